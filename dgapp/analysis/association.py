@@ -1,0 +1,84 @@
+"""Correlations, and the permutation test of a held-out correlation.
+
+Scores are matrices with a row per person, so that many are handled at once.
+"""
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.monitor import Monitor
+
+PERMUTATIONS = 9_999
+ROUNDING = 1e-10  # a residual this small, relative to what it came from, is nothing
+
+
+def indicators(groups: Ints) -> Floats:
+    return (groups[:, None] == np.unique(groups)).astype(float)
+
+
+def unit_columns(residuals: Floats, originals: Floats) -> Floats:
+    """Scale columns to length one, or to zero where only rounding error is left."""
+    lengths = np.linalg.norm(residuals, axis=0)
+    real = lengths > ROUNDING * np.linalg.norm(originals, axis=0)
+    return residuals / np.where(real, lengths, np.inf)
+
+
+class Nuisance:
+    """An intercept and some columns, whose effect is to be set aside."""
+
+    def __init__(self, *columns: Floats) -> None:
+        design = np.hstack(columns)
+        centred = unit_columns(design - design.mean(axis=0), design)
+        intercept = np.full((len(design), 1), len(design) ** -0.5)
+        vectors, singular, _ = np.linalg.svd(np.hstack([intercept, centred]), full_matrices=False)
+        self._basis = vectors[:, singular > 1e-8]
+
+    @property
+    def rank(self) -> int:
+        return self._basis.shape[1]
+
+    def residuals(self, scores: Floats) -> Floats:
+        return scores - self._basis @ (self._basis.T @ scores)
+
+    def directions(self, scores: Floats) -> Floats:
+        return unit_columns(self.residuals(scores), scores)
+
+    def correlation(self, scores: Floats, target: Floats) -> Floats:
+        """Each score's partial correlation with the target; zero if either does not vary."""
+        return self.directions(target) @ self.directions(scores)
+
+
+def correlation_ratio(scores: Floats, groups: Ints) -> Floats:
+    """Eta: the root of the share of each score's variance that lies between the groups."""
+    members = indicators(groups)
+    centred = unit_columns(scores - scores.mean(axis=0), scores)
+    return np.linalg.norm((members / np.sqrt(members.sum(axis=0))).T @ centred, axis=0)
+
+
+def permutation_p(
+    scores: Floats,
+    target: Floats,
+    nuisance: Nuisance,
+    strata: Ints,
+    rng: np.random.Generator,
+    monitor: Monitor,
+) -> Floats:
+    """One-sided p-value of each score's partial correlation with the target.
+
+    The target's residual is permuted within `strata` and residualised again (Freedman and Lane).
+    A score that does not vary has p = 1.
+    """
+    directions = nuisance.directions(scores)
+    residual = nuisance.directions(target)
+    observed = residual @ directions
+    members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
+    exceedances = np.zeros(scores.shape[1])
+    batch = max(1, 200_000 // len(target))
+    for start in range(0, PERMUTATIONS, batch):
+        monitor.check()
+        shuffled = np.tile(residual, (min(batch, PERMUTATIONS - start), 1))
+        for rows in sorted(members, key=lambda rows: rows[0]):
+            shuffled[:, rows] = rng.permuted(shuffled[:, rows], axis=1)
+        null = nuisance.directions(shuffled.T).T @ directions
+        exceedances += (null >= observed - ROUNDING).sum(axis=0)
+    return (1 + exceedances) / (1 + PERMUTATIONS)

@@ -1,0 +1,86 @@
+"""Refuse a cohort that cannot give a meaningful answer, before any time is spent on it."""
+
+import math
+
+import numpy as np
+
+from dgapp.analysis.association import Nuisance, indicators
+from dgapp.analysis.folds import FOLDS
+from dgapp.core.cohort import Cohort, Feature
+from dgapp.core.methods import METHODS, Layout
+from dgapp.core.notice import InputError, Place, counted, listing
+from dgapp.core.study import Analysis
+
+
+def check_cohort(cohort: Cohort) -> None:
+    small = [
+        f"“{group}” ({counted(int(size), 'person', 'people')})"
+        for group, size in zip(cohort.groups, cohort.group_sizes, strict=True)
+        if size < FOLDS
+    ]
+    if small:
+        raise InputError(
+            "small-group",
+            f"Too few people for {FOLDS} folds in diagnosis group {listing(small)}.",
+            f"Each group needs at least {FOLDS}: merge it with another group, or leave it out.",
+        )
+
+    place = Place(column=cohort.target_name)
+    differing = len(cohort) - int(np.unique(cohort.target, return_counts=True)[1].max())
+    if differing < FOLDS:
+        but = f" but {differing}" if differing else ""
+        raise InputError(
+            "constant-target",
+            f"The target has the same value for everyone{but}, so there is nothing to predict.",
+            "Choose a target that differs between people.",
+            place,
+        )
+
+    covariates = Nuisance(cohort.design())
+    # A correlation in an inner fold needs three people more than it has terms to set aside.
+    needed = math.ceil((covariates.rank + 3) * FOLDS * FOLDS / (FOLDS - 1))
+    if len(cohort) < needed:
+        raise InputError(
+            "too-few-people",
+            f"{len(cohort)} people are too few for nested cross-validation, which needs at least "
+            f"{needed}" + (" with these covariates." if cohort.covariates else "."),
+            "Add participants" + (", or use fewer covariates." if cohort.covariates else "."),
+        )
+    if not covariates.directions(cohort.target).any():
+        raise InputError(
+            "target-is-covariate",
+            "The covariates determine the target completely, so nothing is left to predict.",
+            "Remove the covariate that repeats the target.",
+            place,
+        )
+    groups = Nuisance(indicators(cohort.diagnosis))
+    for covariate in cohort.covariates:
+        if np.ptp(covariate.values) and not groups.directions(covariate.design).any():
+            raise InputError(
+                "covariate-is-diagnosis",
+                f"The covariate “{covariate.name}” differs only between diagnosis groups, so its "
+                "effect cannot be told from the disease's.",
+                "Remove it from the covariates.",
+            )
+
+
+def check_analysis(cohort: Cohort, analysis: Analysis) -> None:
+    if METHODS[analysis.method].guided and len(cohort.groups) < 2:
+        raise InputError(
+            "one-group",
+            "Diagnosis guidance needs at least two diagnosis groups, and everyone is in one.",
+            "Include another group, or switch the guidance off.",
+        )
+    if METHODS[analysis.method].layout is Layout.JOINT or (
+        analysis.compare and len(cohort.blocks) > 1
+    ):
+        for block in cohort.blocks:
+            seen: dict[str, Feature] = {}
+            for feature in block.features:
+                if (first := seen.setdefault(feature.key, feature)) is not feature:
+                    raise InputError(
+                        "region-twice",
+                        f"In {block.name}, “{first.name}” and “{feature.name}” are the same "
+                        "region, and this method takes one column per region from each block.",
+                        "Make a block for each kind of measure, such as thickness and area.",
+                    )

@@ -1,0 +1,86 @@
+"""Impute, adjust for covariates and z-score, learning from training rows only."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dgapp.analysis.association import ROUNDING, Nuisance, indicators, unit_columns
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import Block, Cohort
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessor:
+    """What one block's training rows taught. Applying it needs no diagnosis and no target."""
+
+    medians: Floats
+    covariate_means: Floats
+    effects: Floats
+    means: Floats
+    scales: Floats  # infinite for a constant column, which so becomes zero
+
+    @property
+    def constant(self) -> Mask:
+        return np.isinf(self.scales)
+
+    def apply(self, values: Floats, covariates: Floats) -> Floats:
+        filled = np.where(np.isnan(values), self.medians, values)
+        adjusted = filled - (covariates - self.covariate_means) @ self.effects
+        return (adjusted - self.means) / self.scales
+
+
+def fit_preprocessor(values: Floats, covariates: Floats, diagnosis: Ints) -> Preprocessor:
+    medians = _medians(values)
+    filled = np.where(np.isnan(values), medians, values)
+
+    # Regressing on what is left of the covariates after diagnosis gives their effects with
+    # diagnosis in the model (Frisch-Waugh-Lovell), so the disease effect stays in the features.
+    within = Nuisance(indicators(diagnosis)).residuals(covariates)
+    directions = unit_columns(within, covariates)
+    lengths = np.where(directions.any(axis=0), np.linalg.norm(within, axis=0), np.inf)
+    means = filled.mean(axis=0)
+    effects = np.linalg.pinv(directions, rtol=1e-8) @ (filled - means) / lengths[:, None]
+
+    covariate_means = covariates.mean(axis=0)
+    scales = (filled - (covariates - covariate_means) @ effects).std(axis=0)
+    scales[scales <= ROUNDING * np.abs(filled).max(axis=0)] = np.inf
+    return Preprocessor(medians, covariate_means, effects, means, scales)
+
+
+def _medians(values: Floats) -> Floats:
+    """Column medians, ignoring NaN; zero for a column with no value."""
+    ordered = np.sort(values, axis=0)  # NaN sorts last
+    present = np.count_nonzero(~np.isnan(values), axis=0)
+    middle = np.take_along_axis(ordered, np.stack([(present - 1) // 2, present // 2]), axis=0)
+    return np.nan_to_num(middle.mean(axis=0))
+
+
+class Split:
+    """A cohort's blocks, preprocessed as the `train` rows dictate, for those and for `test`."""
+
+    def __init__(self, cohort: Cohort, train: Ints, test: Ints) -> None:
+        self.train, self.test = train, test
+        self.target, self.diagnosis = cohort.target[train], cohort.diagnosis[train]
+        self.preprocessors: list[Preprocessor] = []
+        self.x_train: list[Floats] = []
+        self.x_test: list[Floats] = []
+        for block in cohort.blocks:
+            design = cohort.design(block)
+            fitted = fit_preprocessor(block.values[train], design[train], self.diagnosis)
+            self.preprocessors.append(fitted)
+            self.x_train.append(fitted.apply(block.values[train], design[train]))
+            self.x_test.append(fitted.apply(block.values[test], design[test]))
+
+
+def adjusted_beforehand(cohort: Cohort) -> Cohort:
+    """The DGMM paper's order: impute and adjust on everyone, ignoring diagnosis, before any fold.
+
+    Held-out people then shape their own features, so this is for the "as published" protocol only.
+    """
+
+    def adjust(block: Block) -> Block:
+        design = cohort.design(block)
+        fitted = fit_preprocessor(block.values, design, np.zeros(len(cohort), dtype=np.intp))
+        return replace(block, values=fitted.apply(block.values, design), covariates=())
+
+    return replace(cohort, blocks=tuple(map(adjust, cohort.blocks)), covariates=())

@@ -1,0 +1,1 @@
+"""Brain regions: their names and their geometry."""

@@ -1,0 +1,88 @@
+"""The link between a running job and whoever watches it."""
+
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Cancelled(Exception):
+    """Raised inside a job whose monitor was cancelled."""
+
+
+class Point(NamedTuple):
+    """The state of a solver after one iteration. `violation` is relative to lambda_max."""
+
+    iteration: int
+    objective: float
+    violation: float
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    tolerance: float
+    points: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str = ""
+    fraction: float = 0.0
+    seconds_left: float | None = None
+    curves: tuple[Curve, ...] = ()
+
+
+@dataclass
+class Monitor:
+    """A job writes to it from its thread, and any other thread may read or cancel it."""
+
+    _stage: str = ""
+    _done: float = 0
+    _total: float = 0
+    _started: float = 0
+    _curves: deque[tuple[str, float, list[Point]]] = field(default_factory=lambda: deque(maxlen=6))
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        """Stop the job here if it was cancelled."""
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def plan(self, steps: float) -> None:
+        """Start the clock on work that `advance` will count up to `steps`."""
+        with self._lock:
+            self._done, self._total, self._started = 0, steps, time.monotonic()
+
+    def stage(self, name: str) -> None:
+        self.check()
+        self._stage = name
+
+    def advance(self, steps: float = 1) -> None:
+        self.check()
+        self._done += steps
+
+    def begin_curve(self, label: str, tolerance: float) -> None:
+        with self._lock:
+            self._curves.append((label, tolerance, []))
+
+    def add_point(self, point: Point) -> None:
+        self.check()
+        with self._lock:
+            self._curves[-1][2].append(point)
+
+    def progress(self) -> Progress:
+        with self._lock:
+            fraction = min(1.0, self._done / self._total) if self._total else 0.0
+            elapsed = time.monotonic() - self._started
+            return Progress(
+                self._stage,
+                fraction,
+                elapsed * (1 - fraction) / fraction if fraction > 0.02 else None,
+                tuple(Curve(label, tol, tuple(points)) for label, tol, points in self._curves),
+            )

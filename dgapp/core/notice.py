@@ -1,0 +1,75 @@
+"""What dgapp tells the user about their data and results."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Severity = Literal["info", "warning", "error"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in the user's files something is. Rows count from 1, as a spreadsheet shows them."""
+
+    file: Path | None = None
+    row: int | None = None
+    column: str | None = None
+
+    def __str__(self) -> str:
+        parts = (
+            self.file and str(self.file),
+            self.row and f"row {self.row}",
+            self.column and f"column “{self.column}”",
+        )
+        return ", ".join(part for part in parts if part)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """One thing that was done to the data, or that went wrong.
+
+    `text` may leave the hospital, so participant IDs, cell values and paths belong in `place` and
+    `details`, which only the window and standard error show.
+    """
+
+    code: str
+    severity: Severity
+    cause: str
+    remedy: str = ""
+    place: Place = Place()
+    details: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()
+
+    @property
+    def private_text(self) -> str:
+        return ": ".join(part for part in (str(self.place), self.details) if part)
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.private_text})" if self.private_text else self.text
+
+
+class InputError(Exception):
+    """A problem that the user can put right."""
+
+    def __init__(
+        self, code: str, cause: str, remedy: str, place: Place | None = None, details: str = ""
+    ) -> None:
+        self.notice = Notice(code, "error", cause, remedy, place or Place(), details)
+        super().__init__(str(self.notice))
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """'a, b, c and 4 more'."""
+    items = [str(name) for name in names]
+    if len(items) > most:
+        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    """'1 column', '2 columns'."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

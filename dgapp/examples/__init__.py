@@ -1,0 +1,1 @@
+"""The example studies on the start page."""

@@ -1,0 +1,114 @@
+"""A simulated cohort of the DGMM paper's size, in which the truth is known.
+
+    gene ──> intermediate regions ──> diagnosis <── disease-only regions
+      └────> gene-only regions
+
+Each region has a trait of its own, which all three modalities measure. The gene moves the traits of
+the gene-only regions a little more than those of the intermediate ones, so a method that ignores
+diagnosis is drawn to them. Every measure also depends on age, sex and education, and has noise that
+it shares with its whole block, its neighbours and its mirror image.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dgapp.atlases.atlas import AAL
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.cohort import SIMULATED_PREFIX
+
+GROUPS = {"CN": 211, "SMC": 82, "EMCI": 273, "LMCI": 187, "AD": 160}
+INTERMEDIATE = (
+    "Hippocampus_L",
+    "Hippocampus_R",
+    "Amygdala_L",
+    "ParaHippocampal_L",
+    "Precuneus_R",
+    "Cingulum_Post_L",
+)
+GENE_ONLY = (
+    "Calcarine_L",
+    "Occipital_Sup_R",
+    "Putamen_R",
+    "Precentral_L",
+    "Rectus_R",
+    "Supp_Motor_Area_R",
+)
+DISEASE_ONLY = (
+    "Temporal_Mid_L",
+    "Temporal_Inf_R",
+    "Angular_L",
+    "Parietal_Inf_R",
+    "Frontal_Mid_L",
+    "Insula_R",
+)
+# Typical value, spread, and the direction in which disease moves it.
+MODALITIES = {"VBM": (0.50, 0.05, -1), "FDG": (1.20, 0.11, -1), "AV45": (1.25, 0.16, 1)}
+E2_E3_E4_FREQUENCIES = (0.05, 0.68, 0.27)
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    ids: list[str]
+    diagnosis: list[str]
+    age: Floats
+    sex: list[str]
+    education: Ints
+    apoe: list[str]
+    null_snp: Ints
+    regions: list[str]
+    blocks: dict[str, Floats]
+
+
+def simulate(seed: int) -> Simulation:
+    rng = np.random.default_rng(seed)
+    n = sum(GROUPS.values())
+    rows = [row for row in AAL.rows if row["in_aal90"] == "1"]
+    regions = [row["name"] for row in rows]
+
+    alleles = np.sort(rng.choice([2, 3, 4], size=(n, 2), p=E2_E3_E4_FREQUENCIES))
+    gene = _z((alleles == 4).sum(axis=1).astype(float))
+    age = np.clip(rng.normal(73.6, 7.4, n), 55, 92).round(1)
+    male = rng.random(n) < 0.54
+    education = np.clip(rng.normal(16.3, 2.7, n).round(), 8, 20).astype(np.intp)
+    covariates = _z(np.column_stack([age, male, education]))
+
+    intermediate, gene_only, disease_only = (
+        np.isin(regions, names) for names in (INTERMEDIATE, GENE_ONLY, DISEASE_ONLY)
+    )
+    traits = rng.standard_normal((n, len(regions)))
+    traits += np.outer(gene, 0.22 * intermediate + 0.25 * gene_only)
+    liability = traits @ (intermediate + 0.6 * disease_only)
+    liability += 0.5 * covariates[:, 0] + rng.standard_normal(n)
+    diagnosis = np.repeat(list(GROUPS), list(GROUPS.values()))[liability.argsort().argsort()]
+
+    mixing = np.linalg.cholesky(_correlation(rows)).T
+    blocks = {}
+    for name, (typical, spread, direction) in MODALITIES.items():
+        measured = 0.6 * traits + 0.8 * rng.standard_normal(traits.shape) @ mixing
+        effects = rng.normal([[0.25], [0.1], [-0.05]], 0.05, (3, len(regions)))
+        levels = typical * rng.uniform(0.88, 1.12, len(regions))
+        blocks[name] = levels + direction * spread * (measured + covariates @ effects)
+
+    return Simulation(
+        ids=[f"{SIMULATED_PREFIX}{number:04}" for number in range(1, n + 1)],
+        diagnosis=diagnosis.tolist(),
+        age=age,
+        sex=np.where(male, "M", "F").tolist(),
+        education=education,
+        apoe=[f"E{first}E{second}" for first, second in alleles],
+        null_snp=rng.binomial(2, 0.3, n),
+        regions=regions,
+        blocks=blocks,
+    )
+
+
+def _z(values: Floats) -> Floats:
+    return (values - values.mean(axis=0)) / values.std(axis=0)
+
+
+def _correlation(rows: list[dict[str, str]]) -> Floats:
+    """Of the noise: 0.45 everywhere, and up to 0.4 more for neighbours and mirror images."""
+    folded = np.array([[abs(float(row["x"])), float(row["y"]), float(row["z"])] for row in rows])
+    distances = np.linalg.norm(folded[:, None] - folded, axis=2)
+    return 0.45 + 0.4 * np.exp(-distances / 30) + 0.15 * np.eye(len(rows))

@@ -1,0 +1,78 @@
+"""The study file: TOML, with paths relative to the file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomli_w
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from dgapp.core.notice import InputError, Place
+from dgapp.core.study import Source, Study
+from dgapp.readers.delimited import decode, read_bytes
+
+S = TypeVar("S", bound=Source)
+
+
+def read_study(file: Path) -> Study:
+    text = decode(read_bytes(file))
+    if text is None:
+        raise _invalid(file, "it is not text", "Choose a study file, whose name ends in .toml.")
+    try:
+        study = Study.model_validate(tomllib.loads(text), by_name=False)
+    except tomllib.TOMLDecodeError as error:
+        remedy = "Put text in straight quotation marks, and write paths with / between folders."
+        raise _invalid(file, f"it is not valid TOML. {error}", remedy) from None
+    except ValidationError as error:
+        # A misspelt key also makes the right one go missing, and is the more useful to hear of.
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise _invalid(file, _describe(first), "Correct it and try again.") from None
+
+    def located(source: S) -> S:
+        paths = (
+            file.absolute().parent / path.as_posix().replace("\\", "/") for path in source.files
+        )
+        return source.model_copy(update={"files": tuple(path.resolve() for path in paths)})
+
+    return study.model_copy(
+        update={
+            "participants": located(study.participants),
+            "target": located(study.target),
+            "blocks": tuple(map(located, study.blocks)),
+        }
+    )
+
+
+def study_text(study: Study, folder: Path) -> str:
+    """The study file that would stand in this folder."""
+    keys = study.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    tables: list[dict[str, Any]] = [keys["participants"], keys["target"], *keys["block"]]
+    for table in tables:
+        table["files"] = [_relative(Path(path), folder.resolve()) for path in table["files"]]
+    return tomli_w.dumps(keys)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    # On Windows no relative path leads to another drive.
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
+def _invalid(file: Path, why: str, remedy: str) -> InputError:
+    return InputError("study-file", f"The study file cannot be used: {why}.", remedy, Place(file))
+
+
+def _describe(problem: ErrorDetails) -> str:
+    # The rest of a location names the alternatives of a type, which mean nothing to the user.
+    parts = [part for part in problem["loc"] if isinstance(part, int) or "-str" not in part]
+    key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in parts).lstrip(".")
+    match problem["type"]:
+        case "extra_forbidden":
+            return f"“{key}” is an unknown key"
+        case "missing":
+            return f"“{key}” is missing"
+        case "tuple_type":
+            return f"“{key}” must be a list, in square brackets"
+    message = problem["msg"].removeprefix("Value error, ").replace("Tuple", "the list")
+    return f"in “{key}”, {message[0].lower()}{message[1:]}"

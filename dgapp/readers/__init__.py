@@ -1,0 +1,1 @@
+"""Files in, a checked cohort out."""

@@ -1,0 +1,158 @@
+"""From a study's files to its cohort."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Mask
+from dgapp.core.cohort import Block, Cohort, Covariate
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, Place, listing
+from dgapp.core.study import BlockSource, Participants, Source, Study, Target
+from dgapp.readers.blocks import limit_notices, read_block
+from dgapp.readers.cells import fold
+from dgapp.readers.covariates import read_covariate
+from dgapp.readers.diagnosis import choose_groups, read_diagnosis
+from dgapp.readers.inclusion import Inclusion
+from dgapp.readers.roster import Found, Roster, by_name, find
+from dgapp.readers.screening import recodes_groups, recodes_target, suspected_missing_codes
+from dgapp.readers.table import Table, read_tables, same_name
+from dgapp.readers.target import holds_apoe_genotypes, is_named_apoe, read_target
+
+
+def read_cohort(study: Study, monitor: Monitor) -> Cohort:
+    participants = study.participants
+    sources: list[Source] = [participants, study.target, *study.blocks]
+    tables = []
+    for source in sources:
+        monitor.stage("Reading the tables")
+        tables.append(read_tables(source))
+    people_tables, target_tables, *block_tables = tables
+    every_table = [table for group in tables for table in group]
+    roster = Roster(every_table)
+    notices = [notice for table in every_table for notice in table.notices] + roster.notices()
+
+    diagnosed = find(participants.diagnosis, people_tables)
+    _require_shared_ids(roster, every_table, diagnosed)
+    diagnosis = read_diagnosis(roster, diagnosed, participants.rename)
+    groups = choose_groups(diagnosis, participants)
+
+    measured = find(study.target.column, target_tables)
+    target, target_name = roster.gather(measured, read_target), measured[0][1].name
+    notices += limit_notices("the target", measured)
+    apoe = is_named_apoe(target_name)
+    if any(holds_apoe_genotypes(column) for _, column in measured):
+        cause = f"Read “{target_name}” as APOE genotypes: the target is the number of ε4 alleles."
+        notices.append(Notice("apoe-genotypes", "info", cause))
+        apoe, target_name = True, "APOE ε4 count"
+
+    covariates: dict[str, Covariate] = {}
+    for name in _covariate_names(participants, study.blocks):
+        # Any table may hold a covariate, but the participants' own has the last word.
+        own = same_name(name, list(by_name(people_tables)))
+        found = find(name, people_tables if own else every_table)
+        covariates[fold(name)] = read_covariate(roster, found)
+        notices += limit_notices("a covariate", found)
+
+    blocks = []
+    for block_source, own_tables in zip(study.blocks, block_tables, strict=True):
+        monitor.stage(f"Reading {block_source.name}")
+        in_use = columns_in_use(participants, study.target, block_source) | covariates.keys()
+        block, remarks = read_block(block_source, own_tables, roster, in_use)
+        names = _covariate_names(participants, [block_source])
+        blocks.append(replace(block, covariates=tuple(covariates[fold(n)].name for n in names)))
+        notices += remarks
+
+    inclusion = Inclusion(roster.ids)
+    inclusion.leave_out_people(np.isnan(diagnosis.values), "no diagnosis")
+    inclusion.leave_out_people(np.isnan(groups.values), "another diagnosis", expected=True)
+    inclusion.leave_out_people(np.isnan(target), f"no {target_name}")
+    for covariate in covariates.values():
+        inclusion.leave_out_people(np.isnan(covariate.values), f"no {covariate.name}")
+    for block in blocks:
+        inclusion.leave_out_people(np.isnan(block.values).mean(axis=1) == 1, f"no {block.name} data")
+    blocks = [
+        inclusion.leave_out_features(
+            block,
+            _recodings(block, inclusion.kept, target, groups.values, apoe),
+            "repeat the target or the diagnosis in another coding",
+        )
+        for block in blocks
+    ]
+    blocks = inclusion.leave_out_gaps(blocks)
+
+    kept = inclusion.kept
+    used, codes = np.unique(groups.values[kept].astype(np.intp), return_inverse=True)
+    cohort = Cohort(
+        tuple(roster.ids[i] for i in np.flatnonzero(kept)),
+        tuple(groups.levels[i] for i in used),
+        codes,
+        target_name,
+        target[kept],
+        tuple(replace(block, values=block.values[kept]) for block in blocks),
+        tuple(replace(c, values=c.values[kept]) for c in covariates.values()),
+        tuple(inclusion.flow),
+    )
+    # One file may serve in several roles, and would then say the same thing several times.
+    notices = list(dict.fromkeys([*_remarks(cohort), *notices, *inclusion.notices]))
+    return replace(cohort, notices=tuple(notices))
+
+
+def columns_in_use(participants: Participants, target: Target, block: Source) -> set[str]:
+    """The diagnosis and the target, if this block shares a file with them. Names are folded."""
+    roles: dict[str, Source] = {participants.diagnosis: participants, target.column: target}
+    return {fold(name) for name, source in roles.items() if set(source.files) & set(block.files)}
+
+
+def _covariate_names(participants: Participants, blocks: Sequence[BlockSource]) -> list[str]:
+    names = [*participants.covariates, *(name for block in blocks for name in block.covariates)]
+    return list({fold(name): name for name in names}.values())
+
+
+def _require_shared_ids(roster: Roster, tables: Sequence[Table], diagnosed: Found) -> None:
+    with_diagnosis = [table for table, _ in diagnosed]
+    present = roster.present(with_diagnosis)
+    for table in tables:
+        if not (present & roster.present([table])).any():
+            raise InputError(
+                "no-shared-ids",
+                "A table has no participant IDs in common with the table of diagnoses.",
+                "Check that the right ID columns are chosen, and that both write IDs the same way.",
+                Place(table.file),
+                f"it has {listing(table.ids, 3) or 'none'}, but {with_diagnosis[0].file.name} has "
+                f"{listing(with_diagnosis[0].ids, 3) or 'none'}",
+            )
+
+
+def _recodings(block: Block, kept: Mask, target: Floats, groups: Floats, apoe: bool) -> Mask:
+    return np.array(
+        [
+            recodes_target(feature.name, values, target[kept], apoe)
+            or recodes_groups(values, groups[kept])
+            for feature, values in zip(block.features, block.values[kept].T, strict=True)
+        ]
+    )
+
+
+def _remarks(cohort: Cohort) -> Iterator[Notice]:
+    if cohort.simulated:
+        yield Notice("simulated", "info", "These data are simulated. They describe no real person.")
+    columns = [
+        (cohort.target_name, cohort.target),
+        *((c.name, c.values) for c in cohort.covariates if not c.levels),
+        *(
+            (feature.name, values)
+            for block in cohort.blocks
+            for feature, values in zip(block.features, block.values.T, strict=True)
+        ),
+    ]
+    if suspects := {name: codes for name, v in columns if (codes := suspected_missing_codes(v))}:
+        yield Notice(
+            "possible-missing-code",
+            "warning",
+            "What looks like a code for a missing value was read as a number in "
+            f"{listing(suspects)}.",
+            "If it is one, list it among the values that count as missing.",
+            details=listing(sorted({code for codes in suspects.values() for code in codes})),
+        )

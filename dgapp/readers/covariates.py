@@ -1,0 +1,30 @@
+"""Covariates: numbers, or categories such as sex."""
+
+from dgapp.core.cohort import Covariate
+from dgapp.core.notice import InputError
+from dgapp.readers.cells import fold_label
+from dgapp.readers.numbers import is_numeric, read_numbers
+from dgapp.readers.roster import Found, Roster
+
+MAX_LEVELS = 100
+_SEX = {"m": "male", "male": "male", "f": "female", "female": "female"}
+
+
+def read_covariate(roster: Roster, found: Found) -> Covariate:
+    first = found[0][1]
+    if all(is_numeric(column) for _, column in found):
+        return Covariate(first.name, roster.gather(found, read_numbers))
+
+    labels = roster.gather_labels(found)
+    if all(fold_label(level) in _SEX for level in labels.levels):
+        labels = roster.gather_labels(found, lambda cell: _SEX[fold_label(cell)])
+    if len(labels.levels) > min(MAX_LEVELS, len(first.cells) // 4):
+        raise InputError(
+            "too-many-levels",
+            f"The covariate “{first.name}” is text with {len(labels.levels):,} different values, "
+            "too many to treat as categories.",
+            "Use a column of plain numbers, such as age in years, or one with a few categories.",
+            first.place(),
+            f"such as “{labels.levels[0]}”",
+        )
+    return Covariate(first.name, labels.values, tuple(labels.levels))

@@ -1,0 +1,118 @@
+"""Numbers as people and spreadsheets write them, whatever the system's locale."""
+
+import math
+import re
+import unicodedata
+from contextlib import suppress
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.notice import InputError
+from dgapp.readers.cells import Column
+
+_OTHER = {".": ",", ",": "."}
+_LIMIT = "<>≤≥"  # a laboratory's way to say that a value is beyond its range
+_LARGEST = 1e100  # squares and sums of anything smaller stay finite
+
+
+def _patterns(mark: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A number with this decimal mark, and one that cannot be read with the other mark."""
+    decimal, thousands = re.escape(mark), re.escape(_OTHER[mark])
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+"
+    number = rf"[+-]?(?=\D?\d)(?:{grouped}|\d*)(?:{decimal}\d*)?(?:[eE][+-]?\d+)?"
+    telling = (
+        rf"\d*{decimal}(?:\d{{1,2}}|\d{{4,}}|\d+[eE][+-]?\d+)|(?:0|\d{{4,}})?{decimal}\d{{3}}"
+        rf"|{grouped}{decimal}\d+|[1-9]\d{{0,2}}(?:{thousands}\d{{3}}){{2,}}"
+    )
+    return re.compile(number), re.compile(rf"^[{_LIMIT}=+−-]*(?:{telling})$", re.MULTILINE)
+
+
+_PATTERNS = {mark: _patterns(mark) for mark in _OTHER}
+_AMBIGUOUS = re.compile(rf"^[{_LIMIT}=+− -]*[1-9]\d{{0,2}}([.,])\d{{3}}$", re.MULTILINE)
+_HUNDREDS = re.compile(r"^-?[1-9]\d\d$", re.MULTILINE)
+_PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in _OTHER}
+
+
+def decimal_marks(lines: str) -> frozenset[str]:
+    """The decimal marks that these cells, one to a line, clearly use."""
+    return frozenset(
+        m for m, (_, telling) in _PATTERNS.items() if m in lines and telling.search(lines)
+    )
+
+
+def parse(cell: str, mark: str = ".") -> float | None:
+    """The number in a cell, or None. `mark` settles only what could be read both ways."""
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    text = re.sub(rf"^[{_LIMIT}]=? *", "", text)
+    for decimal in (mark, _OTHER[mark]):
+        if _PATTERNS[decimal][0].fullmatch(text):
+            value = float(re.sub(f"[{_OTHER[decimal]} '’]", "", text).replace(",", "."))
+            return value if abs(value) < _LARGEST else None
+    return None
+
+
+def is_numeric(column: Column) -> bool:
+    """Whether numbers are at least half of what the column holds."""
+    present = [cell for cell in column.cells if cell]
+    if _PLAIN["."].fullmatch("\n".join(present)):
+        with suppress(ValueError):
+            np.array(present, dtype=float)
+            return True
+    return 2 * sum(parse(cell) is not None for cell in present) >= len(present)
+
+
+def count_limits(column: Column) -> int:
+    return sum(cell[0] in _LIMIT for cell in column.cells if cell)
+
+
+def read_numbers(column: Column) -> Floats:
+    """NaN for a missing value, and the limit itself for one such as >1700."""
+    lines = "\n".join(column.cells)
+    mark = column.dialect.stated_decimal or _decimal_mark(column, lines)
+    if _PLAIN[mark].fullmatch(lines):
+        with suppress(ValueError):
+            cells = lines.replace(",", ".").split("\n")
+            values = np.array([cell or "nan" for cell in cells], dtype=float)
+            if not (np.abs(values) >= _LARGEST).any():
+                return values
+
+    parsed = [parse(cell, mark) if cell else math.nan for cell in column.cells]
+    if None in parsed:
+        index = parsed.index(None)
+        raise InputError(
+            "not-a-number",
+            "A column of numbers holds something that is not a number.",
+            "Correct the cell, or list its text among the values that count as missing.",
+            column.place(index),
+            f"“{column.cells[index]}”",
+        )
+    return np.array(parsed)
+
+
+def _decimal_mark(column: Column, lines: str) -> str:
+    """Decide whether 1,234 is about one or about a thousand: by the column, else by the file."""
+    own = decimal_marks(lines)
+    if len(own) == 1:
+        return next(iter(own))
+    used = set(_AMBIGUOUS.findall(lines))
+    separator = column.dialect.separator
+    if not used or (not own and used == {"."} and separator == ","):
+        return "."
+    marks = own or column.dialect.decimal_marks
+    if len(marks) == 1:
+        return next(iter(marks))
+    if not marks and len(used) == 1:
+        # Semicolons suggest a country where either mark may group thousands, but thousands would
+        # have hundreds beside them.
+        decimal = not _HUNDREDS.search(lines) if separator == ";" else used == {"."}
+        if decimal:
+            return used.pop()
+    index = next(i for i, cell in enumerate(column.cells) if _AMBIGUOUS.fullmatch(cell))
+    raise InputError(
+        "ambiguous-number",
+        "A number could have either a decimal mark or a thousands separator.",
+        "State the decimal mark that this file uses.",
+        column.place(index),
+        f"“{column.cells[index]}”",
+    )

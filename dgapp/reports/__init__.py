@@ -1,0 +1,1 @@
+"""A cohort or a result in words, tables and files."""

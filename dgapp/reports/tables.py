@@ -1,0 +1,196 @@
+"""The tables that describe a cohort and a result, as text that is ready to show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dgapp.atlases.atlas import ATLASES
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Block, Cohort
+from dgapp.core.notice import listing
+from dgapp.core.ranking import Ranked, rank_regions
+from dgapp.core.result import Performance, Result
+from dgapp.reports.headline import p_text
+
+NONE = "–"
+
+
+@dataclass(frozen=True)
+class TextTable:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    footnote: str = ""
+    text_columns: int = 1  # those on the left that hold words; the rest hold numbers
+    emphasised: int | None = None  # a row
+
+
+def _spread(values: Floats) -> str:
+    return f"{values.mean():z.3f} ± {values.std(ddof=1):.3f}"
+
+
+def flow_table(cohort: Cohort) -> TextTable:
+    rows = [(s.reason, f"{s.lost:,}" if s.lost else NONE, f"{s.kept:,}") for s in cohort.flow]
+    rows.append(("Analysed", NONE, f"{len(cohort):,}"))
+    return TextTable("Who is analysed", ("People", "Left out", "Kept"), rows, "", 1, len(rows) - 1)
+
+
+def group_table(cohort: Cohort) -> TextTable:
+    values = np.unique(cohort.target)
+    counts = len(values) <= 3
+    columns = [f"With {value:g}" for value in values] if counts else ["Mean ± SD"]
+    rows = []
+    for number, group in enumerate(cohort.groups):
+        target = cohort.target[cohort.diagnosis == number]
+        cells = (
+            [f"{np.sum(target == value):,}" for value in values] if counts else [_spread(target)]
+        )
+        rows.append((group, f"{len(target):,}", *cells))
+    title = f"Diagnosis groups, and their {cohort.target_name}"
+    return TextTable(title, ("Group", "People", *columns), rows)
+
+
+def block_table(cohort: Cohort) -> TextTable:
+    def regions(block: Block) -> str:
+        matched = Counter(feature.region.atlas for feature in block.features if feature.region)
+        return listing(f"{count} in {ATLASES[key].title}" for key, count in matched.items())
+
+    rows = [
+        (
+            block.name,
+            regions(block) or "None",
+            ", ".join(block.covariates) or "Nothing",
+            f"{len(block.features):,}",
+            f"{np.isnan(block.values).sum():,}",
+        )
+        for block in cohort.blocks
+    ]
+    columns = ("Block", "Brain regions", "Adjusted for", "Measures", "Missing values")
+    return TextTable("Measures", columns, rows, text_columns=3)
+
+
+def comparison_table(result: Result) -> TextTable:
+    """The DGMM paper's Tables 2 and 5."""
+
+    def row(method: str, prediction: str, scores: Performance) -> tuple[str, ...]:
+        return (
+            method,
+            prediction,
+            _spread(scores.r),
+            p_text(scores.p_value),
+            _spread(scores.r_within_diagnosis),
+            p_text(scores.p_value_within_diagnosis),
+            _spread(scores.rmse),
+            f"{scores.r2.mean():z.3f}",
+            f"{scores.train_r.mean():z.3f}",
+            f"{scores.train_rmse.mean():.3f}",
+        )
+
+    # The chosen method first, then each baseline's headline, then the baselines' details.
+    chosen, others = result.chosen, [m for m in result.methods if m is not result.chosen]
+    everything = "All blocks" if len(result.cohort.blocks) > 1 else result.cohort.blocks[0].name
+    rows = [row(m.method.label, m.overall.name or everything, m.overall) for m in (chosen, *others)]
+    mean = row("Mean only", "No measures", result.mean_only)
+    rows.append((*mean[:2], *[NONE] * 4, *mean[6:8], NONE, mean[9]))
+    for method in (chosen, *others):
+        details = (method.weighted, *method.per_block)
+        rows += [row(method.method.label, scores.name, scores) for scores in details if scores]
+
+    notes = [
+        "Mean ± SD over the 5 outer folds, which are the same for every method. All but the last "
+        "two columns are for held-out people. r is the correlation between predicted and observed "
+        f"values{', given the covariates' * result.partial}, and “within” is among people with "
+        "the same diagnosis. RMSE is the typical error. R² is the gain over predicting the "
+        "training mean. p-values are not corrected for the number of rows."
+    ]
+    if any(method.weighted for method in result.methods):
+        notes.append("A-All is the average of the blocks' predictions, W-All a weighted average.")
+    if any(method.method.guided for method in result.methods):
+        notes.append("Guidance can lower r: it gives up signal that is unrelated to the disease.")
+    notes += [f"{m.method.label}: {m.method.description}." for m in result.methods]
+    columns = ("r", "p", "r within", "p within", "RMSE", "R²", "Training r", "Training RMSE")
+    title = f"How well {result.cohort.target_name} is predicted"
+    return TextTable(title, ("Method", "Prediction", *columns), rows, " ".join(notes), 2, 0)
+
+
+def explained_table(result: Result) -> TextTable:
+    """The DGMM paper's Table 3."""
+    rows = [
+        (
+            row.block,
+            row.subset,
+            f"{row.features:,}",
+            *(NONE if value is None else f"{value:z.3f}" for value in (row.r2, row.adjusted_r2)),
+        )
+        for row in result.explained
+    ]
+    return TextTable(
+        "Variance explained, in sample",
+        ("Block", "Measures used", "Number", "R²", "Adjusted R²"),
+        rows,
+        "Least squares on the same people who chose the top measures, so these are optimistic. "
+        "There is no value where the measures are as many as the people.",
+        text_columns=2,
+    )
+
+
+def settings_table(result: Result) -> TextTable:
+    chosen = result.chosen
+    rows = [
+        (
+            solve.curve.label,
+            listing(solve.blocks),
+            "Yes" if solve.converged else "No",
+            *(f"{v:.3g}" for v in (solve.sparsity, solve.guidance, solve.lambda1, solve.lambda2)),
+            f"{solve.curve.points[-1].iteration:,}",
+        )
+        for model in (chosen.refit, *chosen.fold_models)
+        for solve in model.solves
+    ]
+    footnote = "λ1 and λ2 are the sparsity and the guidance in the DGMM paper's terms."
+    if chosen.weighted:
+        shares = zip(chosen.per_block, chosen.refit.blend, strict=True)
+        footnote += f" W-All, on everyone: {listing(f'{b.name} {s:.1f}' for b, s in shares)}."
+    columns = ("Model", "Blocks", "Converged", "Sparsity", "Guidance", "λ1", "λ2", "Iterations")
+    return TextTable(f"Settings of each {chosen.method.label} model", columns, rows, footnote, 3)
+
+
+def selected_regions(result: Result) -> list[Ranked]:
+    ranked = rank_regions(result.cohort.blocks, result.chosen.refit.weights)
+    return [row for row in ranked if row.size]
+
+
+def weight_table(result: Result) -> TextTable:
+    """A row for each of `selected_regions`."""
+    blocks = result.cohort.blocks
+    folds = Counter(
+        row.key
+        for model in result.chosen.fold_models
+        for row in rank_regions(blocks, model.weights)
+        if row.size
+    )
+    several = len(blocks) > 1
+    rows = [
+        (
+            str(rank),
+            row.feature.label,
+            *[f"{row.size:.3g}"] * several,
+            *(f"{row.weights[b.name]:z.3g}" if b.name in row.weights else NONE for b in blocks),
+            f"{folds[row.key]} of {len(result.chosen.fold_models)}",
+        )
+        for rank, row in enumerate(selected_regions(result), start=1)
+    ]
+    weights = ("Combined", *(block.name for block in blocks)) if several else ("Weight",)
+    total = len({feature.key for block in blocks for feature in block.features})
+    return TextTable(
+        f"{len(rows):,} of {total:,} selected",
+        ("Rank", "Region or measure", *weights, "Folds"),
+        rows,
+        "Weights are for z-scored measures, from the model fitted to everyone. "
+        + "Combined is the length of a row's weights. " * several
+        + "Folds counts the cross-validation models that also selected it. A weight is not a "
+        "test: a measure can get one just to cancel noise in others.",
+        text_columns=2,
+    )

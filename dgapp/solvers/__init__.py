@@ -1,0 +1,1 @@
+"""Arrays in, weights out. Nothing here knows of files or folds."""

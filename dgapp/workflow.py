@@ -1,0 +1,33 @@
+"""From a study to a result. The window and the command line both come through here."""
+
+from dgapp.analysis.checks import check_cohort
+from dgapp.analysis.nested import analyse
+from dgapp.core.cohort import Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError
+from dgapp.core.result import Result
+from dgapp.core.study import Study
+from dgapp.readers.cohort import read_cohort
+
+
+def run(study: Study, monitor: Monitor) -> Result:
+    return analyse(load(study, monitor), study.analysis, monitor, study.title)
+
+
+def load(study: Study, monitor: Monitor) -> Cohort:
+    """The study's data, if it is fit to analyse."""
+    requests = {
+        "site": (study.participants.site, "harmonise sites"),
+        "family": (study.participants.family, "keep families in one fold"),
+        "permutations": (study.analysis.permutations, "run the full permutation test"),
+    }
+    for key, (requested, action) in requests.items():
+        if requested:
+            raise InputError(
+                "not-available",
+                f"This version of dgapp cannot {action}.",
+                f"Remove “{key}” from the study file to run without it.",
+            )
+    cohort = read_cohort(study, monitor)
+    check_cohort(cohort)
+    return cohort

@@ -1,0 +1,6 @@
+"""Start dgapp."""
+
+from dgapp.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
