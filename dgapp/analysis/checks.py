@@ -1,21 +1,23 @@
 """Refuse a cohort that cannot give a meaningful answer, before any time is spent on it."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from dgapp.analysis.association import Nuisance, indicators
 from dgapp.analysis.folds import FOLDS
+from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort, Feature
 from dgapp.core.methods import METHODS, Layout
-from dgapp.core.notice import InputError, Place, counted, listing
+from dgapp.core.notice import InputError, counted, listing
 from dgapp.core.study import Analysis
 
 
-def check_cohort(cohort: Cohort) -> None:
+def check_groups(sizes: Mapping[str, int]) -> None:
     small = [
-        f"“{group}” ({counted(int(size), 'person', 'people')})"
-        for group, size in zip(cohort.groups, cohort.group_sizes, strict=True)
+        f"“{group}” ({counted(size, 'person', 'people')})"
+        for group, size in sizes.items()
         if size < FOLDS
     ]
     if small:
@@ -25,17 +27,22 @@ def check_cohort(cohort: Cohort) -> None:
             f"Each group needs at least {FOLDS}: merge it with another group, or leave it out.",
         )
 
-    place = Place(column=cohort.target_name)
-    differing = len(cohort) - int(np.unique(cohort.target, return_counts=True)[1].max())
+
+def check_target(name: str, values: Floats) -> None:
+    differing = len(values) - int(np.unique(values, return_counts=True)[1].max(initial=0))
     if differing < FOLDS:
         but = f" but {differing}" if differing else ""
         raise InputError(
             "constant-target",
-            f"The target has the same value for everyone{but}, so there is nothing to predict.",
+            f"The target is constant: everyone{but} has the same {name}, so there is nothing to "
+            "predict.",
             "Choose a target that differs between people.",
-            place,
         )
 
+
+def check_cohort(cohort: Cohort) -> None:
+    check_groups(dict(zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)))
+    check_target(cohort.target_name, cohort.target)
     covariates = Nuisance(cohort.design())
     # A correlation in an inner fold needs three people more than it has terms to set aside.
     needed = math.ceil((covariates.rank + 3) * FOLDS * FOLDS / (FOLDS - 1))
@@ -51,7 +58,6 @@ def check_cohort(cohort: Cohort) -> None:
             "target-is-covariate",
             "The covariates determine the target completely, so nothing is left to predict.",
             "Remove the covariate that repeats the target.",
-            place,
         )
     groups = Nuisance(indicators(cohort.diagnosis))
     for covariate in cohort.covariates:

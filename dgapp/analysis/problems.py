@@ -41,7 +41,9 @@ class Problem:
 
     def count_regions(self, weights: Floats) -> Ints:
         """How many regions each fit keeps, for weights of shape (tasks, rows, fits)."""
-        return np.array([len(np.unique(self.regions[kept])) for kept in group_lasso.row_norms(weights).T > 0])
+        return np.array(
+            [len(np.unique(self.regions[kept])) for kept in group_lasso.row_norms(weights).T > 0]
+        )
 
 
 def problems(cohort: Cohort, layout: Layout) -> list[Problem]:

@@ -31,3 +31,8 @@ def rank_regions(blocks: Sequence[Block], weights: Sequence[Floats]) -> list[Ran
         for feature, weight in zip(block.features, block_weights.tolist(), strict=True):
             rows.setdefault(feature.key, Ranked(feature, {})).weights[block.name] = weight
     return sorted(rows.values(), key=lambda row: (-row.size, row.key))
+
+
+def weight_text(weight: float, largest: float) -> str:
+    """With the decimals that give the largest weight beside it three digits."""
+    return f"{weight:z.{max(0, 2 - math.floor(math.log10(largest)))}f}" if weight else "0"

@@ -8,16 +8,16 @@ import numpy as np
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, Place, listing
+from dgapp.core.notice import Notice, listing
 from dgapp.core.study import BlockSource, Participants, Source, Study, Target
 from dgapp.readers.blocks import limit_notices, read_block
 from dgapp.readers.cells import fold
 from dgapp.readers.covariates import read_covariate
 from dgapp.readers.diagnosis import choose_groups, read_diagnosis
 from dgapp.readers.inclusion import Inclusion
-from dgapp.readers.roster import Found, Roster, by_name, find
+from dgapp.readers.roster import Roster, by_name, find
 from dgapp.readers.screening import recodes_groups, recodes_target, suspected_missing_codes
-from dgapp.readers.table import Table, read_tables, same_name
+from dgapp.readers.table import read_tables, same_name
 from dgapp.readers.target import holds_apoe_genotypes, is_named_apoe, read_target
 
 
@@ -34,7 +34,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     notices = [notice for table in every_table for notice in table.notices] + roster.notices()
 
     diagnosed = find(participants.diagnosis, people_tables)
-    _require_shared_ids(roster, every_table, diagnosed)
+    roster.require_shared_ids([table for table, _ in diagnosed])
     diagnosis = read_diagnosis(roster, diagnosed, participants.rename)
     groups = choose_groups(diagnosis, participants)
 
@@ -71,7 +71,9 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     for covariate in covariates.values():
         inclusion.leave_out_people(np.isnan(covariate.values), f"no {covariate.name}")
     for block in blocks:
-        inclusion.leave_out_people(np.isnan(block.values).mean(axis=1) == 1, f"no {block.name} data")
+        inclusion.leave_out_people(
+            np.isnan(block.values).mean(axis=1) == 1, f"no {block.name} data"
+        )
     blocks = [
         inclusion.leave_out_features(
             block,
@@ -108,21 +110,6 @@ def columns_in_use(participants: Participants, target: Target, block: Source) ->
 def _covariate_names(participants: Participants, blocks: Sequence[BlockSource]) -> list[str]:
     names = [*participants.covariates, *(name for block in blocks for name in block.covariates)]
     return list({fold(name): name for name in names}.values())
-
-
-def _require_shared_ids(roster: Roster, tables: Sequence[Table], diagnosed: Found) -> None:
-    with_diagnosis = [table for table, _ in diagnosed]
-    present = roster.present(with_diagnosis)
-    for table in tables:
-        if not (present & roster.present([table])).any():
-            raise InputError(
-                "no-shared-ids",
-                "A table has no participant IDs in common with the table of diagnoses.",
-                "Check that the right ID columns are chosen, and that both write IDs the same way.",
-                Place(table.file),
-                f"it has {listing(table.ids, 3) or 'none'}, but {with_diagnosis[0].file.name} has "
-                f"{listing(with_diagnosis[0].ids, 3) or 'none'}",
-            )
 
 
 def _recodings(block: Block, kept: Mask, target: Floats, groups: Floats, apoe: bool) -> Mask:

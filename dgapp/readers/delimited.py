@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,9 @@ MAX_BYTES = 500_000_000
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas also occur inside numbers
 _SAMPLE_ROWS = 60
 _SAVE_AGAIN = "Save the table as CSV and choose that file."
+
+# It warns of undecodable characters in an empty file, which has a message of its own here.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 Row = tuple[int, list[str]]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.readers.cells import Column, fold_label
 from dgapp.readers.identifiers import loose, natural_order
@@ -38,6 +38,10 @@ class Labels:
 
     values: Floats
     levels: list[str]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {level: int(np.sum(self.values == i)) for i, level in enumerate(self.levels)}
 
 
 class Roster:
@@ -71,12 +75,19 @@ class Roster:
         }
         self._lookalikes = [spelling[person] for person in people if person[1]]
 
-    def present(self, tables: Sequence[Table]) -> Mask:
-        """Who has a row in any of these tables."""
-        present = np.zeros(len(self.ids), dtype=bool)
-        for table in tables:
-            present[self._positions[table]] = True
-        return present
+    def require_shared_ids(self, with_diagnosis: Sequence[Table]) -> None:
+        known = np.concatenate([self._positions[table] for table in with_diagnosis])
+        first = with_diagnosis[0]
+        for table, positions in self._positions.items():
+            if not np.isin(positions, known).any():
+                raise InputError(
+                    "no-shared-ids",
+                    "A table has no participant IDs in common with the table of diagnoses.",
+                    "Check that the right ID columns are chosen, and that both write IDs alike.",
+                    Place(table.file),
+                    f"it has {listing(table.ids, 3) or 'none'}, but {first.file.name} has "
+                    f"{listing(first.ids, 3) or 'none'}",
+                )
 
     def gather(self, found: Found, read: Callable[[Column], Floats]) -> Floats:
         """A value for each person. A column may be in several places, if they agree."""

@@ -10,7 +10,7 @@ from dgapp.atlases.atlas import ATLASES
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Block, Cohort
 from dgapp.core.notice import listing
-from dgapp.core.ranking import Ranked, rank_regions
+from dgapp.core.ranking import Ranked, rank_regions, weight_text
 from dgapp.core.result import Performance, Result
 from dgapp.reports.headline import p_text
 
@@ -71,48 +71,66 @@ def block_table(cohort: Cohort) -> TextTable:
     return TextTable("Measures", columns, rows, text_columns=3)
 
 
+_SCORES = ("r", "p", "r within", "p within", "RMSE", "R²", "Training r", "Training RMSE")
+
+
+def _scores(performance: Performance) -> tuple[str, ...]:
+    return (
+        _spread(performance.r),
+        p_text(performance.p_value),
+        _spread(performance.r_within_diagnosis),
+        p_text(performance.p_value_within_diagnosis),
+        _spread(performance.rmse),
+        f"{performance.r2.mean():z.3f}",
+        f"{performance.train_r.mean():z.3f}",
+        f"{performance.train_rmse.mean():.3f}",
+    )
+
+
 def comparison_table(result: Result) -> TextTable:
-    """The DGMM paper's Tables 2 and 5."""
-
-    def row(method: str, prediction: str, scores: Performance) -> tuple[str, ...]:
-        return (
-            method,
-            prediction,
-            _spread(scores.r),
-            p_text(scores.p_value),
-            _spread(scores.r_within_diagnosis),
-            p_text(scores.p_value_within_diagnosis),
-            _spread(scores.rmse),
-            f"{scores.r2.mean():z.3f}",
-            f"{scores.train_r.mean():z.3f}",
-            f"{scores.train_rmse.mean():.3f}",
-        )
-
-    # The chosen method first, then each baseline's headline, then the baselines' details.
-    chosen, others = result.chosen, [m for m in result.methods if m is not result.chosen]
-    everything = "All blocks" if len(result.cohort.blocks) > 1 else result.cohort.blocks[0].name
-    rows = [row(m.method.label, m.overall.name or everything, m.overall) for m in (chosen, *others)]
-    mean = row("Mean only", "No measures", result.mean_only)
-    rows.append((*mean[:2], *[NONE] * 4, *mean[6:8], NONE, mean[9]))
-    for method in (chosen, *others):
-        details = (method.weighted, *method.per_block)
-        rows += [row(method.method.label, scores.name, scores) for scores in details if scores]
-
+    """Each method's headline prediction, beside predicting the mean."""
+    rows = [
+        (m.method.label, "Yes" if m.method.guided else "No", *_scores(m.overall))
+        for m in result.methods
+    ]
+    *_, rmse, r2, _, train_rmse = _scores(result.mean_only)
+    rows.append(("Mean only", NONE, *[NONE] * 4, rmse, r2, NONE, train_rmse))
     notes = [
         "Mean ± SD over the 5 outer folds, which are the same for every method. All but the last "
         "two columns are for held-out people. r is the correlation between predicted and observed "
         f"values{', given the covariates' * result.partial}, and “within” is among people with "
-        "the same diagnosis. RMSE is the typical error. R² is the gain over predicting the "
-        "training mean. p-values are not corrected for the number of rows."
+        "the same diagnosis. RMSE is the typical error, and R² the gain over predicting the mean. "
+        "p-values are not corrected for the number of rows."
     ]
-    if any(method.weighted for method in result.methods):
-        notes.append("A-All is the average of the blocks' predictions, W-All a weighted average.")
-    if any(method.method.guided for method in result.methods):
+    if any(m.method.guided for m in result.methods):
         notes.append("Guidance can lower r: it gives up signal that is unrelated to the disease.")
-    notes += [f"{m.method.label}: {m.method.description}." for m in result.methods]
-    columns = ("r", "p", "r within", "p within", "RMSE", "R²", "Training r", "Training RMSE")
-    title = f"How well {result.cohort.target_name} is predicted"
-    return TextTable(title, ("Method", "Prediction", *columns), rows, " ".join(notes), 2, 0)
+    if len(result.cohort.blocks) > 1:
+        for layout in dict.fromkeys(m.method.layout for m in result.methods):
+            names = listing(m.method.label for m in result.methods if m.method.layout is layout)
+            notes.append(f"{names}: {layout.value}.")
+    return TextTable(
+        f"How well {result.cohort.target_name} is predicted",
+        ("Method", "Guided", *_SCORES),
+        rows,
+        " ".join(notes),
+        text_columns=2,
+        emphasised=result.methods.index(result.chosen),
+    )
+
+
+def block_performance_table(result: Result) -> TextTable:
+    """The DGMM paper's Tables 2 and 5, for the methods that predict from each block."""
+    rows = [
+        (m.method.label, performance.name, *_scores(performance))
+        for m in sorted(result.methods, key=lambda m: m is not result.chosen)
+        if m.weighted
+        for performance in (*m.per_block, m.overall, m.weighted)
+    ]
+    footnote = (
+        "A-All, the average of the blocks' predictions, is the one in the table above. W-All is a "
+        "weighted average, whose shares are chosen on the training people."
+    )
+    return TextTable("Block by block", ("Method", "Prediction", *_SCORES), rows, footnote, 2)
 
 
 def explained_table(result: Result) -> TextTable:
@@ -171,16 +189,20 @@ def weight_table(result: Result) -> TextTable:
         for row in rank_regions(blocks, model.weights)
         if row.size
     )
-    several = len(blocks) > 1
+    several, selected = len(blocks) > 1, selected_regions(result)
+
+    def text(weight: float | None) -> str:
+        return NONE if weight is None else weight_text(weight, selected[0].size)
+
     rows = [
         (
             str(rank),
             row.feature.label,
-            *[f"{row.size:.3g}"] * several,
-            *(f"{row.weights[b.name]:z.3g}" if b.name in row.weights else NONE for b in blocks),
+            *[text(row.size)] * several,
+            *(text(row.weights.get(block.name)) for block in blocks),
             f"{folds[row.key]} of {len(result.chosen.fold_models)}",
         )
-        for rank, row in enumerate(selected_regions(result), start=1)
+        for rank, row in enumerate(selected, start=1)
     ]
     weights = ("Combined", *(block.name for block in blocks)) if several else ("Weight",)
     total = len({feature.key for block in blocks for feature in block.features})

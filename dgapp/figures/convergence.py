@@ -1,0 +1,59 @@
+"""The solver's objective and optimality violation, iteration by iteration."""
+
+import html
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from dgapp.core.monitor import Curve
+from dgapp.figures import style
+
+_FLOOR = 1e-12  # an exact zero has no place on a logarithmic axis
+
+
+class ConvergenceFigure(pg.GraphicsLayoutWidget):
+    """The last curve is drawn in colour, and the others in grey behind it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setBackground(style.PAPER)
+        self.setAccessibleName("Convergence curves")
+        self._caption = self.addLabel("", 0, 0, colspan=2, color=style.MUTED)
+        self.objective, self.violation = self.addPlot(1, 0), self.addPlot(1, 1)
+        style.style_plot(self.objective, "Iteration", "Objective")
+        style.style_plot(self.violation, "Iteration", "Optimality violation")
+        self.objective.getAxis("left").setWidth(76)
+        self.violation.getAxis("left").setWidth(66)
+        self.violation.setYRange(math.log10(_FLOOR), 0.5, padding=0)
+        ticks = [(power, f"1e{power}" if power else "1") for power in range(-10, 1, 2)]
+        self.violation.getAxis("left").setTicks([ticks])
+        self._tolerance = pg.InfiniteLine(
+            angle=0,
+            pen=pg.mkPen(style.MUTED, style=Qt.PenStyle.DashLine),
+            label="converged below this line",
+            labelOpts={"color": style.MUTED, "position": 0.02, "anchors": [(0, 0), (0, 0)]},
+        )
+        self.violation.addItem(self._tolerance, ignoreBounds=True)
+        self._lines: list[tuple[pg.PlotCurveItem, pg.PlotCurveItem]] = []
+
+    def show_curves(self, curves: Sequence[Curve], caption: str) -> None:
+        curves = [curve for curve in curves if curve.points]
+        self._caption.setText(html.escape(caption))
+        self._tolerance.setVisible(bool(curves))
+        while len(self._lines) < len(curves):
+            lines = pg.PlotCurveItem(antialias=True), pg.PlotCurveItem(antialias=True)
+            self.objective.addItem(lines[0])
+            self.violation.addItem(lines[1])
+            self._lines.append(lines)
+        for objective, violation in self._lines[len(curves) :]:
+            objective.setData([], [])
+            violation.setData([], [])
+        for curve, (objective, violation) in zip(curves, self._lines, strict=False):
+            pen = pg.mkPen(style.ACCENT, width=2) if curve is curves[-1] else pg.mkPen(style.FADED)
+            iterations, objectives, violations = np.array(curve.points).T
+            objective.setData(iterations, objectives, pen=pen)
+            violation.setData(iterations, np.log10(np.maximum(violations, _FLOOR)), pen=pen)
+            self._tolerance.setValue(math.log10(curve.tolerance))

@@ -1,0 +1,106 @@
+"""A `TextTable` on the screen."""
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from dgapp.reports.tables import TextTable
+from dgapp.ui.widgets import column, label, panel
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_TOP = QModelIndex()
+
+
+class _Model(QAbstractTableModel):
+    table = TextTable("", (), ())
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.table.rows)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self.table.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        if role == Role.DisplayRole:
+            return self.table.rows[index.row()][index.column()]
+        if role == Role.FontRole and index.row() == self.table.emphasised:
+            font = QFont()
+            font.setBold(True)
+            return font
+        return self._alignment(index.column()) if role == Role.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        if orientation is Qt.Orientation.Vertical:
+            return None
+        if role == Role.DisplayRole:
+            return self.table.columns[section]
+        return self._alignment(section) if role == Role.TextAlignmentRole else None
+
+    def _alignment(self, section: int) -> Qt.AlignmentFlag:
+        flag = Qt.AlignmentFlag
+        side = flag.AlignLeft if section < self.table.text_columns else flag.AlignRight
+        return side | flag.AlignVCenter
+
+
+def style_table(view: QTableView) -> None:
+    view.verticalHeader().hide()
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 9)
+    view.horizontalHeader().setHighlightSections(False)
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setAlternatingRowColors(True)
+    view.setTabKeyNavigation(False)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+
+
+class TableView(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self.setModel(self._model)
+        style_table(self)
+
+    @property
+    def table(self) -> TextTable:
+        return self._model.table
+
+    def show_table(self, table: TextTable, stretch: bool = True) -> None:
+        """With `stretch`, the last column of words takes whatever width is left."""
+        self._model.beginResetModel()
+        self._model.table = table
+        self._model.endResetModel()
+        self.setAccessibleName(table.title)
+        self.ensurePolished()
+        header = self.horizontalHeader()
+        header.setResizeContentsPrecision(100)
+        for section in range(len(table.columns)):
+            width = max(header.sectionSizeHint(section), self.sizeHintForColumn(section))
+            header.resizeSection(section, width + 10)
+        if stretch:
+            header.setSectionResizeMode(table.text_columns - 1, QHeaderView.ResizeMode.Stretch)
+
+    def fit_height(self) -> None:
+        """Show every row, for a table on a page that scrolls as a whole."""
+        rows = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(rows + 2 * self.frameWidth())
+        columns = range(len(self.table.columns))
+        self.setMinimumWidth(sum(self.sizeHintForColumn(section) + 14 for section in columns))
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+def titled_table(table: TextTable, whole: bool = True) -> QWidget:
+    """With its title and footnote. Unless it is shown `whole`, it scrolls."""
+    view = TableView()
+    view.show_table(table)
+    layout = column(label(table.title, "heading"), view, grow=view)
+    if whole:
+        view.fit_height()
+    if table.footnote:
+        layout.addWidget(label(table.footnote, "muted"))
+    if whole:
+        layout.addStretch(1)
+    return panel(layout)

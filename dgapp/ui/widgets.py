@@ -1,0 +1,114 @@
+"""Small parts that several pages use."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from dgapp.core.notice import Notice
+
+Part = QWidget | QLayout | None  # None is a stretch
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
+    """A label that shows the user's text as it is, never as HTML."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    widget.setWordWrap(wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+def simulated_badge() -> QLabel:
+    return label("◆ Simulated data", "badge", wrap=False)
+
+
+def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", role)
+    widget.setAutoDefault(False)
+    widget.clicked.connect(lambda: action())
+    return widget
+
+
+def _filled(box: Box, parts: Sequence[Part], grow: Part, margin: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(8)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, int(part is grow))
+        else:
+            box.addWidget(part, int(part is grow))
+    return box
+
+
+def row(*parts: Part, grow: Part = None, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, grow, margin)
+
+
+def column(*parts: Part, grow: Part = None, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, grow, margin)
+
+
+def panel(layout: QLayout, role: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(*parts: Part) -> QFrame:
+    return panel(column(*parts, margin=14), "card")
+
+
+def scrolling(content: QWidget | None = None) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    if content:
+        area.setWidget(content)
+    return area
+
+
+def notice_text(notice: Notice) -> str:
+    # A zero-width space after each separator lets a long path wrap.
+    private = notice.private_text.replace("/", "/\u200b").replace("\\", "\\\u200b")
+    return f"{notice.text}\n{private}".strip()
+
+
+def notice_labels(notices: Sequence[Notice]) -> list[QLabel]:
+    """Warnings first."""
+    ordered = sorted(notices, key=lambda notice: notice.severity == "info")
+    return [label(notice_text(notice), notice.severity) for notice in ordered]
+
+
+class ProblemBanner(QLabel):
+    """Shows a problem where it can be fixed, and takes no room when there is none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWordWrap(True)
+        self.setProperty("role", "error")
+        self.report(None)
+
+    def report(self, notice: Notice | None) -> None:
+        self.notice = notice
+        self.setText(notice_text(notice) if notice else "")
+        self.setVisible(notice is not None)

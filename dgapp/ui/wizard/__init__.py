@@ -1,0 +1,1 @@
+"""The import wizard. It only edits a `Study`."""

@@ -1,0 +1,46 @@
+"""The import wizard, which puts its pages' choices together as a `Study`."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget, QWizard
+
+from dgapp.core.study import Analysis, Study
+from dgapp.ui.wizard.blocks_page import BlocksPage
+from dgapp.ui.wizard.check_page import CheckPage
+from dgapp.ui.wizard.covariates_page import CovariatesPage
+from dgapp.ui.wizard.participants_page import ParticipantsPage
+from dgapp.ui.wizard.target_page import TargetPage
+
+
+class ImportWizard(QWizard):
+    def __init__(self, earlier: Study | None, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._earlier = earlier
+        self.setWindowTitle("Edit data" if earlier else "Import data")
+        self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
+        self.setOptions(QWizard.WizardOption.NoBackButtonOnStartPage)
+        self.resize(QSize(1140, 700).boundedTo(self.screen().availableSize() - QSize(40, 80)))
+        for which in (QWizard.WizardButton.NextButton, QWizard.WizardButton.FinishButton):
+            self.button(which).setProperty("role", "primary")
+            self.style().polish(self.button(which))
+
+        self.participants = ParticipantsPage(earlier.participants if earlier else None)
+        self.target = TargetPage(self.participants, earlier.target if earlier else None)
+        self.blocks = BlocksPage(self.participants, self.target, earlier.blocks if earlier else ())
+        self.covariates = CovariatesPage(self.participants, self.target, self.blocks, earlier)
+        self.check = CheckPage(self.study, earlier.title if earlier else "")
+        for page in (self.participants, self.target, self.blocks, self.covariates, self.check):
+            self.addPage(page)
+
+    def study(self) -> Study:
+        shared = {"covariates": self.covariates.chosen(None)}
+        blocks = [
+            block.model_copy(update={"covariates": self.covariates.chosen(editor)})
+            for block, editor in zip(self.blocks.blocks(), self.blocks.editors, strict=True)
+        ]
+        return Study(
+            title=self.check.study_title.text(),
+            participants=self.participants.participants().model_copy(update=shared),
+            target=self.target.target(),
+            blocks=tuple(blocks),
+            analysis=self._earlier.analysis if self._earlier else Analysis(method="dgmm"),
+        )
