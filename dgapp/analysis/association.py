@@ -66,11 +66,13 @@ def permutation_p(
     """One-sided p-value of each score's partial correlation with the target.
 
     The target's residual is permuted within `strata` and residualised again (Freedman and Lane).
-    A score that does not vary has p = 1.
+    The statistic is studentised: plain r rejects far too often when the target and the score are
+    both more variable in the same people, as at one site or in one ancestry. A score that does not
+    vary has p = 1.
     """
     directions = nuisance.directions(scores)
     residual = nuisance.directions(target)
-    observed = residual @ directions
+    observed = _studentised(residual, directions)
     members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
     exceedances = np.zeros(scores.shape[1])
     batch = max(1, 200_000 // len(target))
@@ -79,6 +81,12 @@ def permutation_p(
         shuffled = np.tile(residual, (min(batch, PERMUTATIONS - start), 1))
         for rows in sorted(members, key=lambda rows: rows[0]):
             shuffled[:, rows] = rng.permuted(shuffled[:, rows], axis=1)
-        null = nuisance.directions(shuffled.T).T @ directions
+        null = _studentised(nuisance.directions(shuffled.T).T, directions)
         exceedances += (null >= observed - ROUNDING).sum(axis=0)
     return (1 + exceedances) / (1 + PERMUTATIONS)
+
+
+def _studentised(targets: Floats, scores: Floats) -> Floats:
+    """The sum of the products over the root of their summed squares."""
+    spread = np.sqrt(targets**2 @ scores**2)
+    return targets @ scores / np.where(spread > ROUNDING, spread, np.inf)

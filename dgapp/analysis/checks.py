@@ -8,7 +8,7 @@ import numpy as np
 from dgapp.analysis.association import Nuisance, indicators
 from dgapp.analysis.folds import FOLDS
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Cohort, Feature
+from dgapp.core.cohort import Cohort, Feature, Region
 from dgapp.core.methods import METHODS, Layout
 from dgapp.core.notice import InputError, counted, listing
 from dgapp.core.study import Analysis
@@ -81,9 +81,10 @@ def check_analysis(cohort: Cohort, analysis: Analysis) -> None:
         analysis.compare and len(cohort.blocks) > 1
     ):
         for block in cohort.blocks:
-            seen: dict[str, Feature] = {}
+            seen: dict[Region, Feature] = {}
             for feature in block.features:
-                if (first := seen.setdefault(feature.key, feature)) is not feature:
+                first = seen.setdefault(feature.region, feature) if feature.region else feature
+                if first is not feature:
                     raise InputError(
                         "region-twice",
                         f"In {block.name}, “{first.name}” and “{feature.name}” are the same "

@@ -13,7 +13,7 @@ from dgapp.core.result import Explained, MethodResult
 
 def explained_variance(cohort: Cohort, result: MethodResult, split: Split) -> list[Explained]:
     """Ordinary least squares on each block's preprocessed features, for everyone."""
-    joint = [row.key for row in rank_regions(cohort.blocks, result.refit.weights) if row.size]
+    joint = [row.key for row in rank_regions(cohort.blocks, result.refit.weights)]
     rows = []
     for block, weights, x in zip(cohort.blocks, result.refit.weights, split.x_train, strict=True):
         keys = [feature.key for feature in block.features]

@@ -21,6 +21,8 @@ from dgapp.core.study import Analysis
 from dgapp.solvers.group_lasso import TOLERANCE
 
 FINAL_TOLERANCE = 1e-9  # for the weights that are reported
+# Models with one feature score alike at every setting. The plainest wins, not a rounding error.
+TIE = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,10 +177,10 @@ def choose(scores: Floats, allowed: Mask, prefer_sparse: bool) -> tuple[int, int
     Looking across guidances too would let a sparser unguided model undo the guidance.
     """
     mean = np.where(allowed, scores.mean(axis=0), -np.inf)
-    g, s = np.unravel_index(np.argmax(mean), mean.shape)
+    g, s = np.argwhere(mean >= mean.max() - TIE)[0]
     if prefer_sparse:
         error = scores[:, g, s].std(ddof=1) / np.sqrt(len(scores))
-        s = np.argmax(mean[g] >= mean[g, s] - error)
+        s = np.argmax(mean[g] >= mean[g, s] - error - TIE)
     return int(g), int(s)
 
 

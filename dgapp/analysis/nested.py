@@ -13,7 +13,7 @@ from dgapp.analysis.folds import FOLDS, assign_folds
 from dgapp.analysis.grid import Grid
 from dgapp.analysis.performance import evaluate
 from dgapp.analysis.preprocessing import adjusted_beforehand
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS, Method
 from dgapp.core.monitor import Monitor
@@ -69,7 +69,7 @@ def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -
             flags |= preprocessor.constant
 
     monitor.stage("Testing the held-out predictions")
-    mean_only, results = _summarise(data, folds, fits, analysis.seed, monitor)
+    mean_only, flawless, results = _summarise(data, folds, fits, analysis.seed, monitor)
     chosen = next(result for result in results if result.method.key == analysis.method)
     notices = (
         *cohort.notices,
@@ -78,38 +78,40 @@ def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -
         *remarks.on_convergence(results, unconverged),
     )
     explained = tuple(explained_variance(cohort, chosen, trainer.split))
-    return Result(title, analysis, cohort, folds, tuple(results), mean_only, explained, notices)
+    return Result(
+        title, analysis, cohort, folds, tuple(results), mean_only, flawless, explained, notices
+    )
 
 
 def _summarise(
     cohort: Cohort, folds: Ints, fits: Sequence[dict[Method, Fit]], seed: int, monitor: Monitor
-) -> tuple[Performance, list[MethodResult]]:
-    """Score the mean and every method's predictions together, on the same permutations."""
+) -> tuple[Performance, Performance, list[MethodResult]]:
+    """Score the mean, the target itself and every prediction, on the same permutations."""
     *outer, refits = fits
     several = ["A-All", "W-All", *(block.name for block in cohort.blocks)]
     names = {
         method: several if len(fit.model.blend) > 1 else [""] for method, fit in refits.items()
     }
 
-    def columns(fold: dict[Method, Fit]) -> tuple[Floats, Floats]:
+    def columns(fold: dict[Method, Fit], held_out: Mask) -> tuple[Floats, Floats]:
         first = next(iter(fold.values()))
-        train = [np.full(len(first.train), first.model.intercept)]
-        test = [np.full(len(first.test), first.model.intercept)]
+        train = [np.full(len(first.train), first.model.intercept), cohort.target[~held_out]]
+        test = [np.full(len(first.test), first.model.intercept), cohort.target[held_out]]
         for fit in fold.values():
             train += _combined(fit.train, fit.model.blend)
             test += _combined(fit.test, fit.model.blend)
         return np.column_stack(train), np.column_stack(test)
 
-    every_name = ["Mean only", *(name for group in names.values() for name in group)]
-    predictions = [columns(fold) for fold in outer]
+    every_name = ["Mean only", "Flawless", *(name for group in names.values() for name in group)]
+    predictions = [columns(fold, folds == k) for k, fold in enumerate(outer)]
     scored = iter(evaluate(cohort, folds, every_name, predictions, (seed, PERMUTATIONS), monitor))
-    mean_only, results = next(scored), []
+    mean_only, flawless, results = next(scored), next(scored), []
     for method, refit in refits.items():
         overall, *rest = (next(scored) for _ in names[method])
         models = tuple(fold[method].model for fold in outer)
         weighted = rest[0] if rest else None
         results.append(MethodResult(method, refit.model, models, overall, weighted, (*rest[1:],)))
-    return mean_only, results
+    return mean_only, flawless, results
 
 
 def _combined(predictions: Floats, blend: Floats) -> list[Floats]:

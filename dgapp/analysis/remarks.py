@@ -50,8 +50,8 @@ def on_data(cohort: Cohort, folds: Ints, constant: Sequence[Mask]) -> Iterator[N
         yield Notice(
             "constant-target-in-fold",
             "warning",
-            f"The target did not vary in {counted(int(flat), 'held-out fold')}, whose r counts as "
-            "zero.",
+            f"The target did not vary in {counted(int(flat), 'held-out fold')}. There r counts as "
+            "zero and R² can be far below zero, which pulls their means down.",
             "A target this rare needs more participants.",
         )
 

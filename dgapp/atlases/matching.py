@@ -1,6 +1,9 @@
 """Match column names to atlas regions."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from dgapp.atlases.atlas import AAL, DESIKAN
@@ -43,8 +46,20 @@ def match_feature(column: str, block: str = "") -> Feature:
     stem = name.removeprefix(f"{_words(block)}_").removesuffix(f"_{_words(block)}")
     for spelling in (name, stem, re.sub(f"_({_MEASURES})$", "", stem)):
         if region := _spellings().get(spelling):
-            return Feature(column, f"{region.atlas}/{region.name}", region)
-    return Feature(column, stem)
+            return Feature(column, f"{region.atlas}/{region.name}", region.label, region)
+    return Feature(column, stem, column)
+
+
+def match_features(columns: Sequence[str], block: str = "") -> tuple[Feature, ...]:
+    """A block's columns. Those that would share a key are known by their full names instead."""
+    features = [match_feature(column, block) for column in columns]
+    uses = Counter(feature.key for feature in features)
+    return tuple(
+        feature
+        if uses[feature.key] == 1
+        else replace(feature, key=f"column/{feature.name}", label=feature.name)
+        for feature in features
+    )
 
 
 def is_whole_brain_measure(column: str) -> bool:

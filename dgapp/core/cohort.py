@@ -1,6 +1,8 @@
 """The joined and checked data: one row per participant, in every array."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,15 +23,12 @@ class Region:
 
 @dataclass(frozen=True)
 class Feature:
-    """A column of a block. Features with the same `key` are one region in different blocks."""
+    """A column of a block. Its `key` is unique there, and pairs it with those of other blocks."""
 
     name: str
     key: str
+    label: str
     region: Region | None = None
-
-    @property
-    def label(self) -> str:
-        return self.region.label if self.region else self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +76,7 @@ class Cohort:
     notices: tuple[Notice, ...] = ()
 
     def __post_init__(self) -> None:
-        columns: tuple[Block | Covariate, ...] = (*self.blocks, *self.covariates)
-        for array in (self.diagnosis, self.target, *(column.values for column in columns)):
+        for array in self._arrays():
             array.flags.writeable = False
 
     def __len__(self) -> int:
@@ -87,6 +85,21 @@ class Cohort:
     @property
     def simulated(self) -> bool:
         return any(person.startswith(SIMULATED_PREFIX) for person in self.ids)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for two cohorts only if they would give the same result."""
+        blocks = [(block.name, block.features, block.covariates) for block in self.blocks]
+        covariates = [(covariate.name, covariate.levels) for covariate in self.covariates]
+        names = (self.ids, self.groups, self.target_name, blocks, covariates)
+        digest = hashlib.sha256(repr(names).encode())
+        for array in self._arrays():
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def _arrays(self) -> list[Floats | Ints]:
+        columns: tuple[Block | Covariate, ...] = (*self.blocks, *self.covariates)
+        return [self.diagnosis, self.target, *(column.values for column in columns)]
 
     @property
     def group_sizes(self) -> Ints:

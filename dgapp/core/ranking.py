@@ -26,11 +26,12 @@ class Ranked:
 
 
 def rank_regions(blocks: Sequence[Block], weights: Sequence[Floats]) -> list[Ranked]:
+    """Those that have any weight, largest first."""
     rows: dict[str, Ranked] = {}
     for block, block_weights in zip(blocks, weights, strict=True):
         for feature, weight in zip(block.features, block_weights.tolist(), strict=True):
             rows.setdefault(feature.key, Ranked(feature, {})).weights[block.name] = weight
-    return sorted(rows.values(), key=lambda row: (-row.size, row.key))
+    return sorted((row for row in rows.values() if row.size), key=lambda row: (-row.size, row.key))
 
 
 def weight_text(weight: float, largest: float) -> str:

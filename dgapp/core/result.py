@@ -1,12 +1,15 @@
 """What an analysis found."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import Method
 from dgapp.core.monitor import Curve
 from dgapp.core.notice import Notice
+from dgapp.core.ranking import Ranked, rank_regions
 from dgapp.core.study import Analysis
 
 
@@ -46,6 +49,18 @@ class Model:
     @property
     def converged(self) -> bool:
         return all(solve.converged for solve in self.solves)
+
+    @property
+    def rescaled(self) -> bool:
+        """Whether blocks were tuned apart, and so shrunk by amounts that have nothing in common."""
+        return len(self.solves) > 1
+
+    @property
+    def comparable_weights(self) -> tuple[Floats, ...]:
+        """The weights to rank and to draw: times each block's slope, if the model is `rescaled`."""
+        if not self.rescaled:
+            return self.weights
+        return tuple(w * slope for w, slope in zip(self.weights, self.slopes, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +112,24 @@ class Result:
     folds: Ints  # each participant's outer fold, from 0
     methods: tuple[MethodResult, ...]
     mean_only: Performance
+    flawless: Performance  # of the target itself: its p-values are about the smallest within reach
     explained: tuple[Explained, ...]
     notices: tuple[Notice, ...]
 
     @property
     def chosen(self) -> MethodResult:
         return next(m for m in self.methods if m.method.key == self.analysis.method)
+
+    @cached_property
+    def selected(self) -> list[Ranked]:
+        """What the chosen method's refit kept, largest weight first."""
+        return rank_regions(self.cohort.blocks, self.chosen.refit.comparable_weights)
+
+    @cached_property
+    def folds_selecting(self) -> Counter[str]:
+        """For each feature key, how many outer folds' models kept it."""
+        models = self.chosen.fold_models
+        return Counter(r.key for m in models for r in rank_regions(self.cohort.blocks, m.weights))
 
     @property
     def partial(self) -> bool:

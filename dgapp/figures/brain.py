@@ -96,7 +96,7 @@ class BrainFigure(pg.GraphicsLayoutWidget):
         self.colour_bar = pg.ColorBarItem(interactive=False, orientation="h", width=12)
         self.colour_bar.axis.setTextPen(style.ON_NIGHT)
         self.colour_bar.axis.enableAutoSIPrefix(False)
-        self.colour_bar.axis.setStyle(hideOverlappingLabels=False)
+        self.colour_bar.axis.setStyle(hideOverlappingLabels=60)  # pixels they may overhang
         self.colour_bar.axis.setHeight(42)
         self.colour_bar.layout.setContentsMargins(120, 4, 120, 0)
         self.addItem(self.colour_bar, 3, 0, colspan=3)

@@ -33,7 +33,9 @@ class WeightMap:
 def weight_maps(result: Result) -> list[WeightMap]:
     """For each atlas in use: all its blocks together, then each alone."""
     found: dict[str, dict[str, list[tuple[Region, float]]]] = {}
-    for block, weights in zip(result.cohort.blocks, result.chosen.refit.weights, strict=True):
+    for block, weights in zip(
+        result.cohort.blocks, result.chosen.refit.comparable_weights, strict=True
+    ):
         for feature, weight in zip(block.features, weights.tolist(), strict=True):
             if region := feature.region:
                 pairs = found.setdefault(region.atlas, {}).setdefault(block.name, [])

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from dgapp.atlases.matching import is_cortical_thickness, is_whole_brain_measure, match_feature
-from dgapp.core.cohort import Block, Feature
+from dgapp.atlases.matching import (
+    is_cortical_thickness,
+    is_whole_brain_measure,
+    match_feature,
+    match_features,
+)
+from dgapp.core.cohort import Block
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.core.study import BlockSource
 from dgapp.readers.cells import fold
@@ -74,7 +78,7 @@ def read_block(
             Place(source.files[0]),
         )
 
-    features = _features(names, source.name)
+    features = match_features(names, source.name)
     values = np.column_stack([roster.gather(columns[name], read_numbers) for name in names])
     notices = [
         Notice(
@@ -100,18 +104,6 @@ def read_block(
         notices.append(Notice("demographic-feature", "warning", cause, remedy))
     notices += limit_notices(source.name, [pair for name in names for pair in columns[name]])
     return Block(source.name, features, values), notices
-
-
-def _features(names: Sequence[str], block: str) -> tuple[Feature, ...]:
-    features = [match_feature(name, block) for name in names]
-    # IL-6 and IL_6 in one table are two features, whatever they are in another block.
-    first: dict[str, Feature] = {}
-    return tuple(
-        feature
-        if feature.region or first.setdefault(feature.key, feature) is feature
-        else replace(feature, key=f"column/{feature.name}")
-        for feature in features
-    )
 
 
 def limit_notices(owner: str, found: Found) -> list[Notice]:

@@ -16,9 +16,15 @@ from dgapp.readers.covariates import read_covariate
 from dgapp.readers.diagnosis import choose_groups, read_diagnosis
 from dgapp.readers.inclusion import Inclusion
 from dgapp.readers.roster import Roster, by_name, find
-from dgapp.readers.screening import recodes_groups, recodes_target, suspected_missing_codes
+from dgapp.readers.screening import (
+    CLOSE,
+    closeness,
+    recodes_groups,
+    recodes_target,
+    suspected_missing_codes,
+)
 from dgapp.readers.table import read_tables, same_name
-from dgapp.readers.target import holds_apoe_genotypes, is_named_apoe, read_target
+from dgapp.readers.target import holds_apoe_genotypes, read_target
 
 
 def read_cohort(study: Study, monitor: Monitor) -> Cohort:
@@ -41,11 +47,10 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     measured = find(study.target.column, target_tables)
     target, target_name = roster.gather(measured, read_target), measured[0][1].name
     notices += limit_notices("the target", measured)
-    apoe = is_named_apoe(target_name)
     if any(holds_apoe_genotypes(column) for _, column in measured):
         cause = f"Read “{target_name}” as APOE genotypes: the target is the number of ε4 alleles."
         notices.append(Notice("apoe-genotypes", "info", cause))
-        apoe, target_name = True, "APOE ε4 count"
+        target_name = "APOE ε4 count"
 
     covariates: dict[str, Covariate] = {}
     for name in _covariate_names(participants, study.blocks):
@@ -77,7 +82,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     blocks = [
         inclusion.leave_out_features(
             block,
-            _recodings(block, inclusion.kept, target, groups.values, apoe),
+            _recodings(block, inclusion.kept, study.target.column, target, groups.values),
             "repeat the target or the diagnosis in another coding",
         )
         for block in blocks
@@ -112,10 +117,10 @@ def _covariate_names(participants: Participants, blocks: Sequence[BlockSource]) 
     return list({fold(name): name for name in names}.values())
 
 
-def _recodings(block: Block, kept: Mask, target: Floats, groups: Floats, apoe: bool) -> Mask:
+def _recodings(block: Block, kept: Mask, name: str, target: Floats, groups: Floats) -> Mask:
     return np.array(
         [
-            recodes_target(feature.name, values, target[kept], apoe)
+            recodes_target(feature.name, values, name, target[kept])
             or recodes_groups(values, groups[kept])
             for feature, values in zip(block.features, block.values[kept].T, strict=True)
         ]
@@ -125,15 +130,20 @@ def _recodings(block: Block, kept: Mask, target: Floats, groups: Floats, apoe: b
 def _remarks(cohort: Cohort) -> Iterator[Notice]:
     if cohort.simulated:
         yield Notice("simulated", "info", "These data are simulated. They describe no real person.")
-    columns = [
-        (cohort.target_name, cohort.target),
-        *((c.name, c.values) for c in cohort.covariates if not c.levels),
-        *(
-            (feature.name, values)
-            for block in cohort.blocks
-            for feature, values in zip(block.features, block.values.T, strict=True)
-        ),
+    features = [
+        (feature.name, values)
+        for block in cohort.blocks
+        for feature, values in zip(block.features, block.values.T, strict=True)
     ]
+    if close := [name for name, values in features if closeness(values, cohort.target) > CLOSE]:
+        yield Notice(
+            "close-to-target",
+            "warning",
+            f"{listing(close)} alone correlates with the target at over {CLOSE}.",
+            "If it is derived from the target, leave it out.",
+        )
+    numbers = [(c.name, c.values) for c in cohort.covariates if not c.levels]
+    columns = [(cohort.target_name, cohort.target), *numbers, *features]
     if suspects := {name: codes for name, v in columns if (codes := suspected_missing_codes(v))}:
         yield Notice(
             "possible-missing-code",

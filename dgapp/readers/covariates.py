@@ -17,7 +17,9 @@ def read_covariate(roster: Roster, found: Found) -> Covariate:
 
     labels = roster.gather_labels(found)
     if all(fold_label(level) in _SEX for level in labels.levels):
-        labels = roster.gather_labels(found, lambda cell: _SEX[fold_label(cell)])
+        # M and Male are one category, under the shorter name.
+        names = {_SEX[fold_label(level)]: level for level in reversed(labels.levels)}
+        labels = roster.gather_labels(found, lambda cell: names[_SEX[fold_label(cell)]])
     if len(labels.levels) > min(MAX_LEVELS, len(first.cells) // 4):
         raise InputError(
             "too-many-levels",

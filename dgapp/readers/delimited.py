@@ -103,7 +103,8 @@ def _parse(file: Path, content: bytes) -> Sheet:
             _SAVE_AGAIN,
             Place(file),
         )
-    if all(len(cells) == len(names) + 1 for _, cells in body) and any(c[-1] for _, c in body):
+    one_more = all(len(cells) == len(names) + 1 for _, cells in body)
+    if one_more and any(cells[-1] for _, cells in body) and recognise_id(names) is None:
         names = ["", *names]  # R's write.table gives the row names no heading
     records = [_fit(file, row, names) for row in body]
 
@@ -128,7 +129,9 @@ def _parse(file: Path, content: bytes) -> Sheet:
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # Unless it is strict, the reader takes all that follows a lone quotation mark for one cell.
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     for number, raw in enumerate(reader, start=1):
         cells = [" ".join(cell.split()) for cell in raw]
         if any(cells):
@@ -142,7 +145,7 @@ def _read_rows(file: Path, text: str, separator: str) -> list[Row]:
     except csv.Error:
         raise InputError(
             "broken-row",
-            "A quotation mark is opened and never closed.",
+            "A quotation mark is never closed, or has more text after it.",
             "Remove it, or save the table again as CSV.",
             Place(file, rows[-1][0] + 1 if rows else 1),
         ) from None

@@ -20,7 +20,7 @@ def _patterns(mark: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """A number with this decimal mark, and one that cannot be read with the other mark."""
     decimal, thousands = re.escape(mark), re.escape(_OTHER[mark])
     grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+"
-    number = rf"[+-]?(?=\D?\d)(?:{grouped}|\d*)(?:{decimal}\d*)?(?:[eE][+-]?\d+)?"
+    number = rf"[+-]?(?={decimal}?\d)(?:{grouped}|\d*)(?:{decimal}\d*)?(?:[eE][+-]?\d+)?"
     telling = (
         rf"\d*{decimal}(?:\d{{1,2}}|\d{{4,}}|\d+[eE][+-]?\d+)|(?:0|\d{{4,}})?{decimal}\d{{3}}"
         rf"|{grouped}{decimal}\d+|[1-9]\d{{0,2}}(?:{thousands}\d{{3}}){{2,}}"

@@ -30,9 +30,8 @@ def holds_apoe_genotypes(column: Column) -> bool:
         return 2 * sum(map(bool, matches)) > len(matches)
     # 33 and 3.4 are numbers too, so more is needed: the name, or only genotypes with e3/e3.
     if is_named_apoe(column.name):
-        return (
-            2 * sum(map(bool, matches)) > len(matches) and len(set(column.cells)) < 3 * FEW_VALUES
-        )
+        few = len({fold_label(cell) for cell in column.cells if cell}) <= FEW_VALUES
+        return few and 2 * sum(map(bool, matches)) > len(matches)
     pairs = {match.groups() if match else () for match in matches}
     return ("3", "3") in pairs and all(pair and "1" not in pair for pair in pairs)
 
@@ -89,7 +88,8 @@ def _refuse_odd_counts(column: Column, values: Floats) -> None:
     if not odd or len(distinct) > FEW_VALUES or any(value % 1 for value in odd):
         return
     named = is_named_apoe(column.name) or re.search(r"rs\d+", column.name)
-    if named or ({0, 1} <= distinct and all(value < -1 or value > 8 for value in odd)):
+    coded = all(value < 0 or value > 8 for value in odd)
+    if named or (coded and {0, 1} <= distinct and distinct != {-1, 0, 1}):
         index = int(np.flatnonzero(np.isin(values, list(odd)))[0])
         raise InputError(
             "not-an-allele-count",

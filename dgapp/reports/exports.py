@@ -9,7 +9,6 @@ import numpy as np
 
 from dgapp import __version__
 from dgapp.core.cohort import Cohort
-from dgapp.core.ranking import rank_regions
 from dgapp.core.result import MethodResult, Model, Performance, Result
 from dgapp.project.csv_text import Cell, csv_text
 from dgapp.readers.numbers import is_numeric, read_numbers
@@ -82,21 +81,22 @@ def _model(model: Model) -> dict[str, Any]:
 
 def _weights(result: Result) -> Iterator[list[Cell]]:
     cohort, chosen = result.cohort, result.chosen
-    ranked = rank_regions(cohort.blocks, chosen.refit.weights)
-    ranks = {row.key: rank for rank, row in enumerate(ranked, start=1) if row.size}
-    folds = [f"weight_fold_{k}" for k in range(1, len(chosen.fold_models) + 1)]
-    label: list[Cell] = ["simulated"] * cohort.simulated
-    yield ["block", "feature", "region", "weight", "rank", *folds, *["data"] * cohort.simulated]
-    for b, block in enumerate(cohort.blocks):
-        for j, feature in enumerate(block.features):
+    ranks = {row.key: rank for rank, row in enumerate(result.selected, start=1)}
+    more = ["rescaled_weight", "rank", "folds_selected", *["data"] * cohort.simulated]
+    yield ["block", "feature", "region", "weight", *more]
+    # CM and DGCM have one slope for all blocks.
+    slopes = np.broadcast_to(chosen.refit.slopes, len(cohort.blocks))
+    for block, weights, slope in zip(cohort.blocks, chosen.refit.weights, slopes, strict=True):
+        for feature, weight in zip(block.features, weights, strict=True):
             yield [
                 block.name,
                 feature.name,
                 feature.region.name if feature.region else "",
-                chosen.refit.weights[b][j],
+                weight,
+                weight * slope,
                 ranks.get(feature.key, ""),
-                *(model.weights[b][j] for model in chosen.fold_models),
-                *label,
+                result.folds_selecting[feature.key],
+                *["simulated"] * cohort.simulated,
             ]
 
 

@@ -1,7 +1,6 @@
 """What was found, how strong it is and how sure, in plain words."""
 
 from dgapp.core.notice import listing
-from dgapp.core.ranking import rank_regions
 from dgapp.core.result import Result
 
 LEVEL = 0.05
@@ -30,7 +29,12 @@ def headline(result: Result) -> str:
     evidence = f"held-out {'partial ' * result.partial}r = {r:.2f}, {_p(overall.p_value)}"
     evidence_within = f"r = {within:.2f}, {_p(overall.p_value_within_diagnosis)}"
 
-    if not found_a_link(result):
+    if not found_a_link(result) and result.flawless.p_value > LEVEL:
+        text = (
+            f"Too few people differ in {target} to test for a link with {measures} ({evidence}): "
+            "even a flawless prediction would not have been significant."
+        )
+    elif not found_a_link(result):
         text = f"No link was found between {measures} and {target} ({evidence})."
     else:
         strength = "weak" if r < 0.3 else "moderate" if r < 0.5 else "strong"
@@ -39,13 +43,17 @@ def headline(result: Result) -> str:
             text += "."
         elif overall.p_value_within_diagnosis <= LEVEL and within > 0:
             text += f", and it holds among people with the same diagnosis ({evidence_within})."
+        elif result.flawless.p_value_within_diagnosis > LEVEL:
+            text += (
+                ", but there are too few people to test whether it holds among those with the "
+                f"same diagnosis ({evidence_within})."
+            )
         else:
             text += (
                 ", but it may only reflect that both differ by diagnosis: no further link was "
                 f"found among people with the same diagnosis ({evidence_within})."
             )
-        ranked = rank_regions(cohort.blocks, chosen.refit.weights)
-        if top := [row.feature.label for row in ranked[:3] if row.size]:
+        if top := [row.feature.label for row in result.selected[:3]]:
             text += f" Weighted most: {'; '.join(top)}."
 
     if not chosen.converged:

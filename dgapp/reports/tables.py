@@ -1,5 +1,6 @@
 """The tables that describe a cohort and a result, as text that is ready to show."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ from dgapp.atlases.atlas import ATLASES
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Block, Cohort
 from dgapp.core.notice import listing
-from dgapp.core.ranking import Ranked, rank_regions, weight_text
+from dgapp.core.ranking import weight_text
 from dgapp.core.result import Performance, Result
 from dgapp.reports.headline import p_text
 
 NONE = "–"
+_UNADJUSTED = "R² is for the target as it is, so part of it may be owed to the covariates."
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,13 @@ class TextTable:
     emphasised: int | None = None  # a row
 
 
-def _spread(values: Floats) -> str:
-    return f"{values.mean():z.3f} ± {values.std(ddof=1):.3f}"
+def _spread(values: Floats, decimals: int = 3) -> str:
+    return f"{values.mean():z.{decimals}f} ± {values.std(ddof=1):.{decimals}f}"
+
+
+def _decimals(cohort: Cohort) -> int:
+    """Enough for three digits of the target's spread, whatever its unit."""
+    return max(0, 2 - math.floor(math.log10(cohort.target.std())))
 
 
 def flow_table(cohort: Cohort) -> TextTable:
@@ -45,7 +52,9 @@ def group_table(cohort: Cohort) -> TextTable:
     for number, group in enumerate(cohort.groups):
         target = cohort.target[cohort.diagnosis == number]
         cells = (
-            [f"{np.sum(target == value):,}" for value in values] if counts else [_spread(target)]
+            [f"{np.sum(target == value):,}" for value in values]
+            if counts
+            else [_spread(target, _decimals(cohort))]
         )
         rows.append((group, f"{len(target):,}", *cells))
     title = f"Diagnosis groups, and their {cohort.target_name}"
@@ -74,26 +83,26 @@ def block_table(cohort: Cohort) -> TextTable:
 _SCORES = ("r", "p", "r within", "p within", "RMSE", "R²", "Training r", "Training RMSE")
 
 
-def _scores(performance: Performance) -> tuple[str, ...]:
+def _scores(performance: Performance, cohort: Cohort) -> tuple[str, ...]:
     return (
         _spread(performance.r),
         p_text(performance.p_value),
         _spread(performance.r_within_diagnosis),
         p_text(performance.p_value_within_diagnosis),
-        _spread(performance.rmse),
+        _spread(performance.rmse, _decimals(cohort)),
         f"{performance.r2.mean():z.3f}",
         f"{performance.train_r.mean():z.3f}",
-        f"{performance.train_rmse.mean():.3f}",
+        f"{performance.train_rmse.mean():.{_decimals(cohort)}f}",
     )
 
 
 def comparison_table(result: Result) -> TextTable:
     """Each method's headline prediction, beside predicting the mean."""
     rows = [
-        (m.method.label, "Yes" if m.method.guided else "No", *_scores(m.overall))
+        (m.method.label, "Yes" if m.method.guided else "No", *_scores(m.overall, result.cohort))
         for m in result.methods
     ]
-    *_, rmse, r2, _, train_rmse = _scores(result.mean_only)
+    *_, rmse, r2, _, train_rmse = _scores(result.mean_only, result.cohort)
     rows.append(("Mean only", NONE, *[NONE] * 4, rmse, r2, NONE, train_rmse))
     notes = [
         "Mean ± SD over the 5 outer folds, which are the same for every method. All but the last "
@@ -102,6 +111,8 @@ def comparison_table(result: Result) -> TextTable:
         "the same diagnosis. RMSE is the typical error, and R² the gain over predicting the mean. "
         "p-values are not corrected for the number of rows."
     ]
+    if result.cohort.covariates:
+        notes.append(_UNADJUSTED)
     if any(m.method.guided for m in result.methods):
         notes.append("Guidance can lower r: it gives up signal that is unrelated to the disease.")
     if len(result.cohort.blocks) > 1:
@@ -121,7 +132,7 @@ def comparison_table(result: Result) -> TextTable:
 def block_performance_table(result: Result) -> TextTable:
     """The DGMM paper's Tables 2 and 5, for the methods that predict from each block."""
     rows = [
-        (m.method.label, performance.name, *_scores(performance))
+        (m.method.label, performance.name, *_scores(performance, result.cohort))
         for m in sorted(result.methods, key=lambda m: m is not result.chosen)
         if m.weighted
         for performance in (*m.per_block, m.overall, m.weighted)
@@ -149,7 +160,9 @@ def explained_table(result: Result) -> TextTable:
         ("Block", "Measures used", "Number", "R²", "Adjusted R²"),
         rows,
         "Least squares on the same people who chose the top measures, so these are optimistic. "
-        "There is no value where the measures are as many as the people.",
+        + "There is no value where the measures are as many as the people. "
+        * any(row.r2 is None for row in result.explained)
+        + _UNADJUSTED * bool(result.cohort.covariates),
         text_columns=2,
     )
 
@@ -175,21 +188,9 @@ def settings_table(result: Result) -> TextTable:
     return TextTable(f"Settings of each {chosen.method.label} model", columns, rows, footnote, 3)
 
 
-def selected_regions(result: Result) -> list[Ranked]:
-    ranked = rank_regions(result.cohort.blocks, result.chosen.refit.weights)
-    return [row for row in ranked if row.size]
-
-
 def weight_table(result: Result) -> TextTable:
-    """A row for each of `selected_regions`."""
-    blocks = result.cohort.blocks
-    folds = Counter(
-        row.key
-        for model in result.chosen.fold_models
-        for row in rank_regions(blocks, model.weights)
-        if row.size
-    )
-    several, selected = len(blocks) > 1, selected_regions(result)
+    blocks, selected, folds = result.cohort.blocks, result.selected, result.folds_selecting
+    several = len(blocks) > 1
 
     def text(weight: float | None) -> str:
         return NONE if weight is None else weight_text(weight, selected[0].size)
@@ -211,6 +212,8 @@ def weight_table(result: Result) -> TextTable:
         ("Rank", "Region or measure", *weights, "Folds"),
         rows,
         "Weights are for z-scored measures, from the model fitted to everyone. "
+        + "Each block was tuned alone, so its weights are rescaled to compare. "
+        * result.chosen.refit.rescaled
         + "Combined is the length of a row's weights. " * several
         + "Folds counts the cross-validation models that also selected it. A weight is not a "
         "test: a measure can get one just to cancel noise in others.",

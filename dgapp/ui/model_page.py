@@ -160,6 +160,8 @@ class ModelPage(QWidget):
         self.guided.setChecked(method.guided)
         self.layouts[method.layout].setChecked(True)
         self.compare.setChecked(analysis.compare)
+        apart = method.layout is Layout.SINGLE and not self._blocks.isHidden()
+        self.cap.box.setText(f"Keep at most this many regions or measures{' per block' * apart}:")
         self.cap.show_value(analysis.max_regions)
         self.sparsity.show_value(analysis.sparsity)
         self.guidance.show_value(analysis.guidance)

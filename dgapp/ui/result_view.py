@@ -57,7 +57,7 @@ class ResultView(QWidget):
 
     @staticmethod
     def _weights(result: Result, drawn: bool) -> QWidget:
-        cohort, selected = result.cohort, tables.selected_regions(result)
+        cohort, selected = result.cohort, result.selected
         if not selected:
             return _page(label("The model selected nothing, so there are no weights.", "muted"))
         signed = all(len(region.weights) == 1 for region in selected)

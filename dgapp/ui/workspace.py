@@ -30,7 +30,6 @@ class Workspace(QWidget):
         self.study: Study | None = None
         self.cohort: Cohort | None = None
         self.result: Result | None = None
-        self._result_study: Study | None = None
         self._analysing = False
 
         self.data, self.model, self.results = DataPage(), ModelPage(), ResultsPage()
@@ -57,7 +56,10 @@ class Workspace(QWidget):
 
     @property
     def outdated(self) -> bool:
-        return self.result is not None and self._result_study != self.study
+        if self.result is None or self.study is None:
+            return False
+        same_data = self.cohort and self.cohort.fingerprint == self.result.cohort.fingerprint
+        return not same_data or self.study.analysis != self.result.analysis
 
     @property
     def can_run(self) -> bool:
@@ -67,7 +69,6 @@ class Workspace(QWidget):
         """An earlier result stays, marked as outdated, until a new run replaces it."""
         self._jobs.stop()
         self.study, self.cohort = study, None
-        self._result_study = None  # the same files may hold other data by now
         self.data.show_cohort(study, None)
         self.model.show_analysis(study.analysis, len(study.blocks))
         self._clear_problems()
@@ -88,7 +89,7 @@ class Workspace(QWidget):
 
     def _finished(self, study: Study, result: Result) -> None:
         self._analysing = False
-        self.result, self._result_study = result, study
+        self.result = result
         self.results.show_result(result)
         self._loaded(study, result.cohort)  # a run reads the files afresh
         self.announced.emit("The analysis is finished.")

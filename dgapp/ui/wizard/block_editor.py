@@ -48,8 +48,9 @@ class BlockEditor(QWidget):
         self.summary.clear()
         if not self.picker.rows:
             return
+        tables = self.picker.tables()
         in_use = self._in_use(self.picker.source())
-        for name, found in by_name(self.picker.tables()).items():
+        for name, found in by_name(tables).items():
             reason = reason_to_leave_out(name, found, in_use)
             region = match_feature(name, self.name.text()).region
             meaning = reason or (region.label if region else "a measure, not drawn on the brain")

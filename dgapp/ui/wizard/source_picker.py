@@ -36,15 +36,7 @@ class FileRow(QWidget):
         self.preview = TextTable("", (), ())
         self._stated_id = id_column
         with suppress(InputError):  # the page reports it, when it asks for the tables
-            sheet = read_sheet(file)
-            guess = guess_id(sheet)
-            offer(
-                self.id, sheet.names, id_column or (None if guess is None else sheet.names[guess])
-            )
-            records = [cells[:_PREVIEW_COLUMNS] for cells in sheet.records[:_PREVIEW_ROWS]]
-            names = sheet.names[:_PREVIEW_COLUMNS]
-            title = f"The start of {file.name} ({len(sheet.records):,} rows)"
-            self.preview = TextTable(title, names, records, text_columns=len(names))
+            self.read()
         shortened = self.fontMetrics().elidedText(file.name, Qt.TextElideMode.ElideMiddle, 220)
         name = label(shortened, wrap=False)
         name.setToolTip(f"<p>{html.escape(str(file))}</p>")
@@ -52,6 +44,18 @@ class FileRow(QWidget):
         self.setLayout(
             row(name, None, label("ID column:", wrap=False), self.id, self.remove_button)
         )
+
+    def read(self) -> None:
+        """Afresh, since the user may have mended the file."""
+        sheet = read_sheet(self.file)
+        guess = guess_id(sheet)
+        offer(
+            self.id, sheet.names, self.id_column or (None if guess is None else sheet.names[guess])
+        )
+        records = [cells[:_PREVIEW_COLUMNS] for cells in sheet.records[:_PREVIEW_ROWS]]
+        names = sheet.names[:_PREVIEW_COLUMNS]
+        title = f"The start of {self.file.name} ({len(sheet.records):,} rows)"
+        self.preview = TextTable(title, names, records, text_columns=len(names))
 
     @property
     def id_column(self) -> str | None:
@@ -107,14 +111,13 @@ class SourcePicker(QWidget):
     def source_keys(self) -> dict[str, Any]:
         if not self.rows:
             raise incomplete("No table is chosen yet.", f"Press “{self.add_button.text()}”.")
-        ids = tuple(file_row.id_column for file_row in self.rows)
         for file_row in self.rows:
             if file_row.id_column is None:
-                read_sheet(file_row.file)  # if the file is what is wrong, this says so
                 raise incomplete(
                     f"No column of {file_row.file.name} was recognised as the participant ID.",
                     "Choose its ID column.",
                 )
+        ids = tuple(file_row.id_column for file_row in self.rows)
         return {
             "files": tuple(file_row.file for file_row in self.rows),
             "id": ids[0] if len(set(ids)) == 1 else ids,
@@ -126,6 +129,9 @@ class SourcePicker(QWidget):
         return Source(**self.source_keys())
 
     def tables(self) -> list[Table]:
+        for file_row in self.rows:
+            file_row.read()
+        self._show_preview()
         return read_tables(self.source())
 
     def _add_row(self, file: Path, id_column: str | None) -> None:
@@ -149,7 +155,11 @@ class SourcePicker(QWidget):
         self._rows_changed()
 
     def _rows_changed(self) -> None:
+        self._show_preview()
+        self.changed.emit()
+
+    def _show_preview(self) -> None:
         preview = self.rows[-1].preview if self.rows else TextTable("", (), ())
         self._caption.setText(preview.title)
-        self._preview.show_table(preview, stretch=False)
-        self.changed.emit()
+        if preview != self._preview.table:
+            self._preview.show_table(preview, stretch=False)

@@ -1,0 +1,168 @@
+"""Nothing about held-out people may reach the model that predicts them."""
+
+from dataclasses import astuple, replace
+
+import numpy as np
+import pytest
+
+from dgapp.analysis import association, fitting, nested, preprocessing
+from dgapp.analysis.problems import Regression
+from tests.support import make_cohort, run
+
+COHORT = make_cohort(n=75, features=5, covariates=True, gaps=True)
+CHANGES = ["features", "missing values", "covariates", "target", "diagnosis"]
+
+
+def deal(diagnosis, _rng):
+    return np.arange(len(diagnosis)) % 5
+
+
+OUTER = np.flatnonzero(deal(COHORT.diagnosis, None) == 0)
+# The people whom the first inner fold of the first outer fold holds out.
+INNER = np.flatnonzero(deal(COHORT.diagnosis, None) != 0)[::5]
+
+
+@pytest.fixture(autouse=True)
+def fixed_folds(monkeypatch):
+    monkeypatch.setattr(nested, "assign_folds", deal)
+    monkeypatch.setattr(fitting, "assign_folds", deal)
+    monkeypatch.setattr(association, "PERMUTATIONS", 9)
+
+
+def changed(what, people):
+    def edited(array, new):
+        array = array.copy()
+        array[people] = new
+        return array
+
+    def each(columns, new):
+        return tuple(replace(c, values=edited(c.values, new(c.values[people]))) for c in columns)
+
+    age, sex = COHORT.covariates
+    match what:
+        case "features":
+            return replace(COHORT, blocks=each(COHORT.blocks, lambda v: 3 * v + 50))
+        case "missing values":
+            holes = np.array([np.nan, 1, np.nan, 1, 1])
+            return replace(COHORT, blocks=each(COHORT.blocks, lambda v: v * holes))
+        case "covariates":  # with a category that nobody else has
+            sex = replace(sex, values=edited(sex.values + 1, 0), levels=("?", "F", "M"))
+            return replace(COHORT, covariates=(*each([age], lambda v: v - 30), sex))
+        case "target":
+            return replace(COHORT, target=edited(COHORT.target, COHORT.target[people] + 5))
+    return replace(COHORT, diagnosis=edited(COHORT.diagnosis, (COHORT.diagnosis[people] + 1) % 3))
+
+
+def observe(cohort, method, **settings):
+    """Run the real pipeline, and note what it learns and predicts in its first folds."""
+    splits, paths = [], {}
+    init_split, init, solve = preprocessing.Split.__init__, Regression.__init__, Regression.solve
+
+    def spy_split(self, *arguments):
+        init_split(self, *arguments)
+        splits.append(self)
+
+    def spy_init(self, problem, split, rescale):
+        init(self, problem, split, rescale)
+        self.split = split
+
+    def spy_solve(self, *arguments):
+        solution = solve(self, *arguments)
+        predictions = self.predict(self.x_test, solution.weights)
+        paths.setdefault(self.split, []).append((solution.weights, predictions))
+        return solution
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(preprocessing.Split, "__init__", spy_split)
+        patch.setattr(Regression, "__init__", spy_init)
+        patch.setattr(Regression, "solve", spy_solve)
+        patch.setattr("dgapp.analysis.grid.GUIDANCE", (0.0, 10.0))
+        patch.setattr("dgapp.analysis.grid.SPARSITY", np.array([0.6, 0.2, 0.05]))
+        chosen = run(cohort, method, **settings).chosen
+
+    def learnt(split):
+        # A new category adds a row of zeros to the effects, so compare what they do.
+        prepared = [a for p in split.preprocessors for a in (p.medians, p.means, p.scales)]
+        return [*prepared, *split.x_train, *(weights for weights, _ in paths[split])]
+
+    outer, inner = splits[:2]
+    assert (outer.test.tolist(), inner.test.tolist()) == (OUTER.tolist(), INNER.tolist())
+    model = chosen.fold_models[0]
+    tuning = [
+        a for s in model.solves if s.tuning for a in (*astuple(s.tuning), s.sparsity, s.guidance)
+    ]
+    held_out = [
+        p.held_out[OUTER] for p in (chosen.overall, chosen.weighted, *chosen.per_block) if p
+    ]
+    return {
+        "outer": [
+            *learnt(outer),
+            *tuning,
+            *model.weights,
+            model.intercept,
+            model.slopes,
+            model.blend,
+        ],
+        "inner": learnt(inner),
+        "outer predictions": np.array(held_out).T,
+        "inner predictions": np.hstack([np.hstack(list(p)) for _, p in paths[inner]]),
+    }
+
+
+def same(first, second):
+    return all(np.allclose(a, b, rtol=1e-7, atol=1e-9) for a, b in zip(first, second, strict=True))
+
+
+def leaks(what, method="dgmm", **settings):
+    before, found = observe(COHORT, method, **settings), []
+    for level, people in (("outer", OUTER), ("inner", INNER)):
+        if not same(before[level], observe(changed(what, people), method, **settings)[level]):
+            found.append(f"{level} model")
+        key = f"{level} predictions"
+        after = observe(changed(what, people[:1]), method, **settings)[key]
+        if not same(before[key][1:], after[1:]):
+            found.append(f"{level} neighbours")
+        # A person's own target and diagnosis do not touch their prediction; the rest must.
+        if same(before[key][:1], after[:1]) != (what in ("target", "diagnosis")):
+            found.append(f"{level} own prediction")
+    return found
+
+
+@pytest.mark.parametrize("method", ["dgsm", "dgcm", "dgmm"])
+@pytest.mark.parametrize("what", CHANGES)
+def test_held_out_people_change_nothing_but_their_own_prediction(what, method):
+    assert leaks(what, method) == []
+
+
+def test_the_cap_on_regions_does_not_leak():
+    assert leaks("features", max_regions=4, guidance=10) == []
+
+
+@pytest.mark.parametrize("what", ["features", "missing values", "covariates", "diagnosis"])
+def test_preprocessing_on_everyone_is_caught(what, monkeypatch):
+    init = preprocessing.Split.__init__
+
+    def leaky(self, cohort, train, test):
+        init(self, cohort, np.concatenate([train, test]), test)
+        self.train, self.x_train = train, [x[: len(train)] for x in self.x_train]
+        self.target, self.diagnosis = cohort.target[train], cohort.diagnosis[train]
+
+    monkeypatch.setattr(preprocessing.Split, "__init__", leaky)
+    assert {"outer model", "inner model", "outer neighbours", "inner neighbours"} <= {*leaks(what)}
+
+
+def test_tuning_on_everyone_is_caught(monkeypatch):
+    def leaky(self):
+        everyone = np.arange(len(self.cohort))
+        rows, folds = self.split.train, deal(self.split.train, None)
+        tests = [rows[folds == k] for k in range(5)]
+        return [preprocessing.Split(self.cohort, np.setdiff1d(everyone, t), t) for t in tests]
+
+    monkeypatch.setattr(fitting.Trainer.inner_splits, "func", leaky)
+    assert "outer model" in leaks("target")
+
+
+def test_the_published_protocol_leaks_as_its_notice_says():
+    assert "outer model" in leaks(
+        "covariates", protocol="as published", sparsity=0.2, guidance=None
+    )

@@ -1,0 +1,51 @@
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def reference_data():
+    folder = os.environ.get("DGAPP_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("DGAPP_REFERENCE_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def no_thread_is_left():
+    before = set(threading.enumerate())
+    yield
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture
+def make_widget(qapp):
+    """Shows a widget, and destroys it before the next test, as pyqtgraph needs."""
+    from PySide6.QtCore import QEvent
+
+    from dgapp.ui.theme import apply_theme
+
+    if not qapp.styleSheet():
+        apply_theme(qapp)
+    widgets = []
+
+    def make(widget, width=1340, height=700):
+        widgets.append(widget)
+        widget.resize(width, height)
+        widget.show()
+        qapp.processEvents()
+        return widget
+
+    yield make
+    for widget in widgets:
+        widget.close()
+        widget.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)

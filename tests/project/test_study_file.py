@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import pytest
+
+from dgapp.core.notice import InputError
+from dgapp.project.saving import write_files
+from dgapp.project.study_file import read_study, study_text
+from tests.support import Files
+
+
+def test_a_study_survives_being_written_elsewhere(tmp_path):
+    study = read_study(
+        Files(tmp_path).write(
+            participants='id = "RID"\ngroups = ["CN", "AD"]\nrename = { "Ménière \\"x\\"" = "AD" }',
+            vbm='id = ["RID"]\nmissing = [-4]\ndecimal = ","',
+            analysis="seed = 3\nguidance = 0\ncompare = true",
+        )
+    )
+    text = study_text(study, tmp_path / "copy")
+    write_files(tmp_path / "copy", {"study.toml": text})
+    assert "../people.csv" in text
+    assert read_study(tmp_path / "copy" / "study.toml") == study
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_notepads_encodings_are_read(tmp_path, encoding):
+    file = Files(tmp_path).write()
+    file.write_text('title = "Étude"\n' + file.read_text(), encoding=encoding)
+    assert read_study(file).title == "Étude"
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"analysis": "sparsty = 0.2"}, "“analysis.sparsty” is an unknown key"),
+        ({"fdg": "colums = []"}, r"“block\[2\].colums” is an unknown key"),
+        ({"analysis": "sparsity = 0"}, "analysis.sparsity.*greater than 0"),
+        ({"analysis": "sparsity = true"}, "analysis.sparsity"),
+        ({"analysis": "guidance = nan"}, "analysis.guidance"),
+        ({"analysis": "sparsity = 0.2\nmax_regions = 3"}, "only one of them"),
+        ({"participants": 'covariates = "AGE"'}, "must be a list"),
+        ({"participants": 'files = ["a.csv"]'}, "not both"),
+        ({"analysis": "seed = "}, "not valid TOML.*line"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, keys, message):
+    with pytest.raises(InputError, match=message):
+        read_study(Files(tmp_path).write(**keys))
+
+
+def test_a_full_disk_leaves_earlier_files_alone(tmp_path, monkeypatch):
+    write_files(tmp_path, {"a": "old", "b": "old"})
+    write = Path.write_text
+
+    def fill_up(self, text, **options):
+        write(self, text[:1], **options)
+        if text == "second":
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", fill_up)
+    with pytest.raises(InputError, match="No space left"):
+        write_files(tmp_path, {"a": "first", "b": "second"})
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "old", "b": "old"}

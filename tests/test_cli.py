@@ -1,0 +1,111 @@
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dgapp.cli import main
+from tests.support import SPOILERS, Files, aomic_study
+
+
+def test_run_writes_the_three_files(tmp_path, capfd):
+    files = Files(tmp_path)
+    files.fdg["=protein"] = np.random.default_rng(0).normal(size=90)
+    assert main(["run", str(files.write()), "--out", str(tmp_path / "out")]) == 0
+    assert "link was found" in capfd.readouterr().out
+
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text())
+    assert (summary["method"], summary["participants"], summary["simulated"]) == ("dgmm", 90, False)
+    assert 0 < summary["p_value"] < 0.05
+    assert 0 < summary["p_value_within_diagnosis"] < 0.05
+    assert {"r", "r_within_diagnosis", "rmse", "r2"} <= set(summary["metrics"])
+    assert set(summary["notices"][0]) == {"code", "severity", "text"}
+
+    weights = pd.read_csv(tmp_path / "out" / "weights.csv", keep_default_na=False)
+    assert list(weights)[:4] == ["block", "feature", "region", "weight"]
+    assert weights.iloc[-1, :3].tolist() == ["FDG", "'=protein", ""]
+    assert weights.region[weights.weight.abs().idxmax()] == "Hippocampus_L"
+
+    predictions = pd.read_csv(tmp_path / "out" / "predictions.csv")
+    assert list(predictions)[:3] == ["id", "fold", "prediction"]
+    assert tuple(predictions.id) == files.truth.ids
+    by_fold = predictions.assign(y=files.truth.target).groupby("fold")
+    r = np.mean([fold.prediction.corr(fold.y) for _, fold in by_fold])
+    assert summary["metrics"]["r"] == pytest.approx(r)
+
+
+def test_the_summary_names_no_participant_and_no_file(tmp_path):
+    files = Files(tmp_path)
+    files.vbm = files.vbm.drop([3]).assign(RID=files.vbm.RID.str.upper())
+    main(["run", str(files.write(analysis="sparsity = 0.5\nguidance = 3")), "--out", str(tmp_path)])
+    summary = (tmp_path / "summary.json").read_text().lower()
+    assert "people-left-out" in summary
+    assert not any(text in summary for text in (*files.truth.ids, ".csv", tmp_path.name))
+
+
+def test_table_prints_the_joined_data_before_imputation(tmp_path, capfd):
+    files = Files(tmp_path)
+    files.vbm.iloc[0, 1] = None
+    assert main(["table", str(files.write(participants='covariates = ["AGE", "SEX"]'))]) == 0
+    table = pd.read_csv(io.StringIO(capfd.readouterr().out))
+    assert list(table)[:6] == ["id", "diagnosis", "target", "AGE", "SEX", "VBM:Hippocampus_L"]
+    assert table.diagnosis.tolist() == files.people.DX.tolist()
+    assert table.SEX.tolist() == files.people.SEX.tolist()
+    np.testing.assert_array_equal(table.target, files.truth.target)
+    np.testing.assert_allclose(table.iloc[:, 5:13], files.vbm.iloc[:, 1:])
+
+
+@pytest.mark.parametrize("code", SPOILERS)
+def test_bad_input_gives_one_message_and_touches_nothing(tmp_path, capfd, code):
+    spoil, words = SPOILERS[code]
+    study = spoil(Files(tmp_path))
+    (tmp_path / "summary.json").write_text("an earlier result")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert main(["run", str(study), "--out", str(tmp_path)]) == 2
+    out, error = capfd.readouterr()
+    assert (out, len(error.splitlines())) == ("", 1)
+    assert all(word in error for word in words)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"participants": 'site = "SEX"'},
+        {"participants": 'family = "SEX"'},
+        {"analysis": "permutations = 9"},
+    ],
+)
+def test_what_this_version_cannot_do_is_refused_not_ignored(tmp_path, capfd, keys):
+    assert main(["run", str(Files(tmp_path).write(**keys)), "--out", str(tmp_path)]) == 2
+    assert "cannot" in capfd.readouterr().err
+
+
+def test_run_needs_no_qt_and_opens_no_socket(tmp_path):
+    study = Files(tmp_path).write(analysis="sparsity = 0.5\nguidance = 3")
+    script = (
+        "import sys; seen = []\n"
+        "sys.addaudithook(lambda event, _: event.startswith('socket.') and seen.append(event))\n"
+        "from dgapp.cli import main\n"
+        "assert main(sys.argv[1:]) == 0 and 'PySide6' not in sys.modules and not seen, seen"
+    )
+    command = [sys.executable, "-c", script, "run", study, "--out", tmp_path]
+    assert subprocess.run(command, check=False).returncode == 0
+
+
+def test_real_freesurfer_tables_run_through_dgmm(reference_data, tmp_path):
+    assert main(["run", str(aomic_study(reference_data, tmp_path)), "--out", str(tmp_path)]) == 0
+    people = pd.read_csv(reference_data / "aomic_piop2" / "participants.tsv", sep="\t")
+    complete = people.dropna(subset=["age", "sex", "education_category", "raven_score"])
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["participants"], summary["converged"]) == (len(complete), True)
+    weights = pd.read_csv(tmp_path / "weights.csv")
+    assert weights.groupby("block").region.count().to_dict() == {
+        "area": 68,
+        "thickness": 68,
+        "volume": 108,
+    }
+    assert weights.feature[weights.region.isna()].str.contains("5th|hypointensities").all()

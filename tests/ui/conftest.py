@@ -1,0 +1,83 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QPoint, QStandardPaths, Qt
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QRadioButton, QWizard
+
+from dgapp.ui.main_window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    """Clicks and types. Only the system's file dialogs are answered for it."""
+
+    def __init__(self, qtbot, monkeypatch, window):
+        self.qtbot, self.monkeypatch, self.window = qtbot, monkeypatch, window
+        self.workspace = window.workspace
+
+    def click(self, widget):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        at_box = isinstance(widget, QCheckBox | QRadioButton)
+        position = QPoint(7, widget.height() // 2) if at_box else widget.rect().center()
+        self.qtbot.mouseClick(widget, LEFT, pos=position)
+
+    def tick(self, item):
+        view = item.tableWidget()
+        box = view.visualItemRect(item)
+        self.qtbot.mouseClick(view.viewport(), LEFT, pos=QPoint(box.left() + 9, box.center().y()))
+
+    def type(self, field, text):
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+
+    def select(self, combo, text):
+        assert combo.findText(text) >= 0
+        while combo.currentText() != text:
+            down = combo.currentIndex() < combo.findText(text)
+            self.qtbot.keyClick(combo, Qt.Key.Key_Down if down else Qt.Key.Key_Up)
+
+    def choose_files(self, button, *files):
+        self.answer("getOpenFileNames", ([str(file) for file in files], ""))
+        self.click(button)
+
+    def answer(self, dialog, answer):
+        self.monkeypatch.setattr(QFileDialog, dialog, lambda *_: answer)
+
+    def press(self, name):
+        self.click(self.window.wizard.button(getattr(QWizard.WizardButton, f"{name}Button")))
+
+    def go_to(self, step):
+        rail = self.workspace.rail
+        self.qtbot.mouseClick(
+            rail.viewport(), LEFT, pos=rail.visualItemRect(rail.item(step)).center()
+        )
+
+    def wait(self):
+        self.qtbot.waitUntil(lambda: not self.window.jobs.busy, timeout=120_000)
+
+    def open_study(self, file):
+        self.answer("getOpenFileName", (str(file), ""))
+        self.window.open_study_file()
+        self.wait()
+
+    def start_run(self):
+        self.go_to(1)
+        self.click(self.workspace.model.run_button)
+
+    def run(self):
+        self.start_run()
+        self.wait()
+        return self.workspace.result
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch, make_widget, tmp_path):
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "app"))
+    gc.disable()  # as the application does: see dgapp.ui.application
+    window = make_widget(MainWindow())
+    yield User(qtbot, monkeypatch, window)
+    window.close()
+    gc.collect()
+    gc.enable()

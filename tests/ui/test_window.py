@@ -1,0 +1,193 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QMessageBox
+
+from dgapp import workflow
+from dgapp.cli import main
+from dgapp.core.monitor import Monitor
+from dgapp.reports.exports import RESULT_FILES
+from dgapp.ui.about import AboutDialog
+from dgapp.ui.table_view import TableView
+from tests.support import SPOILERS, Files
+
+FIXED = "sparsity = 0.3\nguidance = 3"
+
+
+def workers():
+    return [thread for thread in threading.enumerate() if thread.name.startswith("dgapp")]
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Holds the real analysis at its 40th step, until it is cancelled or released."""
+    release, advance = threading.Event(), Monitor.advance
+    steps = []
+
+    def slow(self, amount):
+        steps.append(amount)
+        while len(steps) == 40 and not release.wait(0.01):
+            self.check()
+        advance(self, amount)
+
+    monkeypatch.setattr(Monitor, "advance", slow)
+    return release
+
+
+def start_and_watch(user, tmp_path):
+    user.open_study(Files(tmp_path).write())
+    user.start_run()
+    user.qtbot.waitUntil(lambda: user.window.status.bar.value() >= 250, timeout=60_000)
+
+
+def test_a_run_shows_progress_and_the_solvers_own_curves(user, tmp_path, held):
+    start_and_watch(user, tmp_path)
+    status, live = user.window.status, user.workspace.results.live
+    user.qtbot.waitUntil(lambda: "inner fold 3, guidance 30" in live._caption.text)
+    assert status.stage.text() == "Fold 2 of 5: DGMM"
+    assert status.time.text().endswith("left")
+    assert live.isVisible()
+    points = user.window.jobs._monitor.progress().curves[-1].points
+    user.qtbot.waitUntil(lambda: len(live.objective.items[-1].getData()[1]) == len(points))
+    assert live.objective.items[-1].getData()[1].tolist() == [point.objective for point in points]
+    assert live.violation.items[-1].getData()[1][-1] <= -6
+    held.set()
+    user.wait()
+    assert user.workspace.results.view.isVisible()
+    assert not status.cancel.isVisible()
+
+
+def test_cancelling_leaves_a_working_app_and_no_thread(user, tmp_path, held):
+    start_and_watch(user, tmp_path)
+    assert workers()
+    user.click(user.window.status.cancel)
+    user.wait()
+    assert not workers()
+    assert user.workspace.result is None
+    assert user.window.status.stage.text() == "Cancelled."
+    assert user.run() is not None
+
+
+def test_closing_in_mid_run_leaves_no_thread(user, tmp_path, held):
+    start_and_watch(user, tmp_path)
+    assert user.window.close()
+    assert not workers()
+    user.window.show()
+    assert user.run() is not None
+
+
+@pytest.mark.parametrize("error", [RuntimeError("s017 <b>broke</b>"), MemoryError()])
+def test_a_failing_job_leaves_a_working_app_and_the_last_result(user, tmp_path, error, caplog):
+    user.open_study(Files(tmp_path).write(analysis=FIXED))
+    earlier = user.run()
+
+    def fail(*_):
+        raise error
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workflow, "analyse", fail)
+        assert user.run() is earlier
+    problem = user.workspace.model.problem
+    assert problem.isVisible()
+    assert "Traceback" not in problem.text()
+    assert "s017" not in caplog.text
+    assert not workers()
+    assert user.run() is not earlier
+    assert problem.notice is None
+
+
+@pytest.mark.parametrize("code", SPOILERS)
+def test_files_that_went_bad_keep_the_study_and_the_result(user, tmp_path, code):
+    user.open_study(Files(tmp_path).write(analysis=FIXED))
+    study, earlier = user.workspace.study, user.run()
+    SPOILERS[code][0](Files(tmp_path))
+    assert user.run() is earlier
+    assert user.workspace.model.problem.notice.code == code
+    assert user.workspace.study == study
+
+
+def test_settings_outdate_a_result_and_never_alter_it(user, tmp_path):
+    user.open_study(Files(tmp_path).write(analysis=FIXED))
+    result, model = user.run(), user.workspace.model
+    user.go_to(1)
+    user.click(model.guided)
+    assert user.workspace.study.analysis.method == "mm"
+    user.go_to(2)
+    assert user.workspace.results.outdated.isVisible()
+    assert user.workspace.result is result
+    user.go_to(1)
+    user.click(model.guided)
+    assert not user.workspace.outdated
+
+
+def test_comparing_fills_the_table(user, tmp_path):
+    user.open_study(Files(tmp_path).write(analysis=FIXED))
+    user.go_to(1)
+    user.click(user.workspace.model.compare)
+    result = user.run()
+    tables = {v.table.title: v.table for v in user.workspace.results.findChildren(TableView)}
+    rows = tables["How well APOE ε4 count is predicted"].rows
+    assert [row[0] for row in rows] == ["SM", "DGSM", "CM", "DGCM", "MM", "DGMM", "Mean only"]
+    assert rows[2][2].startswith(f"{result.methods[2].overall.r.mean():.3f} ±")
+    assert [row[1] for row in tables["Block by block"].rows[:4]] == ["VBM", "FDG", "A-All", "W-All"]
+
+
+def test_the_window_and_the_command_line_write_the_same_files(user, tmp_path):
+    user.open_study(Files(tmp_path).write(analysis="guidance = 3"))
+    user.go_to(1)
+    user.type(user.workspace.model.seed, "7")
+    user.run()
+    user.answer("getExistingDirectory", str(tmp_path / "window"))
+    user.click(user.workspace.results.save_button)
+    user.answer("getSaveFileName", (str(tmp_path / "window" / "saved.toml"), ""))
+    user.window.save_study()
+    assert main(["run", str(tmp_path / "window" / "saved.toml"), "--out", str(tmp_path)]) == 0
+    assert '"seed": 7' in (tmp_path / "summary.json").read_text()
+    for name in RESULT_FILES:
+        assert (tmp_path / name).read_bytes() == (tmp_path / "window" / name).read_bytes()
+
+    (tmp_path / "window" / "weights.csv").write_text("mine")
+    user.monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.No)
+    user.click(user.workspace.results.save_button)
+    assert (tmp_path / "window" / "weights.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("key", "people"), [("simulated", 913), ("csf", 333)])
+def test_each_example_saves_opens_and_runs(user, tmp_path, key, people):
+    user.answer("getExistingDirectory", str(tmp_path))
+    user.click(user.window.start.save_buttons[key])
+    assert (tmp_path / f"dgapp-example-{key}" / "study.toml").exists()
+    user.click(user.window.start.open_buttons[key])
+    user.wait()
+    assert len(user.run().cohort) == people
+    view, simulated = user.workspace.results.view, key == "simulated"
+    assert user.workspace.badge.isVisible() == simulated
+    assert view.headline.text().startswith("Simulated data.") == simulated
+    assert (view.brain is not None) == simulated
+
+
+def test_nothing_selected_is_shown_plainly(user, tmp_path):
+    user.open_study(Files(tmp_path).write(analysis="sparsity = 1\nguidance = 3"))
+    user.run()
+    view = user.workspace.results.view
+    assert view.headline.text().startswith("No link was found")
+    assert "no region was selected" in view.brain.figure._title.text
+
+
+def test_names_are_never_read_as_html(user, tmp_path):
+    file = Files(tmp_path).write(analysis=FIXED)
+    file.write_text(file.read_text().replace('"VBM"', '"<b>x</b>"'))
+    user.open_study(file)
+    user.run()
+    labels = [label for label in user.window.findChildren(QLabel) if "<b>" in label.text()]
+    assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
+    brain = user.workspace.results.view.brain
+    user.select(brain.block, "<b>x</b>")
+    assert "<b>x</b>" in brain.figure._title.item.toPlainText()
+
+
+def test_the_freesurfer_notice_is_in_the_app(make_widget):
+    assert (
+        "The General Hospital Corporation" in make_widget(AboutDialog(None)).notices.toPlainText()
+    )
