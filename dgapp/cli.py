@@ -11,6 +11,7 @@ from dgapp.core.notice import InputError, Notice
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
+from dgapp.readers.numbers import number_notices
 from dgapp.readers.table import read_table
 from dgapp.reports.exports import cohort_csv, result_files, table_csv
 from dgapp.reports.headline import headline
@@ -77,7 +78,8 @@ def _table(options: argparse.Namespace) -> int:
         text, notices = cohort_csv(cohort), cohort.notices
     else:
         table = read_table(options.file)
-        text, notices = table_csv(table), table.notices
+        text = table_csv(table)
+        notices = (*table.notices, *number_notices("the table", table.columns))
     _report(notices)
     _print(text)
     return 0

@@ -16,7 +16,7 @@ from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.core.study import BlockSource
 from dgapp.readers.cells import fold
 from dgapp.readers.identifiers import is_identifier
-from dgapp.readers.numbers import count_limits, is_numeric, read_numbers
+from dgapp.readers.numbers import is_numeric, number_notices, read_numbers
 from dgapp.readers.roster import Found, Roster, by_name
 from dgapp.readers.table import Table, no_such_column, same_name
 
@@ -102,16 +102,5 @@ def read_block(
         cause = f"Among the measures of {source.name}: {listing(demographic)}."
         remedy = "If that is not meant, leave them out or make them covariates."
         notices.append(Notice("demographic-feature", "warning", cause, remedy))
-    notices += limit_notices(source.name, [pair for name in names for pair in columns[name]])
+    notices += number_notices(source.name, [c for name in names for _, c in columns[name]])
     return Block(source.name, features, values), notices
-
-
-def limit_notices(owner: str, found: Found) -> list[Notice]:
-    counts = {column: count for _, column in found if (count := count_limits(column))}
-    if not counts:
-        return []
-    cause = (
-        f"In {owner}, {counted(sum(counts.values()), 'value')} beyond an assay's range took the "
-        f"limit as the value: {listing(column.name for column in counts)}."
-    )
-    return [Notice("censored-values", "info", cause)]

@@ -10,18 +10,19 @@ from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice, listing
 from dgapp.core.study import BlockSource, Participants, Source, Study, Target
-from dgapp.readers.blocks import limit_notices, read_block
+from dgapp.readers.blocks import read_block
 from dgapp.readers.cells import fold
 from dgapp.readers.covariates import read_covariate
 from dgapp.readers.diagnosis import choose_groups, read_diagnosis
 from dgapp.readers.inclusion import Inclusion
+from dgapp.readers.missing_codes import may_be_code
+from dgapp.readers.numbers import number_notices
 from dgapp.readers.roster import Roster, by_name, find
 from dgapp.readers.screening import (
     CLOSE,
     closeness,
     recodes_groups,
     recodes_target,
-    suspected_missing_codes,
 )
 from dgapp.readers.table import read_tables, same_name
 from dgapp.readers.target import holds_apoe_genotypes, read_target
@@ -46,7 +47,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
 
     measured = find(study.target.column, target_tables)
     target, target_name = roster.gather(measured, read_target), measured[0][1].name
-    notices += limit_notices("the target", measured)
+    notices += number_notices("the target", [column for _, column in measured])
     if any(holds_apoe_genotypes(column) for _, column in measured):
         cause = f"Read “{target_name}” as APOE genotypes: the target is the number of ε4 alleles."
         notices.append(Notice("apoe-genotypes", "info", cause))
@@ -58,7 +59,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         own = same_name(name, list(by_name(people_tables)))
         found = find(name, people_tables if own else every_table)
         covariates[fold(name)] = read_covariate(roster, found)
-        notices += limit_notices("a covariate", found)
+        notices += number_notices("a covariate", [column for _, column in found])
 
     blocks = []
     for block_source, own_tables in zip(study.blocks, block_tables, strict=True):
@@ -144,12 +145,10 @@ def _remarks(cohort: Cohort) -> Iterator[Notice]:
         )
     numbers = [(c.name, c.values) for c in cohort.covariates if not c.levels]
     columns = [(cohort.target_name, cohort.target), *numbers, *features]
-    if suspects := {name: codes for name, v in columns if (codes := suspected_missing_codes(v))}:
+    if suspects := [name for name, values in columns if may_be_code(values)]:
         yield Notice(
             "possible-missing-code",
             "warning",
-            "What looks like a code for a missing value was read as a number in "
-            f"{listing(suspects)}.",
-            "If it is one, list it among the values that count as missing.",
-            details=listing(sorted({code for codes in suspects.values() for code in codes})),
+            f"-1 is the only negative value in {listing(suspects)}, and was read as a number.",
+            "If it means unknown, list it among the values that count as missing.",
         )

@@ -3,13 +3,16 @@
 import math
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from dgapp.core.arrays import Floats
-from dgapp.core.notice import InputError
+from dgapp.core.notice import InputError, Notice, counted, listing
 from dgapp.readers.cells import Column
+from dgapp.readers.missing_codes import is_code
 
 _OTHER = {".": ",", ",": "."}
 _LIMIT = "<>≤≥"  # a laboratory's way to say that a value is beyond its range
@@ -62,12 +65,40 @@ def is_numeric(column: Column) -> bool:
     return 2 * sum(parse(cell) is not None for cell in present) >= len(present)
 
 
-def count_limits(column: Column) -> int:
-    return sum(cell[0] in _LIMIT for cell in column.cells if cell)
-
-
 def read_numbers(column: Column) -> Floats:
-    """NaN for a missing value, and the limit itself for one such as >1700."""
+    """NaN for a missing value or a code for one, and the limit itself for one such as >1700."""
+    values = _as_written(column)
+    return np.where(is_code(values), np.nan, values)
+
+
+def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
+    """What `read_numbers` did to these columns, beyond reading them."""
+    limits: Counter[str] = Counter()
+    codes: dict[str, list[float]] = {}
+    for column in filter(is_numeric, columns):
+        values = _as_written(column)
+        limits.update(column.name for cell in column.cells if cell and cell[0] in _LIMIT)
+        if found := values[is_code(values)].tolist():
+            codes.setdefault(column.name, []).extend(found)
+    notices = []
+    if limits:
+        cause = (
+            f"In {owner}, {counted(limits.total(), 'value')} beyond an assay's range took the "
+            f"limit as the value: {listing(limits)}."
+        )
+        notices.append(Notice("censored-values", "info", cause))
+    if codes:
+        found = [code for column in codes.values() for code in column]
+        cause = (
+            f"In {owner}, {counted(len(found), 'value')} counted as missing, being a usual code "
+            f"for that and unlike the rest of the column: {listing(codes)}."
+        )
+        details = listing(f"{code:g}" for code in sorted(set(found)))
+        notices.append(Notice("missing-codes", "warning", cause, details=details))
+    return notices
+
+
+def _as_written(column: Column) -> Floats:
     lines = "\n".join(column.cells)
     mark = column.dialect.stated_decimal or _decimal_mark(column, lines)
     if _PLAIN[mark].fullmatch(lines):

@@ -9,7 +9,6 @@ from dgapp.readers.cells import fold
 from dgapp.readers.target import FEW_VALUES, is_named_apoe
 
 CLOSE = 0.8  # a correlation with the target that no single brain measure or protein reaches
-_MISSING_CODES = (-1, -4, -9, -99, -999, -9999, 99, 999, 9999)
 
 
 def closeness(values: Floats, target: Floats) -> float:
@@ -58,18 +57,3 @@ def _is_cut_of(values: Floats, target: Floats) -> bool:
         return False
     steps = np.diff(values[np.argsort(target)])
     return bool((steps >= 0).all() or (steps <= 0).all())
-
-
-def suspected_missing_codes(values: Floats) -> list[int]:
-    """Values such as -4 or 999 that lie well apart from all the rest."""
-    coded = np.isin(values, _MISSING_CODES)
-    rest = values[~coded & ~np.isnan(values)]
-    if not coded.any() or len(rest) < FEW_VALUES:
-        return []
-    low, high, spread = rest.min(), rest.max(), rest.std()
-    return [
-        int(code)
-        for code in np.unique(values[coded])
-        if (code < 0 <= low and len(np.unique(rest)) > 2)
-        or not low - 4 * spread <= code <= high + 4 * spread
-    ]

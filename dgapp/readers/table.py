@@ -40,7 +40,9 @@ def read_table(
     sheet = read_sheet(file)
     position = _id_position(sheet, id_column)
     ids = [cells[position] for cells in sheet.records]
-    kept = [i for i, text in enumerate(map(fold, ids)) if _is_person(text)]
+    kept = [i for i, text in enumerate(ids) if text.lower() not in MISSING]
+    while kept and _SUMMARY_ROW.fullmatch(fold(ids[kept[-1]])):
+        kept.pop()
     ids, rows = [ids[i] for i in kept], [sheet.rows[i] for i in kept]
     place = Place(file, column=sheet.names[position])
     _refuse_repeats(ids, rows, place)
@@ -69,7 +71,8 @@ def guess_id(sheet: Sheet) -> int | None:
     position = recognise_id(sheet.names)
     first = [cells[0] for cells in sheet.records if cells[0]]
     if position is None and len(set(first)) == len(first) and all(parse(c) is None for c in first):
-        return 0
+        # With numbers for names, the table has no header and that row is a person.
+        return 0 if all(parse(name) is None for name in sheet.names) else None
     return position
 
 
@@ -88,10 +91,6 @@ def _id_position(sheet: Sheet, name: str | None) -> int:
             f"the columns are {listing(sheet.names)}",
         )
     return position
-
-
-def _is_person(identifier: str) -> bool:
-    return identifier not in MISSING and not _SUMMARY_ROW.fullmatch(identifier)
 
 
 def _refuse_repeats(ids: list[str], rows: list[int], place: Place) -> None:

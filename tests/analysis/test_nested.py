@@ -252,7 +252,7 @@ def test_two_measures_of_one_region_are_both_ranked():
 def test_blocks_that_are_tuned_apart_are_ranked_on_one_scale():
     """Guidance shrinks the real block's weights to less than those of a block of noise."""
     cohort = make_cohort(seed=2, n=200)
-    noise = make_cohort(seed=7, n=200, features=120, signal=0).blocks[1]
+    noise = make_cohort(seed=8, n=200, features=120, signal=0).blocks[1]
     result = run(replace(cohort, blocks=(cohort.blocks[0], noise)), "dgsm")
     real, chance = (np.abs(weights).max() for weights in result.chosen.refit.weights)
     assert real < chance

@@ -147,13 +147,13 @@ def test_columns_can_be_listed_or_excluded(files):
     assert names(cohort.blocks[1]) == list(files.fdg.columns[2:])
 
 
-def test_limits_and_likely_missing_codes_leave_notices(files):
+def test_limits_and_missing_codes_leave_notices(files):
     files.vbm = files.vbm.astype(object)
     files.vbm.iloc[0, 1], files.vbm.iloc[1, 2] = ">400", -4
     cohort = files.read()
     assert cohort.blocks[0].values[0, 0] == 400
-    assert {"censored-values", "possible-missing-code"} <= set(codes(cohort.notices))
-    assert np.isnan(files.read(vbm="missing = [-4]").blocks[0].values[1, 1])
+    assert np.isnan(cohort.blocks[0].values[1, 1])
+    assert {"censored-values", "missing-codes"} <= set(codes(cohort.notices))
 
 
 @pytest.mark.parametrize(
@@ -190,6 +190,20 @@ def test_near_copies_of_the_target_are_no_features(files):
     assert "close-to-target" in codes(cohort.notices)
 
 
-def test_a_missing_code_beside_zeros_leaves_a_notice(files):
-    files.vbm["CDRSB"] = np.where(np.arange(90) < 5, -4, np.arange(90) % 18)
-    assert "possible-missing-code" in codes(files.read().notices)
+@pytest.mark.parametrize(
+    ("others", "code", "missing", "notice"),
+    [
+        (np.arange(90) % 18, -4, True, "missing-codes"),
+        (np.arange(90) % 11 + 20, -1, True, "missing-codes"),
+        (np.arange(90) % 30, 999, True, "missing-codes"),
+        (np.arange(90) % 30, -1, False, "possible-missing-code"),
+        (np.arange(90) - 20.5, -4, False, None),
+        (np.arange(90) % 40 + 55, 99, False, None),
+    ],
+)
+def test_missing_codes_are_decided_by_column(files, others, code, missing, notice):
+    files.vbm["score"] = np.where(np.arange(90) < 5, code, others)
+    cohort = files.read()
+    assert np.isnan(cohort.blocks[0].values[:, -1]).sum() == 5 * missing
+    assert [c for c in codes(cohort.notices) if "code" in c] == [notice] * bool(notice)
+    assert np.isnan(files.read(vbm=f"missing = [{code}]").blocks[0].values[:5, -1]).all()

@@ -126,6 +126,7 @@ def test_stray_text_is_refused_by_row_and_column(read, cell):
         ('id,a,b\nx,"1,2\ny,1,2\n', "broken-row"),
         ('id,a,b\nx,1,"two\ny,1,2\nz,1,2\n', "broken-row"),
         ("n,a\n1,5\n2,6\n", "no-id-column"),
+        ("s1,0.5\ns2,0.6\ns3,0.7\n", "no-id-column"),
         ("id,a\nx,1\nx ,2\n", "repeated-id"),
     ],
 )

@@ -1,0 +1,27 @@
+"""Numbers such as -4 and 999 that stand for "unknown". Each column is judged by its own values."""
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Mask
+
+CODES = (-1, -4, -9, -99, -999, -9999, 99, 999, 9999)
+_FEWEST_VALUES = 10
+
+
+def is_code(values: Floats) -> Mask:
+    """A code is far from all the other values, or is the only kind of negative value."""
+    coded = np.isin(values, CODES)
+    rest = values[~coded & ~np.isnan(values)]
+    if not coded.any() or len(rest) < _FEWEST_VALUES or len(np.unique(rest)) < 3:
+        return np.zeros_like(coded)
+    low, high, spread = rest.min(), rest.max(), rest.std()
+    far = (values < low - 4 * spread) | (values > high + 4 * spread)
+    # Beside values near zero, -1 can be real: a change of one point, or a logarithm.
+    negative = (values < 0) & (low >= 0) & (values < low - 2)
+    return coded & (far | negative)
+
+
+def may_be_code(values: Floats) -> bool:
+    """Whether -1 is the only negative value, in a column where that does not settle the matter."""
+    distinct = np.unique(values[~np.isnan(values)])
+    return len(distinct) > 3 and distinct[0] == -1 and distinct[1] >= 0
