@@ -92,7 +92,8 @@ def on_settings(cohort: Cohort, analysis: Analysis, chosen: MethodResult) -> Ite
                 "because guidance did not improve the tuning score.",
             )
     if not any(weights.any() for weights in chosen.refit.weights):
-        yield Notice("nothing-selected", "warning", "The final model selected nothing.")
+        remedy = "Lower the fixed sparsity, or let it be tuned." if analysis.sparsity else ""
+        yield Notice("nothing-selected", "warning", "The final model selected nothing.", remedy)
 
     keys = [feature.key for block in cohort.blocks for feature in block.features]
     if method.layout is Layout.JOINT and len(cohort.blocks) > 1 and len(set(keys)) == len(keys):

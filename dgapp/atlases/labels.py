@@ -43,7 +43,7 @@ _AAL = {
     "Temporal_Inf": "inferior temporal gyrus",
 }
 _FREESURFER = {
-    "bankssts": "banks of the superior temporal sulcus",
+    "bankssts": "superior temporal sulcus banks",
     "inf lat vent": "inferior lateral ventricle",
     "thalamus proper": "thalamus",
     "ventraldc": "ventral diencephalon",

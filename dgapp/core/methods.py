@@ -7,9 +7,9 @@ from enum import Enum
 class Layout(Enum):
     """How a regression treats several blocks."""
 
-    SINGLE = "each block alone"
-    CONCATENATED = "all blocks side by side"
-    JOINT = "the same regions in every block"
+    SINGLE = "separately"
+    CONCATENATED = "pooled"
+    JOINT = "together"
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Method:
     def label(self) -> str:
         return self.key.upper()
 
-    @property
-    def description(self) -> str:
-        return f"{self.layout.value}, {'with' if self.guided else 'without'} diagnosis guidance"
+    def summary(self, blocks: int) -> str:
+        guidance = "guided" if self.guided else "unguided"
+        return f"Blocks {self.layout.value}, {guidance}" if blocks > 1 else guidance.capitalize()
 
 
 # In the order of the DGMM paper's Table 2.

@@ -15,12 +15,14 @@ class Place:
     file: Path | None = None
     row: int | None = None
     column: str | None = None
+    cell: str | None = None
 
     def __str__(self) -> str:
         parts = (
             self.file and str(self.file),
             self.row and f"row {self.row}",
             self.column and f"column “{self.column}”",
+            self.cell and f"value “{self.cell}”",
         )
         return ", ".join(part for part in parts if part)
 

@@ -61,7 +61,8 @@ SIMULATED = Example(
     "simulated",
     "APOE and three kinds of brain scan",
     "913 made-up people in five diagnosis groups, with 90 regions on MRI and two PET scans. Six "
-    "regions were planted to link the gene to diagnosis, among them both hippocampi.",
+    "regions were planted to link the gene to diagnosis, six to follow only the gene, and six "
+    "only the disease.",
     simulated=True,
     files=simulated_files,
 )

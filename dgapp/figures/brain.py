@@ -97,9 +97,10 @@ class BrainFigure(pg.GraphicsLayoutWidget):
         self.colour_bar.axis.setTextPen(style.ON_NIGHT)
         self.colour_bar.axis.enableAutoSIPrefix(False)
         self.colour_bar.axis.setStyle(hideOverlappingLabels=60)  # pixels they may overhang
-        self.colour_bar.axis.setHeight(42)
+        self.colour_bar.axis.setHeight(20)
         self.colour_bar.layout.setContentsMargins(120, 4, 120, 0)
         self.addItem(self.colour_bar, 3, 0, colspan=3)
+        self._quantity = self.addLabel("", 4, 0, colspan=3, color=style.ON_NIGHT)
         self.scene().sigMouseClicked.connect(self._clicked)
 
     def show_weights(self, weights: WeightMap, title: str) -> None:
@@ -116,7 +117,7 @@ class BrainFigure(pg.GraphicsLayoutWidget):
         self.colour_bar.setLevels((lowest, largest))
         ticks = np.linspace(lowest, largest, 5)
         self.colour_bar.axis.setTicks([[(t, weight_text(t, largest)) for t in ticks]])
-        self.colour_bar.axis.setLabel(weights.quantity, color=style.ON_NIGHT)
+        self._quantity.setText(weights.quantity if weights.values else "")
         self.colour_bar.setVisible(bool(weights.values))
         self.move_to(self.position)
 

@@ -40,7 +40,8 @@ class ConvergenceFigure(pg.GraphicsLayoutWidget):
         self._lines: list[tuple[pg.PlotCurveItem, pg.PlotCurveItem]] = []
 
     def show_curves(self, curves: Sequence[Curve], caption: str) -> None:
-        curves = [curve for curve in curves if curve.points]
+        # Curves that aimed at another tolerance would seem to stop short of the line.
+        curves = [c for c in curves if c.points and c.tolerance == curves[-1].tolerance]
         self._caption.setText(html.escape(caption))
         self._tolerance.setVisible(bool(curves))
         while len(self._lines) < len(curves):

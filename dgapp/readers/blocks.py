@@ -20,7 +20,7 @@ from dgapp.readers.numbers import is_numeric, number_notices, read_numbers
 from dgapp.readers.roster import Found, Roster, by_name
 from dgapp.readers.table import Table, no_such_column, same_name
 
-IN_USE = "used as the diagnosis, the target or a covariate"
+IN_USE = "in use as the diagnosis, the target or a covariate"
 IDENTIFIER = "an identifier"
 TEXT = "text, not numbers"
 WHOLE_BRAIN = "a whole-brain total, not a region"
@@ -84,7 +84,7 @@ def read_block(
         Notice(
             "not-features",
             "warning" if reason == TEXT else "info",
-            f"Left out of {source.name}, as {reason}: {listing(group)}.",
+            f"Not counted among the measures of {source.name}, being {reason}: {listing(group)}.",
         )
         for reason, group in left_out.items()
     ]

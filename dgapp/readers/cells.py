@@ -41,4 +41,6 @@ class Column:
     dialect: Dialect
 
     def place(self, index: int | None = None) -> Place:
-        return Place(self.file, None if index is None else self.rows[index], self.name)
+        if index is None:
+            return Place(self.file, column=self.name)
+        return Place(self.file, self.rows[index], self.name, self.cells[index])

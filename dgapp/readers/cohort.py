@@ -11,7 +11,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice, listing
 from dgapp.core.study import BlockSource, Participants, Source, Study, Target
 from dgapp.readers.blocks import read_block
-from dgapp.readers.cells import fold
+from dgapp.readers.cells import fold, fold_label
 from dgapp.readers.covariates import read_covariate
 from dgapp.readers.diagnosis import choose_groups, read_diagnosis
 from dgapp.readers.inclusion import Inclusion
@@ -45,6 +45,10 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     diagnosis = read_diagnosis(roster, diagnosed, participants.rename)
     groups = choose_groups(diagnosis, participants)
 
+    if participants.rename:
+        renamed = listing(f"{old} as {new}" for old, new in participants.rename.items())
+        notices.append(Notice("renamed-groups", "info", f"Analysed the diagnosis {renamed}."))
+
     measured = find(study.target.column, target_tables)
     target, target_name = roster.gather(measured, read_target), measured[0][1].name
     notices += number_notices("the target", [column for _, column in measured])
@@ -72,7 +76,11 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
 
     inclusion = Inclusion(roster.ids)
     inclusion.leave_out_people(np.isnan(diagnosis.values), "no diagnosis")
-    inclusion.leave_out_people(np.isnan(groups.values), "another diagnosis", expected=True)
+    others = {fold_label(level) for level in diagnosis.levels} - {*map(fold_label, groups.levels)}
+    names = [level for level in diagnosis.levels if fold_label(level) in others]
+    inclusion.leave_out_people(
+        np.isnan(groups.values), f"diagnosis {listing(names)}", expected=True
+    )
     inclusion.leave_out_people(np.isnan(target), f"no {target_name}")
     for covariate in covariates.values():
         inclusion.leave_out_people(np.isnan(covariate.values), f"no {covariate.name}")

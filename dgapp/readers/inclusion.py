@@ -32,7 +32,7 @@ class Inclusion:
                 f"Nobody is left after leaving out people with {reason}.",
                 "Check that the tables describe the same people, and that the columns are filled.",
             )
-        self.flow.append(FlowStep(f"With {reason}", lost.size, remaining))
+        self.flow.append(FlowStep(f"Less those with {reason}", lost.size, remaining))
         self.notices.append(
             Notice(
                 "people-left-out",

@@ -116,7 +116,6 @@ def _as_written(column: Column) -> Floats:
             "A column of numbers holds something that is not a number.",
             "Correct the cell, or list its text among the values that count as missing.",
             column.place(index),
-            f"“{column.cells[index]}”",
         )
     return np.array(parsed)
 
@@ -145,5 +144,4 @@ def _decimal_mark(column: Column, lines: str) -> str:
         "A number could have either a decimal mark or a thousands separator.",
         "State the decimal mark that this file uses.",
         column.place(index),
-        f"“{column.cells[index]}”",
     )

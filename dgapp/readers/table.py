@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
@@ -37,7 +38,14 @@ def read_table(
     missing: Sequence[str] = (),
     decimal: str | None = None,
 ) -> Table:
-    sheet = read_sheet(file)
+    return _table(read_sheet(file), id_column, tuple(missing), decimal)
+
+
+@lru_cache(maxsize=32)  # an unchanged file gives the same sheet
+def _table(
+    sheet: Sheet, id_column: str | None, missing: tuple[str, ...], decimal: str | None
+) -> Table:
+    file = sheet.file
     position = _id_position(sheet, id_column)
     ids = [cells[position] for cells in sheet.records]
     kept = [i for i, text in enumerate(ids) if text.lower() not in MISSING]
@@ -54,6 +62,7 @@ def read_table(
 
     dialect = replace(sheet.dialect, stated_decimal=decimal)
     codes = {fold_label(code) for code in missing}
+    beginnings = (*codes, *map(str.lower, missing))  # a quick test, as folding every cell is slow
     columns = []
     for j, (name, *cells) in enumerate(
         zip(sheet.names, *(sheet.records[i] for i in kept), strict=True)
@@ -61,7 +70,9 @@ def read_table(
         if j != position:
             cells = ["" if cell.lower() in MISSING else cell for cell in cells]
             if codes:
-                cells = ["" if fold_label(cell) in codes else cell for cell in cells]
+                alike = (cell for cell in cells if cell.lower().startswith(beginnings))
+                coded = {cell for cell in alike if fold_label(cell) in codes}
+                cells = ["" if cell in coded else cell for cell in cells]
             columns.append(Column(name, cells, file, rows, dialect))
     return Table(file, ids, columns, notices)
 

@@ -47,7 +47,6 @@ def read_target(column: Column) -> Floats:
             "The target holds neither numbers nor APOE genotypes.",
             "Choose a column of numbers, such as an allele count, or of genotypes such as E3E4.",
             column.place(index),
-            f"“{column.cells[index]}”",
         )
     values = read_numbers(column)
     _refuse_odd_counts(column, values)
@@ -66,7 +65,6 @@ def _e4_count(column: Column, index: int) -> float:
         "A column of APOE genotypes holds something that is not one.",
         "Write it like E3E4 or 3/4, or list it among the values that count as missing.",
         column.place(index),
-        f"“{cell}”",
     )
 
 
@@ -77,7 +75,6 @@ def _refuse_date(column: Column, index: int) -> None:
             "The target holds a date. Spreadsheets turn genotypes such as 3/4 into dates.",
             "Go back to the original file, or write the genotypes like E3E4.",
             column.place(index),
-            f"“{column.cells[index]}”",
         )
 
 
@@ -97,5 +94,4 @@ def _refuse_odd_counts(column: Column, values: Floats) -> None:
             "If it means unknown, list it among the values that count as missing. If it is a code "
             "for a genotype, or a date that a spreadsheet made of one, write it like E3E4.",
             column.place(index),
-            f"“{column.cells[index]}”",
         )

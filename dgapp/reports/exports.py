@@ -82,7 +82,7 @@ def _model(model: Model) -> dict[str, Any]:
 def _weights(result: Result) -> Iterator[list[Cell]]:
     cohort, chosen = result.cohort, result.chosen
     ranks = {row.key: rank for rank, row in enumerate(result.selected, start=1)}
-    more = ["rescaled_weight", "rank", "folds_selected", *["data"] * cohort.simulated]
+    more = ["label", "rescaled_weight", "rank", "folds_selected", *["data"] * cohort.simulated]
     yield ["block", "feature", "region", "weight", *more]
     # CM and DGCM have one slope for all blocks.
     slopes = np.broadcast_to(chosen.refit.slopes, len(cohort.blocks))
@@ -93,6 +93,7 @@ def _weights(result: Result) -> Iterator[list[Cell]]:
                 feature.name,
                 feature.region.name if feature.region else "",
                 weight,
+                feature.label,
                 weight * slope,
                 ranks.get(feature.key, ""),
                 result.folds_selecting[feature.key],

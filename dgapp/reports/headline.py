@@ -56,6 +56,10 @@ def headline(result: Result) -> str:
         if top := [row.feature.label for row in result.selected[:3]]:
             text += f" Weighted most: {'; '.join(top)}."
 
+    if cap := result.analysis.max_regions:
+        text += f" The model was limited to {cap:,} regions or measures, which can weaken the link."
+    if sparsity := result.analysis.sparsity:
+        text += f" The sparsity was fixed at {sparsity:g}, not tuned."
     if not chosen.converged:
         text = f"The solver did not converge, so do not rely on this result. {text}"
     return f"Simulated data. {text}" if cohort.simulated else text

@@ -41,7 +41,9 @@ def _decimals(cohort: Cohort) -> int:
 def flow_table(cohort: Cohort) -> TextTable:
     rows = [(s.reason, f"{s.lost:,}" if s.lost else NONE, f"{s.kept:,}") for s in cohort.flow]
     rows.append(("Analysed", NONE, f"{len(cohort):,}"))
-    return TextTable("Who is analysed", ("People", "Left out", "Kept"), rows, "", 1, len(rows) - 1)
+    return TextTable(
+        "Who is analysed", ("People", "Number left out", "Remaining"), rows, "", 1, len(rows) - 1
+    )
 
 
 def group_table(cohort: Cohort) -> TextTable:
@@ -99,29 +101,31 @@ def _scores(performance: Performance, cohort: Cohort) -> tuple[str, ...]:
 def comparison_table(result: Result) -> TextTable:
     """Each method's headline prediction, beside predicting the mean."""
     rows = [
-        (m.method.label, "Yes" if m.method.guided else "No", *_scores(m.overall, result.cohort))
+        (
+            m.method.label,
+            m.method.summary(len(result.cohort.blocks)),
+            *_scores(m.overall, result.cohort),
+        )
         for m in result.methods
     ]
     *_, rmse, r2, _, train_rmse = _scores(result.mean_only, result.cohort)
-    rows.append(("Mean only", NONE, *[NONE] * 4, rmse, r2, NONE, train_rmse))
+    rows.append(("Mean only", "Uses no measures", *[NONE] * 4, rmse, r2, NONE, train_rmse))
     notes = [
         "Mean ± SD over the 5 outer folds, which are the same for every method. All but the last "
         "two columns are for held-out people. r is the correlation between predicted and observed "
         f"values{', given the covariates' * result.partial}, and “within” is among people with "
-        "the same diagnosis. RMSE is the typical error, and R² the gain over predicting the mean. "
-        "p-values are not corrected for the number of rows."
+        "the same diagnosis. RMSE is the typical error, and R² the gain over predicting the mean: "
+        "below zero, the mean does better. Each p is from a one-sided permutation test in every "
+        "fold (five times the smallest), so it does not follow from the mean r, and it is not "
+        "corrected for the number of rows. Your method is in bold."
     ]
     if result.cohort.covariates:
         notes.append(_UNADJUSTED)
     if any(m.method.guided for m in result.methods):
         notes.append("Guidance can lower r: it gives up signal that is unrelated to the disease.")
-    if len(result.cohort.blocks) > 1:
-        for layout in dict.fromkeys(m.method.layout for m in result.methods):
-            names = listing(m.method.label for m in result.methods if m.method.layout is layout)
-            notes.append(f"{names}: {layout.value}.")
     return TextTable(
         f"How well {result.cohort.target_name} is predicted",
-        ("Method", "Guided", *_SCORES),
+        ("Method", "What it does", *_SCORES),
         rows,
         " ".join(notes),
         text_columns=2,
@@ -156,7 +160,7 @@ def explained_table(result: Result) -> TextTable:
         for row in result.explained
     ]
     return TextTable(
-        "Variance explained, in sample",
+        "Variance explained in sample (optimistic: not evidence of a link)",
         ("Block", "Measures used", "Number", "R²", "Adjusted R²"),
         rows,
         "Least squares on the same people who chose the top measures, so these are optimistic. "
@@ -211,10 +215,11 @@ def weight_table(result: Result) -> TextTable:
         f"{len(rows):,} of {total:,} selected",
         ("Rank", "Region or measure", *weights, "Folds"),
         rows,
-        "Weights are for z-scored measures, from the model fitted to everyone. "
+        "Weights are for z-scored measures, from the model fitted to everyone. Their size "
+        "ranks measures within this run, and is not an effect size. "
         + "Each block was tuned alone, so its weights are rescaled to compare. "
         * result.chosen.refit.rescaled
-        + "Combined is the length of a row's weights. " * several
+        + "Combined is the root of a row's summed squares. " * several
         + "Folds counts the cross-validation models that also selected it. A weight is not a "
         "test: a measure can get one just to cancel noise in others.",
         text_columns=2,

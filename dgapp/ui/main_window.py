@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from dgapp.core.notice import InputError, Notice, listing
+from dgapp.core.result import Result
 from dgapp.core.study import Study
 from dgapp.examples.catalogue import STUDY_FILE, Example
 from dgapp.project.saving import write_files
@@ -18,7 +19,7 @@ from dgapp.ui.about import AboutDialog
 from dgapp.ui.job import JobRunner
 from dgapp.ui.start_page import StartPage
 from dgapp.ui.status_strip import StatusStrip
-from dgapp.ui.widgets import ProblemBanner, column, panel
+from dgapp.ui.widgets import ProblemBanner, column, confirm_discard, panel
 from dgapp.ui.wizard.wizard import ImportWizard
 from dgapp.ui.workspace import Workspace
 
@@ -31,6 +32,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.jobs = JobRunner(self)
         self.wizard: ImportWizard | None = None
+        self._saved_study: Study | None = None
+        self._saved_result: Result | None = None
         self.start, self.workspace = StartPage(), Workspace(self.jobs)
         self.problem, self.status = ProblemBanner(), StatusStrip(self.jobs.cancel)
         self._pages = QStackedWidget()
@@ -80,24 +83,33 @@ class MainWindow(QMainWindow):
         self._run.triggered.connect(self._back.trigger)
         add(self.menuBar().addMenu("&Help"), "&About dgapp", self._about, "")
 
-    def open_study(self, study: Study) -> None:
+    def open_study(self, study: Study, saved: bool = True, edited: bool = False) -> None:
+        """An `edited` study is the open one with other data, whose last result is kept."""
         self.report(None)
         self._pages.setCurrentWidget(self.workspace)
-        self.workspace.open(study)
+        self.workspace.open(study, keep_result=edited)
+        if saved:
+            self._saved_study = study
 
     def import_data(self, study: Study | None = None) -> None:
+        if study is None and not self._may_discard():
+            return
         if self.wizard:
             self.wizard.deleteLater()
         self.wizard = wizard = ImportWizard(study, self)
-        wizard.accepted.connect(lambda: self.open_study(wizard.study()))
+        wizard.accepted.connect(lambda: self.open_study(wizard.study(), False, study is not None))
         wizard.open()
 
     def open_study_file(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Open a study", "", _STUDY_FILES)[0]:
             with self._reporting():
-                self.open_study(read_study(Path(name)))
+                study = read_study(Path(name))
+                if self._may_discard():
+                    self.open_study(study)
 
     def open_example(self, example: Example) -> None:
+        if not self._may_discard():
+            return
         location = QStandardPaths.StandardLocation.AppLocalDataLocation
         folder = Path(QStandardPaths.writableLocation(location), "examples", example.key)
         with self._reporting():
@@ -112,9 +124,12 @@ class MainWindow(QMainWindow):
     def save_study(self) -> None:
         name = QFileDialog.getSaveFileName(self, "Save the study", STUDY_FILE, _STUDY_FILES)[0]
         if name and self.workspace.study:
-            file = Path(name)
+            file = Path(name if name.lower().endswith(".toml") else f"{name}.toml")
+            if file != Path(name) and not self._may_replace([file]):
+                return
             with self._reporting():
                 write_files(file.parent, {file.name: study_text(self.workspace.study, file.parent)})
+                self._saved_study = self.workspace.study
                 self.status.stage.setText(f"Saved the choice of files and settings in {file}")
 
     def save_results(self) -> None:
@@ -122,20 +137,33 @@ class MainWindow(QMainWindow):
         if not name or self.workspace.result is None:
             return
         folder, files = Path(name), result_files(self.workspace.result)
-        if existing := [file for file in files if (folder / file).exists()]:
-            question = f"This folder already has {listing(existing)}. Replace?"
-            if QMessageBox.question(self, "dgapp", question) != QMessageBox.StandardButton.Yes:
-                return
+        if not self._may_replace([folder / file for file in files]):
+            return
         with self._reporting():
             write_files(folder, files)
+            self._saved_result = self.workspace.result
             self.status.stage.setText(f"Saved {listing(files)} in {folder}")
 
     def report(self, notice: Notice | None) -> None:
         self.problem.report(notice)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.jobs.stop()
-        super().closeEvent(event)
+        event.setAccepted(self._may_discard())
+        if event.isAccepted():
+            self.jobs.stop()
+
+    def _may_discard(self) -> bool:
+        study, result = self.workspace.study, self.workspace.result
+        unsaved = ["your choice of files and settings"] * (study != self._saved_study)
+        unsaved += ["the result"] * (result is not None and result is not self._saved_result)
+        question = f"You have not saved {' or '.join(unsaved)} (see the File menu). Go on anyway?"
+        return not unsaved or confirm_discard(self, question)
+
+    def _may_replace(self, files: list[Path]) -> bool:
+        existing = [file.name for file in files if file.exists()]
+        question = f"This folder already has {listing(existing)}. Replace?"
+        yes = QMessageBox.StandardButton.Yes
+        return not existing or QMessageBox.question(self, "dgapp", question) == yes
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

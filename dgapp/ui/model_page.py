@@ -64,6 +64,7 @@ class ModelPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._analysis = Analysis(method="dgmm")
+        self._block_count = 1
         self.problem = ProblemBanner()
         self.run_button = button("Run the analysis", self.run_requested.emit, "primary")
         self._method = label(role="info")
@@ -107,10 +108,16 @@ class ModelPage(QWidget):
                 "Sparsity and guidance are tuned by cross-validation unless fixed here.", "muted"
             ),
             self.sparsity,
+            _hint(
+                "Near 0 keeps almost everything, and 1 keeps nothing. Not with a limit on regions."
+            ),
             self.guidance,
             row(label("Random seed, which decides the folds:", wrap=False), self.seed, None),
             self.published,
-            _hint("For replicating the DGMM paper only: its results can be optimistic."),
+            _hint(
+                "For replicating the DGMM paper only: its results can be optimistic. "
+                "Not with a limit on regions."
+            ),
         )
         settings = column(
             card(
@@ -119,7 +126,10 @@ class ModelPage(QWidget):
                 self.compare,
                 _hint("Also runs the other methods on the same folds. This takes longer."),
                 self.cap,
-                _hint("For a short list. Otherwise the data decide, and often keep many."),
+                _hint(
+                    "For a short list, which may predict less well. "
+                    "Not with a fixed sparsity or the published protocol."
+                ),
             ),
             self._blocks,
             row(self.expert_button, None),
@@ -145,6 +155,7 @@ class ModelPage(QWidget):
 
     def show_analysis(self, analysis: Analysis, blocks: int) -> None:
         self._analysis = analysis
+        self._block_count = blocks
         self._blocks.setVisible(blocks > 1)
         self._refresh()
         # Settings that differ from the defaults are never out of sight.
@@ -153,14 +164,17 @@ class ModelPage(QWidget):
 
     def _refresh(self) -> None:
         analysis, method = self._analysis, METHODS[self._analysis.method]
-        self._method.setText(
-            f"Method: {method.label} ({method.description}). It is tuned and tested by nested "
-            "5 × 5 cross-validation, so it is scored only on people it has not seen."
+        testing = (
+            "As published, the data are adjusted before cross-validation, which can flatter it."
+            if analysis.as_published
+            else "It is tested by cross-validation, on people whom it has not seen."
         )
+        summary = method.summary(self._block_count).lower()
+        self._method.setText(f"Method: {method.label} ({summary}). {testing}")
         self.guided.setChecked(method.guided)
         self.layouts[method.layout].setChecked(True)
         self.compare.setChecked(analysis.compare)
-        apart = method.layout is Layout.SINGLE and not self._blocks.isHidden()
+        apart = method.layout is Layout.SINGLE and self._block_count > 1
         self.cap.box.setText(f"Keep at most this many regions or measures{' per block' * apart}:")
         self.cap.show_value(analysis.max_regions)
         self.sparsity.show_value(analysis.sparsity)

@@ -50,6 +50,9 @@ class ResultView(QWidget):
         self.tabs.addTab(_page(*notes), f"Notes ({len(result.notices)})")
 
         layout = column(self.headline, self.tabs, grow=self.tabs)
+        if result.selected and not found_a_link(result):
+            text = "With no link found, the selected regions and their weights may be just noise."
+            layout.insertWidget(1, label(text, "warning"))
         if warnings := sum(notice.severity == "warning" for notice in result.notices):
             text = f"This result comes with {counted(warnings, 'warning')}: see the Notes tab."
             layout.insertWidget(1, label(text, "warning"))
@@ -63,6 +66,9 @@ class ResultView(QWidget):
         signed = all(len(region.weights) == 1 for region in selected)
         bars = column(label("The largest weights", "heading"))
         bars.addWidget(WeightBars(selected, signed, cohort.simulated), 1)
+        if signed:
+            legend = "Red: more of it predicts a higher target. Blue: more predicts a lower one."
+            bars.addWidget(label(legend, "muted"))
         if not drawn:
             bars.addWidget(label("No column names a brain region, so there is no map.", "muted"))
         layout = row(margin=10)

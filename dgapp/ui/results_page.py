@@ -40,10 +40,13 @@ class ResultsPage(QWidget):
         self.setLayout(column(header, self.outdated, self._stack, grow=self._stack))
         self.set_state(running=False, outdated=False)
 
-    def show_result(self, result: Result) -> None:
+    def show_result(self, result: Result | None) -> None:
         if self.view:
             self._stack.removeWidget(self.view)
             self.view.deleteLater()
+        self.view = None
+        if result is None:
+            return
         self.view = ResultView(result)
         self._stack.addWidget(self.view)
         parts = (result.chosen.method.label, f"{len(result.cohort):,} people", result.title)

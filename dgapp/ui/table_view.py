@@ -1,5 +1,7 @@
 """A `TextTable` on the screen."""
 
+import html
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
@@ -24,6 +26,8 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if role == Role.DisplayRole:
             return self.table.rows[index.row()][index.column()]
+        if role == Role.ToolTipRole and index.column() < self.table.text_columns:
+            return f"<p>{html.escape(self.table.rows[index.row()][index.column()])}</p>"
         if role == Role.FontRole and index.row() == self.table.emphasised:
             font = QFont()
             font.setBold(True)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMessageBox,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -83,6 +84,14 @@ def scrolling(content: QWidget | None = None) -> QScrollArea:
     if content:
         area.setWidget(content)
     return area
+
+
+def confirm_discard(parent: QWidget, question: str) -> bool:
+    buttons = QMessageBox.StandardButton
+    choices = buttons.Discard | buttons.Cancel
+    return (
+        QMessageBox.question(parent, "dgapp", question, choices, buttons.Cancel) == buttons.Discard
+    )
 
 
 def notice_text(notice: Notice) -> str:

@@ -65,9 +65,11 @@ class Workspace(QWidget):
     def can_run(self) -> bool:
         return self.cohort is not None and not self._jobs.busy
 
-    def open(self, study: Study) -> None:
-        """An earlier result stays, marked as outdated, until a new run replaces it."""
+    def open(self, study: Study, keep_result: bool) -> None:
         self._jobs.stop()
+        if not keep_result:
+            self.result = None
+            self.results.show_result(None)
         self.study, self.cohort = study, None
         self.data.show_cohort(study, None)
         self.model.show_analysis(study.analysis, len(study.blocks))

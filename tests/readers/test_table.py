@@ -108,7 +108,7 @@ def test_stray_text_is_refused_by_row_and_column(read, cell):
         table_csv(read(content))
     notice = caught.value.notice
     assert (notice.code, notice.place.row, notice.place.column) == ("not-a-number", 4, "a")
-    assert cell in notice.details
+    assert cell in notice.private_text
     assert cell not in notice.text
     assert table_csv(read(content, missing=[cell])) == "id,a\nx,1\ny,\nz,2\n"
 

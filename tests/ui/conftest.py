@@ -2,7 +2,7 @@ import gc
 
 import pytest
 from PySide6.QtCore import QPoint, QStandardPaths, Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QRadioButton, QWizard
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QMessageBox, QRadioButton, QWizard
 
 from dgapp.ui.main_window import MainWindow
 
@@ -10,11 +10,17 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 class User:
-    """Clicks and types. Only the system's file dialogs are answered for it."""
+    """Clicks and types. Only file dialogs and questions are answered for it."""
 
     def __init__(self, qtbot, monkeypatch, window):
         self.qtbot, self.monkeypatch, self.window = qtbot, monkeypatch, window
         self.workspace = window.workspace
+        self.questions, self.reply = [], QMessageBox.StandardButton.Discard
+        monkeypatch.setattr(QMessageBox, "question", self._asked)
+
+    def _asked(self, _parent, _title, question, *_):
+        self.questions.append(question)
+        return self.reply
 
     def click(self, widget):
         assert widget.isVisible()
@@ -77,7 +83,9 @@ def user(qtbot, monkeypatch, make_widget, tmp_path):
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "app"))
     gc.disable()  # as the application does: see dgapp.ui.application
     window = make_widget(MainWindow())
-    yield User(qtbot, monkeypatch, window)
+    user = User(qtbot, monkeypatch, window)
+    yield user
+    user.reply = QMessageBox.StandardButton.Discard
     window.close()
     gc.collect()
     gc.enable()

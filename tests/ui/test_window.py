@@ -140,7 +140,7 @@ def test_the_window_and_the_command_line_write_the_same_files(user, tmp_path):
     user.run()
     user.answer("getExistingDirectory", str(tmp_path / "window"))
     user.click(user.workspace.results.save_button)
-    user.answer("getSaveFileName", (str(tmp_path / "window" / "saved.toml"), ""))
+    user.answer("getSaveFileName", (str(tmp_path / "window" / "saved"), ""))
     user.window.save_study()
     assert main(["run", str(tmp_path / "window" / "saved.toml"), "--out", str(tmp_path)]) == 0
     assert '"seed": 7' in (tmp_path / "summary.json").read_text()
@@ -148,7 +148,7 @@ def test_the_window_and_the_command_line_write_the_same_files(user, tmp_path):
         assert (tmp_path / name).read_bytes() == (tmp_path / "window" / name).read_bytes()
 
     (tmp_path / "window" / "weights.csv").write_text("mine")
-    user.monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.No)
+    user.reply = QMessageBox.StandardButton.No
     user.click(user.workspace.results.save_button)
     assert (tmp_path / "window" / "weights.csv").read_text() == "mine"
 
@@ -191,3 +191,17 @@ def test_the_freesurfer_notice_is_in_the_app(make_widget):
     assert (
         "The General Hospital Corporation" in make_widget(AboutDialog(None)).notices.toPlainText()
     )
+
+
+def test_unsaved_work_is_asked_about_and_a_new_study_starts_empty(user, tmp_path):
+    user.open_study(Files(tmp_path).write(analysis=FIXED))
+    assert not user.questions
+    result = user.run()
+    user.reply = QMessageBox.StandardButton.Cancel
+    assert not user.window.close()
+    user.open_study(tmp_path / "study.toml")
+    assert user.workspace.result is result
+    assert len(user.questions) == 2
+    user.reply = QMessageBox.StandardButton.Discard
+    user.open_study(tmp_path / "study.toml")
+    assert user.workspace.result is user.workspace.results.view is None

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QMessageBox
 
 from dgapp.project.study_file import read_study
 from dgapp.ui.wizard.guesses import blocks_from
@@ -97,7 +98,6 @@ def test_back_keeps_every_choice(user, tmp_path):
     wizard = start(user, tmp_path)
     go_on(user, tmp_path)
     user.press("Back")
-    user.tick(wizard.covariates.ticks["SEX", None])
     user.tick(wizard.covariates.ticks["SEX", wizard.blocks.editors[1]])
     user.press("Back")
     editor = wizard.blocks.editors[1]
@@ -151,3 +151,27 @@ def test_hemispheres_share_a_block():
         "FDG 2",
         "FLAIR",
     ]
+
+
+@pytest.mark.parametrize(
+    ("table", "column"), [("people", "AGE"), ("people", "APOE"), ("fdg", "Amygdala_L")]
+)
+def test_a_stray_word_becomes_missing_with_one_click(user, tmp_path, table, column):
+    files = Files(tmp_path)
+    setattr(files, table, getattr(files, table).astype(object))
+    getattr(files, table).loc[4, column] = "failed"
+    files.write()
+    wizard = start(user, tmp_path)
+    go_on(user, tmp_path)
+    assert f"row 6, column “{column}”, value “failed”" in wizard.currentPage().problem.text()
+    user.click(wizard.currentPage().missing_button)
+    assert go_on(user, tmp_path) is None
+    assert len(finish(user)) == (90 if table == "fdg" else 89)
+
+
+def test_cancel_asks_before_it_discards_choices(user, tmp_path):
+    Files(tmp_path).write()
+    wizard = start(user, tmp_path)
+    user.reply = QMessageBox.StandardButton.Cancel
+    user.press("Cancel")
+    assert wizard.isVisible()

@@ -8,6 +8,7 @@ from dgapp.atlases.matching import match_feature
 from dgapp.core.study import BlockSource, Source
 from dgapp.readers.blocks import WHOLE_BRAIN, is_demographic, reason_to_leave_out
 from dgapp.readers.cells import fold
+from dgapp.readers.numbers import read_numbers
 from dgapp.readers.roster import by_name
 from dgapp.ui.widgets import button, column, label, row
 from dgapp.ui.wizard.page import cell, fill, incomplete, is_ticked, set_ticked, tick_table
@@ -63,6 +64,11 @@ class BlockEditor(QWidget):
             rows.append((tick, cell(meaning[0].upper() + meaning[1:], enabled=not reason)))
         fill(self.columns, rows)
         self._summarise()
+
+    def check_numbers(self) -> None:
+        columns = by_name(self.picker.tables())
+        for _, found in (pair for name in self.ticked for pair in columns[name]):
+            read_numbers(found)
 
     @property
     def ticked(self) -> list[str]:

@@ -53,6 +53,8 @@ class BlocksPage(Page):
     def check(self) -> None:
         self._read_all()
         self.blocks()
+        for editor in self.editors:
+            editor.check_numbers()
 
     def blocks(self) -> list[BlockSource]:
         if not self.editors:

@@ -27,11 +27,9 @@ class CheckPage(Page):
         )
 
     def initializePage(self) -> None:
-        self._summary.setWidget(QWidget())
-        with self.reporting():
-            study = self._study()
-            self._summary.setWidget(cohort_summary(study, workflow.load(study, Monitor())))
-        self.completeChanged.emit()
+        self.validatePage()
 
-    def isComplete(self) -> bool:
-        return self.problem.notice is None
+    def check(self) -> None:
+        self._summary.setWidget(QWidget())
+        study = self._study()
+        self._summary.setWidget(cohort_summary(study, workflow.load(study, Monitor())))

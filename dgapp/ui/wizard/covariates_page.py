@@ -10,7 +10,7 @@ from dgapp.readers.identifiers import is_identifier
 from dgapp.readers.numbers import is_numeric
 from dgapp.ui.wizard.block_editor import BlockEditor
 from dgapp.ui.wizard.blocks_page import BlocksPage
-from dgapp.ui.wizard.page import Page, cell, fill, is_ticked, tick_table
+from dgapp.ui.wizard.page import Page, cell, fill, is_ticked, set_ticked, tick_table
 from dgapp.ui.wizard.participants_page import ParticipantsPage
 from dgapp.ui.wizard.target_page import TargetPage
 
@@ -35,6 +35,7 @@ class CovariatesPage(Page):
             for editor, block in zip(blocks.editors, earlier.blocks, strict=True):
                 self._choices |= {(fold(name), editor): True for name in block.covariates}
         self.table = tick_table("Covariates", ())
+        self.table.itemChanged.connect(self._ticked)
         self.lay_out(
             "4 of 5: Covariates",
             "Tick what the measures should be adjusted for: usually age, sex and education, and "
@@ -51,11 +52,23 @@ class CovariatesPage(Page):
     def chosen(self, scope: Scope) -> tuple[str, ...]:
         return tuple(n for (n, s), tick in self.ticks.items() if s is scope and is_ticked(tick))
 
+    def _ticked(self, item: QTableWidgetItem) -> None:
+        """All blocks and only some blocks exclude each other."""
+        name, scope = next(key for key, tick in self.ticks.items() if tick is item)
+        for (other_name, other_scope), tick in self.ticks.items():
+            if is_ticked(item) and other_name == name and (scope is None) != (other_scope is None):
+                set_ticked(tick, False)
+
     def _list_candidates(self) -> None:
         editors = self._blocks.editors
         single = any(ticked and s in editors for (_, s), ticked in self._choices.items())
         scopes = editors if len(editors) > 1 or single else []
-        headings = ["Adjust for", *(f"Only {editor.name.text()}" for editor in scopes), "Read as"]
+        headings = [
+            "Column",
+            "All blocks" if scopes else "Adjust for it",
+            *(f"Only {editor.name.text()}" for editor in scopes),
+            "Read as",
+        ]
         self.table.setRowCount(0)
         self.table.setColumnCount(len(headings))
         self.table.setHorizontalHeaderLabels(headings)
@@ -63,11 +76,11 @@ class CovariatesPage(Page):
         for column in self._candidates():
             name = column.name
             usual = self._suggest and is_demographic(name)
-            self.ticks[name, None] = cell(name, self._choices.get((fold(name), None), usual))
+            self.ticks[name, None] = cell("", self._choices.get((fold(name), None), usual))
             for editor in scopes:
                 self.ticks[name, editor] = cell("", self._choices.get((fold(name), editor), False))
             ticks = [self.ticks[name, scope] for scope in (None, *scopes)]
-            rows.append([*ticks, cell(_describe(column))])
+            rows.append([cell(name), *ticks, cell(_describe(column))])
         fill(self.table, rows)
 
     def _candidates(self) -> list[Column]:

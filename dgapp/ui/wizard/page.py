@@ -3,24 +3,38 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QComboBox, QTableWidget, QTableWidgetItem, QWizardPage
 
 from dgapp.core.notice import InputError
 from dgapp.ui.table_view import style_table
-from dgapp.ui.widgets import Part, ProblemBanner, column, label
+from dgapp.ui.widgets import Part, ProblemBanner, button, column, label, row
+
+_STRAY_VALUES = ("not-a-number", "not-a-genotype", "not-an-allele-count")
 
 
 class Page(QWizardPage):
     """Next is always there to press: it either goes on, or says what is still needed."""
 
+    missing_requested = Signal(object)
+
     def __init__(self) -> None:
         super().__init__()
         self.problem = ProblemBanner()
+        self.missing_button = button("Count this value as missing", self._count_as_missing)
+        self.missing_button.hide()
 
     def lay_out(self, title: str, introduction: str, body: Part) -> None:
         heading = (label(title, "title"), label(introduction, "muted"))
-        self.setLayout(column(*heading, self.problem, body, grow=body, margin=6))
+        self.setLayout(
+            column(
+                *heading,
+                row(self.problem, self.missing_button, grow=self.problem),
+                body,
+                grow=body,
+                margin=6,
+            )
+        )
 
     def check(self) -> None:
         """Raise an `InputError` unless the user may go on."""
@@ -43,6 +57,13 @@ class Page(QWizardPage):
             self.problem.report(error.notice)
         finally:
             QApplication.restoreOverrideCursor()
+            notice = self.problem.notice
+            self.missing_button.setVisible(notice is not None and notice.code in _STRAY_VALUES)
+
+    def _count_as_missing(self) -> None:
+        if self.problem.notice:
+            self.missing_requested.emit(self.problem.notice.place)
+        self.validatePage()
 
 
 def incomplete(cause: str, remedy: str) -> InputError:

@@ -35,7 +35,7 @@ class ParticipantsPage(Page):
         self._choices: dict[str, tuple[bool, str]] = {}
         self.picker = SourcePicker("Add a table…")
         self.diagnosis = column_choice("Diagnosis column")
-        self.groups = tick_table("Diagnosis groups", ("Include", "People", "Analyse as"))
+        self.groups = tick_table("Diagnosis groups", ("Group", "People", "Analyse as"))
         side = column(
             label("Diagnosis column", "heading"),
             self.diagnosis,

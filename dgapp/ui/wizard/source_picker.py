@@ -89,7 +89,7 @@ class SourcePicker(QWidget):
         )
         parts = (self._list, row(self.add_button, None), self._caption, self._preview, options)
         self.setLayout(column(*parts, grow=self._preview))
-        self.missing.textEdited.connect(self.changed)
+        self.missing.editingFinished.connect(self.changed)
         self.decimal.activated.connect(self.changed)
 
     def add(self, files: Sequence[Path]) -> None:
@@ -107,6 +107,10 @@ class SourcePicker(QWidget):
         self.missing.setText("; ".join(source.missing))
         self.decimal.setCurrentIndex(list(_DECIMALS.values()).index(source.decimal))
         self._rows_changed()
+
+    def count_as_missing(self, file: Path, value: str) -> None:
+        if file in (file_row.file for file_row in self.rows):
+            self.missing.setText("; ".join(filter(None, (self.missing.text().strip(), value))))
 
     def source_keys(self) -> dict[str, Any]:
         if not self.rows:

@@ -3,11 +3,14 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget, QWizard
 
+from dgapp.core.notice import Place
 from dgapp.core.study import Analysis, Study
+from dgapp.ui.widgets import confirm_discard
 from dgapp.ui.wizard.blocks_page import BlocksPage
 from dgapp.ui.wizard.check_page import CheckPage
 from dgapp.ui.wizard.covariates_page import CovariatesPage
 from dgapp.ui.wizard.participants_page import ParticipantsPage
+from dgapp.ui.wizard.source_picker import SourcePicker
 from dgapp.ui.wizard.target_page import TargetPage
 
 
@@ -30,6 +33,21 @@ class ImportWizard(QWizard):
         self.check = CheckPage(self.study, earlier.title if earlier else "")
         for page in (self.participants, self.target, self.blocks, self.covariates, self.check):
             self.addPage(page)
+            page.missing_requested.connect(self._count_as_missing)
+
+    def reject(self) -> None:
+        if not self._changed() or confirm_discard(self, "Discard your choices in this wizard?"):
+            super().reject()
+
+    def _changed(self) -> bool:
+        if self._earlier is None:
+            return bool(self.participants.picker.rows)
+        return len(self.visitedIds()) > 1
+
+    def _count_as_missing(self, place: Place) -> None:
+        for picker in self.findChildren(SourcePicker):
+            if place.file and place.cell:
+                picker.count_as_missing(place.file, place.cell)
 
     def study(self) -> Study:
         shared = {"covariates": self.covariates.chosen(None)}
