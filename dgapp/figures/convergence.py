@@ -44,6 +44,12 @@ class ConvergenceFigure(pg.GraphicsLayoutWidget):
         curves = [c for c in curves if c.points and c.tolerance == curves[-1].tolerance]
         self._caption.setText(html.escape(caption))
         self._tolerance.setVisible(bool(curves))
+        if curves:
+            # Left to itself, pyqtgraph rescales while painting, and the axes' numbers lag behind.
+            iterations, objectives, _ = np.vstack([curve.points for curve in curves]).T
+            span = (0, max(1, iterations.max()))
+            self.objective.setRange(xRange=span, yRange=(objectives.min(), objectives.max()))
+            self.violation.setXRange(*span)
         while len(self._lines) < len(curves):
             lines = pg.PlotCurveItem(antialias=True), pg.PlotCurveItem(antialias=True)
             self.objective.addItem(lines[0])

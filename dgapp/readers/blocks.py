@@ -87,6 +87,7 @@ def read_block(
             f"Not counted among the measures of {source.name}, being {reason}: {listing(group)}.",
         )
         for reason, group in left_out.items()
+        if reason != IN_USE or source.columns
     ]
     zeros = (values == 0) & [is_cortical_thickness(feature, source.name) for feature in features]
     # Residuals and z-scores of thickness can be zero, and then there are negative values too.

@@ -37,8 +37,8 @@ class BlockEditor(QWidget):
         )
         layout = row(margin=10)
         layout.setSpacing(20)
-        layout.addLayout(column(row(label("Name:", wrap=False), self.name), self.picker), 4)
-        layout.addLayout(column(ticks, self.columns), 3)
+        layout.addLayout(column(row(label("Name:", wrap=False), self.name), self.picker), 1)
+        layout.addLayout(column(ticks, self.columns), 1)
         self.setLayout(layout)
         self.columns.itemChanged.connect(self._ticked)
 
