@@ -1,21 +1,21 @@
 import numpy as np
 
-from tests.validation import checks
+from tests.validation import regression
 
 
 def test_dgmm_ranks_more_intermediate_regions_on_top_than_mm():
-    assert checks.recovery("dgmm")[0] > checks.recovery("mm")[0] + 1
+    assert regression.recovery("dgmm")[0] > regression.recovery("mm")[0] + 1
 
 
 def test_the_null_snp_is_not_predicted():
-    assert abs(checks.null_snp()) < 0.05
+    assert abs(regression.null_snp()) < 0.05
 
 
 def test_apoe_protein_predicts_the_e4_count_in_the_real_csf_cohort():
-    r, top, _ = zip(*checks.csf(covariates=False), strict=True)
+    r, top, _ = zip(*regression.csf(covariates=False), strict=True)
     assert np.mean(r) >= 0.55
     assert set(top) == {"Apolipoprotein_E"}
 
 
 def test_a_covariate_that_drives_both_sides_gives_few_false_positives():
-    assert max(checks.false_positives("covariate", 15)) <= 2
+    assert max(regression.false_positives("covariate", 15)) <= 2

@@ -1,4 +1,4 @@
-"""The measurements behind docs/validation.md. Run `python -m tests.validation.checks`."""
+"""The measurements behind docs/validation.md. Run `python -m tests.validation.regression`."""
 
 import tempfile
 from dataclasses import replace
