@@ -1,5 +1,9 @@
 """Small made-up cohorts, in memory and as files."""
 
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +13,7 @@ from dgapp.atlases.matching import match_feature
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
 from dgapp.core.study import Analysis
+from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
 
@@ -41,6 +46,12 @@ def make_cohort(seed=0, n=90, features=8, blocks=2, covariates=False, signal=1.0
         tuple(made),
         (Covariate("age", age), Covariate("sex", sex, ("F", "M"))) if covariates else (),
     )
+
+
+def two_sided(cohort):
+    """With no target: the first block is X, and the rest are Y."""
+    blocks = tuple(replace(block, side="XY"[b > 0]) for b, block in enumerate(cohort.blocks))
+    return replace(cohort, blocks=blocks, target=None, target_name="")
 
 
 def run(cohort, method="dgmm", **settings):
@@ -124,6 +135,12 @@ class Files:
 
 def load(study_file):
     return read_cohort(read_study(study_file), Monitor())
+
+
+def load_files(files):
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), files)
+        return load(Path(folder, "study.toml"))
 
 
 def _missing_file(files):

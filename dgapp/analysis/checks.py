@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from dgapp.analysis.association import Nuisance, indicators
+from dgapp.analysis.association import Nuisance, indicators, unit_columns
 from dgapp.analysis.folds import FOLDS
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Cohort, Feature, Region
+from dgapp.core.cohort import SIDES, Cohort, Feature, Region
 from dgapp.core.methods import METHODS, Layout
 from dgapp.core.notice import InputError, counted, listing
 from dgapp.core.study import Analysis
@@ -42,7 +42,10 @@ def check_target(name: str, values: Floats) -> None:
 
 def check_cohort(cohort: Cohort) -> None:
     check_groups(dict(zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)))
-    check_target(cohort.target_name, cohort.target)
+    if cohort.target is None:
+        _check_sides(cohort)
+    else:
+        check_target(cohort.target_name, cohort.target)
     covariates = Nuisance(cohort.design())
     # A correlation in an inner fold needs three people more than it has terms to set aside.
     needed = math.ceil((covariates.rank + 3) * FOLDS * FOLDS / (FOLDS - 1))
@@ -53,7 +56,7 @@ def check_cohort(cohort: Cohort) -> None:
             f"{needed}" + (" with these covariates." if cohort.covariates else "."),
             "Add participants" + (", or use fewer covariates." if cohort.covariates else "."),
         )
-    if not covariates.directions(cohort.target).any():
+    if cohort.target is not None and not covariates.directions(cohort.target).any():
         raise InputError(
             "target-is-covariate",
             "The covariates determine the target completely, so nothing is left to predict.",
@@ -70,6 +73,25 @@ def check_cohort(cohort: Cohort) -> None:
             )
 
 
+def _check_sides(cohort: Cohort) -> None:
+    """A column on both sides would be found as a perfect link."""
+    names, directions = [], []
+    for side in SIDES:
+        blocks = [block for block in cohort.blocks if block.side == side]
+        names.append([feature.name for block in blocks for feature in block.features])
+        values = np.hstack([block.values for block in blocks])
+        directions.append(
+            unit_columns(np.nan_to_num(values - np.nanmean(values, axis=0)), np.nan_to_num(values))
+        )
+    if len(twice := np.argwhere(np.abs(directions[0].T @ directions[1]) > 0.999)):
+        repeated = listing(dict.fromkeys(names[0][j] for j, _ in twice))
+        raise InputError(
+            "same-on-both-sides",
+            f"The same measure is on both sides: {repeated}.",
+            "Leave it out of one side.",
+        )
+
+
 def check_analysis(cohort: Cohort, analysis: Analysis) -> None:
     if METHODS[analysis.method].guided and len(cohort.groups) < 2:
         raise InputError(
@@ -78,7 +100,7 @@ def check_analysis(cohort: Cohort, analysis: Analysis) -> None:
             "Include another group, or switch the guidance off.",
         )
     if METHODS[analysis.method].layout is Layout.JOINT or (
-        analysis.compare and len(cohort.blocks) > 1
+        analysis.compare and len(cohort.blocks) > 1 and not analysis.canonical
     ):
         for block in cohort.blocks:
             seen: dict[Region, Feature] = {}

@@ -1,27 +1,33 @@
-"""Nested cross-validation of the regression methods, from a cohort to a result."""
+"""Nested cross-validation, from a cohort to a result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dgapp.analysis import remarks
+from dgapp.analysis.canonical import fitting as canonical
+from dgapp.analysis.canonical import performance as canonical_performance
 from dgapp.analysis.checks import check_analysis, check_cohort
-from dgapp.analysis.explained import explained_variance
-from dgapp.analysis.fitting import Fit, Trainer, planned_effort
+from dgapp.analysis.evidence import OuterFolds
 from dgapp.analysis.folds import FOLDS, assign_folds
-from dgapp.analysis.grid import Grid
-from dgapp.analysis.performance import evaluate
 from dgapp.analysis.preprocessing import adjusted_beforehand
-from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.analysis.regression import fitting as regression
+from dgapp.analysis.regression import performance as regression_performance
+from dgapp.analysis.regression.explained import explained_variance
+from dgapp.analysis.training import Training
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS, Method
 from dgapp.core.monitor import Monitor
-from dgapp.core.result import MethodResult, Performance, Result
+from dgapp.core.notice import Notice
+from dgapp.core.result import CanonicalResult, RegressionResult, Result
 from dgapp.core.study import Analysis
 
 # Each use of chance has its own stream, so that one never shifts another.
 OUTER_FOLDS, INNER_FOLDS, PERMUTATIONS = range(3)
+
+Fits = TypeVar("Fits")
 
 
 def methods_to_run(cohort: Cohort, analysis: Analysis) -> list[Method]:
@@ -32,7 +38,8 @@ def methods_to_run(cohort: Cohort, analysis: Analysis) -> list[Method]:
     return [
         method
         for method in METHODS.values()
-        if (len(cohort.blocks) > 1 or method.layout is chosen.layout)
+        if method.canonical == chosen.canonical
+        and (len(cohort.blocks) > 1 or method.layout is chosen.layout)
         and (len(cohort.groups) > 1 or not method.guided)
     ]
 
@@ -46,76 +53,44 @@ def analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str = "
 
 
 def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -> Result:
-    data = adjusted_beforehand(cohort) if analysis.as_published else cohort
     methods = methods_to_run(cohort, analysis)
+    two_sided = METHODS[analysis.method].canonical
+    data = adjusted_beforehand(cohort, on_controls=two_sided) if analysis.as_published else cohort
     folds = assign_folds(cohort.diagnosis, np.random.default_rng([analysis.seed, OUTER_FOLDS]))
-    monitor.plan((FOLDS + 1) * sum(planned_effort(data, Grid(analysis, m)) for m in methods))
+    outer = OuterFolds(data, folds, (analysis.seed, PERMUTATIONS), monitor)
+    effort = canonical.planned_effort if two_sided else regression.planned_effort
+    monitor.plan((FOLDS + 1) * sum(effort(data, analysis, method) for method in methods))
 
-    fits, unconverged = [], 0
+    if two_sided:
+        models, notices = _fit_every_fold(outer, analysis, methods, canonical.fit)
+        pairs, flawless = canonical_performance.summarise(outer, models)
+        notices = (*cohort.notices, *notices, *remarks.on_outcomes(cohort, analysis, folds, pairs))
+        return CanonicalResult(title, analysis, cohort, folds, tuple(pairs), flawless, notices)
+
+    fits, notices = _fit_every_fold(outer, analysis, methods, regression.fit)
+    outcomes, mean_only, flawless = regression_performance.summarise(outer, fits)
+    notices = (*cohort.notices, *notices, *remarks.on_outcomes(cohort, analysis, folds, outcomes))
+    explained = explained_variance(data, outcomes[methods.index(METHODS[analysis.method])])
+    return RegressionResult(
+        title, analysis, cohort, folds, tuple(outcomes), flawless, notices, mean_only, explained
+    )
+
+
+def _fit_every_fold(
+    outer: OuterFolds,
+    analysis: Analysis,
+    methods: Sequence[Method],
+    fit: Callable[[Training, Sequence[Method]], Fits],
+) -> tuple[list[Fits], tuple[Notice, ...]]:
+    """The fits of each outer fold, and last the refit on everyone."""
+    cohort, fits, unconverged = outer.cohort, [], 0
     constant = [np.zeros(len(block.features), dtype=bool) for block in cohort.blocks]
-    for fold in range(FOLDS + 1):  # the last holds nobody out: it is the refit on everyone
-        trainer = Trainer(
-            data,
-            analysis,
-            np.flatnonzero(folds != fold),
-            np.flatnonzero(folds == fold),
-            np.random.default_rng([analysis.seed, INNER_FOLDS, fold]),
-            monitor,
-            f"Fold {fold + 1} of {FOLDS}" if fold < FOLDS else "Everyone",
-        )
-        fits.append(trainer.fit(methods))
-        unconverged += trainer.unconverged
-        for flags, preprocessor in zip(constant, trainer.split.preprocessors, strict=True):
+    for fold in range(FOLDS + 1):
+        rng = np.random.default_rng([analysis.seed, INNER_FOLDS, fold])
+        training = Training(cohort, analysis, outer.folds, fold, rng, outer.monitor)
+        fits.append(fit(training, methods))
+        unconverged += training.unconverged
+        for flags, preprocessor in zip(constant, training.split.preprocessors, strict=True):
             flags |= preprocessor.constant
-
-    monitor.stage("Testing the held-out predictions")
-    mean_only, flawless, results = _summarise(data, folds, fits, analysis.seed, monitor)
-    chosen = next(result for result in results if result.method.key == analysis.method)
-    notices = (
-        *cohort.notices,
-        *remarks.on_data(cohort, folds, constant),
-        *remarks.on_settings(cohort, analysis, chosen),
-        *remarks.on_convergence(results, unconverged),
-    )
-    explained = tuple(explained_variance(cohort, chosen, trainer.split))
-    return Result(
-        title, analysis, cohort, folds, tuple(results), mean_only, flawless, explained, notices
-    )
-
-
-def _summarise(
-    cohort: Cohort, folds: Ints, fits: Sequence[dict[Method, Fit]], seed: int, monitor: Monitor
-) -> tuple[Performance, Performance, list[MethodResult]]:
-    """Score the mean, the target itself and every prediction, on the same permutations."""
-    *outer, refits = fits
-    several = ["A-All", "W-All", *(block.name for block in cohort.blocks)]
-    names = {
-        method: several if len(fit.model.blend) > 1 else [""] for method, fit in refits.items()
-    }
-
-    def columns(fold: dict[Method, Fit], held_out: Mask) -> tuple[Floats, Floats]:
-        first = next(iter(fold.values()))
-        train = [np.full(len(first.train), first.model.intercept), cohort.target[~held_out]]
-        test = [np.full(len(first.test), first.model.intercept), cohort.target[held_out]]
-        for fit in fold.values():
-            train += _combined(fit.train, fit.model.blend)
-            test += _combined(fit.test, fit.model.blend)
-        return np.column_stack(train), np.column_stack(test)
-
-    every_name = ["Mean only", "Flawless", *(name for group in names.values() for name in group)]
-    predictions = [columns(fold, folds == k) for k, fold in enumerate(outer)]
-    scored = iter(evaluate(cohort, folds, every_name, predictions, (seed, PERMUTATIONS), monitor))
-    mean_only, flawless, results = next(scored), next(scored), []
-    for method, refit in refits.items():
-        overall, *rest = (next(scored) for _ in names[method])
-        models = tuple(fold[method].model for fold in outer)
-        weighted = rest[0] if rest else None
-        results.append(MethodResult(method, refit.model, models, overall, weighted, (*rest[1:],)))
-    return mean_only, flawless, results
-
-
-def _combined(predictions: Floats, blend: Floats) -> list[Floats]:
-    """A-All, W-All and each block's prediction, or the only prediction there is."""
-    if len(blend) == 1:
-        return [predictions[:, 0]]
-    return [predictions.mean(axis=1), predictions @ blend, *predictions.T]
+    outer.monitor.stage("Testing on the held-out people")
+    return fits, tuple(remarks.on_training(cohort, constant, unconverged))

@@ -59,8 +59,8 @@ class Split:
     """A cohort's blocks, preprocessed as the `train` rows dictate, for those and for `test`."""
 
     def __init__(self, cohort: Cohort, train: Ints, test: Ints) -> None:
-        self.train, self.test = train, test
-        self.target, self.diagnosis = cohort.target[train], cohort.diagnosis[train]
+        self.cohort, self.train, self.test = cohort, train, test
+        self.diagnosis = cohort.diagnosis[train]
         self.preprocessors: list[Preprocessor] = []
         self.x_train: list[Floats] = []
         self.x_test: list[Floats] = []
@@ -71,16 +71,23 @@ class Split:
             self.x_train.append(fitted.apply(block.values[train], design[train]))
             self.x_test.append(fitted.apply(block.values[test], design[test]))
 
+    def in_cohort_order(self, train: Floats, test: Floats) -> Floats:
+        return np.concatenate([train, test])[np.argsort(np.concatenate([self.train, self.test]))]
 
-def adjusted_beforehand(cohort: Cohort) -> Cohort:
-    """The DGMM paper's order: impute and adjust on everyone, ignoring diagnosis, before any fold.
 
+def adjusted_beforehand(cohort: Cohort, on_controls: bool) -> Cohort:
+    """The papers' order: impute and adjust before any fold, with no diagnosis in the model.
+
+    The DGMM paper learns the covariates' effects from everyone, the DSCCA paper from the controls.
     Held-out people then shape their own features, so this is for the "as published" protocol only.
     """
+    rows = cohort.diagnosis == 0 if on_controls else np.ones(len(cohort), dtype=bool)
 
     def adjust(block: Block) -> Block:
         design = cohort.design(block)
-        fitted = fit_preprocessor(block.values, design, np.zeros(len(cohort), dtype=np.intp))
-        return replace(block, values=fitted.apply(block.values, design), covariates=())
+        values = np.where(np.isnan(block.values), _medians(block.values), block.values)
+        fitted = fit_preprocessor(values[rows], design[rows], np.zeros(rows.sum(), dtype=np.intp))
+        adjusted = values - (design - fitted.covariate_means) @ fitted.effects
+        return replace(block, values=adjusted, covariates=())
 
     return replace(cohort, blocks=tuple(map(adjust, cohort.blocks)), covariates=())

@@ -8,7 +8,7 @@ from dgapp.core.arrays import Ints, Mask
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS, Layout
 from dgapp.core.notice import Notice, counted, listing
-from dgapp.core.result import MethodResult
+from dgapp.core.result import CanonicalOutcome, RegressionOutcome
 from dgapp.core.study import Analysis
 
 _NON_CONVERGENCE_REMEDY = (
@@ -16,28 +16,7 @@ _NON_CONVERGENCE_REMEDY = (
 )
 
 
-def on_convergence(results: Sequence[MethodResult], unconverged_in_tuning: int) -> Iterator[Notice]:
-    for result in results:
-        models = (*result.fold_models, result.refit)
-        if failed := sum(not model.converged for model in models):
-            yield Notice(
-                "not-converged",
-                "warning",
-                f"The solver did not converge for {failed} of the {len(models)} fitted "
-                f"{result.method.label} models, so their weights and results are unreliable.",
-                _NON_CONVERGENCE_REMEDY,
-            )
-    if unconverged_in_tuning:
-        yield Notice(
-            "tuning-not-converged",
-            "warning",
-            f"The solver did not converge for {counted(unconverged_in_tuning, 'candidate')} during "
-            "tuning, so the best settings may have been missed.",
-            _NON_CONVERGENCE_REMEDY,
-        )
-
-
-def on_data(cohort: Cohort, folds: Ints, constant: Sequence[Mask]) -> Iterator[Notice]:
+def on_training(cohort: Cohort, constant: Sequence[Mask], unconverged: int) -> Iterator[Notice]:
     for block, flags in zip(cohort.blocks, constant, strict=True):
         if names := [block.features[j].name for j in np.flatnonzero(flags)]:
             yield Notice(
@@ -46,7 +25,84 @@ def on_data(cohort: Cohort, folds: Ints, constant: Sequence[Mask]) -> Iterator[N
                 f"In {block.name}, {listing(names)} did not vary in at least one training set, "
                 "and had weight zero there.",
             )
-    if flat := sum(np.ptp(cohort.target[folds == fold]) == 0 for fold in np.unique(folds)):
+    if unconverged:
+        yield Notice(
+            "tuning-not-converged",
+            "warning",
+            f"The solver did not converge for {counted(unconverged, 'candidate')} during tuning, "
+            "so the best settings may have been missed.",
+            _NON_CONVERGENCE_REMEDY,
+        )
+
+
+def on_outcomes(
+    cohort: Cohort,
+    analysis: Analysis,
+    folds: Ints,
+    outcomes: Sequence[RegressionOutcome | CanonicalOutcome],
+) -> Iterator[Notice]:
+    yield from _on_protocol(cohort, analysis)
+    for outcome in outcomes:
+        models = (*outcome.fold_models, outcome.refit)
+        if failed := sum(not model.converged for model in models):
+            yield Notice(
+                "not-converged",
+                "warning",
+                f"The solver did not converge for {failed} of the {len(models)} fitted "
+                f"{outcome.method.label} models, so their weights and results are unreliable.",
+                _NON_CONVERGENCE_REMEDY,
+            )
+
+    chosen = next(outcome for outcome in outcomes if outcome.method.key == analysis.method)
+    method = chosen.method
+    if not method.guided and (analysis.guidance or analysis.beta1) and not analysis.compare:
+        yield Notice(
+            "guidance-unused",
+            "warning",
+            f"{method.label} has no diagnosis guidance, so the guidance setting was not used.",
+        )
+    if not any(weights.any() for weights in chosen.refit.weights):
+        remedy = "Lower the fixed sparsity, or let it be tuned." if analysis.fixed_sparsity else ""
+        yield Notice("nothing-selected", "warning", "The final model selected nothing.", remedy)
+    if isinstance(chosen, RegressionOutcome):
+        unguided = [name for s in chosen.refit.solves if not s.guidance for name in s.blocks]
+        yield from _on_regression(cohort, folds, chosen)
+    else:
+        unguided = [] if chosen.refit.guidance.any() else [block.name for block in cohort.blocks]
+        yield from _on_canonical(chosen)
+    if unguided and method.guided and not analysis.fixed_guidance:
+        yield Notice(
+            "guidance-zero",
+            "info",
+            f"Tuning chose no diagnosis guidance for {listing(unguided)} in the final model, "
+            "because guidance did not improve the tuning score.",
+        )
+
+
+def _on_protocol(cohort: Cohort, analysis: Analysis) -> Iterator[Notice]:
+    if not analysis.as_published:
+        if cohort.covariates:
+            names = listing(covariate.name for covariate in cohort.covariates)
+            cause = f"Every r is a partial correlation, given {names}."
+            yield Notice("partial-correlation", "info", cause)
+        return
+    cause = (
+        "This run follows the DSCCA paper's protocol: tuning on r alone (on dgapp's grids, as the "
+        "paper gives none), no shrinkage, plain correlations, and covariate effects estimated on "
+        f"the controls ({cohort.groups[0]}) alone, before cross-validation. That puts the same "
+        "error into both sides, which can give a sizeable held-out r and a small p where there is "
+        "no link at all. Tuning on r also tends to switch the guidance off."
+        if METHODS[analysis.method].canonical
+        else "This run follows the DGMM paper's protocol: its grids of λ1 and λ2, tuning on r "
+        "alone, no rescaling of predictions, plain correlations, and imputation and covariate "
+        "adjustment on everyone before cross-validation. Held-out people so influence their own "
+        "features and covariates can add to r, which can make the results optimistic."
+    )
+    yield Notice("as-published", "warning", cause, "Use it for replication only.")
+
+
+def _on_regression(cohort: Cohort, folds: Ints, chosen: RegressionOutcome) -> Iterator[Notice]:
+    if flat := sum(np.ptp(cohort.y[folds == fold]) == 0 for fold in np.unique(folds)):
         yield Notice(
             "constant-target-in-fold",
             "warning",
@@ -54,53 +110,30 @@ def on_data(cohort: Cohort, folds: Ints, constant: Sequence[Mask]) -> Iterator[N
             "zero and R² can be far below zero, which pulls their means down.",
             "A target this rare needs more participants.",
         )
-
-
-def on_settings(cohort: Cohort, analysis: Analysis, chosen: MethodResult) -> Iterator[Notice]:
-    method = METHODS[analysis.method]
-    if analysis.as_published:
-        yield Notice(
-            "as-published",
-            "warning",
-            "This run follows the DGMM paper's protocol: its grids of λ1 and λ2, tuning on r "
-            "alone, no rescaling of predictions, plain correlations, and imputation and covariate "
-            "adjustment on everyone before cross-validation. Held-out people so influence their "
-            "own features and covariates can add to r, which can make the results optimistic.",
-            "Use it for replication only.",
-        )
-    elif cohort.covariates:
-        yield Notice(
-            "partial-correlation",
-            "info",
-            "Every r is a partial correlation, given "
-            f"{listing(covariate.name for covariate in cohort.covariates)}.",
-        )
-
-    if not method.guided and analysis.guidance and not analysis.compare:
-        yield Notice(
-            "guidance-unused",
-            "warning",
-            f"{method.label} has no diagnosis guidance, so the guidance setting was not used.",
-        )
-    if method.guided and analysis.guidance is None:
-        solves = chosen.refit.solves
-        if unguided := [name for solve in solves if not solve.guidance for name in solve.blocks]:
-            yield Notice(
-                "guidance-zero",
-                "info",
-                f"Tuning chose no diagnosis guidance for {listing(unguided)} in the final model, "
-                "because guidance did not improve the tuning score.",
-            )
-    if not any(weights.any() for weights in chosen.refit.weights):
-        remedy = "Lower the fixed sparsity, or let it be tuned." if analysis.sparsity else ""
-        yield Notice("nothing-selected", "warning", "The final model selected nothing.", remedy)
-
     keys = [feature.key for block in cohort.blocks for feature in block.features]
-    if method.layout is Layout.JOINT and len(cohort.blocks) > 1 and len(set(keys)) == len(keys):
+    joint = chosen.method.layout is Layout.JOINT and len(cohort.blocks) > 1
+    if joint and len(set(keys)) == len(keys):
         yield Notice(
             "no-shared-regions",
             "warning",
-            f"No region or feature name occurs in more than one block, so {method.label} could "
-            "not select them jointly.",
+            f"No region or feature name occurs in more than one block, so {chosen.method.label} "
+            "could not select them jointly.",
             "Give the same region the same name in every block.",
+        )
+
+
+def _on_canonical(chosen: CanonicalOutcome) -> Iterator[Notice]:
+    final = chosen.refit.scores.ravel()
+    agreement = [
+        np.corrcoef(final, model.scores.ravel())[0, 1] if final.any() and model.scores.any() else 0
+        for model in chosen.fold_models
+    ]
+    if final.any() and (others := sum(r < 0.5 for r in agreement)):
+        yield Notice(
+            "folds-disagree",
+            "warning",
+            f"In {others} of the {len(agreement)} folds the scores correlate at under 0.5 with the "
+            "final model's: those folds found another pattern, or its reverse. The held-out "
+            "results then say little about the weights shown.",
+            "Do not pool the folds' scores, and rely only on markers common to all folds.",
         )

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from dgapp.core.notice import Notice
 
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
 SIMULATED_PREFIX = "simulated-"
+
+Side = Literal["X", "Y"]
+SIDES: tuple[Side, Side] = ("X", "Y")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Block:
     features: tuple[Feature, ...]
     values: Floats
     covariates: tuple[str, ...] = ()
+    side: Side | None = None  # for the canonical methods
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class Cohort:
     groups: tuple[str, ...]
     diagnosis: Ints
     target_name: str
-    target: Floats
+    target: Floats | None  # for the regression methods
     blocks: tuple[Block, ...]
     covariates: tuple[Covariate, ...] = ()
     flow: tuple[FlowStep, ...] = ()
@@ -89,7 +94,9 @@ class Cohort:
     @cached_property
     def fingerprint(self) -> str:
         """The same for two cohorts only if they would give the same result."""
-        blocks = [(block.name, block.features, block.covariates) for block in self.blocks]
+        blocks = [
+            (block.name, block.features, block.covariates, block.side) for block in self.blocks
+        ]
         covariates = [(covariate.name, covariate.levels) for covariate in self.covariates]
         names = (self.ids, self.groups, self.target_name, blocks, covariates)
         digest = hashlib.sha256(repr(names).encode())
@@ -99,7 +106,17 @@ class Cohort:
 
     def _arrays(self) -> list[Floats | Ints]:
         columns: tuple[Block | Covariate, ...] = (*self.blocks, *self.covariates)
-        return [self.diagnosis, self.target, *(column.values for column in columns)]
+        target = [] if self.target is None else [self.target]
+        return [self.diagnosis, *target, *(column.values for column in columns)]
+
+    @property
+    def y(self) -> Floats:
+        """The target, where there must be one."""
+        assert self.target is not None
+        return self.target
+
+    def side_name(self, side: Side) -> str:
+        return " + ".join(block.name for block in self.blocks if block.side == side)
 
     @property
     def group_sizes(self) -> Ints:

@@ -5,11 +5,12 @@ from enum import Enum
 
 
 class Layout(Enum):
-    """How a regression treats several blocks."""
+    """How a method treats several blocks."""
 
     SINGLE = "separately"
     CONCATENATED = "pooled"
     JOINT = "together"
+    TWO_SIDES = "on two sides"
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,26 @@ class Method:
     def label(self) -> str:
         return self.key.upper()
 
+    @property
+    def canonical(self) -> bool:
+        return self.layout is Layout.TWO_SIDES
+
+    @property
+    def is_pma(self) -> bool:
+        return self.key == "pma"
+
     def summary(self, blocks: int) -> str:
+        if self.is_pma:
+            return "Unguided, features taken as independent"
         guidance = "guided" if self.guided else "unguided"
-        return f"Blocks {self.layout.value}, {guidance}" if blocks > 1 else guidance.capitalize()
+        return (
+            f"Blocks {self.layout.value}, {guidance}"
+            if blocks > 1 and not self.canonical
+            else guidance.capitalize()
+        )
 
 
-# In the order of the DGMM paper's Table 2.
+# The regressions are in the order of the DGMM paper's Table 2.
 METHODS = {
     method.key: method
     for method in (
@@ -37,6 +52,9 @@ METHODS = {
         Method("dgcm", Layout.CONCATENATED, guided=True),
         Method("mm", Layout.JOINT, guided=False),
         Method("dgmm", Layout.JOINT, guided=True),
+        Method("scca", Layout.TWO_SIDES, guided=False),
+        Method("pma", Layout.TWO_SIDES, guided=False),
+        Method("dscca", Layout.TWO_SIDES, guided=True),
     )
 }
 

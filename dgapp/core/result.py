@@ -1,11 +1,14 @@
-"""What an analysis found."""
+"""What an analysis found. Arrays of metrics have a value for each outer fold."""
 
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
-from dgapp.core.cohort import Cohort
+from dgapp.core.cohort import Cohort, Feature, Side
 from dgapp.core.methods import Method
 from dgapp.core.monitor import Curve
 from dgapp.core.notice import Notice
@@ -23,8 +26,53 @@ class Tuning:
 
 
 @dataclass(frozen=True, eq=False)
+class Link:
+    """How two scores go together: a prediction and its target, or two canonical variables."""
+
+    r: Floats
+    r_within_diagnosis: Floats
+    train_r: Floats
+    p_value: float
+    p_value_within_diagnosis: float
+
+
+@dataclass(frozen=True, eq=False)
+class Performance(Link):
+    """How one prediction did. `held_out` has a value for each participant."""
+
+    name: str
+    held_out: Floats
+    rmse: Floats
+    r2: Floats
+    train_rmse: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """How well the canonical variables tell two groups apart: each alone, and both in an SVM."""
+
+    groups: tuple[str, str]
+    auc_x: Floats
+    auc_y: Floats
+    accuracy: Floats
+    balanced_accuracy: Floats
+    train_accuracy: Floats
+
+
+@dataclass(frozen=True)
+class Explained:
+    """In-sample R² of the target on some of a block's features; None if they are too many."""
+
+    block: str
+    subset: str
+    features: int
+    r2: float | None
+    adjusted_r2: float | None
+
+
+@dataclass(frozen=True, eq=False)
 class Solve:
-    """One optimisation problem, at the settings that were chosen for it."""
+    """One regression problem, at the settings that were chosen for it."""
 
     blocks: tuple[str, ...]
     sparsity: float
@@ -37,7 +85,7 @@ class Solve:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class RegressionModel:
     """A method fitted to one training set. It has one solve, or one per block for SM and DGSM."""
 
     weights: tuple[Floats, ...]  # per block, on the z-scored scale, before any rescaling
@@ -49,6 +97,10 @@ class Model:
     @property
     def converged(self) -> bool:
         return all(solve.converged for solve in self.solves)
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [solve.curve for solve in self.solves]
 
     @property
     def rescaled(self) -> bool:
@@ -64,61 +116,90 @@ class Model:
 
 
 @dataclass(frozen=True, eq=False)
-class Performance:
-    """How one prediction did. `held_out` is per participant; the other arrays are per fold."""
+class CanonicalModel:
+    """A method fitted to one training set. Each setting is a pair, for X and for Y."""
 
-    name: str
-    held_out: Floats
-    r: Floats
-    r_within_diagnosis: Floats
-    rmse: Floats
-    r2: Floats
-    train_r: Floats
-    train_rmse: Floats
-    p_value: float
-    p_value_within_diagnosis: float
+    weights: tuple[Floats, ...]  # per block, giving scores of unit variance in training
+    scores: Floats  # Xu and Yv for everyone, whether trained on or held out
+    sparsity: Floats
+    guidance: Floats
+    shrinkage: float
+    lambdas: Floats | None  # the DSCCA paper's; none for PMA or an empty model
+    converged: bool
+    curve: Curve
+    tuning: Tuning | None
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [self.curve]
+
+    @property
+    def comparable_weights(self) -> tuple[Floats, ...]:
+        return self.weights
+
+
+M = TypeVar("M", RegressionModel, CanonicalModel)
 
 
 @dataclass(frozen=True, eq=False)
-class MethodResult:
+class Outcome(Generic[M]):
+    """One method's models."""
+
     method: Method
-    refit: Model
-    fold_models: tuple[Model, ...]
+    refit: M
+    fold_models: tuple[M, ...]
+
+    @property
+    def converged(self) -> bool:
+        return self.refit.converged and all(model.converged for model in self.fold_models)
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionOutcome(Outcome[RegressionModel]):
     overall: Performance  # A-All where there is more than one predictor
     weighted: Performance | None  # W-All
     per_block: tuple[Performance, ...]
 
-    @property
-    def converged(self) -> bool:
-        return all(model.converged for model in (self.refit, *self.fold_models))
+
+@dataclass(frozen=True, eq=False)
+class CanonicalOutcome(Outcome[CanonicalModel]):
+    overall: Link
+    held_out: Floats  # Xu and Yv for each participant
+    contrasts: tuple[Contrast, ...]
+
+    def over_pairs(self, metric: str) -> Floats | None:
+        """A `Contrast` metric's mean over the pairs of groups, if there are any."""
+        values = [getattr(contrast, metric) for contrast in self.contrasts]
+        return np.mean(values, axis=0) if values else None
 
 
-@dataclass(frozen=True)
-class Explained:
-    """In-sample R² of the target on some of a block's features; None if they are too many."""
-
-    block: str
-    subset: str
-    features: int
-    r2: float | None
-    adjusted_r2: float | None
+T = TypeVar("T", RegressionOutcome, CanonicalOutcome)
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class _Result(Generic[T]):
     title: str
     analysis: Analysis
     cohort: Cohort
     folds: Ints  # each participant's outer fold, from 0
-    methods: tuple[MethodResult, ...]
-    mean_only: Performance
-    flawless: Performance  # of the target itself: its p-values are about the smallest within reach
-    explained: tuple[Explained, ...]
+    methods: tuple[T, ...]
+    flawless: Link  # of a score with itself: its p-values are about the smallest within reach
     notices: tuple[Notice, ...]
 
     @property
-    def chosen(self) -> MethodResult:
+    def chosen(self) -> T:
         return next(m for m in self.methods if m.method.key == self.analysis.method)
+
+    @property
+    def partial(self) -> bool:
+        """Whether each r is a partial correlation, given the covariates."""
+        return bool(self.cohort.covariates) and not self.analysis.as_published
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionResult(_Result[RegressionOutcome]):
+    mean_only: Performance
+    explained: tuple[Explained, ...]
 
     @cached_property
     def selected(self) -> list[Ranked]:
@@ -131,7 +212,30 @@ class Result:
         models = self.chosen.fold_models
         return Counter(r.key for m in models for r in rank_regions(self.cohort.blocks, m.weights))
 
-    @property
-    def partial(self) -> bool:
-        """Whether each r is a partial correlation, given the covariates."""
-        return bool(self.cohort.covariates) and not self.analysis.as_published
+
+@dataclass(frozen=True)
+class Marker:
+    """A feature with its weight in the refit, and the number of outer folds that selected it."""
+
+    block: str
+    feature: Feature
+    weight: float
+    folds: int
+
+
+@dataclass(frozen=True, eq=False)
+class CanonicalResult(_Result[CanonicalOutcome]):
+    def markers(self, side: Side) -> list[Marker]:
+        """All of a side's features, largest weight first."""
+        chosen, markers = self.chosen, []
+        for b, block in enumerate(self.cohort.blocks):
+            if block.side == side:
+                folds = np.count_nonzero([model.weights[b] for model in chosen.fold_models], axis=0)
+                rows = zip(
+                    block.features, chosen.refit.weights[b].tolist(), folds.tolist(), strict=True
+                )
+                markers += [Marker(block.name, *row) for row in rows]
+        return sorted(markers, key=lambda marker: -abs(marker.weight))
+
+
+Result = RegressionResult | CanonicalResult

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
-from dgapp.core.ranking import Ranked
 from dgapp.figures import style
 
 MOST = 15
@@ -12,33 +11,30 @@ _LONGEST_LABEL = 38
 
 
 class WeightBars(pg.PlotWidget):
-    def __init__(self, ranked: Sequence[Ranked], signed: bool, simulated: bool) -> None:
+    def __init__(self, quantity: str, simulated: bool) -> None:
         super().__init__(background=style.PAPER)
         self.setAccessibleName("The largest weights")
-        plot, top = self.getPlotItem(), ranked[:MOST]
-        quantity = "Weight" if signed else "Combined weight"
+        plot = self.getPlotItem()
         style.style_plot(plot, quantity + " (simulated data)" * simulated)
         plot.layout.setContentsMargins(4, 8, 16, 4)
         plot.invertY()
-        plot.setYRange(-0.6, max(len(top), 8) - 0.4, padding=0)
-        plot.getAxis("left").setTicks(
-            [[(i, _shortened(r.feature.label)) for i, r in enumerate(top)]]
-        )
         plot.getAxis("left").setStyle(tickLength=0)
         plot.getAxis("bottom").setStyle(maxTextLevel=0)
-        if top:
-            values = [sum(row.weights.values()) if signed else row.size for row in top]
+
+    def show_weights(self, labels: Sequence[str], values: Sequence[float], signed: bool) -> None:
+        plot = self.getPlotItem()
+        plot.clear()
+        plot.getAxis("left").setTicks([list(enumerate(map(_shortened, labels)))])
+        widths = (self.fontMetrics().horizontalAdvance(_shortened(text)) for text in labels)
+        plot.getAxis("left").setWidth(max(widths, default=0) + 14)
+        plot.setYRange(-0.6, max(len(values), 8) - 0.4, padding=0)
+        if values:
+            plot.setXRange(min(0, *values), max(0, *values))
             colours = [style.NEGATIVE if value < 0 else style.POSITIVE for value in values]
-            brushes = colours if signed else [style.ACCENT] * len(top)
+            brushes = colours if signed else [style.ACCENT] * len(values)
+            rows, pen = range(len(values)), pg.mkPen(None)
             plot.addItem(
-                pg.BarGraphItem(
-                    x0=0,
-                    width=values,
-                    y=range(len(top)),
-                    height=0.7,
-                    brushes=brushes,
-                    pen=pg.mkPen(None),
-                )
+                pg.BarGraphItem(x0=0, width=values, y=rows, height=0.7, brushes=brushes, pen=pen)
             )
 
 

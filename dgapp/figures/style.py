@@ -31,3 +31,9 @@ def style_plot(plot: pg.PlotItem, bottom: str, left: str = "") -> None:
         axis.setStyle(maxTickLevel=1)
         if label:
             axis.setLabel(html.escape(label), color=INK)
+
+
+def group_colour(number: int) -> str:
+    """A diagnosis group's colour, everywhere. They stay distinct with colour blindness."""
+    colours = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#d55e00", "#56b4e9")
+    return colours[number % len(colours)]

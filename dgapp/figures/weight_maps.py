@@ -1,7 +1,10 @@
 """The ways in which a result's weights can be laid on a brain."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
 
 from dgapp.atlases.atlas import ATLASES, Atlas
 from dgapp.core.cohort import Region
@@ -16,6 +19,7 @@ class WeightMap:
     atlas: Atlas
     values: dict[Region, float]
     signed: bool
+    common: frozenset[Region] = frozenset()  # selected in every outer fold too
 
     @property
     def quantity(self) -> str:
@@ -26,36 +30,46 @@ class WeightMap:
         return max(map(abs, self.values.values()), default=1.0)
 
     def top(self, count: int | None) -> "WeightMap":
-        values = dict(list(self.values.items())[:count])
-        return WeightMap(self.title, self.atlas, values, self.signed)
+        return replace(self, values=dict(list(self.values.items())[:count]))
+
+    def common_to_all_folds(self) -> "WeightMap":
+        return replace(self, values={r: v for r, v in self.values.items() if r in self.common})
+
+
+class _Weight(NamedTuple):
+    region: Region
+    value: float
+    common: bool
 
 
 def weight_maps(result: Result) -> list[WeightMap]:
     """For each atlas in use: all its blocks together, then each alone."""
-    found: dict[str, dict[str, list[tuple[Region, float]]]] = {}
-    for block, weights in zip(
-        result.cohort.blocks, result.chosen.refit.comparable_weights, strict=True
-    ):
-        for feature, weight in zip(block.features, weights.tolist(), strict=True):
+    chosen = result.chosen
+    found: dict[str, dict[str, list[_Weight]]] = {}
+    for b, block in enumerate(result.cohort.blocks):
+        values = chosen.refit.comparable_weights[b].tolist()
+        common = np.count_nonzero([m.weights[b] for m in chosen.fold_models], axis=0)
+        for feature, value, folds in zip(block.features, values, common, strict=True):
             if region := feature.region:
-                pairs = found.setdefault(region.atlas, {}).setdefault(block.name, [])
-                pairs.append((region, weight))
+                weights = found.setdefault(region.atlas, {}).setdefault(block.name, [])
+                weights.append(_Weight(region, value, folds == len(chosen.fold_models)))
 
     maps = []
     for key, blocks in found.items():
         atlas = ATLASES[key]
-        together = [("All blocks", [pair for pairs in blocks.values() for pair in pairs])]
-        for title, pairs in [*together * (len(blocks) > 1), *blocks.items()]:
-            maps.append(_map(f"{title} ({atlas.title})" if len(found) > 1 else title, atlas, pairs))
+        together = [("All blocks", [weight for weights in blocks.values() for weight in weights])]
+        for name, weights in [*together * (len(blocks) > 1), *blocks.items()]:
+            maps.append(_map(f"{name} ({atlas.title})" if len(found) > 1 else name, atlas, weights))
     return maps
 
 
-def _map(title: str, atlas: Atlas, pairs: list[tuple[Region, float]]) -> WeightMap:
+def _map(title: str, atlas: Atlas, weights: list[_Weight]) -> WeightMap:
     by_region: dict[Region, list[float]] = {}
-    for region, weight in pairs:
-        by_region.setdefault(region, []).append(weight)
+    for weight in weights:
+        by_region.setdefault(weight.region, []).append(weight.value)
     # Atrophy and amyloid have opposite signs, so several weights combine as a length.
-    signed = all(len(weights) == 1 for weights in by_region.values())
+    signed = all(len(values) == 1 for values in by_region.values())
     values = {r: w[0] if signed else math.hypot(*w) for r, w in by_region.items() if any(w)}
     ordered = dict(sorted(values.items(), key=lambda item: (-abs(item[1]), item[0].name)))
-    return WeightMap(title, atlas, ordered, signed)
+    common = frozenset(weight.region for weight in weights if weight.common)
+    return WeightMap(title, atlas, ordered, signed, common)

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import tomli_w
 from pydantic import ValidationError
@@ -39,7 +39,7 @@ def read_study(file: Path) -> Study:
     return study.model_copy(
         update={
             "participants": located(study.participants),
-            "target": located(study.target),
+            "target": study.target and located(study.target),
             "blocks": tuple(map(located, study.blocks)),
         }
     )
@@ -48,8 +48,7 @@ def read_study(file: Path) -> Study:
 def study_text(study: Study, folder: Path) -> str:
     """The study file that would stand in this folder."""
     keys = study.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-    tables: list[dict[str, Any]] = [keys["participants"], keys["target"], *keys["block"]]
-    for table in tables:
+    for table in filter(None, (keys["participants"], keys.get("target"), *keys["block"])):
         table["files"] = [_relative(Path(path), folder.resolve()) for path in table["files"]]
     return tomli_w.dumps(keys)
 
@@ -75,4 +74,4 @@ def _describe(problem: ErrorDetails) -> str:
         case "tuple_type":
             return f"“{key}” must be a list, in square brackets"
     message = problem["msg"].removeprefix("Value error, ").replace("Tuple", "the list")
-    return f"in “{key}”, {message[0].lower()}{message[1:]}"
+    return f"in “{key}”, {message[0].lower()}{message[1:]}" if key else message

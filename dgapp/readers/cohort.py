@@ -17,24 +17,19 @@ from dgapp.readers.diagnosis import choose_groups, read_diagnosis
 from dgapp.readers.inclusion import Inclusion
 from dgapp.readers.missing_codes import may_be_code
 from dgapp.readers.numbers import number_notices
-from dgapp.readers.roster import Roster, by_name, find
-from dgapp.readers.screening import (
-    CLOSE,
-    closeness,
-    recodes_groups,
-    recodes_target,
-)
+from dgapp.readers.roster import Found, Roster, by_name, find
+from dgapp.readers.screening import CLOSE, closeness, recodes_groups, recodes_target
 from dgapp.readers.table import read_tables, same_name
 from dgapp.readers.target import holds_apoe_genotypes, read_target
 
 
 def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     participants = study.participants
-    sources: list[Source] = [participants, study.target, *study.blocks]
+    wanted = None if study.analysis.canonical else study.target
     tables = []
-    for source in sources:
+    for source in (participants, wanted, *study.blocks):
         monitor.stage("Reading the tables")
-        tables.append(read_tables(source))
+        tables.append(read_tables(source) if source else [])
     people_tables, target_tables, *block_tables = tables
     every_table = [table for group in tables for table in group]
     roster = Roster(every_table)
@@ -49,13 +44,13 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         renamed = listing(f"{old} as {new}" for old, new in participants.rename.items())
         notices.append(Notice("renamed-groups", "info", f"Analysed the diagnosis {renamed}."))
 
-    measured = find(study.target.column, target_tables)
-    target, target_name = roster.gather(measured, read_target), measured[0][1].name
-    notices += number_notices("the target", [column for _, column in measured])
-    if any(holds_apoe_genotypes(column) for _, column in measured):
-        cause = f"Read “{target_name}” as APOE genotypes: the target is the number of ε4 alleles."
-        notices.append(Notice("apoe-genotypes", "info", cause))
-        target_name = "APOE ε4 count"
+    target_name, target = "", None
+    if wanted:
+        target_name, target, remarks = _read_target(roster, find(wanted.column, target_tables))
+        notices += remarks
+    elif study.target:
+        cause = f"This method has no target, so “{study.target.column}” is not used."
+        notices.append(Notice("target-unused", "info", cause))
 
     covariates: dict[str, Covariate] = {}
     for name in _covariate_names(participants, study.blocks):
@@ -66,12 +61,13 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         notices += number_notices("a covariate", [column for _, column in found])
 
     blocks = []
-    for block_source, own_tables in zip(study.blocks, block_tables, strict=True):
+    for block_source, own_tables, side in zip(study.blocks, block_tables, study.sides, strict=True):
         monitor.stage(f"Reading {block_source.name}")
         in_use = columns_in_use(participants, study.target, block_source) | covariates.keys()
         block, remarks = read_block(block_source, own_tables, roster, in_use)
         names = _covariate_names(participants, [block_source])
-        blocks.append(replace(block, covariates=tuple(covariates[fold(n)].name for n in names)))
+        adjusted_for = tuple(covariates[fold(name)].name for name in names)
+        blocks.append(replace(block, covariates=adjusted_for, side=side))
         notices += remarks
 
     inclusion = Inclusion(roster.ids)
@@ -81,7 +77,8 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     inclusion.leave_out_people(
         np.isnan(groups.values), f"diagnosis {listing(names)}", expected=True
     )
-    inclusion.leave_out_people(np.isnan(target), f"no {target_name}")
+    if target is not None:
+        inclusion.leave_out_people(np.isnan(target), f"no {target_name}")
     for covariate in covariates.values():
         inclusion.leave_out_people(np.isnan(covariate.values), f"no {covariate.name}")
     for block in blocks:
@@ -91,7 +88,9 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     blocks = [
         inclusion.leave_out_features(
             block,
-            _recodings(block, inclusion.kept, study.target.column, target, groups.values),
+            _recodings(
+                block, inclusion.kept, wanted.column if wanted else "", target, groups.values
+            ),
             "repeat the target or the diagnosis in another coding",
         )
         for block in blocks
@@ -105,7 +104,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         tuple(groups.levels[i] for i in used),
         codes,
         target_name,
-        target[kept],
+        None if target is None else target[kept],
         tuple(replace(block, values=block.values[kept]) for block in blocks),
         tuple(replace(c, values=c.values[kept]) for c in covariates.values()),
         tuple(inclusion.flow),
@@ -115,10 +114,21 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     return replace(cohort, notices=tuple(notices))
 
 
-def columns_in_use(participants: Participants, target: Target, block: Source) -> set[str]:
+def columns_in_use(participants: Participants, target: Target | None, block: Source) -> set[str]:
     """The diagnosis and the target, if this block shares a file with them. Names are folded."""
-    roles: dict[str, Source] = {participants.diagnosis: participants, target.column: target}
+    roles: dict[str, Source] = {participants.diagnosis: participants}
+    if target:
+        roles[target.column] = target
     return {fold(name) for name, source in roles.items() if set(source.files) & set(block.files)}
+
+
+def _read_target(roster: Roster, found: Found) -> tuple[str, Floats, list[Notice]]:
+    values, name = roster.gather(found, read_target), found[0][1].name
+    notices = number_notices("the target", [column for _, column in found])
+    if not any(holds_apoe_genotypes(column) for _, column in found):
+        return name, values, notices
+    cause = f"Read “{name}” as APOE genotypes: the target is the number of ε4 alleles."
+    return "APOE ε4 count", values, [*notices, Notice("apoe-genotypes", "info", cause)]
 
 
 def _covariate_names(participants: Participants, blocks: Sequence[BlockSource]) -> list[str]:
@@ -126,10 +136,10 @@ def _covariate_names(participants: Participants, blocks: Sequence[BlockSource]) 
     return list({fold(name): name for name in names}.values())
 
 
-def _recodings(block: Block, kept: Mask, name: str, target: Floats, groups: Floats) -> Mask:
+def _recodings(block: Block, kept: Mask, name: str, target: Floats | None, groups: Floats) -> Mask:
     return np.array(
         [
-            recodes_target(feature.name, values, name, target[kept])
+            (target is not None and recodes_target(feature.name, values, name, target[kept]))
             or recodes_groups(values, groups[kept])
             for feature, values in zip(block.features, block.values[kept].T, strict=True)
         ]
@@ -144,7 +154,10 @@ def _remarks(cohort: Cohort) -> Iterator[Notice]:
         for block in cohort.blocks
         for feature, values in zip(block.features, block.values.T, strict=True)
     ]
-    if close := [name for name, values in features if closeness(values, cohort.target) > CLOSE]:
+    targets = [] if cohort.target is None else [(cohort.target_name, cohort.target)]
+    if close := [
+        name for _, y in targets for name, values in features if closeness(values, y) > CLOSE
+    ]:
         yield Notice(
             "close-to-target",
             "warning",
@@ -152,7 +165,7 @@ def _remarks(cohort: Cohort) -> Iterator[Notice]:
             "If it is derived from the target, leave it out.",
         )
     numbers = [(c.name, c.values) for c in cohort.covariates if not c.levels]
-    columns = [(cohort.target_name, cohort.target), *numbers, *features]
+    columns = [*targets, *numbers, *features]
     if suspects := [name for name, values in columns if may_be_code(values)]:
         yield Notice(
             "possible-missing-code",

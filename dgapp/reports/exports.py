@@ -9,23 +9,32 @@ import numpy as np
 
 from dgapp import __version__
 from dgapp.core.cohort import Cohort
-from dgapp.core.result import MethodResult, Model, Performance, Result
+from dgapp.core.result import CanonicalResult, Result
 from dgapp.project.csv_text import Cell, csv_text
 from dgapp.readers.numbers import is_numeric, read_numbers
 from dgapp.readers.table import Table
+from dgapp.reports import canonical_exports, regression_exports
 from dgapp.reports.headline import headline
 
-METRICS = ("r", "r_within_diagnosis", "rmse", "r2", "train_r", "train_rmse")
 RESULT_FILES = ("summary.json", "weights.csv", "predictions.csv")
 
 
 def result_files(result: Result) -> dict[str, str]:
-    summary = json.dumps(_summary(result), indent=2, allow_nan=False) + "\n"
-    texts = (summary, csv_text(_weights(result)), csv_text(_predictions(result)))
+    if isinstance(result, CanonicalResult):
+        findings, weights = canonical_exports.findings(result), canonical_exports.weights(result)
+        scores = canonical_exports.scores(result)
+    else:
+        findings, weights = regression_exports.findings(result), regression_exports.weights(result)
+        scores = regression_exports.predictions(result)
+    summary = json.dumps(_summary(result, findings), indent=2, allow_nan=False) + "\n"
+    if result.cohort.simulated:
+        weights = [[*row, "simulated" if i else "data"] for i, row in enumerate(weights)]
+    people = zip(result.cohort.ids, result.folds + 1, *scores.values(), strict=True)
+    texts = (summary, csv_text(weights), csv_text([("id", "fold", *scores), *people]))
     return dict(zip(RESULT_FILES, texts, strict=True))
 
 
-def _summary(result: Result) -> dict[str, Any]:
+def _summary(result: Result, findings: dict[str, Any]) -> dict[str, Any]:
     cohort = result.cohort
     return {
         "title": result.title,
@@ -33,12 +42,8 @@ def _summary(result: Result) -> dict[str, Any]:
         "headline": headline(result),
         "participants": len(cohort),
         "groups": dict(zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)),
-        "target": cohort.target_name,
         "covariates": {block.name: block.covariates for block in cohort.blocks},
-        **_method(result.chosen),
-        "mean_only": _performance(result.mean_only)["metrics"],
-        "baselines": [_method(m) for m in result.methods if m is not result.chosen],
-        "in_sample_r2": [asdict(row) for row in result.explained],
+        **findings,
         "flow": [asdict(step) for step in cohort.flow],
         "notices": [
             {"code": n.code, "severity": n.severity, "text": n.text} for n in result.notices
@@ -48,73 +53,14 @@ def _summary(result: Result) -> dict[str, Any]:
     }
 
 
-def _method(result: MethodResult) -> dict[str, Any]:
-    return {
-        "method": result.method.key,
-        **_performance(result.overall),
-        "w_all": result.weighted and _performance(result.weighted),
-        "blocks": {block.name: _performance(block) for block in result.per_block},
-        "converged": result.converged,
-        "refit": _model(result.refit),
-        "fold_models": [_model(model) for model in result.fold_models],
-    }
-
-
-def _performance(performance: Performance) -> dict[str, Any]:
-    return {
-        "p_value": performance.p_value,
-        "p_value_within_diagnosis": performance.p_value_within_diagnosis,
-        "metrics": {name: float(getattr(performance, name).mean()) for name in METRICS},
-        "metrics_by_fold": {name: getattr(performance, name).tolist() for name in METRICS},
-    }
-
-
-def _model(model: Model) -> dict[str, Any]:
-    settings = ("blocks", "sparsity", "guidance", "lambda1", "lambda2", "converged")
-    return {
-        "intercept": model.intercept,
-        "slopes": model.slopes.tolist(),
-        "w_all_shares": model.blend.tolist(),
-        "settings": [{name: getattr(solve, name) for name in settings} for solve in model.solves],
-    }
-
-
-def _weights(result: Result) -> Iterator[list[Cell]]:
-    cohort, chosen = result.cohort, result.chosen
-    ranks = {row.key: rank for rank, row in enumerate(result.selected, start=1)}
-    more = ["label", "rescaled_weight", "rank", "folds_selected", *["data"] * cohort.simulated]
-    yield ["block", "feature", "region", "weight", *more]
-    # CM and DGCM have one slope for all blocks.
-    slopes = np.broadcast_to(chosen.refit.slopes, len(cohort.blocks))
-    for block, weights, slope in zip(cohort.blocks, chosen.refit.weights, slopes, strict=True):
-        for feature, weight in zip(block.features, weights, strict=True):
-            yield [
-                block.name,
-                feature.name,
-                feature.region.name if feature.region else "",
-                weight,
-                feature.label,
-                weight * slope,
-                ranks.get(feature.key, ""),
-                result.folds_selecting[feature.key],
-                *["simulated"] * cohort.simulated,
-            ]
-
-
-def _predictions(result: Result) -> Iterator[list[Cell]]:
-    chosen = result.chosen
-    columns = {"prediction": chosen.overall}
-    if chosen.weighted:
-        columns["prediction_w_all"] = chosen.weighted
-    columns |= {f"prediction:{block.name}": block for block in chosen.per_block}
-    columns["mean_only"] = result.mean_only
-    yield ["id", "fold", *columns]
-    for i, person in enumerate(result.cohort.ids):
-        yield [person, result.folds[i] + 1, *(column.held_out[i] for column in columns.values())]
-
-
 def cohort_csv(cohort: Cohort) -> str:
-    header = ["id", "diagnosis", "target", *(covariate.name for covariate in cohort.covariates)]
+    target = [] if cohort.target is None else [cohort.target]
+    header = [
+        "id",
+        "diagnosis",
+        *["target"] * len(target),
+        *(covariate.name for covariate in cohort.covariates),
+    ]
     header += [f"{block.name}:{f.name}" for block in cohort.blocks for f in block.features]
     values = np.hstack([block.values for block in cohort.blocks])
 
@@ -124,7 +70,7 @@ def cohort_csv(cohort: Cohort) -> str:
             yield [
                 person,
                 cohort.groups[cohort.diagnosis[i]],
-                cohort.target[i],
+                *(column[i] for column in target),
                 *(
                     c.levels[int(c.values[i])] if c.levels else c.values[i]
                     for c in cohort.covariates

@@ -1,14 +1,11 @@
 """What was found, how strong it is and how sure, in plain words."""
 
+from dgapp.core.cohort import SIDES
 from dgapp.core.notice import listing
-from dgapp.core.result import Result
+from dgapp.core.result import CanonicalResult, Result
+from dgapp.reports.text_table import p_text
 
 LEVEL = 0.05
-
-
-def p_text(p: float) -> str:
-    """Enough digits to tell on which side of 0.05 it lies."""
-    return "< 0.001" if p < 0.001 else f"{p:.4f}" if 0.049 < p < 0.051 else f"{p:.3f}"
 
 
 def _p(p: float) -> str:
@@ -22,44 +19,74 @@ def found_a_link(result: Result) -> bool:
 
 
 def headline(result: Result) -> str:
-    cohort, chosen = result.cohort, result.chosen
-    overall, target = chosen.overall, cohort.target_name
-    measures = f"the {listing(block.name for block in cohort.blocks)} measures"
-    r, within = overall.r.mean(), overall.r_within_diagnosis.mean()
-    evidence = f"held-out {'partial ' * result.partial}r = {r:.2f}, {_p(overall.p_value)}"
-    evidence_within = f"r = {within:.2f}, {_p(overall.p_value_within_diagnosis)}"
+    before = (
+        "Simulated data." * result.cohort.simulated,
+        "The solver did not converge, so do not rely on this result."
+        * (not result.chosen.converged),
+        "The published protocol can show links that are not there." * result.analysis.as_published,
+    )
+    link = [_top(result), _separation(result)] if found_a_link(result) else []
+    return " ".join(filter(None, (*before, _finding(result), *link, _limits(result))))
 
-    if not found_a_link(result) and result.flawless.p_value > LEVEL:
-        text = (
-            f"Too few people differ in {target} to test for a link with {measures} ({evidence}): "
-            "even a flawless prediction would not have been significant."
-        )
-    elif not found_a_link(result):
-        text = f"No link was found between {measures} and {target} ({evidence})."
+
+def _finding(result: Result) -> str:
+    cohort, overall = result.cohort, result.chosen.overall
+    if isinstance(result, CanonicalResult):
+        pair = f"{cohort.side_name('X')} and {cohort.side_name('Y')}"
     else:
-        strength = "weak" if r < 0.3 else "moderate" if r < 0.5 else "strong"
-        text = f"A {strength} link was found between {measures} and {target} ({evidence})"
-        if len(cohort.groups) == 1:
-            text += "."
-        elif overall.p_value_within_diagnosis <= LEVEL and within > 0:
-            text += f", and it holds among people with the same diagnosis ({evidence_within})."
-        elif result.flawless.p_value_within_diagnosis > LEVEL:
-            text += (
-                ", but there are too few people to test whether it holds among those with the "
-                f"same diagnosis ({evidence_within})."
-            )
-        else:
-            text += (
-                ", but it may only reflect that both differ by diagnosis: no further link was "
-                f"found among people with the same diagnosis ({evidence_within})."
-            )
-        if top := [row.feature.label for row in result.selected[:3]]:
-            text += f" Weighted most: {'; '.join(top)}."
+        pair = f"the {listing(b.name for b in cohort.blocks)} measures and {cohort.target_name}"
+    r, within = overall.r.mean(), overall.r_within_diagnosis.mean()
+    evidence = f"held-out {'partial ' * result.partial}r = {r:z.2f}, {_p(overall.p_value)}"
+    evidence_within = f"r = {within:z.2f}, {_p(overall.p_value_within_diagnosis)}"
 
+    if not found_a_link(result):
+        if result.flawless.p_value > LEVEL:
+            return (
+                f"There are too few people, or too few who differ, to test for a link between "
+                f"{pair} ({evidence}): even a flawless one would not have been significant."
+            )
+        return f"No link was found between {pair} ({evidence})."
+    strength = "weak" if r < 0.3 else "moderate" if r < 0.5 else "strong"
+    text = f"A {strength} link was found between {pair} ({evidence})"
+    if len(cohort.groups) == 1:
+        return f"{text}."
+    if overall.p_value_within_diagnosis <= LEVEL and within > 0:
+        return f"{text}, and it holds among people with the same diagnosis ({evidence_within})."
+    if result.flawless.p_value_within_diagnosis > LEVEL:
+        return (
+            f"{text}, but there are too few people to test whether it holds among those with the "
+            f"same diagnosis ({evidence_within})."
+        )
+    return (
+        f"{text}, but it may only reflect that both differ by diagnosis: no further link was found "
+        f"among people with the same diagnosis ({evidence_within})."
+    )
+
+
+def _top(result: Result) -> str:
+    if isinstance(result, CanonicalResult):
+        firsts = [result.markers(side)[0] for side in SIDES]
+        top = [f"{marker.feature.label} ({marker.block})" for marker in firsts if marker.weight]
+    else:
+        top = [row.feature.label for row in result.selected[:3]]
+    return f"Weighted most: {'; '.join(top)}." if top else ""
+
+
+def _separation(result: Result) -> str:
+    if not isinstance(result, CanonicalResult):
+        return ""
+    x, y = (result.chosen.over_pairs(metric) for metric in ("auc_x", "auc_y"))
+    if x is None or y is None:
+        return ""
+    return (
+        f"The two scores tell groups apart with a mean AUC of {x.mean():.2f} and {y.mean():.2f} "
+        "(0.5 is chance)."
+    )
+
+
+def _limits(result: Result) -> str:
+    if not any(weights.any() for weights in result.chosen.refit.weights):
+        return "The penalty left nothing selected in the final model."
     if cap := result.analysis.max_regions:
-        text += f" The model was limited to {cap:,} regions or measures, which can weaken the link."
-    if sparsity := result.analysis.sparsity:
-        text += f" The sparsity was fixed at {sparsity:g}, not tuned."
-    if not chosen.converged:
-        text = f"The solver did not converge, so do not rely on this result. {text}"
-    return f"Simulated data. {text}" if cohort.simulated else text
+        return f"The model was limited to {cap:,} regions or measures, which can weaken the link."
+    return "The sparsity was fixed, not tuned." * result.analysis.fixed_sparsity

@@ -91,15 +91,16 @@ def solve(
         active, rho = active[going], rho[going]
         z, u = z.compress(going, axis=2), u.compress(going, axis=2)
 
-        z, u, imbalance = _iterate(quadratic, b, penalties[active], rho, z, u, steps)
+        x, previous, z, u = advance(quadratic, b, penalties[active], rho, z, u, steps)
         iteration += steps
         if iteration >= next_balance:
             # Ever rarer changes of step size, so that the proof for a fixed one applies.
             next_balance = max(iteration + 20, int(1.2 * iteration))
+            imbalance = _imbalance(x, previous, z, u)
             rho, u = rho * imbalance, u / imbalance
 
 
-def _iterate(
+def advance(
     quadratic: Quadratic,
     b: Floats,
     penalties: Floats,
@@ -107,24 +108,31 @@ def _iterate(
     z: Floats,
     u: Floats,
     steps: int,
-) -> tuple[Floats, Floats, Floats]:
-    """Advance the sparse iterate z and the scaled dual u, and suggest a factor for each rho."""
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Take ADMM steps from the sparse iterate z and the scaled dual u.
+
+    Returns the dense iterate, the z before last, z and u. A ridge is handled with the penalty.
+    """
     vectors = quadratic.vectors
     # (Q + ρI)⁻¹ (b + ρx) = x + V (V'b - d V'x) / (d + ρ), for any rank, as b is in Q's range.
     damping = quadratic.eigenvalues / (quadratic.eigenvalues + rho)
     pull = vectors.mT @ b / (quadratic.eigenvalues + rho)
-    threshold = penalties / rho
+    threshold, keep = penalties / rho + 1e-100, rho / (rho + quadratic.ridge)
     for _ in range(steps):
         x = z - u
         x += vectors @ (pull - damping * (vectors.mT @ x))
         v = (RELAXATION * x + (1 - RELAXATION) * z + u) * quadratic.free
-        previous, z = z, v * (1 - threshold / np.maximum(row_norms(v), threshold))
+        previous, z = z, v * (keep * (1 - threshold / np.maximum(row_norms(v), threshold)))
         u = v - z
+    return x, previous, z, u
+
+
+def _imbalance(x: Floats, previous: Floats, z: Floats, u: Floats) -> Floats:
+    """The factor on rho that balances the two relative residuals (Wohlberg 2017)."""
 
     def size(array: Floats) -> Floats:
         return np.sqrt(np.einsum("mjk,mjk->k", array, array)) + 1e-100
 
-    # Balance the two residuals, each relative to its own variable (Wohlberg 2017).
     primal = size(x - z) / np.maximum(size(x), size(z))
     dual = size(z - previous) / size(u)
-    return z, u, np.clip(np.sqrt(primal / dual), 0.2, 5)
+    return np.clip(np.sqrt(primal / dual), 0.2, 5)

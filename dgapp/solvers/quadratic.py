@@ -18,7 +18,7 @@ from dgapp.core.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Quadratic:
-    """One matrix per task, as Q = V diag(eigenvalues) V' with orthonormal columns in V.
+    """One matrix per task, Q = V diag(eigenvalues) V' + ridge I, with orthonormal columns in V.
 
     `vectors` is (tasks, features, rank) and `eigenvalues` is (tasks, rank, 1). The rank is at most
     the number of people, which keeps wide blocks small. `free`, (tasks, features, 1), is False for
@@ -28,14 +28,22 @@ class Quadratic:
     vectors: Floats
     eigenvalues: Floats
     free: Mask
+    ridge: float = 0.0
 
     def times(self, weights: Floats) -> Floats:
         """Qw, for weights of shape (tasks, features, fits)."""
-        return self.vectors @ (self.eigenvalues * (self.vectors.mT @ weights))
+        return (
+            self.vectors @ (self.eigenvalues * (self.vectors.mT @ weights)) + self.ridge * weights
+        )
+
+    def shrunk(self, shrinkage: float) -> "Quadratic":
+        """(1 - s) Q / mean(diag Q) + s I, whose scale does not grow with the guidance."""
+        factor = (1 - shrinkage) / (self.mean_diagonal or 1.0)
+        return Quadratic(self.vectors, factor * self.eigenvalues, self.free, shrinkage)
 
     @property
     def mean_diagonal(self) -> float:
-        return float(self.eigenvalues.sum() / max(1, self.free.sum()))
+        return float(self.eigenvalues.sum() / max(1, self.free.sum())) + self.ridge
 
 
 class Scatter:

@@ -8,23 +8,24 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from dgapp.core.ranking import weight_text
 from dgapp.figures.brain import BrainFigure
 from dgapp.figures.weight_maps import WeightMap
-from dgapp.reports.tables import TextTable
+from dgapp.reports.text_table import TextTable
 from dgapp.ui.table_view import TableView
 from dgapp.ui.widgets import column, label, panel, row
 
 _COUNTS = {"Top 10 regions": 10, "Top 20 regions": 20, "All selected regions": None}
+_COMMON = "Common to all folds"
 
 
 class BrainTab(QWidget):
-    def __init__(self, maps: Sequence[WeightMap], caution: str) -> None:
+    def __init__(self, maps: Sequence[WeightMap], caution: str, effect: str) -> None:
         """`caution` goes in the figure's title, so that a picture of it carries the words too."""
         super().__init__()
-        self._maps, self._caution = maps, caution
+        self._maps, self._caution, self._effect = maps, caution, effect
         self._shown = maps[0]
         self.block, self.count = QComboBox(), QComboBox()
         self.block.addItems([weights.title for weights in maps])
         self.block.setAccessibleName("Block to show")
-        self.count.addItems(list(_COUNTS))
+        self.count.addItems([*_COUNTS, _COMMON])
         self.count.setAccessibleName("Regions to show")
         self.figure, self.regions = BrainFigure(), TableView()
         self.readout, self._legend = label(), label(role="muted")
@@ -42,8 +43,11 @@ class BrainTab(QWidget):
 
     def _draw(self) -> None:
         whole = self._maps[self.block.currentIndex()]
-        self._shown = shown = whole.top(_COUNTS[self.count.currentText()])
+        choice = self.count.currentText()
+        shown = whole.common_to_all_folds() if choice == _COMMON else whole.top(_COUNTS[choice])
+        self._shown = shown
         title = f"{shown.title}: {len(shown.values)} of {len(whole.values)} selected regions"
+        title += " are common to all folds" * (choice == _COMMON)
         if not whole.values:
             title = f"{shown.title}: no region was selected"
         self.figure.show_weights(shown, f"{self._caution}{title}")
@@ -53,7 +57,7 @@ class BrainTab(QWidget):
         ]
         self.regions.show_table(TextTable("Regions shown", ("Region", "Weight"), rows))
         meaning = (
-            "Red raises the prediction as the measure rises, and blue lowers it."
+            f"Red raises {self._effect} as the measure rises, and blue lowers it."
             if shown.signed
             else "Brighter regions weigh more. Choose one block to see directions."
         )

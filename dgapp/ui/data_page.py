@@ -4,8 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dgapp.core.cohort import Cohort
-from dgapp.core.study import Study
-from dgapp.reports.tables import TextTable, block_table, flow_table, group_table
+from dgapp.core.study import Source, Study
+from dgapp.reports.cohort_tables import block_table, flow_table, group_table
+from dgapp.reports.text_table import TextTable
 from dgapp.ui.table_view import titled_table
 from dgapp.ui.widgets import (
     ProblemBanner,
@@ -20,12 +21,12 @@ from dgapp.ui.widgets import (
 
 
 def cohort_summary(study: Study, cohort: Cohort) -> QWidget:
-    sources = [
+    sources: list[tuple[str, Source | None]] = [
         ("Diagnosis", study.participants),
         ("Target", study.target),
         *((block.name, block) for block in study.blocks),
     ]
-    files = [(role, str(file)) for role, source in sources for file in source.files]
+    files = [(role, str(file)) for role, source in sources if source for file in source.files]
     top = row()
     for table in (flow_table(cohort), group_table(cohort)):
         top.addWidget(titled_table(table), 1)

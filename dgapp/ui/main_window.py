@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QSta
 
 from dgapp.core.notice import InputError, Notice, listing
 from dgapp.core.result import Result
-from dgapp.core.study import Study
+from dgapp.core.study import Analysis, Study
 from dgapp.examples.catalogue import STUDY_FILE, Example
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study, study_text
@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.start.open_requested.connect(self.open_study_file)
         self.start.example_opened.connect(self.open_example)
         self.start.example_saved.connect(self.save_example)
-        self.workspace.data.edit_requested.connect(lambda: self.import_data(self.workspace.study))
+        self.workspace.data.edit_requested.connect(self.edit_data)
         self.workspace.results.save_requested.connect(self.save_results)
         self.workspace.changed.connect(self._refresh)
         self.workspace.announced.connect(self.status.stage.setText)
@@ -68,14 +68,13 @@ class MainWindow(QMainWindow):
             return item
 
         file = self.menuBar().addMenu("&File")
-        add(file, "&Import data…", self.import_data, Key.New)
+        add(file, "&New study, or an example…", lambda: self._pages.setCurrentIndex(0), Key.New)
         add(file, "&Open study…", self.open_study_file, Key.Open)
         self._save_study = add(file, "&Save study…", self.save_study, Key.Save)
         self._save_results = add(file, "Save &results…", self.save_results, "Ctrl+E")
         file.addSeparator()
         add(file, "&Quit", self.close, Key.Quit)
         go = self.menuBar().addMenu("&Study")
-        add(go, "&Start page and examples", lambda: self._pages.setCurrentIndex(0), "Ctrl+0")
         self._back = add(
             go, "&Back to this study", lambda: self._pages.setCurrentIndex(1), "Ctrl+1"
         )
@@ -91,13 +90,19 @@ class MainWindow(QMainWindow):
         if saved:
             self._saved_study = study
 
-    def import_data(self, study: Study | None = None) -> None:
-        if study is None and not self._may_discard():
-            return
+    def import_data(self, method: str) -> None:
+        if self._may_discard():
+            self._show_wizard(Analysis(method=method), None)
+
+    def edit_data(self) -> None:
+        if study := self.workspace.study:
+            self._show_wizard(study.analysis, study)
+
+    def _show_wizard(self, analysis: Analysis, earlier: Study | None) -> None:
         if self.wizard:
             self.wizard.deleteLater()
-        self.wizard = wizard = ImportWizard(study, self)
-        wizard.accepted.connect(lambda: self.open_study(wizard.study(), False, study is not None))
+        self.wizard = wizard = ImportWizard(analysis, earlier, self)
+        wizard.accepted.connect(lambda: self.open_study(wizard.study(), False, earlier is not None))
         wizard.open()
 
     def open_study_file(self) -> None:

@@ -1,6 +1,6 @@
 """The Model step: the method and its settings."""
 
-from typing import Any
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -12,8 +12,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from dgapp.analysis.canonical.grid import guidance_from_paper
 from dgapp.core.methods import METHODS, Layout, method_for
-from dgapp.core.study import MAX_GUIDANCE, MAX_SEED, Analysis
+from dgapp.core.notice import InputError
+from dgapp.core.study import DEFAULT_ALPHA, DEFAULT_SHRINKAGE, MAX_GUIDANCE, MAX_SEED, Analysis
+from dgapp.ui.optional_number import OptionalNumber
 from dgapp.ui.widgets import ProblemBanner, button, card, column, label, panel, row, scrolling
 
 _LAYOUTS = {
@@ -21,73 +24,83 @@ _LAYOUTS = {
     Layout.SINGLE: "Separately: fit each block on its own",
     Layout.CONCATENATED: "Pooled: treat all blocks as one long list of measures",
 }
+_CANONICAL = {
+    "dscca": "With diagnosis guidance: find the link that follows the disease (recommended)",
+    "scca": "Without guidance: find the strongest link, whatever it follows",
+    "pma": "Without guidance, as R's PMA package does it",
+}
 
 
-def _hint(text: str) -> QWidget:
+def _hinted(control: QWidget, text: str) -> QWidget:
     hint = label(text, "muted")
     hint.setIndent(22)
-    return hint
+    layout = column(control, hint)
+    layout.setSpacing(2)
+    return panel(layout)
 
 
-class OptionalNumber(QWidget):
-    """A number that applies only while its box is ticked."""
-
-    edited = Signal()
-
-    def __init__(self, text: str, tip: str, spin: QSpinBox | QDoubleSpinBox) -> None:
-        super().__init__()
-        self.box, self.spin = QCheckBox(text), spin
-        spin.setAccessibleName(text)
-        spin.setMinimumWidth(100)
-        self.setToolTip(tip)
-        self.setLayout(row(self.box, spin, None))
-        self.box.clicked.connect(self.edited)
-        spin.valueChanged.connect(self.edited)
-
-    @property
-    def value(self) -> float | None:
-        return self.spin.value() if self.box.isChecked() else None
-
-    def show_value(self, value: Any) -> None:
-        self.box.setChecked(value is not None)
-        self.spin.setEnabled(value is not None)
-        if value is not None and value != self.spin.value():
-            self.spin.blockSignals(True)
-            self.spin.setValue(value)
-            self.spin.blockSignals(False)
+def _fraction(value: float, step: float = 0.05, decimals: int = 4) -> QDoubleSpinBox:
+    return QDoubleSpinBox(decimals=decimals, maximum=1, singleStep=step, value=value)
 
 
 class ModelPage(QWidget):
+    """Shows only the settings that the chosen method uses."""
+
     edited = Signal(object)
     run_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._analysis = Analysis(method="dgmm")
-        self._block_count = 1
+        self._block_count, self._people = 1, 0
         self.problem = ProblemBanner()
         self.run_button = button("Run the analysis", self.run_requested.emit, "primary")
-        self._method = label(role="info")
+        self._method, self._conversion = label(role="info"), label(role="muted")
 
         self.guided = QCheckBox("Diagnosis guidance (recommended)")
         self.guided.setToolTip("The λ2 term of the DGMM paper")
         self.layouts = {layout: QRadioButton(text) for layout, text in _LAYOUTS.items()}
+        self.methods = {key: QRadioButton(text) for key, text in _CANONICAL.items()}
         self.compare = QCheckBox("Compare with baselines")
-        self.cap = OptionalNumber(
-            "Keep at most this many regions:",
-            "Tuning then considers only models this small",
-            QSpinBox(minimum=1, maximum=99_999, value=10),
-        )
-        self.sparsity = OptionalNumber(
-            "Fix the sparsity at:",
-            "λ / λmax, where the paper's λ1 is n λ. At 1, nothing is selected.",
-            QDoubleSpinBox(decimals=4, minimum=0.0001, maximum=1, singleStep=0.05, value=0.2),
-        )
-        self.guidance = OptionalNumber(
-            "Fix the strength of guidance at:",
-            "2 n λ2, in the paper's terms. At 0, there is no guidance.",
-            QDoubleSpinBox(decimals=2, maximum=MAX_GUIDANCE, value=10),
-        )
+        self.numbers = {
+            "max_regions": OptionalNumber(
+                "Keep at most this many regions or measures:",
+                "Tuning then considers only models this small",
+                QSpinBox(minimum=1, maximum=99_999, value=10),
+            ),
+            "sparsity": OptionalNumber(
+                "Fix the sparsity at:",
+                "The papers' λ1, relative to the largest useful one",
+                _fraction(0.2),
+            ),
+            "sparsity_y": OptionalNumber(
+                "Fix another sparsity for side Y:",
+                "The DSCCA paper's λ2, relative to the largest useful one",
+                _fraction(0.2),
+            ),
+            "guidance": OptionalNumber(
+                "Fix the strength of guidance at:",
+                "At 0 there is none. It stands for λ2 in the DGMM paper, and for α and β "
+                "in the DSCCA one.",
+                QDoubleSpinBox(decimals=2, maximum=MAX_GUIDANCE, value=10),
+            ),
+            "beta1": OptionalNumber(
+                "Or fix it by the paper's β:",
+                "β1, and β2 unless that is set",
+                _fraction(0.001, 0.001, 6),
+            ),
+            "beta2": OptionalNumber("Another β for side Y:", "β2", _fraction(0.001, 0.001, 6)),
+            "alpha": OptionalNumber(
+                f"Another α than {DEFAULT_ALPHA}:",
+                "Weighs closeness within groups against distance between them",
+                _fraction(DEFAULT_ALPHA),
+            ),
+            "shrinkage": OptionalNumber(
+                f"Another shrinkage than {DEFAULT_SHRINKAGE}:",
+                "Steadies the weights of correlated measures. The paper has none.",
+                _fraction(DEFAULT_SHRINKAGE),
+            ),
+        }
         self.seed = QSpinBox(maximum=MAX_SEED)
         self.seed.setAccessibleName("Random seed")
         self.published = QCheckBox("Follow the protocol as published")
@@ -100,37 +113,46 @@ class ModelPage(QWidget):
         self._unfold(False)
 
     def _lay_out(self) -> None:
+        numbers = self.numbers
+        self._guided = _hinted(
+            self.guided, "Favours measures that differ by diagnosis as well as by the gene."
+        )
+        self._cap = _hinted(
+            numbers["max_regions"],
+            "For a short list, which may predict less well. It replaces a fixed sparsity.",
+        )
         self._blocks = card(
             label("How to use the blocks of measures", "heading"), *self.layouts.values()
         )
+        self._canonical = card(label("Which link to look for", "heading"), *self.methods.values())
+        self._paper = panel(
+            column(
+                row(numbers["beta1"], numbers["beta2"], numbers["alpha"], None), self._conversion
+            )
+        )
+        self._conversion.setIndent(22)
         self._expert = card(
             label(
                 "Sparsity and guidance are tuned by cross-validation unless fixed here.", "muted"
             ),
-            self.sparsity,
-            _hint(
-                "Near 0 keeps almost everything, and 1 keeps nothing. Not with a limit on regions."
+            _hinted(
+                panel(row(numbers["sparsity"], numbers["sparsity_y"], None)),
+                "Near 0 keeps almost everything, and 1 keeps nothing.",
             ),
-            self.guidance,
+            numbers["guidance"],
+            self._paper,
+            numbers["shrinkage"],
             row(label("Random seed, which decides the folds:", wrap=False), self.seed, None),
-            self.published,
-            _hint(
-                "For replicating the DGMM paper only: its results can be optimistic. "
-                "Not with a limit on regions."
+            _hinted(
+                self.published, "For replicating the paper only: its results can be optimistic."
             ),
         )
+        compare = _hinted(
+            self.compare, "Also runs the other methods on the same folds. This takes longer."
+        )
         settings = column(
-            card(
-                self.guided,
-                _hint("Favours measures that differ by diagnosis as well as by the gene."),
-                self.compare,
-                _hint("Also runs the other methods on the same folds. This takes longer."),
-                self.cap,
-                _hint(
-                    "For a short list, which may predict less well. "
-                    "Not with a fixed sparsity or the published protocol."
-                ),
-            ),
+            self._canonical,
+            card(self._guided, compare, self._cap),
             self._blocks,
             row(self.expert_button, None),
             self._expert,
@@ -142,28 +164,27 @@ class ModelPage(QWidget):
 
     def _connect(self) -> None:
         for choice in (self.guided, *self.layouts.values()):
-            choice.clicked.connect(self._method_edited)
-        self.compare.clicked.connect(lambda on: self._edit(compare=on))
-        self.cap.edited.connect(lambda: self._edit(max_regions=self.cap.value))
-        self.sparsity.edited.connect(lambda: self._edit(sparsity=self.sparsity.value))
-        self.guidance.edited.connect(lambda: self._edit(guidance=self.guidance.value))
-        self.seed.valueChanged.connect(lambda seed: self._edit(seed=seed))
+            choice.clicked.connect(self._regression_chosen)
+        for key, option in self.methods.items():
+            option.clicked.connect(lambda _=False, key=key: self._edit("method", key))
+        for key, number in self.numbers.items():
+            number.edited.connect(partial(self._edit, key))
+        self.compare.clicked.connect(lambda on: self._edit("compare", on))
+        self.seed.valueChanged.connect(partial(self._edit, "seed"))
         self.published.clicked.connect(
-            lambda on: self._edit(protocol="as published" if on else "default")
+            lambda on: self._edit("protocol", "as published" if on else "default")
         )
         self.expert_button.toggled.connect(self._unfold)
 
-    def show_analysis(self, analysis: Analysis, blocks: int) -> None:
-        self._analysis = analysis
-        self._block_count = blocks
-        self._blocks.setVisible(blocks > 1)
+    def show_analysis(self, analysis: Analysis, blocks: int, people: int) -> None:
+        self._analysis, self._block_count, self._people = analysis, blocks, people
         self._refresh()
         # Settings that differ from the defaults are never out of sight.
-        fixed = analysis.sparsity or analysis.guidance is not None
-        self.expert_button.setChecked(bool(fixed or analysis.seed or analysis.as_published))
+        if analysis.model_dump(exclude_defaults=True).keys() - {"method", "compare", "max_regions"}:
+            self.expert_button.setChecked(True)
 
     def _refresh(self) -> None:
-        analysis, method = self._analysis, METHODS[self._analysis.method]
+        analysis, method, numbers = self._analysis, METHODS[self._analysis.method], self.numbers
         testing = (
             "As published, the data are adjusted before cross-validation, which can flatter it."
             if analysis.as_published
@@ -172,32 +193,56 @@ class ModelPage(QWidget):
         summary = method.summary(self._block_count).lower()
         self._method.setText(f"Method: {method.label} ({summary}). {testing}")
         self.guided.setChecked(method.guided)
-        self.layouts[method.layout].setChecked(True)
-        self.compare.setChecked(analysis.compare)
-        apart = method.layout is Layout.SINGLE and self._block_count > 1
-        self.cap.box.setText(f"Keep at most this many regions or measures{' per block' * apart}:")
-        self.cap.show_value(analysis.max_regions)
-        self.sparsity.show_value(analysis.sparsity)
-        self.guidance.show_value(analysis.guidance)
-        self.seed.setValue(analysis.seed)
-        self.published.setChecked(analysis.as_published)
-        self.cap.setEnabled(not analysis.sparsity and not analysis.as_published)
-        self.sparsity.setEnabled(not analysis.max_regions)
-        self.published.setEnabled(not analysis.max_regions)
-        self.guidance.setEnabled(
-            method.guided or analysis.compare or self.guidance.value is not None
+        (self.methods[method.key] if method.canonical else self.layouts[method.layout]).setChecked(
+            True
         )
+        self.compare.setChecked(analysis.compare)
+        self.published.setChecked(analysis.as_published)
+        self.seed.setValue(analysis.seed)
+        numbers["sparsity"].spin.blockSignals(True)
+        numbers["sparsity"].spin.setProperty("minimum", 0 if method.canonical else 0.0001)
+        numbers["sparsity"].spin.blockSignals(False)
+        for key, number in numbers.items():
+            number.show_value(getattr(analysis, key))
+        apart = method.layout is Layout.SINGLE and self._block_count > 1
+        cap = f"Keep at most this many regions or measures{' per block' * apart}:"
+        numbers["max_regions"].box.setText(cap)
+        self._conversion.setText(self._converted())
 
-    def _method_edited(self) -> None:
+        guided = method.guided or analysis.compare or analysis.fixed_guidance
+        shrunk = method.canonical and (not method.is_pma or analysis.compare)
+        for widget, shown in {
+            self._canonical: method.canonical,
+            self._guided: not method.canonical,
+            self._blocks: not method.canonical and self._block_count > 1,
+            self._cap: not method.canonical and not analysis.as_published,
+            self._paper: method.canonical and guided,
+            numbers["guidance"]: guided,
+            numbers["sparsity_y"]: method.canonical,
+            numbers["beta2"]: analysis.beta1 is not None,
+            numbers["alpha"]: analysis.beta1 is not None,
+            numbers["shrinkage"]: shrunk and not analysis.as_published,
+        }.items():
+            widget.setVisible(shown)
+
+    def _converted(self) -> str:
+        if self._analysis.beta1 is None or not self._people:
+            return ""
+        try:
+            x, y = guidance_from_paper(self._analysis, self._people)
+        except InputError as error:
+            return error.notice.text
+        return f"For {self._people:,} people that is a guidance of {x:.3g} for X and {y:.3g} for Y."
+
+    def _regression_chosen(self) -> None:
         layout = next(layout for layout, choice in self.layouts.items() if choice.isChecked())
-        self._edit(method=method_for(layout, self.guided.isChecked()).key)
+        self._edit("method", method_for(layout, self.guided.isChecked()).key)
 
-    def _edit(self, **changes: object) -> None:
-        analysis = Analysis.model_validate(self._analysis.model_dump() | changes)
-        if analysis != self._analysis:
-            self._analysis = analysis
+    def _edit(self, key: str, value: object) -> None:
+        if value != getattr(self._analysis, key):
+            self._analysis = self._analysis.with_setting(key, value)
             self._refresh()
-            self.edited.emit(analysis)
+            self.edited.emit(self._analysis)
 
     def _unfold(self, open_: bool) -> None:
         self._expert.setVisible(open_)

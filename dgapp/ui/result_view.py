@@ -1,29 +1,42 @@
-"""One result: the headline, then the brain, the features, performance and convergence."""
+"""One result: the headline, then its figures and tables in tabs."""
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from dgapp.core.cohort import SIDES
 from dgapp.core.notice import counted
-from dgapp.core.result import Result
-from dgapp.figures.bars import WeightBars
+from dgapp.core.result import CanonicalResult, RegressionResult, Result
+from dgapp.figures.bars import MOST, WeightBars
 from dgapp.figures.convergence import ConvergenceFigure
 from dgapp.figures.weight_maps import weight_maps
-from dgapp.reports import tables
+from dgapp.reports import canonical_tables, regression_tables
 from dgapp.reports.headline import found_a_link, headline
+from dgapp.reports.text_table import TextTable
 from dgapp.ui.brain_tab import BrainTab
+from dgapp.ui.canonical_tabs import MarkersTab, ScoresTab
 from dgapp.ui.table_view import titled_table
 from dgapp.ui.widgets import column, label, notice_labels, panel, row, scrolling
 
-CONVERGENCE_HELP = (
-    "The objective is what the solver minimises: it may jump at first, then levels off. The "
-    "optimality violation says how far the weights are from the best ones, and should fall to the "
-    "dashed line."
-)
+
+def convergence_help(canonical: bool) -> str:
+    objective = (
+        "The solver improves one side, then the other, so the objective rises until it levels off."
+        if canonical
+        else "The objective is what the solver minimises: it may jump at first, then levels off."
+    )
+    return (
+        f"{objective} The optimality violation says how far the weights are from the best ones, "
+        "and should fall to the dashed line."
+    )
 
 
 def _page(*parts: QWidget) -> QWidget:
     layout = column(*parts, None, margin=10)
     layout.setSpacing(12)
     return scrolling(panel(layout))
+
+
+def _tables(*tables: TextTable) -> QWidget:
+    return _page(*(titled_table(table) for table in tables if table.rows))
 
 
 class ResultView(QWidget):
@@ -35,60 +48,75 @@ class ResultView(QWidget):
         if maps := weight_maps(result):
             caution = "Simulated data. " * result.cohort.simulated
             caution += "" if found_a_link(result) else "No link found: weights may be noise. "
-            self.brain = BrainTab(maps, caution)
+            effect = "its side's score" if isinstance(result, CanonicalResult) else "the prediction"
+            self.brain = BrainTab(maps, caution, effect)
             self.tabs.addTab(self.brain, "Brain")
-        self.tabs.addTab(self._weights(result, drawn=bool(maps)), "Weights")
+        if isinstance(result, CanonicalResult):
+            self._add_canonical_tabs(result)
+        else:
+            self._add_regression_tabs(result)
+        notes = notice_labels(result.notices) or [label("There is nothing to note.", "muted")]
+        self.tabs.addTab(_page(*notes), f"Notes ({len(result.notices)})")
+        self.tabs.setCurrentIndex(0)
+
+        cautions = []
+        if not found_a_link(result) and any(w.any() for w in result.chosen.refit.weights):
+            cautions.append("With no link found, what was selected may be just noise.")
+        if warnings := sum(notice.severity == "warning" for notice in result.notices):
+            cautions.append(f"This result has {counted(warnings, 'warning')}: see the Notes tab.")
+        banners = [label(" ".join(cautions), "warning")] if cautions else []
+        self.setLayout(column(self.headline, *banners, self.tabs, grow=self.tabs))
+
+    def _add_regression_tabs(self, result: RegressionResult) -> None:
+        tables = regression_tables
         performance = (
             tables.comparison_table,
             tables.block_performance_table,
             tables.explained_table,
         )
-        shown = [titled_table(table) for make in performance if (table := make(result)).rows]
-        self.tabs.addTab(_page(*shown), "Performance")
-        self.tabs.addTab(self._convergence(result), "Convergence")
-        notes = notice_labels(result.notices) or [label("There is nothing to note.", "muted")]
-        self.tabs.addTab(_page(*notes), f"Notes ({len(result.notices)})")
+        self.tabs.addTab(_regression_weights(result, drawn=self.brain is not None), "Weights")
+        self.tabs.addTab(_tables(*(make(result) for make in performance)), "Performance")
+        self.tabs.addTab(_convergence(result, tables.settings_table(result)), "Convergence")
 
-        layout = column(self.headline, self.tabs, grow=self.tabs)
-        if result.selected and not found_a_link(result):
-            text = "With no link found, the selected regions and their weights may be just noise."
-            layout.insertWidget(1, label(text, "warning"))
-        if warnings := sum(notice.severity == "warning" for notice in result.notices):
-            text = f"This result comes with {counted(warnings, 'warning')}: see the Notes tab."
-            layout.insertWidget(1, label(text, "warning"))
-        self.setLayout(layout)
-
-    @staticmethod
-    def _weights(result: Result, drawn: bool) -> QWidget:
-        cohort, selected = result.cohort, result.selected
-        if not selected:
-            return _page(label("The model selected nothing, so there are no weights.", "muted"))
-        signed = all(len(region.weights) == 1 for region in selected)
-        bars = column(label("The largest weights", "heading"))
-        bars.addWidget(WeightBars(selected, signed, cohort.simulated), 1)
-        if signed:
-            legend = "Red: more of it predicts a higher target. Blue: more predicts a lower one."
-            bars.addWidget(label(legend, "muted"))
-        if not drawn:
-            bars.addWidget(label("No column names a brain region, so there is no map.", "muted"))
-        layout = row(margin=10)
-        layout.addLayout(bars, 2)
-        layout.addWidget(titled_table(tables.weight_table(result), whole=False), 3)
-        return panel(layout)
-
-    @staticmethod
-    def _convergence(result: Result) -> QWidget:
-        chosen, figure = result.chosen, ConvergenceFigure()
-        figure.setFixedHeight(240)
-        figure.show_curves(
-            [
-                solve.curve
-                for model in (*chosen.fold_models, chosen.refit)
-                for solve in model.solves
-            ],
-            "Simulated data. " * result.cohort.simulated
-            + "Blue: the last fit, on everyone. Grey: the other fits.",
+    def _add_canonical_tabs(self, result: CanonicalResult) -> None:
+        tables = canonical_tables
+        performance = (
+            tables.comparison_table,
+            tables.correlation_table,
+            tables.separation_table,
+            tables.accuracy_table,
         )
-        return _page(
-            figure, label(CONVERGENCE_HELP, "muted"), titled_table(tables.settings_table(result))
-        )
+        self.tabs.insertTab(0, ScoresTab(result), "Scores")
+        for side in SIDES:
+            title = f"Weights: {result.cohort.side_name(side)}"
+            self.tabs.addTab(MarkersTab(result, side), title.replace("&", "&&"))
+        self.tabs.addTab(_tables(*(make(result) for make in performance)), "Performance")
+        self.tabs.addTab(_convergence(result, tables.settings_table(result)), "Convergence")
+
+
+def _regression_weights(result: RegressionResult, drawn: bool) -> QWidget:
+    if not result.selected:
+        return _page(label("The model selected nothing, so there are no weights.", "muted"))
+    top, signed = result.selected[:MOST], all(len(row.weights) == 1 for row in result.selected)
+    figure = WeightBars("Weight" if signed else "Combined weight", result.cohort.simulated)
+    values = [sum(region.weights.values()) if signed else region.size for region in top]
+    figure.show_weights([region.feature.label for region in top], values, signed)
+    legend = "Red: more of it predicts a higher target. Blue: a lower one. " * signed
+    legend += "No column names a brain region, so there is no map." * (not drawn)
+    layout = row(margin=10)
+    heading = label("The largest weights", "heading")
+    layout.addLayout(column(heading, figure, label(legend, "muted"), grow=figure), 2)
+    layout.addWidget(titled_table(regression_tables.weight_table(result), whole=False), 3)
+    return panel(layout)
+
+
+def _convergence(result: Result, settings: TextTable) -> QWidget:
+    chosen, figure = result.chosen, ConvergenceFigure()
+    figure.setFixedHeight(240)
+    figure.show_curves(
+        [*(curve for model in chosen.fold_models for curve in model.curves), *chosen.refit.curves],
+        "Simulated data. " * result.cohort.simulated
+        + "Blue: the last fit, on everyone. Grey: the other fits.",
+    )
+    explanation = label(convergence_help(result.analysis.canonical), "muted")
+    return _page(figure, explanation, titled_table(settings))

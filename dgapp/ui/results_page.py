@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from dgapp.core.monitor import Progress
 from dgapp.core.result import Result
 from dgapp.figures.convergence import ConvergenceFigure
-from dgapp.ui.result_view import CONVERGENCE_HELP, ResultView
+from dgapp.ui.result_view import ResultView, convergence_help
 from dgapp.ui.widgets import button, card, column, label, panel, row
 
 
@@ -22,11 +22,11 @@ class ResultsPage(QWidget):
             "The data or settings have changed since this result. Run again to update it.",
             "warning",
         )
-        self._about = label(role="muted")
+        self._about, self._help = label(role="muted"), label(role="muted")
         self._running = card(
             label("Fitting and testing the models…", "lead"),
             self.live,
-            label(f"Each curve is one run of the solver. {CONVERGENCE_HELP}", "muted"),
+            self._help,
         )
         self._empty = panel(
             column(label("There is no result yet. Go to Model and run the analysis.", "lead"), None)
@@ -51,6 +51,10 @@ class ResultsPage(QWidget):
         self._stack.addWidget(self.view)
         parts = (result.chosen.method.label, f"{len(result.cohort):,} people", result.title)
         self._about.setText(" · ".join(filter(None, parts)))
+
+    def begin_run(self, canonical: bool) -> None:
+        self._help.setText(f"Each curve is one run of the solver. {convergence_help(canonical)}")
+        self.show_progress(Progress())
 
     def show_progress(self, progress: Progress) -> None:
         self.live.show_curves(progress.curves, progress.curves[-1].label if progress.curves else "")

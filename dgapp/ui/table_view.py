@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from dgapp.reports.tables import TextTable
+from dgapp.reports.text_table import TextTable
 from dgapp.ui.widgets import column, label, panel
 
 Index = QModelIndex | QPersistentModelIndex

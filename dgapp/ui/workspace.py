@@ -72,7 +72,7 @@ class Workspace(QWidget):
             self.results.show_result(None)
         self.study, self.cohort = study, None
         self.data.show_cohort(study, None)
-        self.model.show_analysis(study.analysis, len(study.blocks))
+        self.model.show_analysis(study.analysis, len(study.blocks), people=0)
         self._clear_problems()
         self.rail.setCurrentRow(DATA)
         self._jobs.start(partial(workflow.load, study), partial(self._loaded, study))
@@ -80,6 +80,7 @@ class Workspace(QWidget):
     def run(self) -> None:
         if self.study and self.can_run:
             self._analysing = True
+            self.results.begin_run(self.study.analysis.canonical)
             self._clear_problems()
             self._jobs.start(partial(workflow.run, self.study), partial(self._finished, self.study))
             self.rail.setCurrentRow(RESULTS)
@@ -87,6 +88,8 @@ class Workspace(QWidget):
     def _loaded(self, study: Study, cohort: Cohort) -> None:
         self.cohort = cohort
         self.data.show_cohort(study, cohort)
+        if self.study:  # its settings may have been edited meanwhile
+            self.model.show_analysis(self.study.analysis, len(cohort.blocks), len(cohort))
         self._refresh()
 
     def _finished(self, study: Study, result: Result) -> None:

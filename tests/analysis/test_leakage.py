@@ -5,9 +5,10 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from dgapp.analysis import association, fitting, nested, preprocessing
-from dgapp.analysis.problems import Regression
-from tests.support import make_cohort, run
+from dgapp.analysis import association, nested, preprocessing, training
+from dgapp.analysis.canonical.problem import TwoSides
+from dgapp.analysis.regression.problems import Regression
+from tests.support import make_cohort, run, two_sided
 
 COHORT = make_cohort(n=75, features=5, covariates=True, gaps=True)
 CHANGES = ["features", "missing values", "covariates", "target", "diagnosis"]
@@ -25,7 +26,7 @@ INNER = np.flatnonzero(deal(COHORT.diagnosis, None) != 0)[::5]
 @pytest.fixture(autouse=True)
 def fixed_folds(monkeypatch):
     monkeypatch.setattr(nested, "assign_folds", deal)
-    monkeypatch.setattr(fitting, "assign_folds", deal)
+    monkeypatch.setattr(training, "assign_folds", deal)
     monkeypatch.setattr(association, "PERMUTATIONS", 9)
 
 
@@ -72,13 +73,23 @@ def observe(cohort, method, **settings):
         paths.setdefault(self.split, []).append((solution.weights, predictions))
         return solution
 
+    def spy_pairs(self, *arguments):
+        pairs = solve_pairs(self, *arguments)
+        scores = np.stack([self.test[0] @ pairs.u, self.test[1] @ pairs.v])
+        paths.setdefault(self.split, []).append((np.vstack([pairs.u, pairs.v]), scores))
+        return pairs
+
+    solve_pairs, canonical = TwoSides.solve, method in ("dscca", "pma")
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TwoSides, "solve", spy_pairs)
+        patch.setattr("dgapp.analysis.canonical.grid.GUIDANCE", (0.0, 10.0))
+        patch.setattr("dgapp.analysis.canonical.grid.SPARSITY", (0.3, 0.1))
         patch.setattr(preprocessing.Split, "__init__", spy_split)
         patch.setattr(Regression, "__init__", spy_init)
         patch.setattr(Regression, "solve", spy_solve)
-        patch.setattr("dgapp.analysis.grid.GUIDANCE", (0.0, 10.0))
-        patch.setattr("dgapp.analysis.grid.SPARSITY", np.array([0.6, 0.2, 0.05]))
-        chosen = run(cohort, method, **settings).chosen
+        patch.setattr("dgapp.analysis.regression.grid.GUIDANCE", (0.0, 10.0))
+        patch.setattr("dgapp.analysis.regression.grid.SPARSITY", np.array([0.6, 0.2, 0.05]))
+        chosen = run(two_sided(cohort) if canonical else cohort, method, **settings).chosen
 
     def learnt(split):
         # A new category adds a row of zeros to the effects, so compare what they do.
@@ -88,21 +99,15 @@ def observe(cohort, method, **settings):
     outer, inner = splits[:2]
     assert (outer.test.tolist(), inner.test.tolist()) == (OUTER.tolist(), INNER.tolist())
     model = chosen.fold_models[0]
-    tuning = [
-        a for s in model.solves if s.tuning for a in (*astuple(s.tuning), s.sparsity, s.guidance)
-    ]
-    held_out = [
-        p.held_out[OUTER] for p in (chosen.overall, chosen.weighted, *chosen.per_block) if p
-    ]
+    if canonical:
+        solves, more, held_out = [model], [model.scores[outer.train]], chosen.held_out[OUTER].T
+    else:
+        solves, more = model.solves, [model.intercept, model.slopes, model.blend]
+        predictions = (chosen.overall, chosen.weighted, *chosen.per_block)
+        held_out = [p.held_out[OUTER] for p in predictions if p]
+    tuning = [a for s in solves if s.tuning for a in (*astuple(s.tuning), s.sparsity, s.guidance)]
     return {
-        "outer": [
-            *learnt(outer),
-            *tuning,
-            *model.weights,
-            model.intercept,
-            model.slopes,
-            model.blend,
-        ],
+        "outer": [*learnt(outer), *tuning, *model.weights, *more],
         "inner": learnt(inner),
         "outer predictions": np.array(held_out).T,
         "inner predictions": np.hstack([np.hstack(list(p)) for _, p in paths[inner]]),
@@ -128,7 +133,7 @@ def leaks(what, method="dgmm", **settings):
     return found
 
 
-@pytest.mark.parametrize("method", ["dgsm", "dgcm", "dgmm"])
+@pytest.mark.parametrize("method", ["dgsm", "dgcm", "dgmm", "dscca", "pma"])
 @pytest.mark.parametrize("what", CHANGES)
 def test_held_out_people_change_nothing_but_their_own_prediction(what, method):
     assert leaks(what, method) == []
@@ -145,7 +150,7 @@ def test_preprocessing_on_everyone_is_caught(what, monkeypatch):
     def leaky(self, cohort, train, test):
         init(self, cohort, np.concatenate([train, test]), test)
         self.train, self.x_train = train, [x[: len(train)] for x in self.x_train]
-        self.target, self.diagnosis = cohort.target[train], cohort.diagnosis[train]
+        self.diagnosis = cohort.diagnosis[train]
 
     monkeypatch.setattr(preprocessing.Split, "__init__", leaky)
     assert {"outer model", "inner model", "outer neighbours", "inner neighbours"} <= {*leaks(what)}
@@ -158,7 +163,7 @@ def test_tuning_on_everyone_is_caught(monkeypatch):
         tests = [rows[folds == k] for k in range(5)]
         return [preprocessing.Split(self.cohort, np.setdiff1d(everyone, t), t) for t in tests]
 
-    monkeypatch.setattr(fitting.Trainer.inner_splits, "func", leaky)
+    monkeypatch.setattr(training.Training.inner_splits, "func", leaky)
     assert "outer model" in leaks("target")
 
 

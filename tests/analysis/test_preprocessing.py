@@ -26,7 +26,9 @@ def test_the_published_adjustment_ignores_diagnosis():
     design = sm.add_constant(np.column_stack([c.values for c in cohort.covariates]))
     values = cohort.blocks[0].values
     expected = z_scores(values - design @ sm.OLS(values, design).fit().params)
-    np.testing.assert_allclose(adjusted_beforehand(cohort).blocks[0].values, expected, atol=1e-9)
+    np.testing.assert_allclose(
+        z_scores(adjusted_beforehand(cohort, False).blocks[0].values), expected, atol=1e-9
+    )
 
 
 def test_columns_that_say_nothing_in_training_become_zero():

@@ -2,31 +2,31 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from dgapp.examples import simulation
-from dgapp.examples.catalogue import CSF, SIMULATED, simulated_files
+from dgapp.examples import genetics
+from dgapp.examples.catalogue import CSF_APOE, GENETICS, genetics_tables
 from dgapp.reports.exports import cohort_csv, result_files
 from tests.support import load, run
 
 
 def test_the_simulated_example_has_the_papers_size_and_says_what_it_is(tmp_path):
-    cohort = load(SIMULATED.save(tmp_path))
+    cohort = load(GENETICS.save(tmp_path))
     assert cohort.group_sizes.tolist() == [211, 82, 273, 187, 160]
     assert [block.values.shape for block in cohort.blocks] == [(913, 90)] * 3
     assert all(feature.region for block in cohort.blocks for feature in block.features)
     outputs = result_files(run(cohort, sparsity=0.5, guidance=3))
     for text in (*outputs.values(), cohort_csv(cohort)):
         assert "simulated" in text
-    assert all("simulated" in name + text for name, text in simulated_files().items())
+    assert all("simulated" in name + text for name, text in genetics_tables().items())
 
 
 def test_a_seed_decides_the_simulation():
-    assert simulated_files(1) == simulated_files(1) != simulated_files(2)
+    assert genetics_tables(1) == genetics_tables(1) != genetics_tables(2)
 
 
 def test_the_planted_regions_are_what_they_are_called():
-    data = simulation.simulate(0)
+    data = genetics.simulate(0)
     gene = [genotype.count("4") for genotype in data.apoe]
-    stage = [list(simulation.GROUPS).index(group) for group in data.diagnosis]
+    stage = [list(genetics.GROUPS).index(group) for group in data.diagnosis]
     covariates = np.column_stack(
         [np.ones(913), data.age, np.array(data.sex) == "M", data.education]
     )
@@ -39,15 +39,15 @@ def test_the_planted_regions_are_what_they_are_called():
         to_disease = sm.OLS(y, np.column_stack([stage, gene, covariates])).fit().tvalues[0]
         return bool(to_gene > 4), bool(to_disease > 4)
 
-    assert links(simulation.INTERMEDIATE) == (True, True)
-    assert links(simulation.GENE_ONLY) == (True, False)
-    assert links(simulation.DISEASE_ONLY) == (False, True)
+    assert links(genetics.INTERMEDIATE) == (True, True)
+    assert links(genetics.GENE_ONLY) == (True, False)
+    assert links(genetics.DISEASE_ONLY) == (False, True)
     correlations = np.corrcoef(data.blocks["VBM"].T)[np.triu_indices(90, 1)]
     assert 0.3 < correlations.mean() < 0.6
 
 
 def test_the_csf_example_has_the_published_counts(tmp_path):
-    cohort = load(CSF.save(tmp_path))
+    cohort = load(CSF_APOE.save(tmp_path))
     assert np.bincount(cohort.target.astype(int)).tolist() == [206, 114, 13]
     assert cohort.group_sizes.tolist() == [242, 91]
     assert cohort.blocks[0].values.shape == (333, 124)
@@ -55,13 +55,13 @@ def test_the_csf_example_has_the_published_counts(tmp_path):
 
 
 def test_the_csf_example_equals_the_reference_copy(reference_data, tmp_path):
-    (block,) = load(CSF.save(tmp_path)).blocks
+    (block,) = load(CSF_APOE.save(tmp_path)).blocks
     reference = pd.read_csv(reference_data / "craig_schapiro_csf" / "ad_data.csv")
     np.testing.assert_allclose(block.values, reference[[f.name for f in block.features]])
 
 
 def test_saving_an_example_twice_replaces_nothing(tmp_path):
-    first = CSF.save(tmp_path)
+    first = CSF_APOE.save(tmp_path)
     first.write_text("edited")
-    assert CSF.save(tmp_path) != first
+    assert CSF_APOE.save(tmp_path) != first
     assert first.read_text() == "edited"

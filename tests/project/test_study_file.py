@@ -34,12 +34,13 @@ def test_notepads_encodings_are_read(tmp_path, encoding):
     [
         ({"analysis": "sparsty = 0.2"}, "“analysis.sparsty” is an unknown key"),
         ({"fdg": "colums = []"}, r"“block\[2\].colums” is an unknown key"),
-        ({"analysis": "sparsity = 0"}, "analysis.sparsity.*greater than 0"),
+        ({"analysis": "sparsity = 0"}, "sparsity.*greater than 0"),
         ({"analysis": "sparsity = true"}, "analysis.sparsity"),
         ({"analysis": "guidance = nan"}, "analysis.guidance"),
         ({"analysis": "sparsity = 0.2\nmax_regions = 3"}, "only one of them"),
         ({"participants": 'covariates = "AGE"'}, "must be a list"),
         ({"participants": 'files = ["a.csv"]'}, "not both"),
+        ({"analysis": "beta1 = 0.01"}, "beta1 is not a setting of dgmm"),
         ({"analysis": "seed = "}, "not valid TOML.*line"),
     ],
 )
@@ -61,3 +62,19 @@ def test_a_full_disk_leaves_earlier_files_alone(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space left"):
         write_files(tmp_path, {"a": "first", "b": "second"})
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "old", "b": "old"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"analysis": "beta1 = 0.01\nguidance = 3"}, "only one of them"),
+        ({"analysis": "alpha = 0.3"}, "need beta1"),
+        ({"analysis": "max_regions = 3"}, "not a setting of dscca"),
+        ({"fdg": 'side = "X"'}, "needs a block on side X and a block on side Y"),
+    ],
+)
+def test_a_mistake_in_a_canonical_study_is_named(tmp_path, keys, message):
+    file = Files(tmp_path).write(**keys)
+    file.write_text(file.read_text().replace("dgmm", "dscca"))
+    with pytest.raises(InputError, match=message):
+        read_study(file)

@@ -153,7 +153,15 @@ def test_the_window_and_the_command_line_write_the_same_files(user, tmp_path):
     assert (tmp_path / "window" / "weights.csv").read_text() == "mine"
 
 
-@pytest.mark.parametrize(("key", "people"), [("simulated", 913), ("csf", 333)])
+@pytest.mark.parametrize(
+    ("key", "people"),
+    [
+        ("simulated-genetics", 913),
+        ("csf-apoe", 333),
+        ("simulated-proteomics", 176),
+        ("csf-tau", 333),
+    ],
+)
 def test_each_example_saves_opens_and_runs(user, tmp_path, key, people):
     user.answer("getExistingDirectory", str(tmp_path))
     user.click(user.window.start.save_buttons[key])
@@ -161,7 +169,7 @@ def test_each_example_saves_opens_and_runs(user, tmp_path, key, people):
     user.click(user.window.start.open_buttons[key])
     user.wait()
     assert len(user.run().cohort) == people
-    view, simulated = user.workspace.results.view, key == "simulated"
+    view, simulated = user.workspace.results.view, key.startswith("simulated")
     assert user.workspace.badge.isVisible() == simulated
     assert view.headline.text().startswith("Simulated data.") == simulated
     assert (view.brain is not None) == simulated

@@ -10,7 +10,7 @@ from tests.support import SPOILERS, Files, load
 
 
 def start(user, folder):
-    user.click(user.window.start.import_button)
+    user.click(user.window.start.import_buttons["dgmm"])
     wizard = user.window.wizard
     user.choose_files(wizard.participants.picker.add_button, folder / "people.csv")
     return wizard
@@ -44,8 +44,8 @@ def test_from_the_wizard_to_the_brain_map(user, tmp_path):
 
     user.click(user.workspace.data.next_button)
     model = user.workspace.model
-    user.click(model.cap.box)
-    user.type(model.cap.spin, "1")
+    user.click(model.numbers["max_regions"].box)
+    user.type(model.numbers["max_regions"].spin, "1")
     user.click(model.run_button)
     user.wait()
 
@@ -134,7 +134,7 @@ def test_editing_without_changes_keeps_the_data_and_the_settings(user, tmp_path)
 
 
 def test_next_says_what_is_missing(user):
-    user.click(user.window.start.import_button)
+    user.click(user.window.start.import_buttons["dgmm"])
     user.press("Next")
     assert "No table is chosen" in user.window.wizard.participants.problem.text()
 

@@ -1,34 +1,25 @@
 """The measurements behind docs/validation.md. Run `python -m tests.validation.regression`."""
 
-import tempfile
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
-from dgapp.analysis import fitting
+from dgapp.analysis.regression import fitting
 from dgapp.core.cohort import Covariate
-from dgapp.examples.catalogue import CSF, STUDY_FILE, simulated_files
-from dgapp.examples.simulation import INTERMEDIATE
-from dgapp.project.saving import write_files
-from tests.support import load, make_cohort, run, z_scores
+from dgapp.examples.catalogue import CSF_APOE, GENETICS, STUDY_FILE, genetics_tables
+from dgapp.examples.genetics import INTERMEDIATE
+from tests.support import load_files, make_cohort, run, z_scores
 
 COHORTS = range(1, 11)
 
 
-def _loaded(files):
-    with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), files)
-        return load(Path(folder, STUDY_FILE))
-
-
 @cache
 def simulated(seed, target="APOE"):
-    files = simulated_files(seed)
+    files = GENETICS.files() | genetics_tables(seed)
     files[STUDY_FILE] = files[STUDY_FILE].replace('column = "APOE"', f'column = "{target}"')
-    return _loaded(files)
+    return load_files(files)
 
 
 def ranking(result):
@@ -51,14 +42,14 @@ def null_snp(seeds=COHORTS):
 
 def csf(covariates):
     """Held-out r, top feature and number selected, for five seeds."""
-    files = CSF.files()
+    files = CSF_APOE.files()
     if not covariates:
         files[STUDY_FILE] = files[STUDY_FILE].replace('["age", "male"]', "[]")
-    results = [run(_loaded(files), "dgsm", seed=seed) for seed in range(5)]
+    results = [run(load_files(files), "dgsm", seed=seed) for seed in range(5)]
     return [(r.chosen.overall.r.mean(), ranking(r)[0], len(ranking(r))) for r in results]
 
 
-def false_positives(scenario, cohorts):
+def false_positives(scenario, cohorts, **settings):
     """How many null cohorts the overall and the within-diagnosis test reject at 0.05."""
     rejected = np.zeros(2, dtype=int)
     for seed in range(cohorts):
@@ -77,7 +68,7 @@ def false_positives(scenario, cohorts):
             block = replace(block, covariates=("site",))
             cohort = replace(cohort, covariates=(Covariate("site", site * 1.0),))
         block, target = replace(block, values=values), rng.binomial(2, frequency).astype(float)
-        overall = run(replace(cohort, blocks=(block,), target=target)).chosen.overall
+        overall = run(replace(cohort, blocks=(block,), target=target), **settings).chosen.overall
         rejected += np.array([overall.p_value, overall.p_value_within_diagnosis]) <= 0.05
     return rejected.tolist()
 
@@ -96,6 +87,7 @@ def main():
         print("CSF at the best score:", np.mean(r).round(3), np.mean(selected), flush=True)
     for scenario in ("plain", "covariate", "site", "diagnosis"):
         print(scenario, "rejected of 200:", false_positives(scenario, 200), flush=True)
+    print("site, untuned, of 1000:", false_positives("site", 1000, sparsity=0.2, guidance=10))
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTableWidgetItem, QWidget
 
 from dgapp.atlases.matching import match_feature
+from dgapp.core.cohort import SIDES, Side
 from dgapp.core.study import BlockSource, Source
 from dgapp.readers.blocks import WHOLE_BRAIN, is_demographic, reason_to_leave_out
 from dgapp.readers.cells import fold
@@ -17,7 +18,11 @@ from dgapp.ui.wizard.source_picker import SourcePicker
 
 class BlockEditor(QWidget):
     def __init__(
-        self, name: str, in_use: Callable[[Source], set[str]], earlier: BlockSource | None = None
+        self,
+        name: str,
+        side: Side | None,
+        in_use: Callable[[Source], set[str]],
+        earlier: BlockSource | None = None,
     ) -> None:
         super().__init__()
         self._in_use, self.earlier = in_use, earlier
@@ -26,6 +31,10 @@ class BlockEditor(QWidget):
         self._choices: dict[str, bool] = {}
         self.name = QLineEdit(name)
         self.name.setAccessibleName("Block name")
+        self.side_choice = QComboBox()
+        self.side_choice.addItems([f"Side {each}" for each in SIDES])
+        self.side_choice.setCurrentIndex(SIDES.index(side) if side else -1)
+        self.side_choice.setAccessibleName("Side of this block")
         self.picker = SourcePicker("Add a table to this block…")
         self.columns = tick_table("Columns of this block", ("Use", "Understood as"))
         self.summary = label(role="muted")
@@ -37,7 +46,13 @@ class BlockEditor(QWidget):
         )
         layout = row(margin=10)
         layout.setSpacing(20)
-        layout.addLayout(column(row(label("Name:", wrap=False), self.name), self.picker), 1)
+        layout.addLayout(
+            column(
+                row(label("Name:", wrap=False), self.name, *[self.side_choice] * bool(side)),
+                self.picker,
+            ),
+            1,
+        )
         layout.addLayout(column(ticks, self.columns), 1)
         self.setLayout(layout)
         self.columns.itemChanged.connect(self._ticked)
@@ -71,12 +86,17 @@ class BlockEditor(QWidget):
             read_numbers(found)
 
     @property
+    def side(self) -> Side | None:
+        index = self.side_choice.currentIndex()
+        return SIDES[index] if index >= 0 else None
+
+    @property
     def ticked(self) -> list[str]:
         return [name for name, tick in self._ticks.items() if is_ticked(tick)]
 
     def block(self) -> BlockSource:
         name, ticked = self.name.text().strip(), self.ticked
-        keys = self.picker.source_keys()
+        keys = self.picker.source_keys() | {"side": self.side}
         if not name:
             raise incomplete("A block has no name.", "Type one.")
         if not ticked:

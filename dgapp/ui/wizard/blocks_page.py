@@ -1,12 +1,11 @@
 """Wizard page: the blocks of measures."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
+from dgapp.core.cohort import SIDES
 from dgapp.core.notice import InputError
-from dgapp.core.study import MAX_BLOCKS, BlockSource, Source
+from dgapp.core.study import MAX_BLOCKS, BlockSource, Source, Study
 from dgapp.readers.cohort import columns_in_use
 from dgapp.ui.widgets import button, column, label, row
 from dgapp.ui.wizard import guesses
@@ -19,8 +18,9 @@ from dgapp.ui.wizard.target_page import TargetPage
 
 class BlocksPage(Page):
     def __init__(
-        self, participants: ParticipantsPage, target: TargetPage, earlier: Sequence[BlockSource]
+        self, participants: ParticipantsPage, target: TargetPage | None, earlier: Study | None
     ) -> None:
+        """With no target, the blocks go on two sides."""
         super().__init__()
         self._participants, self._target = participants, target
         self.editors: list[BlockEditor] = []
@@ -36,13 +36,14 @@ class BlocksPage(Page):
         self.add_button = button("Add measures…", self._add_files)
         self.remove_button = button("Remove this block", self._remove)
         self.lay_out(
-            "3 of 5: Measures",
+            "Measures",
             "Each kind of measure is a block: grey matter, FDG-PET, cortical thickness, proteins. "
-            "Columns named as AAL or FreeSurfer regions are drawn on the brain.",
+            + "Put imaging on side X and proteins on side Y. " * (target is None)
+            + "Columns named as AAL or FreeSurfer regions are drawn on the brain.",
             column(row(self.add_button, self.remove_button, None), self._stack),
         )
-        for block in earlier:
-            editor = BlockEditor(block.name, self._in_use, block)
+        for block, side in zip(earlier.blocks, earlier.sides, strict=True) if earlier else ():
+            editor = BlockEditor(block.name, side, self._in_use, block)
             editor.picker.show_source(block)
             self._add(editor)
         self._refresh()
@@ -64,15 +65,24 @@ class BlocksPage(Page):
         blocks = [editor.block() for editor in self.editors]
         if len({block.name.casefold() for block in blocks}) < len(blocks):
             raise incomplete("Two blocks have the same name.", "Rename one.")
+        if self._target is None and {block.side for block in blocks} != set(SIDES):
+            raise incomplete("Each side needs a block.", "Add measures, or change a block's side.")
         return blocks
 
     def _in_use(self, block: Source) -> set[str]:
-        return columns_in_use(self._participants.participants(), self._target.target(), block)
+        return columns_in_use(
+            self._participants.participants(),
+            self._target.target() if self._target else None,
+            block,
+        )
 
     def _add_files(self) -> None:
         taken = [editor.name.text() for editor in self.editors]
-        for name, files in guesses.blocks_from(ask_for_tables(self), taken).items():
-            editor = BlockEditor(name, self._in_use)
+        found = guesses.blocks_from(ask_for_tables(self), taken)
+        for name, files in sorted(found.items(), key=lambda item: not guesses.is_imaging(item[1])):
+            sides = [editor.side for editor in self.editors]
+            side = None if self._target else guesses.side_of(files, sides)
+            editor = BlockEditor(name, side, self._in_use)
             editor.picker.add(files)
             self._add(editor)
             self.tabs.setCurrentWidget(editor)
@@ -83,6 +93,7 @@ class BlocksPage(Page):
         self.tabs.addTab(editor, "")
         editor.picker.changed.connect(self._read)
         editor.name.textEdited.connect(self._refresh)
+        editor.side_choice.activated.connect(self._refresh)
 
     def _remove(self) -> None:
         editor = self.editors.pop(self.tabs.currentIndex())
@@ -108,4 +119,5 @@ class BlocksPage(Page):
         self._stack.setCurrentIndex(bool(self.editors))
         self.remove_button.setVisible(bool(self.editors))
         for number, editor in enumerate(self.editors):
-            self.tabs.setTabText(number, editor.name.text().replace("&", "&&"))
+            side = f" ({editor.side})" if editor.side else ""
+            self.tabs.setTabText(number, editor.name.text().replace("&", "&&") + side)

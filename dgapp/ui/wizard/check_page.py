@@ -20,7 +20,7 @@ class CheckPage(Page):
         self.study_title.setAccessibleName("Title of the study")
         self._summary = scrolling()
         self.lay_out(
-            "5 of 5: Check",
+            "Check",
             "The tables are now joined by participant ID. Go back to change anything: your "
             "choices are kept.",
             column(self._summary, row(label("Title of the study:", wrap=False), self.study_title)),

@@ -21,7 +21,7 @@ class CovariatesPage(Page):
     def __init__(
         self,
         participants: ParticipantsPage,
-        target: TargetPage,
+        target: TargetPage | None,
         blocks: BlocksPage,
         earlier: Study | None,
     ) -> None:
@@ -37,7 +37,7 @@ class CovariatesPage(Page):
         self.table = tick_table("Covariates", ())
         self.table.itemChanged.connect(self._ticked)
         self.lay_out(
-            "4 of 5: Covariates",
+            "Covariates",
             "Tick what the measures should be adjusted for: usually age, sex and education, and "
             "head size (eTIV) for volumes. People who lack a ticked value are left out.",
             self.table,
@@ -86,15 +86,14 @@ class CovariatesPage(Page):
     def _candidates(self) -> list[Column]:
         """Every column that has no other use, the usual ones first."""
         editors = self._blocks.editors
-        pickers = [self._participants.picker, self._target.picker, *(e.picker for e in editors)]
+        pages = [page for page in (self._participants, self._target, *editors) if page]
         chosen = {name for (name, _), ticked in self._choices.items() if ticked}
         used = {fold(name) for editor in editors for name in editor.ticked} - chosen
-        used |= {
-            fold(self._participants.participants().diagnosis),
-            fold(self._target.target().column),
-        }
+        used.add(fold(self._participants.participants().diagnosis))
+        if self._target:
+            used.add(fold(self._target.target().column))
         found: dict[str, Column] = {}
-        for table in (table for picker in pickers for table in picker.tables()):
+        for table in (table for page in pages for table in page.picker.tables()):
             for column in table.columns:
                 if fold(column.name) not in used and not is_identifier(column.name):
                     found.setdefault(fold(column.name), column)

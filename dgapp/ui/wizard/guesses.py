@@ -1,11 +1,15 @@
 """First choices for the wizard to offer. The user sees each, and can change it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from dgapp.atlases.matching import match_feature
+from dgapp.core.cohort import Side
+from dgapp.core.notice import InputError
 from dgapp.readers.cells import Column, fold
+from dgapp.readers.delimited import read_sheet
 from dgapp.readers.target import holds_apoe_genotypes, is_named_apoe
 
 _DIAGNOSIS = ("dx_bl", "diagnosis", "dx", "dxgroup", "group", "class", "status")
@@ -44,3 +48,16 @@ def blocks_from(files: Sequence[Path], taken: Iterable[str]) -> dict[str, list[P
         used.add(name.casefold())
         blocks[name] = group
     return blocks
+
+
+def is_imaging(files: Sequence[Path]) -> bool:
+    try:
+        names = read_sheet(files[0]).names
+    except InputError:  # the block's page reports it
+        return False
+    return 2 * sum(match_feature(name).region is not None for name in names) > len(names)
+
+
+def side_of(files: Sequence[Path], taken: Collection[Side | None]) -> Side:
+    """Imaging is X. So is the first block, and the rest are Y."""
+    return "X" if is_imaging(files) or not taken else "Y"

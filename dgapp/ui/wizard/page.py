@@ -25,7 +25,8 @@ class Page(QWizardPage):
         self.missing_button.hide()
 
     def lay_out(self, title: str, introduction: str, body: Part) -> None:
-        heading = (label(title, "title"), label(introduction, "muted"))
+        self.heading = label(title, "title")
+        heading = (self.heading, label(introduction, "muted"))
         self.setLayout(
             column(
                 *heading,

@@ -47,7 +47,7 @@ class ParticipantsPage(Page):
         body.addWidget(self.picker, 2)
         body.addLayout(side, 1)
         self.lay_out(
-            "1 of 5: Participants",
+            "Participants",
             "Choose the table (CSV or TSV) that has a row for each person, with their ID and "
             "diagnosis. If age and sex are in another table, add that too.",
             body,

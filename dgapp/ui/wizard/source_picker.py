@@ -13,7 +13,7 @@ from dgapp.core.notice import InputError
 from dgapp.core.study import Source
 from dgapp.readers.delimited import read_sheet
 from dgapp.readers.table import Table, guess_id, read_tables
-from dgapp.reports.tables import TextTable
+from dgapp.reports.text_table import TextTable
 from dgapp.ui.table_view import TableView
 from dgapp.ui.widgets import button, column, label, row
 from dgapp.ui.wizard.page import column_choice, incomplete, offer

@@ -30,7 +30,7 @@ class TargetPage(Page):
             column(label("Target column", "heading"), self.column, self.summary, None), 1
         )
         self.lay_out(
-            "2 of 5: Gene or other target",
+            "Gene or other target",
             "Choose the target that the measures are to predict: APOE (as a count of ε4 alleles, "
             "or written like E3E4 or 3/4), another variant's allele count, or any column of "
             "numbers.",

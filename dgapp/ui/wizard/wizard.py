@@ -15,9 +15,9 @@ from dgapp.ui.wizard.target_page import TargetPage
 
 
 class ImportWizard(QWizard):
-    def __init__(self, earlier: Study | None, parent: QWidget) -> None:
+    def __init__(self, analysis: Analysis, earlier: Study | None, parent: QWidget) -> None:
         super().__init__(parent)
-        self._earlier = earlier
+        self._analysis, self._earlier = analysis, earlier
         self.setWindowTitle("Edit data" if earlier else "Import data")
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
         self.setOptions(QWizard.WizardOption.NoBackButtonOnStartPage)
@@ -27,11 +27,16 @@ class ImportWizard(QWizard):
             self.style().polish(self.button(which))
 
         self.participants = ParticipantsPage(earlier.participants if earlier else None)
-        self.target = TargetPage(self.participants, earlier.target if earlier else None)
-        self.blocks = BlocksPage(self.participants, self.target, earlier.blocks if earlier else ())
+        self.target = None
+        if not analysis.canonical:
+            self.target = TargetPage(self.participants, earlier.target if earlier else None)
+        self.blocks = BlocksPage(self.participants, self.target, earlier)
         self.covariates = CovariatesPage(self.participants, self.target, self.blocks, earlier)
         self.check = CheckPage(self.study, earlier.title if earlier else "")
-        for page in (self.participants, self.target, self.blocks, self.covariates, self.check):
+        every = (self.participants, self.target, self.blocks, self.covariates, self.check)
+        pages = [page for page in every if page]
+        for number, page in enumerate(pages, start=1):
+            page.heading.setText(f"{number} of {len(pages)}: {page.heading.text()}")
             self.addPage(page)
             page.missing_requested.connect(self._count_as_missing)
 
@@ -58,7 +63,7 @@ class ImportWizard(QWizard):
         return Study(
             title=self.check.study_title.text(),
             participants=self.participants.participants().model_copy(update=shared),
-            target=self.target.target(),
+            target=self.target.target() if self.target else self._earlier and self._earlier.target,
             blocks=tuple(blocks),
-            analysis=self._earlier.analysis if self._earlier else Analysis(method="dgmm"),
+            analysis=self._analysis,
         )

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from dgapp.analysis.fitting import choose
-from dgapp.analysis.grid import PUBLISHED
 from dgapp.analysis.nested import analyse
+from dgapp.analysis.regression.grid import PUBLISHED
+from dgapp.analysis.training import choose
 from dgapp.atlases.matching import match_features
 from dgapp.core.cohort import Covariate
 from dgapp.core.monitor import Cancelled, Monitor
@@ -68,7 +68,7 @@ def test_metrics_follow_from_the_predictions():
 @pytest.mark.parametrize("method", ["mm", "dgmm"])
 def test_the_tuning_score_is_r_or_r_times_eta(method, monkeypatch):
     """With inner folds dealt like the outer ones, a fixed run gives the inner predictions."""
-    for module in ("nested", "fitting"):
+    for module in ("nested", "training"):
         monkeypatch.setattr(
             f"dgapp.analysis.{module}.assign_folds", lambda d, _: np.arange(len(d)) % 5
         )

@@ -8,11 +8,12 @@ from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import Layout
 from dgapp.core.ranking import rank_regions
-from dgapp.core.result import Explained, MethodResult
+from dgapp.core.result import Explained, RegressionOutcome
 
 
-def explained_variance(cohort: Cohort, result: MethodResult, split: Split) -> list[Explained]:
+def explained_variance(cohort: Cohort, result: RegressionOutcome) -> tuple[Explained, ...]:
     """Ordinary least squares on each block's preprocessed features, for everyone."""
+    split = Split(cohort, np.arange(len(cohort)), np.arange(0))
     joint = [row.key for row in rank_regions(cohort.blocks, result.refit.weights)]
     rows = []
     for block, weights, x in zip(cohort.blocks, result.refit.weights, split.x_train, strict=True):
@@ -26,10 +27,10 @@ def explained_variance(cohort: Cohort, result: MethodResult, split: Split) -> li
             subsets[f"Top {len(top[:10])}"] = top[:10]
         subsets["All"] = list(range(len(keys)))
         rows += [
-            Explained(block.name, name, len(columns), *_r2(x[:, columns], split.target))
+            Explained(block.name, name, len(columns), *_r2(x[:, columns], cohort.y))
             for name, columns in subsets.items()
         ]
-    return rows
+    return tuple(rows)
 
 
 def _r2(x: Floats, y: Floats) -> tuple[float | None, float | None]:

@@ -1,104 +1,35 @@
-"""The tables that describe a cohort and a result, as text that is ready to show."""
+"""The tables of a regression result."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
-
-from dgapp.atlases.atlas import ATLASES
-from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Block, Cohort
+from dgapp.core.cohort import Cohort
 from dgapp.core.notice import listing
 from dgapp.core.ranking import weight_text
-from dgapp.core.result import Performance, Result
-from dgapp.reports.headline import p_text
+from dgapp.core.result import Performance, RegressionResult
+from dgapp.reports.text_table import (
+    GUIDANCE_NOTE,
+    LINK_COLUMNS,
+    NONE,
+    P_VALUE_NOTE,
+    TextTable,
+    decimals_for,
+    link_cells,
+    spread,
+)
 
-NONE = "–"
 _UNADJUSTED = "R² is for the target as it is, so part of it may be owed to the covariates."
-
-
-@dataclass(frozen=True)
-class TextTable:
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    footnote: str = ""
-    text_columns: int = 1  # those on the left that hold words; the rest hold numbers
-    emphasised: int | None = None  # a row
-
-
-def _spread(values: Floats, decimals: int = 3) -> str:
-    return f"{values.mean():z.{decimals}f} ± {values.std(ddof=1):.{decimals}f}"
-
-
-def _decimals(cohort: Cohort) -> int:
-    """Enough for three digits of the target's spread, whatever its unit."""
-    return max(0, 2 - math.floor(math.log10(cohort.target.std())))
-
-
-def flow_table(cohort: Cohort) -> TextTable:
-    rows = [(s.reason, f"{s.lost:,}" if s.lost else NONE, f"{s.kept:,}") for s in cohort.flow]
-    rows.append(("Analysed", NONE, f"{len(cohort):,}"))
-    return TextTable(
-        "Who is analysed", ("People", "Number left out", "Remaining"), rows, "", 1, len(rows) - 1
-    )
-
-
-def group_table(cohort: Cohort) -> TextTable:
-    values = np.unique(cohort.target)
-    counts = len(values) <= 3
-    columns = [f"With {value:g}" for value in values] if counts else ["Mean ± SD"]
-    rows = []
-    for number, group in enumerate(cohort.groups):
-        target = cohort.target[cohort.diagnosis == number]
-        cells = (
-            [f"{np.sum(target == value):,}" for value in values]
-            if counts
-            else [_spread(target, _decimals(cohort))]
-        )
-        rows.append((group, f"{len(target):,}", *cells))
-    title = f"Diagnosis groups, and their {cohort.target_name}"
-    return TextTable(title, ("Group", "People", *columns), rows)
-
-
-def block_table(cohort: Cohort) -> TextTable:
-    def regions(block: Block) -> str:
-        matched = Counter(feature.region.atlas for feature in block.features if feature.region)
-        return listing(f"{count} in {ATLASES[key].title}" for key, count in matched.items())
-
-    rows = [
-        (
-            block.name,
-            regions(block) or "None",
-            ", ".join(block.covariates) or "Nothing",
-            f"{len(block.features):,}",
-            f"{np.isnan(block.values).sum():,}",
-        )
-        for block in cohort.blocks
-    ]
-    columns = ("Block", "Brain regions", "Adjusted for", "Measures", "Missing values")
-    return TextTable("Measures", columns, rows, text_columns=3)
-
-
-_SCORES = ("r", "p", "r within", "p within", "RMSE", "R²", "Training r", "Training RMSE")
+_SCORES = (*LINK_COLUMNS, "RMSE", "R²", "Training r", "Training RMSE")
 
 
 def _scores(performance: Performance, cohort: Cohort) -> tuple[str, ...]:
     return (
-        _spread(performance.r),
-        p_text(performance.p_value),
-        _spread(performance.r_within_diagnosis),
-        p_text(performance.p_value_within_diagnosis),
-        _spread(performance.rmse, _decimals(cohort)),
+        *link_cells(performance),
+        spread(performance.rmse, decimals_for(cohort.y)),
         f"{performance.r2.mean():z.3f}",
         f"{performance.train_r.mean():z.3f}",
-        f"{performance.train_rmse.mean():.{_decimals(cohort)}f}",
+        f"{performance.train_rmse.mean():.{decimals_for(cohort.y)}f}",
     )
 
 
-def comparison_table(result: Result) -> TextTable:
+def comparison_table(result: RegressionResult) -> TextTable:
     """Each method's headline prediction, beside predicting the mean."""
     rows = [
         (
@@ -115,14 +46,12 @@ def comparison_table(result: Result) -> TextTable:
         "two columns are for held-out people. r is the correlation between predicted and observed "
         f"values{', given the covariates' * result.partial}, and “within” is among people with "
         "the same diagnosis. RMSE is the typical error, and R² the gain over predicting the mean: "
-        "below zero, the mean does better. Each p is from a one-sided permutation test in every "
-        "fold (five times the smallest), so it does not follow from the mean r, and it is not "
-        "corrected for the number of rows. Your method is in bold."
+        f"below zero, the mean does better. {P_VALUE_NOTE} Your method is in bold."
     ]
     if result.cohort.covariates:
         notes.append(_UNADJUSTED)
     if any(m.method.guided for m in result.methods):
-        notes.append("Guidance can lower r: it gives up signal that is unrelated to the disease.")
+        notes.append(GUIDANCE_NOTE)
     return TextTable(
         f"How well {result.cohort.target_name} is predicted",
         ("Method", "What it does", *_SCORES),
@@ -133,7 +62,7 @@ def comparison_table(result: Result) -> TextTable:
     )
 
 
-def block_performance_table(result: Result) -> TextTable:
+def block_performance_table(result: RegressionResult) -> TextTable:
     """The DGMM paper's Tables 2 and 5, for the methods that predict from each block."""
     rows = [
         (m.method.label, performance.name, *_scores(performance, result.cohort))
@@ -148,7 +77,7 @@ def block_performance_table(result: Result) -> TextTable:
     return TextTable("Block by block", ("Method", "Prediction", *_SCORES), rows, footnote, 2)
 
 
-def explained_table(result: Result) -> TextTable:
+def explained_table(result: RegressionResult) -> TextTable:
     """The DGMM paper's Table 3."""
     rows = [
         (
@@ -171,7 +100,7 @@ def explained_table(result: Result) -> TextTable:
     )
 
 
-def settings_table(result: Result) -> TextTable:
+def settings_table(result: RegressionResult) -> TextTable:
     chosen = result.chosen
     rows = [
         (
@@ -192,7 +121,7 @@ def settings_table(result: Result) -> TextTable:
     return TextTable(f"Settings of each {chosen.method.label} model", columns, rows, footnote, 3)
 
 
-def weight_table(result: Result) -> TextTable:
+def weight_table(result: RegressionResult) -> TextTable:
     blocks, selected, folds = result.cohort.blocks, result.selected, result.folds_selecting
     several = len(blocks) > 1
 

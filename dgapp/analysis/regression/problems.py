@@ -66,9 +66,10 @@ class Regression:
 
     def __init__(self, problem: Problem, split: Split, rescale: bool) -> None:
         self.x_train, self.x_test = problem.stack(split.x_train), problem.stack(split.x_test)
-        self.n = len(split.target)
-        self._centred = split.target - split.target.mean()
-        if np.ptp(split.target) == 0:
+        target = split.cohort.y[split.train]
+        self.n, self.mean = len(target), float(target.mean())
+        self._centred = target - self.mean
+        if np.ptp(target) == 0:
             self._centred[:] = 0  # or the mean's rounding error would be fitted
         self._b = self._centred @ self.x_train / self.n
         self._scatter = Scatter(self.x_train, split.diagnosis)

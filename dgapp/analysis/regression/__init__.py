@@ -1,0 +1,1 @@
+"""The DGMM family: predict a target from blocks of measures."""

@@ -1,0 +1,123 @@
+"""A simulated cohort of the DSCCA paper's size, in which the truth is known.
+
+Two hidden processes each move some brain measures and some proteins. One follows the diagnosis.
+The other is stronger and has nothing to do with it, so a method that ignores diagnosis finds that
+one. Every measure also depends on four covariates, and volumes on head size.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dgapp.atlases.atlas import DESIKAN
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import SIMULATED_PREFIX
+
+GROUPS = {"HC": 67, "MCI": 67, "AD": 42}
+_NOT_MEASURED = (
+    "unknown",
+    "vessel",
+    "choroid",
+    "hypointensities",
+    "Cerebral-White",
+    "CSF",
+    "Optic",
+    "4th",
+)
+
+
+def _both_sides(*patterns: str) -> tuple[str, ...]:
+    return tuple(p.format(*side) for p in patterns for side in (("lh", "Left"), ("rh", "Right")))
+
+
+def _analytes(fluid: str, first: int, last: int) -> tuple[str, ...]:
+    return tuple(f"{fluid}_protein_{number:03}" for number in range(first, last + 1))
+
+
+DISEASE_BRAIN = _both_sides(
+    "{0}_entorhinal_thickness",
+    "{0}_middletemporal_thickness",
+    "{0}_inferiortemporal_thickness",
+    "{1}-Hippocampus",
+    "{1}-Amygdala",
+)
+DISEASE_PROTEINS = _analytes("csf", 1, 6) + _analytes("plasma", 1, 6)
+UNRELATED_BRAIN = _both_sides(
+    "{0}_precentral_thickness",
+    "{0}_postcentral_thickness",
+    "{0}_cuneus_thickness",
+    "{0}_pericalcarine_thickness",
+    "{1}-Putamen",
+    "{1}-Caudate",
+)
+UNRELATED_PROTEINS = _analytes("csf", 21, 28) + _analytes("plasma", 21, 32)
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    ids: list[str]
+    people: dict[str, list[str] | list[float]]
+    blocks: dict[str, dict[str, Floats]]
+
+
+def simulate(seed: int, links: bool = True, age_with_diagnosis: float = 0.0) -> Simulation:
+    """Without `links`, the measures depend on the covariates alone."""
+    rng = np.random.default_rng(seed)
+    n = sum(GROUPS.values())
+    group = rng.permutation(np.repeat(np.arange(len(GROUPS)), list(GROUPS.values())))
+    stage = (group - group.mean()) / group.std()
+    ageing = age_with_diagnosis * stage + np.sqrt(1 - age_with_diagnosis**2) * rng.normal(size=n)
+    age, education = (75 + 7 * ageing).round(1), np.clip(rng.normal(15.6, 3, n).round(), 6, 20)
+    male, left_handed = rng.random(n) < 0.6, rng.random(n) < 0.08
+    head = 0.6 * (2 * male - 1) + 0.8 * rng.normal(size=n)
+    covariates = np.column_stack([ageing, 2 * male - 1, (education - 15.6) / 3, left_handed])
+    disease, unrelated = 0.85 * stage + 0.53 * rng.normal(size=n), rng.normal(size=n)
+
+    def measures(names: tuple[str, ...], direction: int, shared: float) -> dict[str, Floats]:
+        """In units of the noise, of which the block has the share `shared` in common."""
+        values = np.sqrt(shared) * rng.normal(size=(n, 1))
+        values = values + np.sqrt(1 - shared) * rng.normal(size=(n, len(names)))
+        values += covariates @ rng.normal(
+            [[0.3 * direction], [0.0], [0.0], [0.0]], 0.15, (4, len(names))
+        )
+        if links:
+            values += np.outer(
+                disease, 0.6 * direction * np.isin(names, DISEASE_BRAIN + DISEASE_PROTEINS)
+            )
+            values += np.outer(
+                unrelated, 0.9 * np.isin(names, UNRELATED_BRAIN + UNRELATED_PROTEINS)
+            )
+        return dict(zip(names, values.T, strict=True))
+
+    # Typical values: thickness in mm, and a volume somewhat under the template's.
+    typical = {}
+    for row in DESIKAN.rows:
+        name = row["name"]
+        if any(part in name for part in _NOT_MEASURED):
+            continue
+        if name.startswith("ctx-"):
+            typical[f"{name[4:].replace('-', '_')}_thickness"] = 2.5
+        else:
+            typical[name] = 0.7 * float(row["n_voxels"])
+    brain = measures(tuple(typical), direction=-1, shared=0.3)
+    for name, values in brain.items():
+        thickness = name.endswith("_thickness")
+        brain[name] = typical[name] * np.exp(
+            0.06 * values if thickness else 0.1 * values + 0.07 * head
+        )
+    return Simulation(
+        ids=[f"{SIMULATED_PREFIX}{number:03}" for number in range(1, n + 1)],
+        people={
+            "diagnosis": np.array(list(GROUPS))[group].tolist(),
+            "age": age.tolist(),
+            "sex": np.where(male, "M", "F").tolist(),
+            "education": education.tolist(),
+            "handedness": np.where(left_handed, "L", "R").tolist(),
+            "ICV": (1.53e6 + 1.5e5 * head).round().tolist(),
+        },
+        blocks={
+            "MRI": brain,
+            "CSF": measures(_analytes("csf", 1, 83), direction=1, shared=0.25),
+            "Plasma": measures(_analytes("plasma", 1, 146), direction=1, shared=0.15),
+        },
+    )

@@ -1,0 +1,123 @@
+"""Sparse canonical correlation, by alternating the lasso between the two sides.
+
+With C = X'Y / n, for each pair of penalties it climbs
+
+    u'Cv - λx ‖u‖₁ - λy ‖v‖₁    subject to    u'Qx u = v'Qy v = 1.
+
+For a fixed v the best u is the lasso solution for b = Cv, scaled to u'Qx u = 1. Solving each lasso
+exactly would be wasted while the other side still moves, so a turn takes a few steps of the shared
+solver from where it last stood, and keeps the outcome only if it is better. The objective so never
+falls, and a fit ends when both sides meet their optimality conditions at once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Mask
+from dgapp.core.monitor import Point
+from dgapp.solvers import group_lasso
+from dgapp.solvers.quadratic import Quadratic
+
+MAX_TURNS = 5_000
+STEPS_PER_TURN = 4
+FIRST_STEPS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Weights as (features, fits). Where nothing is selected, both sides are zero."""
+
+    u: Floats
+    v: Floats
+    converged: Mask
+
+
+class _Side:
+    """One side's weights and solver state, as (1, features, fits), for the fits still going."""
+
+    def __init__(
+        self, quadratic: Quadratic, start: Floats, penalties: Floats, scale: float
+    ) -> None:
+        self._quadratic, self.penalties, self._scale = quadratic, penalties, scale
+        self._rho = np.sqrt(np.maximum(penalties / scale, 1e-4))
+        start = np.tile(start[None, :, None] * quadratic.free, len(penalties))
+        self.w, self._qw = self._normalised(start)
+        self._z, self._dual = np.zeros_like(start), np.zeros_like(start)
+
+    def _normalised(self, w: Floats) -> tuple[Floats, Floats]:
+        qw = self._quadratic.times(w)
+        squares = _dot(w, qw)
+        lengths = np.sqrt(np.where(squares > 0, squares, np.inf))
+        return w / lengths, qw / lengths
+
+    def cost(self, w: Floats) -> Floats:
+        return self.penalties * np.abs(w).sum(axis=(0, 1))
+
+    def gain(self, b: Floats) -> Floats:
+        """This side's part of the objective, which is also the scale of its lasso solution."""
+        return _dot(b, self.w) - self.cost(self.w)
+
+    def improve(self, b: Floats, steps: int) -> None:
+        *_, self._z, self._dual = group_lasso.advance(
+            self._quadratic, b, self.penalties, self._rho, self._z, self._dual, steps
+        )
+        w, qw = self._normalised(self._z)
+        gain = self.gain(b)
+        # Near the optimum the gain is flat to rounding error, which must not block the last steps.
+        better = w.any(axis=(0, 1)) & (_dot(b, w) - self.cost(w) >= gain - 1e-14)
+        # From the largest |C| upwards, no pair of features could pay for itself.
+        something = np.minimum(np.abs(b).max(axis=(0, 1)), self._scale) > self.penalties
+        self.w = np.where(better, w, self.w) * something
+        self._qw = np.where(better, qw, self._qw) * something
+
+    def violation(self, b: Floats) -> Floats:
+        size = np.maximum(self.gain(b), 0)
+        distance = group_lasso.violation(self.w, b - size * self._qw, self.penalties)
+        return distance * (self.penalties < self._scale)
+
+    def keep(self, going: Mask) -> None:
+        self.penalties, self._rho = self.penalties[going], self._rho[going]
+        self.w, self._qw, self._z, self._dual = (
+            array.compress(going, axis=2) for array in (self.w, self._qw, self._z, self._dual)
+        )
+
+
+def _dot(first: Floats, second: Floats) -> Floats:
+    return np.einsum("mjk,mjk->k", first, second)
+
+
+def solve(
+    cross: Floats,
+    quadratics: tuple[Quadratic, Quadratic],
+    start: tuple[Floats, Floats],
+    penalties: Floats,
+    tolerance: float,
+    watch: Callable[[Point], None],
+) -> Pairs:
+    """`penalties` is (fits, 2). `tolerance` is on the violation, relative to the largest |C|."""
+    fits, scale = len(penalties), float(np.abs(cross).max()) or 1.0
+    x, y = (_Side(quadratics[k], start[k], penalties[:, k], scale) for k in range(2))
+    u, v = (np.zeros((size, fits)) for size in cross.shape)
+    objectives, violations, active = np.zeros(fits), np.zeros(fits), np.arange(fits)
+    for_x = cross @ y.w
+    for turn in range(1, MAX_TURNS + 1):
+        steps = FIRST_STEPS if turn == 1 else STEPS_PER_TURN
+        x.improve(for_x, steps)
+        for_y = cross.T @ x.w
+        y.improve(for_y, steps)
+        for_x = cross @ y.w
+
+        u[:, active], v[:, active] = x.w[0], y.w[0]
+        objectives[active] = x.gain(for_x) - y.cost(y.w)
+        violations[active] = np.maximum(x.violation(for_x), y.violation(for_y)) / scale
+        watch(Point(turn, float(objectives.mean()), float(violations.max())))
+        going = violations[active] > tolerance
+        if not going.any():
+            break
+        if not going.all():
+            active, for_x = active[going], for_x.compress(going, axis=2)
+            x.keep(going)
+            y.keep(going)
+    return Pairs(u * v.any(axis=0), v, violations <= tolerance)

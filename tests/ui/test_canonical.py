@@ -1,0 +1,125 @@
+import numpy as np
+from PySide6.QtCore import Qt
+
+from dgapp.examples.catalogue import PROTEOMICS
+from dgapp.ui.canonical_tabs import MarkersTab, ScoresTab
+from dgapp.ui.table_view import TableView
+from tests.support import Files
+
+
+def open_tab(user, text):
+    bar = user.workspace.results.view.tabs.tabBar()
+    index = [bar.tabText(i) for i in range(bar.count())].index(text)
+    user.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(index).center())
+    return user.workspace.results.view.tabs.currentWidget()
+
+
+def open_small_study(user, folder, analysis=""):
+    study = Files(folder).write(analysis=analysis)
+    study.write_text(study.read_text().replace("dgmm", "dscca"))
+    user.open_study(study)
+    user.go_to(1)
+    return user.workspace.model
+
+
+def test_from_the_start_page_to_the_canonical_plot(user, tmp_path):
+    folder = PROTEOMICS.save(tmp_path).parent
+    user.click(user.window.start.import_buttons["dscca"])
+    wizard = user.window.wizard
+    user.choose_files(wizard.participants.picker.add_button, folder / "simulated_participants.csv")
+    user.press("Next")
+    user.choose_files(wizard.blocks.add_button, folder / "simulated_MRI.csv")
+    user.press("Next")
+    assert "Each side needs a block" in wizard.blocks.problem.text()
+    user.choose_files(
+        wizard.blocks.add_button, *(folder / f"simulated_{n}.csv" for n in ("CSF", "Plasma"))
+    )
+    user.press("Next")
+    user.tick(wizard.covariates.ticks["ICV", wizard.blocks.editors[0]])
+    user.press("Next")
+    user.press("Finish")
+    user.wait()
+    result = user.run()
+    assert [(b.side, "ICV" in b.covariates) for b in result.cohort.blocks] == [
+        ("X", True),
+        ("Y", False),
+        ("Y", False),
+    ]
+
+    tab = user.workspace.results.view.tabs.currentWidget()
+    assert isinstance(tab, ScoresTab)
+    assert tab.figure.isVisible()
+    user.select(tab.fold, "Fold 3 of 5")
+    scores, test = result.chosen.fold_models[2].scores, result.folds == 2
+    for group in range(3):
+        members = result.cohort.diagnosis == group
+        for points, rows in ((tab.figure.training, ~test), (tab.figure.held_out, test)):
+            np.testing.assert_array_equal(
+                np.transpose(points[group].getData()), scores[rows & members]
+            )
+    assert (
+        f"Simulated data. DSCCA, fold 3 of 5: held-out partial r = {result.chosen.overall.r[2]:.2f}"
+        in tab.figure._title.text
+    )
+
+    markers = open_tab(user, "Weights: CSF + Plasma")
+    assert isinstance(markers, MarkersTab)
+    user.click(markers.common)
+    common = [m.feature.label for m in result.markers("Y") if m.folds == 5 and m.weight]
+    assert [row[0] for row in markers.table.table.rows] == common != []
+    brain = open_tab(user, "Brain")
+    user.select(brain.count, "Common to all folds")
+    common = [m.feature.label for m in result.markers("X") if m.folds == 5 and m.weight]
+    assert [row[0] for row in brain.regions.table.rows] == common != []
+
+
+def test_the_panel_shows_only_what_the_method_uses(user, tmp_path):
+    model = open_small_study(user, tmp_path)
+    user.click(model.expert_button)
+
+    def shown():
+        return {key for key, number in model.numbers.items() if number.isVisible()}
+
+    assert shown() == {"sparsity", "sparsity_y", "guidance", "beta1", "shrinkage"}
+    assert not any(choice.isVisible() for choice in (model.guided, *model.layouts.values()))
+    user.click(model.methods["pma"])
+    assert shown() == {"sparsity", "sparsity_y"}
+    user.open_study(Files(tmp_path).write())
+    user.go_to(1)
+    assert shown() == {"max_regions", "sparsity", "guidance"}
+
+
+def test_beta_replaces_guidance_and_is_refused_past_its_bound(user, tmp_path):
+    model = open_small_study(user, tmp_path, "guidance = 3\nsparsity = 0.2")
+    user.click(model.numbers["beta1"].box)
+    assert user.workspace.study.analysis.guidance is None
+    user.type(model.numbers["beta1"].spin, "0.1")
+    assert "must be below 0.02222" in model._conversion.text()
+    assert user.run() is None
+    assert model.problem.notice.code == "unbounded-beta"
+    user.type(model.numbers["beta1"].spin, "0.02")
+    assert "guidance of 18 for X" in model._conversion.text()
+    np.testing.assert_allclose(user.run().chosen.refit.guidance, 18)
+
+
+def test_the_papers_tables_and_the_live_curve(user, tmp_path):
+    user.click(open_small_study(user, tmp_path, "guidance = 3").compare)
+    result = user.run()
+    tables = {v.table.title: v.table for v in open_tab(user, "Performance").findChildren(TableView)}
+    link = result.chosen.overall
+    training, held_out, *others = tables["Canonical correlation in each fold"].rows
+    assert training[:3] == ("DSCCA", "Training", f"{link.train_r[0]:.3f}")
+    assert held_out[-2:] == (f"{link.r[4]:.3f}", f"{link.r.mean():.3f}")
+    assert len(others) == 4
+    assert len(tables["SVM accuracy in each fold"].rows) == 3 * 3 * 2
+    curves = [item.getData()[1] for item in user.workspace.results.live.objective.items]
+    assert curves[0].tolist() == [
+        point.objective for point in user.window.jobs._monitor.progress().curves[-1].points
+    ]
+
+
+def test_nothing_selected_is_shown_plainly(user, tmp_path):
+    open_small_study(user, tmp_path, "sparsity = 1\nguidance = 3")
+    user.run()
+    assert "nothing selected" in open_tab(user, "Scores").figure._title.text
+    assert not open_tab(user, "Weights: VBM").table.table.rows

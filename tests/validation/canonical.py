@@ -1,0 +1,69 @@
+"""The DSCCA measurements in docs/validation.md. Run `python -m tests.validation.canonical`."""
+
+import time
+from unittest.mock import patch
+
+import numpy as np
+
+from dgapp.analysis.canonical import fitting
+from dgapp.examples.catalogue import PROTEOMICS, proteomics_tables
+from dgapp.examples.proteomics import DISEASE_BRAIN
+from tests.support import load_files, run
+
+COHORTS = range(1, 6)
+
+
+def simulated(seed, **options):
+    return load_files(PROTEOMICS.files() | proteomics_tables(seed, **options))
+
+
+def recovery(method, seeds=COHORTS, **settings):
+    """Means of: imaging weight on the disease link, accuracy, held-out r, and features selected."""
+    rows = []
+    for seed in seeds:
+        result = run(simulated(seed), method, **settings)
+        sizes = {marker.feature.name: abs(marker.weight) for marker in result.markers("X")}
+        chosen = result.chosen
+        rows.append(
+            (
+                sum(sizes[name] for name in DISEASE_BRAIN) / sum(sizes.values()),
+                chosen.over_pairs("accuracy").mean(),
+                chosen.overall.r.mean(),
+                np.count_nonzero(np.concatenate(chosen.refit.weights)),
+            )
+        )
+    return np.mean(rows, axis=0)
+
+
+def null(cohorts, age_with_diagnosis, **settings):
+    """The mean held-out r, and how many cohorts had p <= 0.05."""
+    links = [
+        run(
+            simulated(seed, links=False, age_with_diagnosis=age_with_diagnosis), "dscca", **settings
+        ).chosen.overall
+        for seed in range(100, 100 + cohorts)
+    ]
+    return np.mean([link.r for link in links]), sum(link.p_value <= 0.05 for link in links)
+
+
+def main():
+    def show(name, method="dscca", **settings):
+        started = time.perf_counter()
+        found = recovery(method, **settings).round(3)
+        print(name, found, f"{(time.perf_counter() - started) / len(COHORTS):.0f} s", flush=True)
+
+    print("weight on the disease link, accuracy, r, selected; time for one cohort")
+    for method in ("dscca", "scca", "pma"):
+        show(method, method)
+    for shrinkage in (0.5, 0):
+        show(f"shrinkage {shrinkage}", shrinkage=shrinkage)
+    choose = fitting.choose
+    with patch.object(fitting, "choose", lambda scores, allowed, _: choose(scores, allowed, False)):
+        show("best score")
+    for correlation in (0, 0.6):
+        print(f"null, age with diagnosis {correlation}:", null(30, correlation), flush=True)
+    print("null, as published:", null(5, 0, protocol="as published"))
+
+
+if __name__ == "__main__":
+    main()
