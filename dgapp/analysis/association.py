@@ -23,6 +23,20 @@ def unit_columns(residuals: Floats, originals: Floats) -> Floats:
     return residuals / np.where(real, lengths, np.inf)
 
 
+def fit_observed(design: Floats, values: Floats) -> Floats:
+    """Least squares for each column on the rows where it is not NaN. `design` is well scaled."""
+    observed = ~np.isnan(values)
+    products = design.T @ np.where(observed, values, 0)
+    coefficients = np.linalg.pinv(design.T @ design, rtol=ROUNDING, hermitian=True) @ products
+    gaps, terms = np.flatnonzero(~observed.all(axis=0)), design.shape[1]
+    if gaps.size:
+        pairs = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
+        grams = (observed[:, gaps].T @ pairs).reshape(-1, terms, terms)
+        inverses = np.linalg.pinv(grams, rtol=ROUNDING, hermitian=True)
+        coefficients[:, gaps] = np.einsum("jab,bj->aj", inverses, products[:, gaps])
+    return coefficients
+
+
 class Nuisance:
     """An intercept and some columns, whose effect is to be set aside."""
 
@@ -39,6 +53,10 @@ class Nuisance:
 
     def residuals(self, scores: Floats) -> Floats:
         return scores - self._basis @ (self._basis.T @ scores)
+
+    def observed_residuals(self, values: Floats) -> Floats:
+        """Each column's residuals among the rows that have it, and zero in the rest."""
+        return np.nan_to_num(values - self._basis @ fit_observed(self._basis, values))
 
     def directions(self, scores: Floats) -> Floats:
         return unit_columns(self.residuals(scores), scores)

@@ -11,6 +11,8 @@ from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
 from dgapp.core.result import Link
 
+Scores = tuple[Floats, Floats]  # some scores, as (everyone, scores), and the one they should follow
+
 
 @dataclass(frozen=True, eq=False)
 class OuterFolds:
@@ -19,29 +21,29 @@ class OuterFolds:
     seed: Sequence[int]
     monitor: Monitor
 
-    def links(self, by_fold: Sequence[tuple[Floats, Floats]]) -> list[Link]:
-        """One for each score, all tested on the same permutations.
+    def links(self, by_fold: Sequence[Scores], within: Sequence[Scores] = ()) -> list[Link]:
+        """One for each score of each fold's model, all tested on the same permutations.
 
-        Each fold's model gives scores, as (everyone, scores), and the one that they should follow.
+        `within` has the scores for the test within diagnosis, if those are others.
         """
         design, rows = self.cohort.design(), []
-        for fold, (scores, other) in enumerate(by_fold):
-            test = self.folds == fold
-            tested, y, groups = scores[test], other[test], self.cohort.diagnosis[test]
-            overall, within = Nuisance(design[test]), Nuisance(design[test], indicators(groups))
-            rng = np.random.default_rng([*self.seed, fold])
-            rows.append(
-                (
-                    overall.correlation(tested, y),
-                    within.correlation(tested, y),
-                    Nuisance(design[~test]).correlation(scores[~test], other[~test]),
-                    permutation_p(tested, y, overall, np.zeros_like(groups), rng, self.monitor),
-                    permutation_p(tested, y, within, groups, rng, self.monitor),
+        for fold, (plain, grouped) in enumerate(zip(by_fold, within or by_fold, strict=True)):
+            test, rng = self.folds == fold, np.random.default_rng([*self.seed, fold])
+            groups = self.cohort.diagnosis[test]
+            row = [Nuisance(design[~test]).correlation(plain[0][~test], plain[1][~test])]
+            for (scores, other), strata in ((plain, np.zeros_like(groups)), (grouped, groups)):
+                nuisance, pair = (
+                    Nuisance(design[test], indicators(strata)),
+                    (scores[test], other[test]),
                 )
-            )
+                row += [
+                    nuisance.correlation(*pair),
+                    permutation_p(*pair, nuisance, strata, rng, self.monitor),
+                ]
+            rows.append(row)
         return [
             Link(r, r_within, train_r, _pool(p), _pool(p_within))
-            for r, r_within, train_r, p, p_within in np.transpose(rows, (2, 1, 0))
+            for train_r, r, p, r_within, p_within in np.transpose(rows, (2, 1, 0))
         ]
 
     def held_out(self, by_fold: Sequence[Floats]) -> Floats:

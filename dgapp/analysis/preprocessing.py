@@ -1,10 +1,10 @@
-"""Impute, adjust for covariates and z-score, learning from training rows only."""
+"""Adjust for covariates, impute and z-score, learning from training rows only."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dgapp.analysis.association import ROUNDING, Nuisance, indicators, unit_columns
+from dgapp.analysis.association import ROUNDING, Nuisance, fit_observed, indicators, unit_columns
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Block, Cohort
 
@@ -13,9 +13,9 @@ from dgapp.core.cohort import Block, Cohort
 class Preprocessor:
     """What one block's training rows taught. Applying it needs no diagnosis and no target."""
 
-    medians: Floats
     covariate_means: Floats
     effects: Floats
+    medians: Floats
     means: Floats
     scales: Floats  # infinite for a constant column, which so becomes zero
 
@@ -24,27 +24,34 @@ class Preprocessor:
         return np.isinf(self.scales)
 
     def apply(self, values: Floats, covariates: Floats) -> Floats:
-        filled = np.where(np.isnan(values), self.medians, values)
-        adjusted = filled - (covariates - self.covariate_means) @ self.effects
-        return (adjusted - self.means) / self.scales
+        adjusted = values - (covariates - self.covariate_means) @ self.effects
+        return (np.where(np.isnan(values), self.medians, adjusted) - self.means) / self.scales
 
 
 def fit_preprocessor(values: Floats, covariates: Floats, diagnosis: Ints) -> Preprocessor:
-    medians = _medians(values)
-    filled = np.where(np.isnan(values), medians, values)
+    covariate_means, effects = (
+        covariates.mean(axis=0),
+        covariate_effects(values, covariates, diagnosis),
+    )
+    # Adjusting comes first. An imputed value has no age effect, so subtracting one would plant it
+    # in every block where that person has a gap.
+    adjusted = values - (covariates - covariate_means) @ effects
+    medians = _medians(adjusted)
+    filled = np.where(np.isnan(values), medians, adjusted)
+    scales = filled.std(axis=0)
+    scales[scales <= ROUNDING * np.abs(np.nan_to_num(values)).max(axis=0)] = np.inf
+    return Preprocessor(covariate_means, effects, medians, filled.mean(axis=0), scales)
 
-    # Regressing on what is left of the covariates after diagnosis gives their effects with
-    # diagnosis in the model (Frisch-Waugh-Lovell), so the disease effect stays in the features.
-    within = Nuisance(indicators(diagnosis)).residuals(covariates)
+
+def covariate_effects(values: Floats, covariates: Floats, diagnosis: Ints) -> Floats:
+    """With diagnosis in the model, so that subtracting them leaves the disease's effect."""
+    groups = indicators(diagnosis)
+    # A covariate that only differs between groups has nothing left here, and so gets no effect.
+    within = Nuisance(groups).residuals(covariates)
     directions = unit_columns(within, covariates)
     lengths = np.where(directions.any(axis=0), np.linalg.norm(within, axis=0), np.inf)
-    means = filled.mean(axis=0)
-    effects = np.linalg.pinv(directions, rtol=1e-8) @ (filled - means) / lengths[:, None]
-
-    covariate_means = covariates.mean(axis=0)
-    scales = (filled - (covariates - covariate_means) @ effects).std(axis=0)
-    scales[scales <= ROUNDING * np.abs(filled).max(axis=0)] = np.inf
-    return Preprocessor(medians, covariate_means, effects, means, scales)
+    design = np.hstack([directions, unit_columns(groups, groups)])
+    return fit_observed(design, values - _medians(values))[: len(lengths)] / lengths[:, None]
 
 
 def _medians(values: Floats) -> Floats:
@@ -86,8 +93,8 @@ def adjusted_beforehand(cohort: Cohort, on_controls: bool) -> Cohort:
     def adjust(block: Block) -> Block:
         design = cohort.design(block)
         values = np.where(np.isnan(block.values), _medians(block.values), block.values)
-        fitted = fit_preprocessor(values[rows], design[rows], np.zeros(rows.sum(), dtype=np.intp))
-        adjusted = values - (design - fitted.covariate_means) @ fitted.effects
+        effects = covariate_effects(values[rows], design[rows], np.zeros(rows.sum(), dtype=np.intp))
+        adjusted = values - (design - design.mean(axis=0)) @ effects
         return replace(block, values=adjusted, covariates=())
 
     return replace(cohort, blocks=tuple(map(adjust, cohort.blocks)), covariates=())

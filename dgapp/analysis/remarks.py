@@ -124,15 +124,17 @@ def _on_regression(cohort: Cohort, folds: Ints, chosen: RegressionOutcome) -> It
 
 def _on_canonical(chosen: CanonicalOutcome) -> Iterator[Notice]:
     final = chosen.refit.scores.ravel()
-    agreement = [
-        np.corrcoef(final, model.scores.ravel())[0, 1] if final.any() and model.scores.any() else 0
-        for model in chosen.fold_models
-    ]
-    if final.any() and (others := sum(r < 0.5 for r in agreement)):
+    if not final.any():
+        return
+    found = [model.scores.ravel() for model in chosen.fold_models if model.scores.any()]
+    if empty := len(chosen.fold_models) - len(found):
+        cause = f"Nothing was selected in {counted(empty, 'fold')}, whose r counts as zero."
+        yield Notice("empty-folds", "warning", cause)
+    if others := sum(int(np.corrcoef(final, scores)[0, 1] < 0.5) for scores in found):
         yield Notice(
             "folds-disagree",
             "warning",
-            f"In {others} of the {len(agreement)} folds the scores correlate at under 0.5 with the "
+            f"In {counted(others, 'fold')} the scores correlate at under 0.5 with the "
             "final model's: those folds found another pattern, or its reverse. The held-out "
             "results then say little about the weights shown.",
             "Do not pool the folds' scores, and rely only on markers common to all folds.",

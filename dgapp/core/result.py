@@ -172,6 +172,12 @@ class CanonicalOutcome(Outcome[CanonicalModel]):
         values = [getattr(contrast, metric) for contrast in self.contrasts]
         return np.mean(values, axis=0) if values else None
 
+    @property
+    def separates(self) -> bool:
+        """Whether a score's held-out AUC is 0.6 or more, and two standard errors above chance."""
+        aucs = [auc for name in ("auc_x", "auc_y") if (auc := self.over_pairs(name)) is not None]
+        return any(a.mean() >= max(0.6, 0.5 + 2 * a.std(ddof=1) / len(a) ** 0.5) for a in aucs)
+
 
 T = TypeVar("T", RegressionOutcome, CanonicalOutcome)
 

@@ -102,7 +102,7 @@ class Analysis(Section):
     guidance: float | None = Field(default=None, ge=0, le=MAX_GUIDANCE, strict=True)
     max_regions: int | None = Field(default=None, ge=1, strict=True)
     sparsity_y: float | None = Field(default=None, ge=0, le=1, strict=True)
-    shrinkage: float | None = Field(default=None, ge=0, le=1, strict=True)
+    shrinkage: float | None = Field(default=None, ge=0, lt=1, strict=True)
     alpha: float | None = Field(default=None, ge=0, le=1, strict=True)
     beta1: float | None = Field(default=None, ge=0, le=1_000, strict=True)
     beta2: float | None = Field(default=None, ge=0, le=1_000, strict=True)

@@ -8,7 +8,7 @@ from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Cohort
 from dgapp.figures import style
 
-_SYMBOLS = "osdtp"  # five shapes and six colours tell thirty groups apart
+_SYMBOLS = ("o", "s", "t1", "d", "p")  # five shapes and six colours tell thirty groups apart
 
 
 class CanonicalFigure(pg.GraphicsLayoutWidget):
@@ -21,7 +21,7 @@ class CanonicalFigure(pg.GraphicsLayoutWidget):
         self.plot = self.addPlot(1, 0)
         x, y = (f"{cohort.side_name('X')} score (Xu)", f"{cohort.side_name('Y')} score (Yv)")
         style.style_plot(self.plot, x, y)
-        self.plot.getAxis("left").setWidth(50)
+        self.plot.getAxis("left").setWidth(60)
         legend = pg.LegendItem(labelTextColor=style.INK, colCount=1 + len(cohort.groups) // 12)
         self.training, self.held_out = [], []
         for number, group in enumerate(cohort.groups):

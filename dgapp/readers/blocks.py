@@ -20,7 +20,7 @@ from dgapp.readers.numbers import is_numeric, number_notices, read_numbers
 from dgapp.readers.roster import Found, Roster, by_name
 from dgapp.readers.table import Table, no_such_column, same_name
 
-IN_USE = "in use as the diagnosis, the target or a covariate"
+IN_USE = "the diagnosis, target or a covariate"
 IDENTIFIER = "an identifier"
 TEXT = "text, not numbers"
 WHOLE_BRAIN = "a whole-brain total, not a region"
@@ -83,7 +83,7 @@ def read_block(
     notices = [
         Notice(
             "not-features",
-            "warning" if reason == TEXT else "info",
+            "warning" if reason == TEXT and _has_numbers(columns, group) else "info",
             f"Not counted among the measures of {source.name}, being {reason}: {listing(group)}.",
         )
         for reason, group in left_out.items()
@@ -105,3 +105,8 @@ def read_block(
         notices.append(Notice("demographic-feature", "warning", cause, remedy))
     notices += number_notices(source.name, [c for name in names for _, c in columns[name]])
     return Block(source.name, features, values), notices
+
+
+def _has_numbers(columns: dict[str, Found], names: Sequence[str]) -> bool:
+    cells = (cell for name in names for _, column in columns[name] for cell in set(column.cells))
+    return any(re.match(r"[<>+-]?\d", cell) for cell in cells)

@@ -77,7 +77,7 @@ class Inclusion:
             if gaps := int(np.isnan(block.values[self.kept]).sum()):
                 cause = (
                     f"In {block.name}, {counted(gaps, 'missing value')} will take the median of "
-                    "the training participants."
+                    "the training participants, after any adjustment."
                 )
                 self.notices.append(Notice("imputed", "info", cause))
         return blocks

@@ -38,21 +38,26 @@ def comparison_table(result: CanonicalResult) -> TextTable:
             _percent(m.over_pairs("accuracy")),
             _percent(m.over_pairs("balanced_accuracy")),
         )
-        for m in result.methods
+        for m in _chosen_first(result)
     ]
     footnote = (
         "Held-out people only: mean ± SD over the 5 outer folds, which are the same for every "
         f"method. r is the correlation of the two scores"
         f"{', given the covariates' * result.partial}, "
         f"and “within” is among people with the same diagnosis. {P_VALUE_NOTE} Accuracy is the "
-        "mean over pairs of groups. Your method is in bold. "
+        "mean over pairs of groups; judge by the balanced one, for which chance is 50%. Each "
+        "fold is tuned anew, and may keep more or fewer measures than the final model. "
         + GUIDANCE_NOTE
         * any(m.method.guided for m in result.methods)
     )
-    columns = ("Method", "What it does", *LINK_COLUMNS, "Accuracy", "Balanced")
-    emphasised = result.methods.index(result.chosen)
+    columns = ("Method", "What it does", *LINK_COLUMNS, "Accuracy", "Balanced accuracy")
     return TextTable(
-        "How closely the two sides go together", columns, rows, footnote, 2, emphasised
+        "How closely the sides go together, and how well they separate the diagnoses",
+        columns,
+        rows,
+        footnote,
+        2,
+        0,
     )
 
 
@@ -73,6 +78,7 @@ def correlation_table(result: CanonicalResult) -> TextTable:
 
 
 def separation_table(result: CanonicalResult) -> TextTable:
+    sizes = dict(zip(result.cohort.groups, result.cohort.group_sizes, strict=True))
     rows = [
         (
             m.method.label,
@@ -80,6 +86,7 @@ def separation_table(result: CanonicalResult) -> TextTable:
             spread(pair.auc_x),
             spread(pair.auc_y),
             _percent(pair.accuracy),
+            f"{max(sizes[g] for g in pair.groups) / sum(sizes[g] for g in pair.groups):.1%}",
             _percent(pair.balanced_accuracy),
         )
         for m in _chosen_first(result)
@@ -87,12 +94,22 @@ def separation_table(result: CanonicalResult) -> TextTable:
     ]
     return TextTable(
         "How well the scores tell groups apart, in held-out people",
-        ("Method", "Groups", "AUC of X score", "AUC of Y score", "Accuracy", "Balanced accuracy"),
+        (
+            "Method",
+            "Groups",
+            "AUC of X score",
+            "AUC of Y score",
+            "Accuracy",
+            "Naming the larger",
+            "Balanced accuracy",
+        ),
         rows,
         f"X is {result.cohort.side_name('X')} and Y is {result.cohort.side_name('Y')}. Accuracy is "
         "that of a linear SVM (C = 1) on both scores, trained on each fold's training people. "
         "Balanced accuracy counts both groups equally, so chance is 50%, as it is 0.5 for AUC. "
-        "With groups of unequal size the SVM may name the larger for everyone, whatever the AUC.",
+        "With groups of unequal size the SVM may name the larger for everyone, whatever the AUC."
+        + " What the covariates say about the groups is set aside."
+        * result.partial,
         text_columns=2,
     )
 

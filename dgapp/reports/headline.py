@@ -39,6 +39,8 @@ def _finding(result: Result) -> str:
     evidence = f"held-out {'partial ' * result.partial}r = {r:z.2f}, {_p(overall.p_value)}"
     evidence_within = f"r = {within:z.2f}, {_p(overall.p_value_within_diagnosis)}"
 
+    if not any(weights.any() for model in result.chosen.fold_models for weights in model.weights):
+        return f"The sparsity removes every measure, so no link between {pair} could be tested."
     if not found_a_link(result):
         if result.flawless.p_value > LEVEL:
             return (
@@ -65,8 +67,13 @@ def _finding(result: Result) -> str:
 
 def _top(result: Result) -> str:
     if isinstance(result, CanonicalResult):
-        firsts = [result.markers(side)[0] for side in SIDES]
-        top = [f"{marker.feature.label} ({marker.block})" for marker in firsts if marker.weight]
+        if any(notice.code == "folds-disagree" for notice in result.notices):
+            return "The folds disagree on which measures carry it."
+        top = [
+            f"{'higher' if marker.weight > 0 else 'lower'} {marker.feature.label} ({marker.block})"
+            for marker in (result.markers(side)[0] for side in SIDES)
+            if marker.weight
+        ]
     else:
         top = [row.feature.label for row in result.selected[:3]]
     return f"Weighted most: {'; '.join(top)}." if top else ""
@@ -78,15 +85,27 @@ def _separation(result: Result) -> str:
     x, y = (result.chosen.over_pairs(metric) for metric in ("auc_x", "auc_y"))
     if x is None or y is None:
         return ""
+    cohort = result.cohort
+    sides = zip((x, y), map(cohort.side_name, SIDES), strict=True)
+    aucs = "mean AUC " + ", ".join(f"{auc.mean():.2f} for {name}" for auc, name in sides)
+    if result.chosen.separates:
+        return f"It separates the diagnoses ({aucs})."
     return (
-        f"The two scores tell groups apart with a mean AUC of {x.mean():.2f} and {y.mean():.2f} "
-        "(0.5 is chance)."
+        f"It does not clearly separate the diagnoses ({aucs}), so it may be unrelated to disease."
     )
 
 
 def _limits(result: Result) -> str:
-    if not any(weights.any() for weights in result.chosen.refit.weights):
-        return "The penalty left nothing selected in the final model."
-    if cap := result.analysis.max_regions:
-        return f"The model was limited to {cap:,} regions or measures, which can weaken the link."
-    return "The sparsity was fixed, not tuned." * result.analysis.fixed_sparsity
+    """The settings that shaped the result, and that a reader would not assume."""
+    analysis, chosen = result.analysis, result.chosen
+    fixed = ["sparsity"] * analysis.fixed_sparsity
+    fixed += ["guidance"] * (analysis.fixed_guidance and chosen.method.guided)
+    notes = {
+        "The final model has nothing selected.": not any(w.any() for w in chosen.refit.weights),
+        f"Fixed by hand: {listing(fixed)}.": fixed,
+        f"The model was limited to {analysis.max_regions} regions or measures, which can weaken "
+        "the link.": analysis.max_regions,
+        "Tuning switched the diagnosis guidance off.": isinstance(result, CanonicalResult)
+        and any(notice.code == "guidance-zero" for notice in result.notices),
+    }
+    return " ".join(note for note, applies in notes.items() if applies)

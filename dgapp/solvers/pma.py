@@ -26,10 +26,11 @@ def solve(
         pull = cross.T @ u
         v, previous = best_within(pull, bounds[:, 1]), v
         moves = np.abs(v - previous).max(axis=0)
-        watch(Point(turn, float((pull * v).sum(axis=0).mean()), float(moves.max())))
+        objectives = (pull * v).sum(axis=0)
+        watch(Point(turn, float(objectives.mean()), float(moves.max())))
         if moves.max() <= tolerance:
             break
-    return sparse_cca.Pairs(u * v.any(axis=0), v, moves <= tolerance)
+    return sparse_cca.Pairs(u * v.any(axis=0), v, objectives, moves <= tolerance)
 
 
 def best_within(pull: Floats, bounds: Floats) -> Floats:

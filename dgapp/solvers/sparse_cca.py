@@ -22,7 +22,6 @@ from dgapp.solvers.quadratic import Quadratic
 
 MAX_TURNS = 5_000
 STEPS_PER_TURN = 4
-FIRST_STEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +30,7 @@ class Pairs:
 
     u: Floats
     v: Floats
+    objectives: Floats
     converged: Mask
 
 
@@ -41,8 +41,11 @@ class _Side:
         self, quadratic: Quadratic, start: Floats, penalties: Floats, scale: float
     ) -> None:
         self._quadratic, self.penalties, self._scale = quadratic, penalties, scale
-        self._rho = np.sqrt(np.maximum(penalties / scale, 1e-4))
-        start = np.tile(start[None, :, None] * quadratic.free, len(penalties))
+        # The first turn decides which optimum is reached, so it is solved closely. Without a ridge
+        # the lasso is ill conditioned, and wants more steps and longer ones.
+        self.first_steps, stiffness = (30, 1.0) if quadratic.ridge else (200, 0.4)
+        self._rho = stiffness * np.sqrt(np.maximum(penalties / scale, 1e-4))
+        start = start * quadratic.free
         self.w, self._qw = self._normalised(start)
         self._z, self._dual = np.zeros_like(start), np.zeros_like(start)
 
@@ -96,14 +99,14 @@ def solve(
     tolerance: float,
     watch: Callable[[Point], None],
 ) -> Pairs:
-    """`penalties` is (fits, 2). `tolerance` is on the violation, relative to the largest |C|."""
+    """Each start is (features, fits) and `penalties` is (fits, 2). `tolerance` is of max |C|."""
     fits, scale = len(penalties), float(np.abs(cross).max()) or 1.0
     x, y = (_Side(quadratics[k], start[k], penalties[:, k], scale) for k in range(2))
     u, v = (np.zeros((size, fits)) for size in cross.shape)
     objectives, violations, active = np.zeros(fits), np.zeros(fits), np.arange(fits)
     for_x = cross @ y.w
     for turn in range(1, MAX_TURNS + 1):
-        steps = FIRST_STEPS if turn == 1 else STEPS_PER_TURN
+        steps = x.first_steps if turn == 1 else STEPS_PER_TURN
         x.improve(for_x, steps)
         for_y = cross.T @ x.w
         y.improve(for_y, steps)
@@ -120,4 +123,4 @@ def solve(
             active, for_x = active[going], for_x.compress(going, axis=2)
             x.keep(going)
             y.keep(going)
-    return Pairs(u * v.any(axis=0), v, violations <= tolerance)
+    return Pairs(u * v.any(axis=0), v, objectives, violations <= tolerance)

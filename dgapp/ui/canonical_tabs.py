@@ -25,8 +25,8 @@ class ScoresTab(QWidget):
         self.method.setCurrentText(result.chosen.method.label)
         self.method.setAccessibleName("Method to show")
         self._note = label(role="muted")
-        methods = [self.method] * (len(result.methods) > 1)
-        side = panel(column(*methods, self.fold, self._note, None))
+        methods = [label("Method", "heading"), self.method] * (len(result.methods) > 1)
+        side = panel(column(*methods, label("People", "heading"), self.fold, self._note, None))
         side.setFixedWidth(260)
         self.setLayout(row(self.figure, side, grow=self.figure, margin=10))
         self.fold.currentIndexChanged.connect(self._draw)
@@ -72,9 +72,13 @@ class MarkersTab(QWidget):
         legend = label(
             "Red raises this side's score as the measure rises. Blue lowers it.", "muted"
         )
+        if result.chosen.method.guided and result.chosen.separates:
+            first, *_, last = result.cohort.groups
+            legend.setText(f"{legend.text()} The scores rise from {first} towards {last}.")
         footnote = label(
             "Weights are for z-scored measures, from the model fitted to everyone. Folds counts "
-            "the cross-validation models that also selected the measure. A weight is not a test.",
+            "the cross-validation models that also selected the measure. They share most of "
+            "their people, so a chance finding can recur in all. A weight is not a test.",
             "muted",
         )
         layout = row(margin=10)
@@ -88,13 +92,15 @@ class MarkersTab(QWidget):
 
     def _draw(self) -> None:
         result, side = self._result, self._side
-        needed = len(result.chosen.fold_models) * self.common.isChecked()
-        markers = [m for m in result.markers(side) if m.weight and m.folds >= needed]
+        folds, common = len(result.chosen.fold_models), self.common.isChecked()
+        markers = [m for m in result.markers(side) if (m.folds == folds if common else m.weight)]
         several = sum(block.side == side for block in result.cohort.blocks) > 1
         names = [f"{m.block}: {m.feature.label}" if several else m.feature.label for m in markers]
         self.bars.show_weights(names[:MOST], [marker.weight for marker in markers[:MOST]], True)
         table = marker_table(result, side, markers)
         self.table.show_table(table)
         self._count.setText(table.title)
-        heading = f"The largest weights of {result.cohort.side_name(side)}"
+        heading = (
+            f"The {min(MOST, len(markers))} largest weights of {result.cohort.side_name(side)}"
+        )
         self._heading.setText(heading if markers else "Nothing selected")

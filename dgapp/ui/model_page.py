@@ -56,6 +56,7 @@ class ModelPage(QWidget):
         self.problem = ProblemBanner()
         self.run_button = button("Run the analysis", self.run_requested.emit, "primary")
         self._method, self._conversion = label(role="info"), label(role="muted")
+        self.beta_problem = ProblemBanner()
 
         self.guided = QCheckBox("Diagnosis guidance (recommended)")
         self.guided.setToolTip("The λ2 term of the DGMM paper")
@@ -91,21 +92,21 @@ class ModelPage(QWidget):
             ),
             "beta2": OptionalNumber("Another β for side Y:", "β2", _fraction(0.001, 0.001, 6)),
             "alpha": OptionalNumber(
-                f"Another α than {DEFAULT_ALPHA}:",
+                f"Change α from {DEFAULT_ALPHA} to:",
                 "Weighs closeness within groups against distance between them",
                 _fraction(DEFAULT_ALPHA),
             ),
             "shrinkage": OptionalNumber(
-                f"Another shrinkage than {DEFAULT_SHRINKAGE}:",
+                f"Change the shrinkage from {DEFAULT_SHRINKAGE} to:",
                 "Steadies the weights of correlated measures. The paper has none.",
                 _fraction(DEFAULT_SHRINKAGE),
             ),
         }
+        self.numbers["shrinkage"].spin.setProperty("maximum", 0.99)  # 1 would undo the guidance
         self.seed = QSpinBox(maximum=MAX_SEED)
         self.seed.setAccessibleName("Random seed")
         self.published = QCheckBox("Follow the protocol as published")
         self.expert_button = QToolButton(autoRaise=True)
-        self.expert_button.setText("Expert settings")
         self.expert_button.setCheckable(True)
         self.expert_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._lay_out()
@@ -127,7 +128,9 @@ class ModelPage(QWidget):
         self._canonical = card(label("Which link to look for", "heading"), *self.methods.values())
         self._paper = panel(
             column(
-                row(numbers["beta1"], numbers["beta2"], numbers["alpha"], None), self._conversion
+                row(numbers["beta1"], numbers["beta2"], numbers["alpha"], None),
+                self._conversion,
+                self.beta_problem,
             )
         )
         self._conversion.setIndent(22)
@@ -144,7 +147,8 @@ class ModelPage(QWidget):
             numbers["shrinkage"],
             row(label("Random seed, which decides the folds:", wrap=False), self.seed, None),
             _hinted(
-                self.published, "For replicating the paper only: its results can be optimistic."
+                self.published,
+                "For replicating the paper only. It is slower, and its results can mislead.",
             ),
         )
         compare = _hinted(
@@ -178,10 +182,15 @@ class ModelPage(QWidget):
 
     def show_analysis(self, analysis: Analysis, blocks: int, people: int) -> None:
         self._analysis, self._block_count, self._people = analysis, blocks, people
+        for key in ("beta1", "beta2") if people else ():
+            self.numbers[key].suggest(10 / (people * (1 + 10 * (1 - DEFAULT_ALPHA))))  # guidance 10
         self._refresh()
-        # Settings that differ from the defaults are never out of sight.
-        if analysis.model_dump(exclude_defaults=True).keys() - {"method", "compare", "max_regions"}:
+        if self._expert_changes():  # so that they are never out of sight
             self.expert_button.setChecked(True)
+
+    def _expert_changes(self) -> int:
+        changed = self._analysis.model_dump(exclude_defaults=True)
+        return len(changed.keys() - {"method", "compare", "max_regions"})
 
     def _refresh(self) -> None:
         analysis, method, numbers = self._analysis, METHODS[self._analysis.method], self.numbers
@@ -207,6 +216,8 @@ class ModelPage(QWidget):
         apart = method.layout is Layout.SINGLE and self._block_count > 1
         cap = f"Keep at most this many regions or measures{' per block' * apart}:"
         numbers["max_regions"].box.setText(cap)
+        changes = self._expert_changes()
+        self.expert_button.setText("Expert settings" + f" ({changes} changed)" * bool(changes))
         self._conversion.setText(self._converted())
 
         guided = method.guided or analysis.compare or analysis.fixed_guidance
@@ -226,12 +237,14 @@ class ModelPage(QWidget):
             widget.setVisible(shown)
 
     def _converted(self) -> str:
+        self.beta_problem.report(None)
         if self._analysis.beta1 is None or not self._people:
-            return ""
+            return "The paper's α and β together amount to one strength of guidance."
         try:
             x, y = guidance_from_paper(self._analysis, self._people)
         except InputError as error:
-            return error.notice.text
+            self.beta_problem.report(error.notice)
+            return ""
         return f"For {self._people:,} people that is a guidance of {x:.3g} for X and {y:.3g} for Y."
 
     def _regression_chosen(self) -> None:

@@ -30,7 +30,12 @@ class OptionalNumber(QWidget):
     def show_value(self, value: Any) -> None:
         self.box.setChecked(value is not None)
         self.spin.setEnabled(value is not None)
-        if value is not None and value != self.spin.value():
+        if value is not None:
+            self.suggest(value)
+
+    def suggest(self, value: Any) -> None:
+        """Put a number in the box, without counting that as an edit."""
+        if value != self.spin.value():
             self.spin.blockSignals(True)
             self.spin.setValue(value)
             self.spin.blockSignals(False)

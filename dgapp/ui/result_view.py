@@ -1,5 +1,7 @@
 """One result: the headline, then its figures and tables in tabs."""
 
+import re
+
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from dgapp.core.cohort import SIDES
@@ -42,7 +44,7 @@ def _tables(*tables: TextTable) -> QWidget:
 class ResultView(QWidget):
     def __init__(self, result: Result) -> None:
         super().__init__()
-        self.headline = label(headline(result), "lead")
+        self.headline = label(re.sub(r" ([=<]) ", "\u00a0\\1\u00a0", headline(result)), "lead")
         self.tabs = QTabWidget()
         self.brain = None
         if maps := weight_maps(result):

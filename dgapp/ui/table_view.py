@@ -90,8 +90,13 @@ class TableView(QTableView):
         """Show every row, for a table on a page that scrolls as a whole."""
         rows = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(rows + 2 * self.frameWidth())
-        columns = range(len(self.table.columns))
-        self.setMinimumWidth(sum(self.sizeHintForColumn(section) + 14 for section in columns))
+        header = self.horizontalHeader()
+        width = sum(
+            max(header.sectionSizeHint(section), self.sizeHintForColumn(section)) + 12
+            for section in range(len(self.table.columns))
+        )
+        self.setMinimumWidth(width)
+        self.setMaximumWidth(max(width + 120, 560))  # so that the eye can follow a row
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 

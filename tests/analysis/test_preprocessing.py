@@ -11,10 +11,11 @@ def test_covariate_effects_are_estimated_with_diagnosis_in_the_model():
     cohort = make_cohort(covariates=True, gaps=True)
     train, test = np.arange(70), np.arange(70, 90)
     values = cohort.blocks[0].values
-    filled = SimpleImputer(strategy="median").fit(values[train]).transform(values)
     covariates = np.column_stack([covariate.values for covariate in cohort.covariates])
     design = np.column_stack([covariates, np.eye(3)[cohort.diagnosis]])
-    adjusted = filled - covariates @ sm.OLS(filled[train], design[train]).fit().params[:2]
+    effects = [sm.OLS(v, design[train], missing="drop").fit().params[:2] for v in values[train].T]
+    adjusted = values - covariates @ np.transpose(effects)
+    adjusted = SimpleImputer(strategy="median").fit(adjusted[train]).transform(adjusted)
     expected = (adjusted - adjusted[train].mean(axis=0)) / adjusted[train].std(axis=0)
 
     split = Split(cohort, train, test)

@@ -65,7 +65,7 @@ def test_from_the_start_page_to_the_canonical_plot(user, tmp_path):
     markers = open_tab(user, "Weights: CSF + Plasma")
     assert isinstance(markers, MarkersTab)
     user.click(markers.common)
-    common = [m.feature.label for m in result.markers("Y") if m.folds == 5 and m.weight]
+    common = [m.feature.label for m in result.markers("Y") if m.folds == 5]
     assert [row[0] for row in markers.table.table.rows] == common != []
     brain = open_tab(user, "Brain")
     user.select(brain.count, "Common to all folds")
@@ -93,8 +93,9 @@ def test_beta_replaces_guidance_and_is_refused_past_its_bound(user, tmp_path):
     model = open_small_study(user, tmp_path, "guidance = 3\nsparsity = 0.2")
     user.click(model.numbers["beta1"].box)
     assert user.workspace.study.analysis.guidance is None
+    assert "guidance of 10 for X" in model._conversion.text()
     user.type(model.numbers["beta1"].spin, "0.1")
-    assert "must be below 0.02222" in model._conversion.text()
+    assert "must be below 0.02222" in model.beta_problem.text()
     assert user.run() is None
     assert model.problem.notice.code == "unbounded-beta"
     user.type(model.numbers["beta1"].spin, "0.02")
@@ -113,7 +114,7 @@ def test_the_papers_tables_and_the_live_curve(user, tmp_path):
     assert len(others) == 4
     assert len(tables["SVM accuracy in each fold"].rows) == 3 * 3 * 2
     curves = [item.getData()[1] for item in user.workspace.results.live.objective.items]
-    assert curves[0].tolist() == [
+    assert [curve for curve in curves if len(curve)][-1].tolist() == [
         point.objective for point in user.window.jobs._monitor.progress().curves[-1].points
     ]
 
@@ -123,3 +124,27 @@ def test_nothing_selected_is_shown_plainly(user, tmp_path):
     user.run()
     assert "nothing selected" in open_tab(user, "Scores").figure._title.text
     assert not open_tab(user, "Weights: VBM").table.table.rows
+
+
+def test_one_sheet_can_hold_both_sides(user, tmp_path):
+    files = Files(tmp_path)
+    files.people = files.people.merge(files.vbm)
+    sheet = files.write().with_name("people.csv")
+    user.click(user.window.start.import_buttons["dscca"])
+    wizard = user.window.wizard
+    user.choose_files(wizard.participants.picker.add_button, sheet)
+    user.press("Next")
+    for _ in range(2):
+        user.choose_files(wizard.blocks.add_button, sheet)
+    user.tick(wizard.blocks.editors[1]._ticks["Amygdala_L"])
+    user.press("Next")
+    user.press("Next")
+    user.press("Finish")
+    user.wait()
+    x, y = user.workspace.cohort.blocks
+    assert (x.side, len(x.features), y.side, [f.name for f in y.features]) == (
+        "X",
+        7,
+        "Y",
+        ["Amygdala_L"],
+    )

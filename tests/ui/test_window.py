@@ -179,7 +179,7 @@ def test_nothing_selected_is_shown_plainly(user, tmp_path):
     user.open_study(Files(tmp_path).write(analysis="sparsity = 1\nguidance = 3"))
     user.run()
     view = user.workspace.results.view
-    assert view.headline.text().startswith("No link was found")
+    assert view.headline.text().startswith("The sparsity removes every measure")
     assert "no region was selected" in view.brain.figure._title.text
 
 

@@ -36,14 +36,17 @@ def recovery(method, seeds=COHORTS, **settings):
 
 
 def null(cohorts, age_with_diagnosis, **settings):
-    """The mean held-out r, and how many cohorts had p <= 0.05."""
-    links = [
-        run(
-            simulated(seed, links=False, age_with_diagnosis=age_with_diagnosis), "dscca", **settings
-        ).chosen.overall
-        for seed in range(100, 100 + cohorts)
-    ]
-    return np.mean([link.r for link in links]), sum(link.p_value <= 0.05 for link in links)
+    """The mean held-out r, how many cohorts had p <= 0.05, and the mean AUC for HC against AD."""
+    data = (
+        simulated(100 + k, links=False, age_with_diagnosis=age_with_diagnosis)
+        for k in range(cohorts)
+    )
+    found = [run(cohort, "dscca", **settings).chosen for cohort in data]
+    return (
+        np.mean([outcome.overall.r for outcome in found]),
+        sum(outcome.overall.p_value <= 0.05 for outcome in found),
+        np.mean([(outcome.contrasts[1].auc_x, outcome.contrasts[1].auc_y) for outcome in found]),
+    )
 
 
 def main():
@@ -62,7 +65,7 @@ def main():
         show("best score")
     for correlation in (0, 0.6):
         print(f"null, age with diagnosis {correlation}:", null(30, correlation), flush=True)
-    print("null, as published:", null(5, 0, protocol="as published"))
+    print("null, as published:", null(10, 0, protocol="as published", sparsity=0.1, guidance=0))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """Tune and fit the canonical methods on one training set."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from dgapp.analysis.association import Nuisance, correlation_ratio
+from dgapp.analysis.association import correlation_ratio, unit_columns
 from dgapp.analysis.canonical.grid import Grid
-from dgapp.analysis.canonical.problem import TwoSides
+from dgapp.analysis.canonical.problem import TwoSides, best_start, merits
 from dgapp.analysis.folds import FOLDS
 from dgapp.analysis.training import Training, choose
 from dgapp.core.arrays import Floats
@@ -16,13 +17,23 @@ from dgapp.core.methods import Method
 from dgapp.core.monitor import Curve, Point
 from dgapp.core.result import CanonicalModel, Tuning
 from dgapp.core.study import Analysis
+from dgapp.solvers.sparse_cca import Pairs
 
 # The objective is flat at its top: at a violation of 1e-4 it changes by about 1e-8 a turn.
 TUNING_TOLERANCE = 1e-4
 FINAL_TOLERANCE = 1e-7
 
 
-def fit(training: Training, methods: Sequence[Method]) -> dict[Method, CanonicalModel]:
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model, with the scores to correlate: the held-out ones come from `TwoSides.residuals`."""
+
+    model: CanonicalModel
+    overall: Floats
+    within_diagnosis: Floats
+
+
+def fit(training: Training, methods: Sequence[Method]) -> dict[Method, Fit]:
     tuner, models = _Tuner(training), {}
     for method in methods:
         training.monitor.stage(f"{training.label}: {method.label}")
@@ -44,7 +55,7 @@ class _Tuner:
     def _inner(self) -> list[TwoSides]:
         return [TwoSides(split) for split in self._training.inner_splits]
 
-    def fit(self, grid: Grid) -> CanonicalModel:
+    def fit(self, grid: Grid) -> Fit:
         training, sides = self._training, self._sides
         g, s, tuning = 0, 0, None
         if grid.tuned:
@@ -52,9 +63,7 @@ class _Tuner:
             g, s = choose(scores, np.ones(scores.shape[1:], bool), not grid.analysis.as_published)
             tuning = Tuning(grid.guidance, grid.sparsity, scores.mean(axis=0))
 
-        points: list[Point] = []
-        watch = training.watch("chosen model", FINAL_TOLERANCE, points)
-        pair = sides.solve(grid, grid.guidance[g], grid.sparsity[[s]], FINAL_TOLERANCE, watch)
+        pair, points = self._final(grid, grid.guidance[g], grid.sparsity[[s]])
         training.monitor.advance()
         # The paper scales the other side to length one, and does not divide by n.
         lengths = np.linalg.norm(pair.v), np.linalg.norm(pair.u)
@@ -62,13 +71,16 @@ class _Tuner:
         lambdas = sides.n * sides.largest * grid.sparsity[s] / lengths if known else None
 
         weights = sides.standardised(pair.u[:, 0], pair.v[:, 0], grid.method.guided)
-        train, test = (
-            np.column_stack([side @ w for side, w in zip(part, weights, strict=True)])
-            for part in (sides.train, sides.test)
-        )
-        return CanonicalModel(
+
+        def scores_of(part: list[Floats]) -> Floats:
+            return np.column_stack([side @ w for side, w in zip(part, weights, strict=True)])
+
+        def with_training(test: list[Floats]) -> Floats:
+            return training.split.in_cohort_order(scores_of(sides.train), scores_of(test))
+
+        model = CanonicalModel(
             sides.by_block(*weights),
-            training.split.in_cohort_order(train, test),
+            with_training(sides.test),
             grid.sparsity[s],
             grid.guidance[g],
             grid.shrinkage,
@@ -77,6 +89,19 @@ class _Tuner:
             Curve(training.label, FINAL_TOLERANCE, tuple(points)),
             tuning,
         )
+        if not len(training.split.test):
+            return Fit(model, model.scores, model.scores)
+        return Fit(model, *(with_training(sides.residuals(within)) for within in (False, True)))
+
+    def _final(self, grid: Grid, guidance: Floats, sparsity: Floats) -> tuple[Pairs, list[Point]]:
+        """One start at a time, so that the curve that is kept is the winner's own."""
+        found = []
+        for start in self._sides.starts(grid, guidance):
+            points: list[Point] = []
+            watch = self._training.watch("chosen model", FINAL_TOLERANCE, points)
+            pair = self._sides.solve(grid, guidance, sparsity, [start], FINAL_TOLERANCE, watch)
+            found.append((pair, points))
+        return found[best_start(np.array([merits(pair) for pair, _ in found]))[0]]
 
     def _scores(self, grid: Grid, k: int) -> Floats:
         """(guidance, sparsity) on one inner fold.
@@ -84,16 +109,18 @@ class _Tuner:
         On r alone, tuning would switch the guidance off. DSCCA is scored on r times both etas.
         """
         training, sides, rows = self._training, self._inner[k], []
-        nuisance = Nuisance(training.cohort.design()[sides.split.test])
+        x, y = sides.residuals(within_diagnosis=False)
         groups = training.cohort.diagnosis[sides.split.test]
         for guidance in grid.guidance:
             watch = training.watch(
                 f"inner fold {k + 1}, guidance {guidance[0]:.3g}", TUNING_TOLERANCE
             )
-            pairs = sides.solve(grid, guidance, grid.sparsity, TUNING_TOLERANCE, watch)
+            pairs = sides.solve(
+                grid, guidance, grid.sparsity, sides.starts(grid, guidance), TUNING_TOLERANCE, watch
+            )
             training.unconverged += int(np.count_nonzero(~pairs.converged))
             xu, yv = sides.test[0] @ pairs.u, sides.test[1] @ pairs.v
-            score = (nuisance.directions(xu) * nuisance.directions(yv)).sum(axis=0)
+            score = (unit_columns(x @ pairs.u, xu) * unit_columns(y @ pairs.v, yv)).sum(axis=0)
             if grid.method.guided and not grid.analysis.as_published:
                 score *= correlation_ratio(xu, groups) * correlation_ratio(yv, groups)
             rows.append(score)

@@ -26,7 +26,7 @@ def guidance_from_paper(analysis: Analysis, n: int) -> Floats:
     if weights.min() <= 1e-12:
         raise InputError(
             "unbounded-beta",
-            f"With beta = {betas.max():g} the objective can be unbounded, and so have no solution. "
+            f"With beta = {betas.max():g} the model may have no solution (it can be unbounded). "
             f"For alpha = {alpha:g} and {n:,} people, beta must be below "
             f"{1 / ((1 - alpha) * n):.4g}.",
             "Lower beta, or let the guidance be tuned.",

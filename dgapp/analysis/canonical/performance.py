@@ -5,30 +5,62 @@ from itertools import combinations
 
 import numpy as np
 
+from dgapp.analysis.association import fit_observed
+from dgapp.analysis.canonical.fitting import Fit
 from dgapp.analysis.evidence import OuterFolds
+from dgapp.analysis.preprocessing import covariate_effects
 from dgapp.core.arrays import Floats, Mask
+from dgapp.core.cohort import Cohort
 from dgapp.core.methods import Method
-from dgapp.core.result import CanonicalModel, CanonicalOutcome, Contrast, Link
+from dgapp.core.result import CanonicalOutcome, Contrast, Link
 
 
 def summarise(
-    outer: OuterFolds, fits: Sequence[dict[Method, CanonicalModel]]
+    outer: OuterFolds, fits: Sequence[dict[Method, Fit]]
 ) -> tuple[list[CanonicalOutcome], Link]:
     """Each method's outcome, and how a flawless link would do."""
     *by_fold, refits = fits
     outcomes = []
     for method, refit in refits.items():
-        models = tuple(fold[method] for fold in by_fold)
+        models = tuple(fold[method].model for fold in by_fold)
         scores = [model.scores for model in models]
-        (link,) = outer.links([(fold[:, :1], fold[:, 1]) for fold in scores])
+        (link,) = outer.links(
+            [_pair(fold[method].overall) for fold in by_fold],
+            [_pair(fold[method].within_diagnosis) for fold in by_fold],
+        )
         pairs = combinations(range(len(outer.cohort.groups)), 2)
         contrasts = tuple(_contrast(outer, scores, *pair) for pair in pairs)
         held_out = outer.held_out(scores)
-        outcomes.append(CanonicalOutcome(method, refit, models, link, held_out, contrasts))
+        outcomes.append(CanonicalOutcome(method, refit.model, models, link, held_out, contrasts))
     # For a score without ties, what a test can reach depends on the folds' sizes alone.
     anything = np.random.default_rng(0).normal(size=len(outer.cohort))
     (flawless,) = outer.links([(anything[:, None], anything)] * len(by_fold))
     return outcomes, flawless
+
+
+def _pair(scores: Floats) -> tuple[Floats, Floats]:
+    return scores[:, :1], scores[:, 1]
+
+
+def _without_covariates(
+    cohort: Cohort, scores: Floats, held_out: Mask, train: Mask, later: Mask
+) -> Floats:
+    """Take out of the held-out scores what the covariates say about this pair of groups.
+
+    Adjustment leaves its estimation error, times age, in every feature, and guidance collects it.
+    If age differs between the groups, that alone tells them apart. Only the one combination of
+    covariates that predicts the groups matters, so a fold spends one degree of freedom on this.
+    """
+    design, trained = cohort.design(), cohort.design()[train]
+    design = (design - trained.mean(axis=0)) / np.where(
+        np.ptp(trained, axis=0), trained.std(axis=0), np.inf
+    )
+    telling = (design @ fit_observed(design[train], later[train, None].astype(float)))[held_out]
+    adjusted = scores.copy()
+    adjusted[held_out] -= telling @ covariate_effects(
+        scores[held_out], telling, cohort.diagnosis[held_out]
+    )
+    return adjusted
 
 
 def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: int) -> Contrast:
@@ -39,6 +71,8 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
     for fold, scores in enumerate(by_fold):
         outer.monitor.check()
         train, test = either & (outer.folds != fold), either & (outer.folds == fold)
+        if outer.cohort.covariates:
+            scores = _without_covariates(outer.cohort, scores, outer.folds == fold, train, later)
         right = SVC(kernel="linear", C=1).fit(scores[train], later[train]).predict(scores) == later
         # Which group scores higher is learnt in training too, so chance stays at one half.
         aucs = [

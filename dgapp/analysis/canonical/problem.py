@@ -1,17 +1,30 @@
 """The two sides of one split, ready for the solvers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from dgapp.analysis.association import ROUNDING, indicators
+from dgapp.analysis.association import ROUNDING, Nuisance, indicators, unit_columns
 from dgapp.analysis.canonical.grid import Grid
 from dgapp.analysis.preprocessing import Split
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import SIDES
 from dgapp.core.monitor import Point
 from dgapp.solvers import pma, sparse_cca
 from dgapp.solvers.quadratic import Scatter
+from dgapp.solvers.sparse_cca import Pairs
+
+Start = tuple[Floats, Floats]
+
+
+def merits(pairs: Pairs) -> Floats:
+    """The objectives, except that selecting nothing is the last resort."""
+    return np.where(pairs.v.any(axis=0), pairs.objectives, -np.inf)
+
+
+def best_start(merits: Floats) -> Ints:
+    """Along the first axis. A later start must do better by more than the solver's accuracy."""
+    return np.argmax(merits >= merits.max(axis=0) - 1e-6, axis=0)
 
 
 class TwoSides:
@@ -31,25 +44,64 @@ class TwoSides:
         groups /= np.sqrt(groups.sum(axis=0))
         self._between = (x.T @ groups) @ (groups.T @ y) / self.n
 
+    def starts(self, grid: Grid, guidance: Floats) -> list[Start]:
+        """The problem has local optima. Guidance leans the starts towards what the groups share.
+
+        The leading singular vectors find a link that is spread over many features, and miss one
+        between two. The largest entry finds that. PMA keeps the one start of its authors.
+        """
+        leaning = self._cross + guidance.mean() * self._between
+        left, _, right = np.linalg.svd(leaning, full_matrices=False)
+        j, k = np.unravel_index(np.argmax(np.abs(leaning)), leaning.shape)
+        u, v = np.zeros(len(left)), np.zeros(right.shape[1])
+        u[j], v[k] = np.sign(leaning[j, k]), 1
+        return [(left[:, 0], right[0]), *[(u, v)] * (not grid.method.is_pma)]
+
     def solve(
         self,
         grid: Grid,
         guidance: Floats,
         sparsity: Floats,
+        starts: Sequence[Start],
         tolerance: float,
         watch: Callable[[Point], None],
-    ) -> sparse_cca.Pairs:
-        # The problem has local optima. Guidance leans the start towards what the groups share.
-        left, _, right = np.linalg.svd(self._cross + guidance.mean() * self._between, False)
+    ) -> Pairs:
+        """For each pair of sparsities, the best solution that any of the starts leads to."""
         if grid.method.is_pma:
             bounds = (1 - sparsity) * np.sqrt(self._cross.shape)
-            return pma.solve(self._cross, right[0], bounds, tolerance, watch)
+            return pma.solve(self._cross, starts[0][1], bounds, tolerance, watch)
         qx, qy = (
             scatter.quadratic(value).shrunk(grid.shrinkage)
             for scatter, value in zip(self._scatters, guidance, strict=True)
         )
-        start, penalties = (left[:, 0], right[0]), sparsity * self.largest
-        return sparse_cca.solve(self._cross, (qx, qy), start, penalties, tolerance, watch)
+        u, v = (np.repeat(side, len(sparsity), axis=0).T for side in zip(*starts, strict=True))
+        penalties = np.tile(sparsity * self.largest, (len(starts), 1))
+        found = sparse_cca.solve(self._cross, (qx, qy), (u, v), penalties, tolerance, watch)
+        best = best_start(merits(found).reshape(len(starts), -1)) * len(sparsity) + np.arange(
+            len(sparsity)
+        )
+        converged = np.logical_and.reduce(found.converged.reshape(len(starts), -1))
+        return Pairs(found.u[:, best], found.v[:, best], found.objectives[best], converged)
+
+    def residuals(self, within_diagnosis: bool) -> list[Floats]:
+        """Each side's held-out features, less the covariates' part, with nothing for a gap.
+
+        Correlations come from these. An imputed value is off in the same direction on both sides,
+        towards the middle of the cohort, so people with gaps on both would pass for a link.
+        """
+        cohort, test = self.split.cohort, self.split.test
+        groups = indicators(cohort.diagnosis[test] * within_diagnosis)
+        nuisance = Nuisance(cohort.design()[test], groups)
+        gaps = [
+            np.hstack([np.isnan(cohort.blocks[b].values[test]) for b in side])
+            for side in self._members
+        ]
+        sides = [np.where(gap, np.nan, side) for gap, side in zip(gaps, self.test, strict=True)]
+        found = [nuisance.observed_residuals(side) for side in sides]
+        # What is only rounding error must not be scaled up into a correlation.
+        return [
+            r * unit_columns(r, side).any(axis=0) for r, side in zip(found, self.test, strict=True)
+        ]
 
     def standardised(self, u: Floats, v: Floats, guided: bool) -> tuple[Floats, Floats]:
         """Scaled so that both scores have unit variance in training, and flipped together.

@@ -1,7 +1,8 @@
 """One block in the wizard: its name, its tables and which columns to use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTableWidgetItem, QWidget
 
 from dgapp.atlases.matching import match_feature
@@ -17,6 +18,8 @@ from dgapp.ui.wizard.source_picker import SourcePicker
 
 
 class BlockEditor(QWidget):
+    claimed = Signal(object)  # names of columns that were just ticked
+
     def __init__(
         self,
         name: str,
@@ -106,23 +109,34 @@ class BlockEditor(QWidget):
             return BlockSource(**keys, name=name, columns=tuple(ticked))
         return BlockSource(**keys, name=name, exclude=tuple(unticked))
 
+    def shares_a_file(self, other: "BlockEditor") -> bool:
+        return bool({r.file for r in self.picker.rows} & {r.file for r in other.picker.rows})
+
+    def release(self, names: Sequence[str]) -> None:
+        """Untick columns that another block has taken."""
+        self._set_ticks(dict.fromkeys(names, False))
+
     def _first_choice(self, name: str, ordinary: bool) -> bool:
         if self.earlier is None:
             return ordinary and not is_demographic(name)
         listed = fold(name) in map(fold, self.earlier.columns) if self.earlier.columns else ordinary
         return listed and fold(name) not in map(fold, self.earlier.exclude)
 
-    def _tick_all(self, ticked: bool) -> None:
+    def _set_ticks(self, choices: dict[str, bool]) -> None:
+        self._choices |= choices
         self.columns.blockSignals(True)
-        for name, tick in self._ticks.items():
-            self._choices[name] = ticked and name not in self._totals
-            set_ticked(tick, self._choices[name])
+        for name in choices.keys() & self._ticks.keys():
+            set_ticked(self._ticks[name], choices[name])
         self.columns.blockSignals(False)
         self._summarise()
 
+    def _tick_all(self, ticked: bool) -> None:
+        self._set_ticks({name: ticked and name not in self._totals for name in self._ticks})
+        self.claimed.emit(self.ticked)
+
     def _ticked(self, item: QTableWidgetItem) -> None:
-        self._choices[item.text()] = is_ticked(item)
-        self._summarise()
+        self._set_ticks({item.text(): is_ticked(item)})
+        self.claimed.emit([item.text()] * is_ticked(item))
 
     def _summarise(self) -> None:
         ticked = self.ticked

@@ -38,7 +38,7 @@ class BlocksPage(Page):
         self.lay_out(
             "Measures",
             "Each kind of measure is a block: grey matter, FDG-PET, cortical thickness, proteins. "
-            + "Put imaging on side X and proteins on side Y. " * (target is None)
+            + "The link is sought between side X (usually imaging) and side Y. " * (target is None)
             + "Columns named as AAL or FreeSurfer regions are drawn on the brain.",
             column(row(self.add_button, self.remove_button, None), self._stack),
         )
@@ -80,10 +80,12 @@ class BlocksPage(Page):
         taken = [editor.name.text() for editor in self.editors]
         found = guesses.blocks_from(ask_for_tables(self), taken)
         for name, files in sorted(found.items(), key=lambda item: not guesses.is_imaging(item[1])):
-            sides = [editor.side for editor in self.editors]
-            side = None if self._target else guesses.side_of(files, sides)
+            in_use = [file_row.file for each in self.editors for file_row in each.picker.rows]
+            side = None if self._target else guesses.side_of(files, in_use)
             editor = BlockEditor(name, side, self._in_use)
             editor.picker.add(files)
+            for other in filter(editor.shares_a_file, self.editors):
+                editor.release(other.ticked)
             self._add(editor)
             self.tabs.setCurrentWidget(editor)
         self._read()
@@ -92,8 +94,15 @@ class BlocksPage(Page):
         self.editors.append(editor)
         self.tabs.addTab(editor, "")
         editor.picker.changed.connect(self._read)
+        editor.claimed.connect(lambda names: self._claim(editor, names))
         editor.name.textEdited.connect(self._refresh)
         editor.side_choice.activated.connect(self._refresh)
+
+    def _claim(self, editor: BlockEditor, names: list[str]) -> None:
+        """When one sheet holds several blocks, each of its columns is in one of them."""
+        for other in filter(editor.shares_a_file, self.editors):
+            if other is not editor:
+                other.release(names)
 
     def _remove(self) -> None:
         editor = self.editors.pop(self.tabs.currentIndex())

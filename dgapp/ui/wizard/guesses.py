@@ -58,6 +58,6 @@ def is_imaging(files: Sequence[Path]) -> bool:
     return 2 * sum(match_feature(name).region is not None for name in names) > len(names)
 
 
-def side_of(files: Sequence[Path], taken: Collection[Side | None]) -> Side:
-    """Imaging is X. So is the first block, and the rest are Y."""
-    return "X" if is_imaging(files) or not taken else "Y"
+def side_of(files: Sequence[Path], taken: Collection[Path]) -> Side:
+    """The first block is X, and so is further imaging. The rest are Y."""
+    return "X" if not taken or (is_imaging(files) and set(files).isdisjoint(taken)) else "Y"

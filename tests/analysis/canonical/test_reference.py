@@ -66,7 +66,7 @@ def test_solutions_are_fixed_points_of_algorithm_2_1(solved):
     seed=st.integers(0, 1000),
     features=st.integers(2, 50),
     guidance=st.sampled_from([0, 3, 100]),
-    shrinkage=st.sampled_from([0, 0.1, 1]),
+    shrinkage=st.sampled_from([0, 0.1, 0.9]),
     sparsity=st.sampled_from([0.05, 0.3, 0.8]),
 )
 def test_the_objective_never_falls(seed, features, guidance, shrinkage, sparsity):
@@ -77,7 +77,7 @@ def test_the_objective_never_falls(seed, features, guidance, shrinkage, sparsity
         Scatter(s[None], cohort.diagnosis).quadratic(guidance).shrunk(shrinkage) for s in (x, y)
     ]
     penalty = sparsity * np.abs(cross).max()
-    start = rng.normal(size=(2, features))
+    start = rng.normal(size=(2, features, 1))
     pairs = sparse_cca.solve(
         cross, quadratics, start, np.full((1, 2), penalty), 1e-6, points.append
     )

@@ -58,6 +58,12 @@ def test_metrics_follow_from_the_scores():
 
     assert [c.groups for c in chosen.contrasts] == [("CN", "MCI"), ("CN", "AD"), ("MCI", "AD")]
     contrast, pair, label = chosen.contrasts[1], data.diagnosis != 1, data.diagnosis
+    telling = sm.OLS(label[pair & ~test], given[pair & ~test]).fit().predict(given)
+    telling -= telling[pair & ~test].mean()
+    slopes = (
+        sm.OLS(scores[test], np.column_stack([telling, np.eye(3)[label]])[test]).fit().params[0]
+    )
+    scores = scores - np.outer(telling * test, slopes)
     svm = SVC(kernel="linear", C=1).fit(scores[pair & ~test], label[pair & ~test])
     truth, predicted = label[pair & test], svm.predict(scores[pair & test])
     assert contrast.accuracy[2] == pytest.approx(accuracy_score(truth, predicted))
@@ -215,3 +221,54 @@ def test_nutrimouse_gives_finite_results(reference_data, tmp_path, diagnosis):
         assert np.isfinite(list(method["metrics"].values())).all()
     assert summary["metrics"]["r"] > 0.5
     assert np.isfinite(pd.read_csv(tmp_path / "weights.csv").weight).all()
+
+
+@pytest.mark.parametrize("driver", ["age", "diagnosis", "skew"])
+def test_people_with_gaps_on_both_sides_make_no_link(driver, monkeypatch):
+    monkeypatch.setattr("dgapp.analysis.association.PERMUTATIONS", 9)
+    r, within = np.mean([_with_shared_gaps(driver, seed) for seed in range(8)], axis=0)
+    assert abs(within) < 0.04
+    assert (abs(r) < 0.04) == (driver != "diagnosis")
+
+
+def _with_shared_gaps(driver, seed):
+    data, rng = cohort(n=900, features=20, covariates=True), np.random.default_rng(seed)
+    gaps, blocks = rng.random(900) < 0.2, []
+    for block in data.blocks:
+        values = rng.normal(size=(900, 20))
+        if driver == "skew":
+            values[:, :4] = np.exp(values[:, :4] + rng.normal(size=(900, 1)))
+        else:
+            values[:, :4] += (
+                2
+                * z_scores(data.covariates[0].values if driver == "age" else data.diagnosis)[
+                    :, None
+                ]
+            )
+        values[gaps, :4] = np.nan
+        blocks.append(replace(block, values=values[:, :5], features=block.features[:5]))
+    link = run(
+        replace(data, blocks=tuple(blocks)), "dscca", sparsity=0.05, guidance=3
+    ).chosen.overall
+    return link.r.mean(), link.r_within_diagnosis.mean()
+
+
+def test_a_link_between_two_single_features_is_found():
+    data, rng = cohort(n=176, features=120), np.random.default_rng(0)
+    shared, blocks = rng.normal(size=176), []
+    for block in data.blocks:
+        values = rng.normal(size=(176, 120)) + 0.6 * rng.normal(size=(176, 1))
+        values[:, 7] = 1.5 * shared + rng.normal(size=176)
+        blocks.append(replace(block, values=values))
+    result = run(replace(data, blocks=tuple(blocks)), "scca", sparsity=0.2)
+    assert [result.markers(side)[0].feature.name for side in "XY"] == ["f7", "f7"]
+    assert "higher f7 (B0); higher f7 (B1)" in headline(result).replace("lower", "higher")
+
+
+def test_a_link_that_ignores_diagnosis_is_called_that():
+    data = cohort(n=200)
+    assert "It separates the diagnoses" in headline(run(data, "dscca", **FIXED))
+    shuffled = replace(data, diagnosis=np.random.default_rng(0).permutation(data.diagnosis))
+    text = headline(run(shuffled, "dscca", **FIXED))
+    assert "may be unrelated to disease" in text
+    assert "Fixed by hand: sparsity and guidance" in text

@@ -145,7 +145,7 @@ def test_an_empty_model_is_reported_as_such():
     assert not overall.r.any()
     np.testing.assert_allclose(overall.r2, 0, atol=1e-12)
     assert "nothing-selected" in codes(result.notices)
-    assert headline(result).startswith("No link was found")
+    assert headline(result).startswith("The sparsity removes every measure")
 
 
 @pytest.mark.parametrize("method", ["dgmm", "cm"])
