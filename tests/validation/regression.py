@@ -87,7 +87,9 @@ def main():
         print("CSF at the best score:", np.mean(r).round(3), np.mean(selected), flush=True)
     for scenario in ("plain", "covariate", "site", "diagnosis"):
         print(scenario, "rejected of 200:", false_positives(scenario, 200), flush=True)
-    print("site, untuned, of 1000:", false_positives("site", 1000, sparsity=0.2, guidance=10))
+    with patch("dgapp.analysis.association.PERMUTATIONS", 999):
+        rejected = false_positives("site", 1500, sparsity=0.2, guidance=10, seed=3)
+    print("site, untuned, rejected of 1500:", rejected)
 
 
 if __name__ == "__main__":
