@@ -89,10 +89,8 @@ def _separation(result: Result) -> str:
     sides = zip((x, y), map(cohort.side_name, SIDES), strict=True)
     aucs = "mean AUC " + ", ".join(f"{auc.mean():.2f} for {name}" for auc, name in sides)
     if result.chosen.separates:
-        return f"It separates the diagnoses ({aucs})."
-    return (
-        f"It does not clearly separate the diagnoses ({aucs}), so it may be unrelated to disease."
-    )
+        return f"Its scores differ by diagnosis ({aucs})."
+    return f"No score clearly differs by diagnosis ({aucs}), so it may be unrelated to disease."
 
 
 def _limits(result: Result) -> str:

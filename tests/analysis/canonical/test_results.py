@@ -267,7 +267,7 @@ def test_a_link_between_two_single_features_is_found():
 
 def test_a_link_that_ignores_diagnosis_is_called_that():
     data = cohort(n=200)
-    assert "It separates the diagnoses" in headline(run(data, "dscca", **FIXED))
+    assert "Its scores differ by diagnosis" in headline(run(data, "dscca", **FIXED))
     shuffled = replace(data, diagnosis=np.random.default_rng(0).permutation(data.diagnosis))
     text = headline(run(shuffled, "dscca", **FIXED))
     assert "may be unrelated to disease" in text
