@@ -47,6 +47,11 @@ def _finding(result: Result) -> str:
                 f"There are too few people, or too few who differ, to test for a link between "
                 f"{pair} ({evidence}): even a flawless one would not have been significant."
             )
+        if r >= 0.3:
+            return (
+                f"A link between {pair} could not be confirmed ({evidence}): with this few people "
+                "in each fold, the test cannot tell it from chance."
+            )
         return f"No link was found between {pair} ({evidence})."
     strength = "weak" if r < 0.3 else "moderate" if r < 0.5 else "strong"
     text = f"A {strength} link was found between {pair} ({evidence})"

@@ -49,7 +49,7 @@ class ResultView(QWidget):
         self.brain = None
         if maps := weight_maps(result):
             caution = "Simulated data. " * result.cohort.simulated
-            caution += "" if found_a_link(result) else "No link found: weights may be noise. "
+            caution += "" if found_a_link(result) else "No link confirmed: weights may be noise. "
             effect = "its side's score" if isinstance(result, CanonicalResult) else "the prediction"
             self.brain = BrainTab(maps, caution, effect)
             self.tabs.addTab(self.brain, "Brain")
@@ -63,7 +63,7 @@ class ResultView(QWidget):
 
         cautions = []
         if not found_a_link(result) and any(w.any() for w in result.chosen.refit.weights):
-            cautions.append("With no link found, what was selected may be just noise.")
+            cautions.append("With no link confirmed, what was selected may be just noise.")
         if warnings := sum(notice.severity == "warning" for notice in result.notices):
             cautions.append(f"This result has {counted(warnings, 'warning')}: see the Notes tab.")
         banners = [label(" ".join(cautions), "warning")] if cautions else []

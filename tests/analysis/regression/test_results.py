@@ -263,3 +263,14 @@ def test_a_cohort_too_small_for_a_test_is_not_called_a_null_result():
     text = headline(run(make_cohort(n=30, signal=20), **FIXED))
     assert "too few people" in text.lower()
     assert "no further link" not in text
+
+
+def test_a_large_r_that_misses_significance_is_not_called_no_link():
+    result = run(make_cohort(), **FIXED)
+
+    def said(r):
+        overall = replace(result.chosen.overall, r=np.full(5, r), p_value=0.09)
+        return headline(replace(result, methods=(replace(result.chosen, overall=overall),)))
+
+    assert "could not be confirmed" in said(0.85)
+    assert said(0.05).startswith("No link was found")
