@@ -1,24 +1,63 @@
 """Small made-up cohorts, in memory and as files."""
 
 import tempfile
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from dgapp.analysis.nested import analyse
 from dgapp.atlases.atlas import AAL
-from dgapp.atlases.matching import match_feature
+from dgapp.atlases.matching import as_features, match_columns
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError
+from dgapp.core.sources import DataFile, Target
 from dgapp.core.study import Analysis
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
+from dgapp.readers.numbers import is_numeric, read_numbers
+from dgapp.readers.roster import Labels, Roster
+from dgapp.readers.sources import target_tables
+from dgapp.readers.table import read_table
+from dgapp.readers.target import read_target
 
 # Hippocampus_L comes first, and carries the signal.
 REGIONS = [region.name for region in (*AAL.regions[36:], *AAL.regions[:36])]
+
+
+def match_features(columns, block=""):
+    return as_features(match_columns(columns, block))
+
+
+def read_file(path, **keys):
+    return read_table(DataFile(path=path, **keys), Monitor())
+
+
+def values_of(table, name):
+    (column,) = (column for column in table.columns if column.name == name)
+    return read_numbers(column) if is_numeric(column) else column.cells
+
+
+def target_of(path, column, **keys):
+    """Read with nobody's diagnosis known."""
+    target = Target(file=path, column=column, **keys)
+    tables = target_tables(target, None, Monitor())
+    roster = Roster(tables)
+    return read_target(target, tables, roster, Labels(np.full(len(roster.ids), np.nan), []))
+
+
+@contextmanager
+def refused(code, *words):
+    with pytest.raises(InputError) as caught:
+        yield
+    assert caught.value.notice.code == code, caught.value
+    for word in words:
+        assert word in str(caught.value)
 
 
 def make_cohort(seed=0, n=90, features=8, blocks=2, covariates=False, signal=1.0, gaps=False):
@@ -35,7 +74,7 @@ def make_cohort(seed=0, n=90, features=8, blocks=2, covariates=False, signal=1.0
         values = values * rng.uniform(0.5, 20, features) + rng.uniform(200, 300, features)
         if gaps:
             values[rng.random(values.shape) < 0.03] = np.nan
-        features_ = tuple(map(match_feature, names))
+        features_ = match_features(names)
         made.append(Block(f"B{b}", features_, values, ("age", "sex") if covariates else ()))
     return Cohort(
         tuple(f"s{i:03}" for i in range(n)),

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from dgapp.cli import main
+from tests.images import ramp, ramp_means, save
 from tests.support import SPOILERS, Files, aomic_study
 
 
@@ -109,3 +110,23 @@ def test_real_freesurfer_tables_run_through_dgmm(reference_data, tmp_path):
         "volume": 108,
     }
     assert weights.feature[weights.region.isna()].str.contains("5th|hypointensities").all()
+
+
+def test_extract_prints_a_row_for_each_image_and_names_a_bad_one(tmp_path, capsys):
+    good = [save(tmp_path / f"wsub-0{i}_pet.nii.gz", ramp(10 + i)) for i in (1, 2)]
+    assert main(["extract", "--atlas", "aal90", str(tmp_path)]) == 0
+    printed = capsys.readouterr().out
+    table = pd.read_csv(io.StringIO(printed), index_col="id")
+    assert (list(table.index), list(table)[36]) == (["sub-01", "sub-02"], "Hippocampus_L")
+    np.testing.assert_allclose(table, [ramp_means(11)[:90], ramp_means(12)[:90]])
+
+    native = save(tmp_path / "c1sub-03_pet.nii", ramp())
+    assert main(["extract", "--atlas", "aal90", *map(str, (*good, native))]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n"), native.name in err) == (printed, 1, True)
+
+
+def test_table_takes_a_visit(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("id,visit,a\nx,bl,1\nx,m06,2\n")
+    assert main(["table", str(tmp_path / "t.csv"), "--visit", "M6"]) == 0
+    assert capsys.readouterr().out == "id,visit,a\nx,m06,2\n"

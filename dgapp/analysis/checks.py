@@ -8,9 +8,10 @@ import numpy as np
 from dgapp.analysis.association import Nuisance, indicators, unit_columns
 from dgapp.analysis.folds import FOLDS
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import SIDES, Cohort, Feature, Region
+from dgapp.core.cohort import SIDES, Cohort, Feature
 from dgapp.core.methods import METHODS, Layout
 from dgapp.core.notice import InputError, counted, listing
+from dgapp.core.regions import Region
 from dgapp.core.study import Analysis
 
 
@@ -111,5 +112,6 @@ def check_analysis(cohort: Cohort, analysis: Analysis) -> None:
                         "region-twice",
                         f"In {block.name}, “{first.name}” and “{feature.name}” are the same "
                         "region, and this method takes one column per region from each block.",
-                        "Make a block for each kind of measure, such as thickness and area.",
+                        "Make a block for each kind of measure, such as thickness and area: "
+                        "choose its measure, or list its columns.",
                     )

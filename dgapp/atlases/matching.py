@@ -2,57 +2,135 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from dgapp.atlases.atlas import AAL, DESIKAN
-from dgapp.core.cohort import Feature, Region
-
-# What aparcstats2table appends to a region's name.
-_MEASURES = "thickness|thicknessstd|area|volume|meancurv|gauscurv|foldind|curvind"
-
-_WHOLE_BRAIN = re.compile(
-    r"[lr]h_(meanthickness|whitesurfarea)(_\w+)?|etiv|icv|tiv|(estimatedtotal)?intracranialvol"
-    r"|brainsegvol\w*|maskvol\w*|supratentorialvol\w*|(subcort|total)grayvol"
-    r"|([lr]h)?(cortexvol|(cerebral|cortical)whitemattervol|surfaceholes)"
+from dgapp.atlases.atlas import AAL, DESIKAN, Atlas
+from dgapp.atlases.spellings import (
+    MEASURES,
+    ST_CODE,
+    ST_MEASURES,
+    THICKNESS,
+    VOLUME,
+    is_total,
+    spellings,
+    spm_codes,
+    words,
 )
+from dgapp.core.cohort import Feature
+from dgapp.core.regions import Region
+
+# Fewer columns than this may share a word by chance, as anterior and posterior parts do.
+_FEWEST_ALIKE = 6
+_NUMBERED = re.compile(r"(aal|roi|region|label|x|v|)_?(\d{1,6})")
 
 
-def _words(name: str) -> str:
-    """Lower case with one kind of gap, since R and SPSS rewrite the hyphens in column names."""
-    return re.sub(r"[\s_.\-]+", "_", name.casefold()).strip("_")
+@dataclass(frozen=True)
+class Match:
+    stem: str  # the name without its block's
+    region: Region | None = None
+    measure: str = ""
+    total: bool = False
 
 
-@cache
-def _spellings() -> dict[str, Region]:
-    spellings = {}
-    for region in (*AAL.regions, *DESIKAN.regions):
-        name = _words(region.name)
-        for spelling in (
-            name,
-            name.replace("cerebelum", "cerebellum"),
-            name.removesuffix("_proper"),  # dropped in FreeSurfer 7
-            name.removeprefix("ctx_"),
-            f"x{name}" if name[0].isdigit() else name,  # R's X3rd.Ventricle
-        ):
-            spellings[spelling] = region
-    return spellings
+def known_names(atlas: Atlas | None) -> dict[str, Region]:
+    return spellings(atlas) if atlas else spellings(AAL) | spellings(DESIKAN)
 
 
-def match_feature(column: str, block: str = "") -> Feature:
-    """The column as a feature. Its name may begin or end with the name of its block."""
-    name = _words(column)
-    stem = name.removeprefix(f"{_words(block)}_").removesuffix(f"_{_words(block)}")
-    for spelling in (name, stem, re.sub(f"_({_MEASURES})$", "", stem)):
-        if region := _spellings().get(spelling):
-            return Feature(column, f"{region.atlas}/{region.name}", region.label, region)
-    return Feature(column, stem, column)
+def match_columns(
+    columns: Sequence[str], block: str = "", atlas: Atlas | None = None
+) -> dict[str, Match]:
+    """All of a table's columns at once, since what they share shows how they are named."""
+    known = known_names(atlas)
+    matches = {column: _match(column, words(block), known) for column in columns}
+    rest = {column: m for column, m in matches.items() if not m.region and not m.total}
+    matches |= _by_shared_words(rest, known) | _by_number(rest, atlas)
+
+    measured = {(m.region.name, m.measure) for m in matches.values() if m.region}
+    freesurfer = any(name.startswith("ctx-") and measure for name, measure in measured)
+    names = {words(column) for column in columns}
+    for column, match in matches.items():
+        name = words(column)
+        if match.region and match.region.atlas == DESIKAN.key:
+            if freesurfer and not match.measure and not match.region.name.startswith("ctx-"):
+                matches[column] = replace(match, measure=VOLUME)  # asegstats2table says nothing
+        elif match.measure and {f"left_{name}", f"ctx_lh_{name.removeprefix('ctx_')}"} & names:
+            matches[column] = replace(match, total=True)  # both sides together
+    return matches
 
 
-def match_features(columns: Sequence[str], block: str = "") -> tuple[Feature, ...]:
+def _match(column: str, block: str, known: Mapping[str, Region]) -> Match:
+    name = words(column)
+    if code := ST_CODE.fullmatch(name):
+        return Match(name, known.get(code[1]), ST_MEASURES[code[2]], is_total(column))
+    stem = name.removeprefix(f"{block}_").removesuffix(f"_{block}")
+    if name in known and not name.endswith("avg"):  # Left-Accumbens-area is no area
+        return Match(stem, known[name])
+    start, _, last = name.rpartition("_")
+    measure = MEASURES.get(last, "") if start else ""
+    bare = start.removeprefix(f"{block}_") if measure else stem
+    region = known.get(name) or known.get(stem) or known.get(bare)
+    lateral = bare.startswith(("lh_", "rh_"))
+    return Match(bare if lateral else stem, region, measure, not region and is_total(column))
+
+
+def _by_shared_words(rest: Mapping[str, Match], known: Mapping[str, Region]) -> dict[str, Match]:
+    """Names such as FDG_Insula_L, where many regions have the same words added."""
+
+    def readings(column: str) -> Iterator[tuple[str, Region]]:
+        parts = re.split(r"[\s_.\-]+", column.strip("_-. "))
+        for cut in range(1, len(parts)):
+            for name, added in ((parts[cut:], parts[:cut]), (parts[:cut], parts[cut:])):
+                region = known.get("_".join(name).casefold())
+                # wm-lh-insula is the white matter under that region.
+                if region and " ".join(added).casefold() != "wm":
+                    yield " ".join(added), region
+
+    found = {column: list(readings(column)) for column in rest}
+    uses = Counter(added for each in found.values() for added, _ in each)
+    return {
+        column: replace(rest[column], region=region, measure=added)
+        for column, each in found.items()
+        for added, region in each
+        if uses[added] >= _FEWEST_ALIKE
+    }
+
+
+def _by_number(rest: Mapping[str, Match], atlas: Atlas | None) -> dict[str, Match]:
+    """Names such as ROI_37. Any atlas has a 37, so it must be stated; only AAL has a 4101."""
+    numbered = {c: found for c, m in rest.items() if (found := _NUMBERED.fullmatch(m.stem))}
+    numbers = {int(found[2]) for found in numbered.values()}
+    named_aal = all(found[1] == "aal" for found in numbered.values())
+    enough = atlas is AAL or (atlas is None and (named_aal or len(numbers) >= _FEWEST_ALIKE))
+    if enough and numbers <= spm_codes().keys():
+        regions = spm_codes()
+    elif atlas or named_aal:
+        regions = {region.index: region for region in (atlas or AAL).regions}
+    else:
+        return {}
+    if not numbers <= regions.keys():  # counted from zero, or by position
+        return {}
+    return {c: replace(rest[c], region=regions[int(found[2])]) for c, found in numbered.items()}
+
+
+def repeated_measures(matches: Mapping[str, Match]) -> list[str]:
+    """The measures in a table that holds several for a region, and otherwise none."""
+    pairs = {(m.region or m.stem, m.measure) for m in matches.values() if not m.total}
+    if len({where for where, _ in pairs}) == len(pairs):
+        return []
+    found = dict.fromkeys(m.measure for m in matches.values() if m.measure and not m.total)
+    usual = [*dict.fromkeys(MEASURES.values()), *found]
+    return sorted(found, key=usual.index)
+
+
+def as_features(matches: Mapping[str, Match]) -> tuple[Feature, ...]:
     """A block's columns. Those that would share a key are known by their full names instead."""
-    features = [match_feature(column, block) for column in columns]
+    features = [
+        Feature(column, f"{region.atlas}/{region.name}", region.label, region)
+        if (region := match.region)
+        else Feature(column, match.stem, column)
+        for column, match in matches.items()
+    ]
     uses = Counter(feature.key for feature in features)
     return tuple(
         feature
@@ -62,11 +140,8 @@ def match_features(columns: Sequence[str], block: str = "") -> tuple[Feature, ..
     )
 
 
-def is_whole_brain_measure(column: str) -> bool:
-    """Whether this is one of the totals that FreeSurfer writes beside the regions."""
-    return _WHOLE_BRAIN.fullmatch(_words(column)) is not None
-
-
-def is_cortical_thickness(feature: Feature, block: str) -> bool:
-    named = _words(feature.name).endswith("_thickness") or "thick" in block.casefold()
-    return named and feature.region is not None and feature.region.name.startswith("ctx-")
+def is_cortical_thickness(match: Match, block: str) -> bool:
+    if match.measure not in ("", THICKNESS):
+        return False
+    cortex = match.region.name.startswith("ctx-") if match.region else match.stem[1:3] == "h_"
+    return cortex and (match.measure == THICKNESS or "thick" in block.casefold())

@@ -9,20 +9,14 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.notice import Notice
+from dgapp.core.provenance import FlowStep, Genotyping, Interval, JoinedTable, LeftOut
+from dgapp.core.regions import Parcellation, Region
 
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
 SIMULATED_PREFIX = "simulated-"
 
 Side = Literal["X", "Y"]
 SIDES: tuple[Side, Side] = ("X", "Y")
-
-
-@dataclass(frozen=True)
-class Region:
-    atlas: str
-    index: int
-    name: str
-    label: str
 
 
 @dataclass(frozen=True)
@@ -61,13 +55,6 @@ class Block:
     side: Side | None = None  # for the canonical methods
 
 
-@dataclass(frozen=True)
-class FlowStep:
-    reason: str
-    lost: int
-    kept: int
-
-
 @dataclass(frozen=True, eq=False)
 class Cohort:
     ids: tuple[str, ...]
@@ -79,6 +66,13 @@ class Cohort:
     covariates: tuple[Covariate, ...] = ()
     flow: tuple[FlowStep, ...] = ()
     notices: tuple[Notice, ...] = ()
+    own_atlases: tuple[Parcellation, ...] = ()
+    # The rest describes the cohort, and has no effect on a result.
+    descriptors: tuple[Covariate, ...] = ()  # for the participant table; NaN where one is missing
+    left_out: tuple[LeftOut, ...] = ()
+    tables: tuple[JoinedTable, ...] = ()
+    intervals: tuple[Interval, ...] = ()
+    genotyping: Genotyping | None = None
 
     def __post_init__(self) -> None:
         for array in self._arrays():

@@ -63,6 +63,10 @@ class InputError(Exception):
         self.notice = Notice(code, "error", cause, remedy, place or Place(), details)
         super().__init__(str(self.notice))
 
+    @staticmethod
+    def of(notice: Notice) -> "InputError":
+        return InputError(notice.code, notice.cause, notice.remedy, notice.place, notice.details)
+
 
 def listing(names: Iterable[object], most: int = 8) -> str:
     """'a, b, c and 4 more'."""

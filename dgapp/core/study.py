@@ -3,13 +3,13 @@
 The fields are the keys of the study file.
 """
 
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from dgapp.core.cohort import SIDES, Side
 from dgapp.core.methods import METHODS
+from dgapp.core.sources import BlockSource, Participants, Section, Target
 
 # W-All searches a simplex grid, whose size grows steeply with the number of blocks.
 MAX_BLOCKS = 12
@@ -25,74 +25,6 @@ _REPLACES: dict[object, tuple[str, ...]] = {
     "beta1": ("guidance",),
     "as published": ("max_regions", "shrinkage"),
 }
-
-Name = Annotated[str, Field(min_length=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        coerce_numbers_to_str=True,
-        str_strip_whitespace=True,
-        validate_by_name=True,
-    )
-
-
-class Source(Section):
-    """One or more tables that are joined by participant ID."""
-
-    files: tuple[Path, ...] = Field(min_length=1)
-    id: Name | tuple[Name, ...] | None = None
-    missing: tuple[str, ...] = ()
-    decimal: Literal[".", ","] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _one_file(cls, keys: Any) -> Any:
-        if isinstance(keys, dict) and "file" in keys:
-            if "files" in keys:
-                raise ValueError("give either file or files, not both")
-            keys = dict(keys)
-            keys["files"] = [keys.pop("file")]
-        return keys
-
-    @model_validator(mode="after")
-    def _one_id_per_file(self) -> Self:
-        if len(self.id_columns) != len(self.files):
-            raise ValueError("a list of ID columns needs one for each file")
-        return self
-
-    @property
-    def id_columns(self) -> tuple[str | None, ...]:
-        return self.id if isinstance(self.id, tuple) else (self.id,) * len(self.files)
-
-
-class Participants(Source):
-    diagnosis: Name
-    groups: tuple[Name, ...] | None = Field(default=None, min_length=1)
-    rename: dict[Name, Name] = {}
-    covariates: tuple[Name, ...] = ()
-    site: Name | None = None
-    family: Name | None = None
-
-
-class Target(Source):
-    column: Name
-
-
-class BlockSource(Source):
-    name: Name
-    columns: tuple[Name, ...] | None = Field(default=None, min_length=1)
-    exclude: tuple[Name, ...] = ()
-    covariates: tuple[Name, ...] = ()
-    side: Side | None = None
-
-    @field_validator("side", mode="before")
-    @classmethod
-    def _any_case(cls, side: object) -> object:
-        return side.strip().upper() if isinstance(side, str) else side
 
 
 class Analysis(Section):

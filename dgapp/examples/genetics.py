@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgapp.atlases.atlas import AAL
+from dgapp.atlases.atlas import label_table
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import SIMULATED_PREFIX
 
@@ -63,7 +63,7 @@ class Simulation:
 def simulate(seed: int) -> Simulation:
     rng = np.random.default_rng(seed)
     n = sum(GROUPS.values())
-    rows = [row for row in AAL.rows if row["in_aal90"] == "1"]
+    rows = [row for row in label_table("aal116_labels.csv") if row["in_aal90"] == "1"]
     regions = [row["name"] for row in rows]
 
     alleles = np.sort(rng.choice([2, 3, 4], size=(n, 2), p=E2_E3_E4_FREQUENCIES))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgapp.atlases.atlas import DESIKAN
+from dgapp.atlases.atlas import label_table
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIMULATED_PREFIX
 
@@ -91,7 +91,7 @@ def simulate(seed: int, links: bool = True, age_with_diagnosis: float = 0.0) -> 
 
     # Typical values: thickness in mm, and a volume somewhat under the template's.
     typical = {}
-    for row in DESIKAN.rows:
+    for row in label_table("dk_aseg_labels.csv"):
         name = row["name"]
         if any(part in name for part in _NOT_MEASURED):
             continue

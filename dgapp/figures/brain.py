@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 
-from dgapp.atlases.atlas import Volume
 from dgapp.core.arrays import Floats
 from dgapp.core.ranking import weight_text
+from dgapp.core.regions import Volume
 from dgapp.figures import style
 from dgapp.figures.weight_maps import WeightMap
 

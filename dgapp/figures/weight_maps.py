@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgapp.atlases.atlas import ATLASES, Atlas
-from dgapp.core.cohort import Region
+from dgapp.atlases.atlas import Atlas, atlases_with
+from dgapp.core.regions import Region
 from dgapp.core.result import Result
 
 
@@ -56,7 +56,7 @@ def weight_maps(result: Result) -> list[WeightMap]:
 
     maps = []
     for key, blocks in found.items():
-        atlas = ATLASES[key]
+        atlas = atlases_with(result.cohort.own_atlases)[key]
         together = [("All blocks", [weight for weights in blocks.values() for weight in weights])]
         for name, weights in [*together * (len(blocks) > 1), *blocks.items()]:
             maps.append(_map(f"{name} ({atlas.title})" if len(found) > 1 else name, atlas, weights))

@@ -1,19 +1,19 @@
 """The study file: TOML, with paths relative to the file."""
 
 import os
+import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from dgapp.core.notice import InputError, Place
-from dgapp.core.study import Source, Study
-from dgapp.readers.delimited import decode, read_bytes
-
-S = TypeVar("S", bound=Source)
+from dgapp.core.study import Study
+from dgapp.readers.files import decode, read_bytes
 
 
 def read_study(file: Path) -> Study:
@@ -30,27 +30,36 @@ def read_study(file: Path) -> Study:
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise _invalid(file, _describe(first), "Correct it and try again.") from None
 
-    def located(source: S) -> S:
-        paths = (
-            file.absolute().parent / path.as_posix().replace("\\", "/") for path in source.files
-        )
-        return source.model_copy(update={"files": tuple(path.resolve() for path in paths)})
+    def located(path: Path) -> Path:
+        return (file.absolute().parent / path.as_posix().replace("\\", "/")).resolve()
 
-    return study.model_copy(
-        update={
-            "participants": located(study.participants),
-            "target": study.target and located(study.target),
-            "blocks": tuple(map(located, study.blocks)),
-        }
-    )
+    return Study.model_validate(_with_paths(study.model_dump(), located))
 
 
 def study_text(study: Study, folder: Path) -> str:
     """The study file that would stand in this folder."""
-    keys = study.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-    for table in filter(None, (keys["participants"], keys.get("target"), *keys["block"])):
-        table["files"] = [_relative(Path(path), folder.resolve()) for path in table["files"]]
+    keys = study.model_dump(by_alias=True, exclude_defaults=True)
+    keys = _with_paths(keys, lambda path: _relative(path, folder.resolve()))
+    for section in filter(None, (keys["participants"], keys.get("target"), *keys["block"])):
+        files = section["files"]
+        # What holds for every file is said once.
+        shared = {
+            key: value
+            for key, value in files[0].items()
+            if key != "path" and all(file.get(key) == value for file in files)
+        }
+        own = [{key: file[key] for key in file if key not in shared} for file in files]
+        plain = all(len(file) == 1 for file in own)
+        section |= shared | {"files": [file["path"] for file in own] if plain else own}
     return tomli_w.dumps(keys)
+
+
+def _with_paths(value: Any, change: Callable[[Path], object]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_paths(each, change) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return [_with_paths(each, change) for each in value]
+    return change(value) if isinstance(value, Path) else value
 
 
 def _relative(path: Path, folder: Path) -> str:
@@ -64,7 +73,7 @@ def _invalid(file: Path, why: str, remedy: str) -> InputError:
 
 def _describe(problem: ErrorDetails) -> str:
     # The rest of a location names the alternatives of a type, which mean nothing to the user.
-    parts = [part for part in problem["loc"] if isinstance(part, int) or "-str" not in part]
+    parts = [part for part in problem["loc"] if not re.search(r"[-\[]", str(part))]
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in parts).lstrip(".")
     match problem["type"]:
         case "extra_forbidden":

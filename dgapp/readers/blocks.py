@@ -1,29 +1,35 @@
 """Which columns of a block's tables are features, and their values."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from dgapp.atlases.matching import (
+    Match,
+    as_features,
     is_cortical_thickness,
-    is_whole_brain_measure,
-    match_feature,
-    match_features,
+    known_names,
+    match_columns,
 )
+from dgapp.atlases.spellings import SUVR, words
 from dgapp.core.cohort import Block
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
-from dgapp.core.study import BlockSource
-from dgapp.readers.cells import fold
+from dgapp.core.sources import BlockSource
+from dgapp.readers.cells import fold, fold_label, letters
 from dgapp.readers.identifiers import is_identifier
+from dgapp.readers.images.extraction import choose_atlas
 from dgapp.readers.numbers import is_numeric, number_notices, read_numbers
 from dgapp.readers.roster import Found, Roster, by_name
-from dgapp.readers.table import Table, no_such_column, same_name
+from dgapp.readers.sheet import no_such_column, same_name
+from dgapp.readers.table import Table
 
 IN_USE = "the diagnosis, target or a covariate"
 IDENTIFIER = "an identifier"
 TEXT = "text, not numbers"
 WHOLE_BRAIN = "a whole-brain total, not a region"
+OTHER_MEASURE = "another kind of measure"
 
 _DEMOGRAPHIC = re.compile(
     r"(pt)?(age|sex|gender|male|female|educ|educat|education)([ _](years|bl))?"
@@ -34,52 +40,64 @@ def is_demographic(name: str) -> bool:
     return _DEMOGRAPHIC.fullmatch(fold(name)) is not None
 
 
-def reason_to_leave_out(name: str, found: Found, in_use: Collection[str]) -> str | None:
+def match_block(source: BlockSource, names: Sequence[str]) -> dict[str, Match]:
+    """Each column's region and measure, with the user's corrections."""
+    atlas = choose_atlas(source.atlas, source.own_atlas)
+    matches, known = match_columns(names, source.name, atlas), known_names(atlas)
+    for name, wanted in source.regions.items():
+        region = known.get(words(wanted))
+        if wanted and not region:
+            cause = f"The atlas has no region “{wanted}”, which is given for “{name}”."
+            raise InputError("unknown-region", cause, "Use one of the atlas's own names.")
+        for column in _spelled([name], matches, source):
+            matches[column] = replace(matches[column], region=region, total=False)
+    return matches
+
+
+def reason_to_leave_out(
+    name: str, found: Found, match: Match, measure: str | None, in_use: Collection[str]
+) -> str | None:
     """Why a column is no feature by default. `in_use` has folded names."""
     if fold(name) in in_use:
         return IN_USE
     if is_identifier(name):
         return IDENTIFIER
-    if not all(is_numeric(column) for _, column in found):
-        return TEXT
-    return WHOLE_BRAIN if is_whole_brain_measure(name) else None
+    if aside := found[0][1].aside:
+        return aside
+    if match.total:
+        return WHOLE_BRAIN
+    if measure and fold(match.measure) != fold(measure):
+        return OTHER_MEASURE
+    return None if all(is_numeric(column) for _, column in found) else TEXT
 
 
 def read_block(
     source: BlockSource, tables: Sequence[Table], roster: Roster, in_use: Collection[str]
 ) -> tuple[Block, list[Notice]]:
     columns = by_name(tables)
-
-    def spelled(names: Sequence[str]) -> set[str]:
-        spellings = {name: same_name(name, list(columns)) for name in names}
-        for name, found in spellings.items():
-            if not found:
-                raise no_such_column(name, list(columns), source.files[0])
-        return {spelling for found in spellings.values() for spelling in found}
-
-    wanted = (spelled(source.columns) if source.columns else set(columns)) - spelled(source.exclude)
+    matches = match_block(source, list(columns))
+    wanted = _spelled(source.columns or list(columns), columns, source)
+    wanted -= _spelled(source.exclude, columns, source)
     names: list[str] = []
     left_out: dict[str, list[str]] = {}
     for name in filter(wanted.__contains__, columns):
-        reason = reason_to_leave_out(name, columns[name], in_use)
+        reason = reason_to_leave_out(name, columns[name], matches[name], source.measure, in_use)
         # Text in a column that was asked for, or that is a brain region, is an error to report.
-        insisted = (source.columns and reason in (TEXT, WHOLE_BRAIN)) or (
-            reason == TEXT and match_feature(name, source.name).region
-        )
-        if reason and not insisted:
+        listed = source.columns and reason not in (IN_USE, IDENTIFIER)
+        if reason and not listed and not (reason == TEXT and matches[name].region):
             left_out.setdefault(reason, []).append(name)
         else:
             names.append(name)
     if not names:
+        measures = dict.fromkeys(match.measure for match in matches.values() if match.measure)
         raise InputError(
             "no-features",
-            f"The block {source.name} has no columns of measures.",
+            f"The block {source.name} has no columns of {source.measure or 'measures'}.",
             "Choose a table with a row for each person and a column of numbers for each measure.",
-            Place(source.files[0]),
+            Place(source.files[0].path),
+            f"its measures are {listing(measures)}" if measures else "",
         )
 
-    features = match_features(names, source.name)
-    values = np.column_stack([roster.gather(columns[name], read_numbers) for name in names])
     notices = [
         Notice(
             "not-features",
@@ -87,9 +105,12 @@ def read_block(
             f"Not counted among the measures of {source.name}, being {reason}: {listing(group)}.",
         )
         for reason, group in left_out.items()
-        if reason != IN_USE or source.columns
+        if reason != OTHER_MEASURE and (reason != IN_USE or source.columns)
     ]
-    zeros = (values == 0) & [is_cortical_thickness(feature, source.name) for feature in features]
+    if any(matches[name].measure == SUVR or "suvr" in name.lower() for name in names):
+        notices += _check_tracers(source, tables)
+    values = np.column_stack([roster.gather(columns[name], read_numbers) for name in names])
+    zeros = (values == 0) & [is_cortical_thickness(matches[name], source.name) for name in names]
     # Residuals and z-scores of thickness can be zero, and then there are negative values too.
     zeros &= ~(values < 0).any(axis=0)
     if zeros.any():
@@ -103,8 +124,33 @@ def read_block(
         cause = f"Among the measures of {source.name}: {listing(demographic)}."
         remedy = "If that is not meant, leave them out or make them covariates."
         notices.append(Notice("demographic-feature", "warning", cause, remedy))
+    if source.regions:
+        cause = f"In {source.name}, regions were assigned by hand to {listing(source.regions)}."
+        notices.append(Notice("corrected-regions", "info", cause))
     notices += number_notices(source.name, [c for name in names for _, c in columns[name]])
-    return Block(source.name, features, values), notices
+    return Block(source.name, as_features({n: matches[n] for n in names}), values), notices
+
+
+def _spelled(names: Sequence[str], columns: Mapping[str, object], source: BlockSource) -> set[str]:
+    spellings = {name: same_name(name, columns) for name in names}
+    for name, found in spellings.items():
+        if not found:
+            raise no_such_column(name, list(columns), source.files[0].path)
+    return {spelling for found in spellings.values() for spelling in found}
+
+
+def _check_tracers(source: BlockSource, tables: Sequence[Table]) -> Iterator[Notice]:
+    columns = [c for table in tables for c in table.columns if letters(c.name) == "tracer"]
+    tracers = {fold_label(cell): cell for column in columns for cell in {*column.cells} if cell}
+    if len(tracers) > 1:
+        cause = (
+            f"{source.name} has SUVRs from different tracers, which are not comparable: "
+            f"{listing(sorted(tracers.values()))}."
+        )
+        if not any(letters(name) == "tracer" for file in source.files for name in file.keep):
+            remedy = f"Keep the rows of one {columns[0].name}."
+            raise InputError("mixed-tracers", cause, remedy, columns[0].place())
+        yield Notice("mixed-tracers", "warning", cause, "At least adjust for the tracer.")
 
 
 def _has_numbers(columns: dict[str, Found], names: Sequence[str]) -> bool:

@@ -8,29 +8,29 @@ import numpy as np
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import Notice, listing
-from dgapp.core.study import BlockSource, Participants, Source, Study, Target
+from dgapp.core.notice import InputError, Notice, listing
+from dgapp.core.sources import BlockSource, Participants, Source, Target
+from dgapp.core.study import Study
+from dgapp.readers import description, sources
 from dgapp.readers.blocks import read_block
 from dgapp.readers.cells import fold, fold_label
 from dgapp.readers.covariates import read_covariate
 from dgapp.readers.diagnosis import choose_groups, read_diagnosis
+from dgapp.readers.identifiers import loose
+from dgapp.readers.images.own_atlas import read_own_atlas
 from dgapp.readers.inclusion import Inclusion
 from dgapp.readers.missing_codes import may_be_code
 from dgapp.readers.numbers import number_notices
-from dgapp.readers.roster import Found, Roster, by_name, find
+from dgapp.readers.roster import Roster, find, find_anywhere
 from dgapp.readers.screening import CLOSE, closeness, recodes_groups, recodes_target
-from dgapp.readers.table import read_tables, same_name
-from dgapp.readers.target import holds_apoe_genotypes, read_target
+from dgapp.readers.table import Table, read_table
+from dgapp.readers.target import read_target
 
 
 def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     participants = study.participants
     wanted = None if study.analysis.canonical else study.target
-    tables = []
-    for source in (participants, wanted, *study.blocks):
-        monitor.stage("Reading the tables")
-        tables.append(read_tables(source) if source else [])
-    people_tables, target_tables, *block_tables = tables
+    people_tables, target_tables, *block_tables = tables = _read_tables(study, wanted, monitor)
     every_table = [table for group in tables for table in group]
     roster = Roster(every_table)
     notices = [notice for table in every_table for notice in table.notices] + roster.notices()
@@ -39,24 +39,23 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     roster.require_shared_ids([table for table, _ in diagnosed])
     diagnosis = read_diagnosis(roster, diagnosed, participants.rename)
     groups = choose_groups(diagnosis, participants)
-
+    notices += (notice for _, column in diagnosed for notice in column.notices)
     if participants.rename:
         renamed = listing(f"{old} as {new}" for old, new in participants.rename.items())
         notices.append(Notice("renamed-groups", "info", f"Analysed the diagnosis {renamed}."))
 
-    target_name, target = "", None
-    if wanted:
-        target_name, target, remarks = _read_target(roster, find(wanted.column, target_tables))
-        notices += remarks
+    target = read_target(wanted, target_tables, roster, groups) if wanted else None
+    if target:
+        notices += target.notices
     elif study.target:
         cause = f"This method has no target, so “{study.target.column}” is not used."
         notices.append(Notice("target-unused", "info", cause))
 
     covariates: dict[str, Covariate] = {}
     for name in _covariate_names(participants, study.blocks):
-        # Any table may hold a covariate, but the participants' own has the last word.
-        own = same_name(name, list(by_name(people_tables)))
-        found = find(name, people_tables if own else every_table)
+        if fold(name) == "age" and (why := [n for n in notices if n.code == sources.NO_AGE]):
+            raise InputError.of(why[0])
+        found = find_anywhere(name, people_tables, every_table)
         covariates[fold(name)] = read_covariate(roster, found)
         notices += number_notices("a covariate", [column for _, column in found])
 
@@ -70,27 +69,29 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         blocks.append(replace(block, covariates=adjusted_for, side=side))
         notices += remarks
 
+    monitor.stage("Joining the tables")
     inclusion = Inclusion(roster.ids)
-    inclusion.leave_out_people(np.isnan(diagnosis.values), "no diagnosis")
+    undiagnosed = np.isnan(diagnosis.values)
+    inclusion.leave_out_people(undiagnosed, "no diagnosis", why=_why(people_tables))
     others = {fold_label(level) for level in diagnosis.levels} - {*map(fold_label, groups.levels)}
     names = [level for level in diagnosis.levels if fold_label(level) in others]
     inclusion.leave_out_people(
         np.isnan(groups.values), f"diagnosis {listing(names)}", expected=True
     )
-    if target is not None:
-        inclusion.leave_out_people(np.isnan(target), f"no {target_name}")
+    y = target.values if target else None
+    if target:
+        lacking = np.isnan(target.values)
+        inclusion.leave_out_people(lacking, f"no {target.name}", why=_why(target_tables))
+    # Before the covariates, or a failed scan would be reported as a missing head size.
+    for block, own_tables in zip(blocks, block_tables, strict=True):
+        lacking = np.isnan(block.values).mean(axis=1) == 1
+        inclusion.leave_out_people(lacking, f"no {block.name} data", why=_why(own_tables))
     for covariate in covariates.values():
         inclusion.leave_out_people(np.isnan(covariate.values), f"no {covariate.name}")
-    for block in blocks:
-        inclusion.leave_out_people(
-            np.isnan(block.values).mean(axis=1) == 1, f"no {block.name} data"
-        )
     blocks = [
         inclusion.leave_out_features(
             block,
-            _recodings(
-                block, inclusion.kept, wanted.column if wanted else "", target, groups.values
-            ),
+            _recodings(block, inclusion.kept, wanted.column if wanted else "", y, groups.values),
             "repeat the target or the diagnosis in another coding",
         )
         for block in blocks
@@ -98,19 +99,33 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     blocks = inclusion.leave_out_gaps(blocks)
 
     kept = inclusion.kept
+    measures = [(block.name, own) for block, own in zip(blocks, block_tables, strict=True)]
+    intervals, remarks = description.intervals(
+        dict([("the diagnosis", [table for table, _ in diagnosed]), *measures]), roster, kept
+    )
+    roles = [("Participants", people_tables), ("Target", target_tables), *measures]
+    described = description.read_descriptors(
+        participants.describe, people_tables, every_table, roster
+    )
     used, codes = np.unique(groups.values[kept].astype(np.intp), return_inverse=True)
     cohort = Cohort(
         tuple(roster.ids[i] for i in np.flatnonzero(kept)),
         tuple(groups.levels[i] for i in used),
         codes,
-        target_name,
-        None if target is None else target[kept],
+        target.name if target else "",
+        None if y is None else y[kept],
         tuple(replace(block, values=block.values[kept]) for block in blocks),
         tuple(replace(c, values=c.values[kept]) for c in covariates.values()),
         tuple(inclusion.flow),
+        own_atlases=tuple({read_own_atlas(b.own_atlas) for b in study.blocks if b.own_atlas}),
+        descriptors=tuple(replace(c, values=c.values[kept]) for c in described),
+        left_out=tuple(inclusion.left_out),
+        tables=tuple(description.joined_tables(roles, roster, ~undiagnosed)),
+        intervals=tuple(intervals),
+        genotyping=target.genotyping if target else None,
     )
     # One file may serve in several roles, and would then say the same thing several times.
-    notices = list(dict.fromkeys([*_remarks(cohort), *notices, *inclusion.notices]))
+    notices = list(dict.fromkeys([*_remarks(cohort), *notices, *inclusion.notices, *remarks]))
     return replace(cohort, notices=tuple(notices))
 
 
@@ -119,16 +134,27 @@ def columns_in_use(participants: Participants, target: Target | None, block: Sou
     roles: dict[str, Source] = {participants.diagnosis: participants}
     if target:
         roles[target.column] = target
-    return {fold(name) for name, source in roles.items() if set(source.files) & set(block.files)}
+    return {fold(name) for name, source in roles.items() if source.paths & block.paths}
 
 
-def _read_target(roster: Roster, found: Found) -> tuple[str, Floats, list[Notice]]:
-    values, name = roster.gather(found, read_target), found[0][1].name
-    notices = number_notices("the target", [column for _, column in found])
-    if not any(holds_apoe_genotypes(column) for _, column in found):
-        return name, values, notices
-    cause = f"Read “{name}” as APOE genotypes: the target is the number of ε4 alleles."
-    return "APOE ε4 count", values, [*notices, Notice("apoe-genotypes", "info", cause)]
+def _read_tables(study: Study, target: Target | None, monitor: Monitor) -> list[list[Table]]:
+    """The participants', the target's, then each block's."""
+    participants = study.participants
+    visit = sources.study_visit(participants.files)
+    monitor.stage("Reading the participants")
+    people = [read_table(file, monitor, visit) for file in participants.files]
+    tables = [sources.with_age(people, participants.diagnosis)]
+    monitor.stage("Reading the target")
+    tables.append(sources.target_tables(target, visit, monitor) if target else [])
+    known = [person for table in people for person in table.ids]
+    for block in study.blocks:
+        monitor.stage(f"Reading {block.name}")
+        tables.append(sources.block_tables(block, known, visit, monitor))
+    return tables
+
+
+def _why(tables: Sequence[Table]) -> dict[str, str]:
+    return {loose(person): why for table in tables for person, why in table.dropped.items()}
 
 
 def _covariate_names(participants: Participants, blocks: Sequence[BlockSource]) -> list[str]:

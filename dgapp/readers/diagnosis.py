@@ -3,7 +3,7 @@
 import numpy as np
 
 from dgapp.core.notice import InputError, Place, listing
-from dgapp.core.study import Participants
+from dgapp.core.sources import Participants
 from dgapp.readers.cells import fold_label
 from dgapp.readers.roster import Found, Labels, Roster
 
@@ -46,7 +46,7 @@ def choose_groups(labels: Labels, participants: Participants) -> Labels:
             "unknown-group",
             f"Nobody has the diagnosis {listing(unknown)}.",
             "List only groups that are in the diagnosis column.",
-            Place(participants.files[0], column=participants.diagnosis),
+            Place(participants.files[0].path, column=participants.diagnosis),
             f"it has {listing(labels.levels)}",
         )
     return _in_order(labels, list({fold_label(g): g for g in participants.groups}.values()))

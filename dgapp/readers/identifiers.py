@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from dgapp.readers.cells import fold
+from dgapp.readers.cells import fold, letters
 
 # In order of preference. "ID" comes late because ADNI's tables use it for the record.
 _NAMES = (
@@ -11,23 +11,23 @@ _NAMES = (
     "ptid",
     "participant(id)?",
     "sub(j|ject)?(id)?",
-    "(patient|person|individual)(id)?",
+    "(patient|person|individual)(id)?|naccid|recordid",
     "iid|eid",
     r"[lr]haparc\w*|measure(volume|mean|std|nvoxels|areamm2)",  # FreeSurfer's corner cell
     "id",
     "sample(id)?",
 )
 _BOOKKEEPING = re.compile(r"fid|rownames|unnamed\d+|column\d+|index|imageuid|loniuid")
+_PATTERNS = [re.compile(name) for name in _NAMES]
 
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", fold(name))
+# ADNI's PTID ends in its RID. Converted to BIDS, 123_S_4567 becomes sub-ADNI123S4567.
+PTID = re.compile(r"(?:sub-)?(?:adni_?)?(\d{3})_?s_?(\d{4,5})", re.IGNORECASE)
 
 
 def recognise_id(names: Sequence[str]) -> int | None:
     """The position of the column whose name says that it holds participant IDs."""
-    plain = [_letters(name) for name in names]
-    for pattern in map(re.compile, _NAMES):
+    plain = [letters(name) for name in names]
+    for pattern in _PATTERNS:
         for position, name in enumerate(plain):
             if pattern.fullmatch(name):
                 return position
@@ -36,12 +36,14 @@ def recognise_id(names: Sequence[str]) -> int | None:
 
 def is_identifier(name: str) -> bool:
     """Whether a column of this name numbers people or rows, and so measures nothing."""
-    return recognise_id([name]) is not None or _BOOKKEEPING.fullmatch(_letters(name)) is not None
+    return recognise_id([name]) is not None or _BOOKKEEPING.fullmatch(letters(name)) is not None
 
 
 def loose(identifier: str) -> str:
-    """What is left of an ID after the changes that spreadsheets and typists make to it."""
-    return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", fold(identifier))
+    """What is left of an ID after the changes that typists, spreadsheets and BIDS make to it."""
+    plain = fold(identifier).rstrip("/")
+    plain = found[2] if (found := PTID.fullmatch(plain)) else plain.removeprefix("sub-")
+    return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", plain)
 
 
 def natural_order(identifier: str) -> tuple[str, str]:

@@ -1,13 +1,15 @@
 """Who and what is analysed, with a count of every loss."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from dgapp.core.arrays import Mask
-from dgapp.core.cohort import Block, FlowStep
+from dgapp.core.cohort import Block
 from dgapp.core.notice import InputError, Notice, counted, listing
+from dgapp.core.provenance import FlowStep, LeftOut
+from dgapp.readers.identifiers import loose
 
 MOST_MISSING = 0.2
 
@@ -18,9 +20,12 @@ class Inclusion:
         self.kept = np.ones(len(ids), dtype=bool)
         self.flow = [FlowStep("In at least one table", 0, len(ids))]
         self.notices: list[Notice] = []
+        self.left_out: list[LeftOut] = []
 
-    def leave_out_people(self, lacking: Mask, reason: str, expected: bool = False) -> None:
-        """`reason` completes "people with ..."."""
+    def leave_out_people(
+        self, lacking: Mask, reason: str, expected: bool = False, why: Mapping[str, str] = {}
+    ) -> None:
+        """`reason` completes "people with ...". `why` says more of some, by their loose IDs."""
         lost = np.flatnonzero(self.kept & lacking)
         if not lost.size:
             return
@@ -32,6 +37,9 @@ class Inclusion:
                 f"Nobody is left after leaving out people with {reason}.",
                 "Check that the tables describe the same people, and that the columns are filled.",
             )
+        for person in (self._ids[i] for i in lost.tolist()):
+            more = why.get(loose(person))
+            self.left_out.append(LeftOut(person, f"{reason}: {more}" if more else reason))
         self.flow.append(FlowStep(f"Less those with {reason}", lost.size, remaining))
         self.notices.append(
             Notice(

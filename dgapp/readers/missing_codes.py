@@ -12,7 +12,7 @@ def is_code(values: Floats) -> Mask:
     """A code is far from all the other values, or is the only kind of negative value."""
     coded = np.isin(values, CODES)
     rest = values[~coded & ~np.isnan(values)]
-    if not coded.any() or len(rest) < _FEWEST_VALUES or len(np.unique(rest)) < 3:
+    if not coded.any() or len(rest) < _FEWEST_VALUES or len(np.unique(rest)) < 2:
         return np.zeros_like(coded)
     low, high, spread = rest.min(), rest.max(), rest.std()
     far = (values < low - 4 * spread) | (values > high + 4 * spread)

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -62,17 +63,21 @@ def is_numeric(column: Column) -> bool:
         with suppress(ValueError):
             np.array(present, dtype=float)
             return True
-    return 2 * sum(parse(cell) is not None for cell in present) >= len(present)
+    numbers = sum(count for cell, count in Counter(present).items() if parse(cell) is not None)
+    return 2 * numbers >= len(present)
 
 
 def read_numbers(column: Column) -> Floats:
-    """NaN for a missing value or a code for one, and the limit itself for one such as >1700."""
-    values = _as_written(column)
+    """NaN for a missing value or a code for one, and the limit itself for one such as >1700.
+
+    SPSS's value labels give way to the numbers under them.
+    """
+    values = _as_written(replace(column, cells=column.codes) if column.codes else column)
     return np.where(is_code(values), np.nan, values)
 
 
 def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
-    """What `read_numbers` did to these columns, beyond reading them."""
+    """What was done to these columns, beyond reading them."""
     limits: Counter[str] = Counter()
     codes: dict[str, list[float]] = {}
     for column in filter(is_numeric, columns):
@@ -80,7 +85,10 @@ def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
         limits.update(column.name for cell in column.cells if cell and cell[0] in _LIMIT)
         if found := values[is_code(values)].tolist():
             codes.setdefault(column.name, []).extend(found)
-    notices = []
+    notices = [notice for column in columns for notice in column.notices]
+    if coded := [column.name for column in columns if column.had_missing_codes]:
+        cause = f"In {owner}, ADNI's codes -1 and -4 counted as missing: {listing(coded)}."
+        notices.append(Notice("missing-codes", "info", cause))
     if limits:
         cause = (
             f"In {owner}, {counted(limits.total(), 'value')} beyond an assay's range took the "
@@ -122,11 +130,15 @@ def _as_written(column: Column) -> Floats:
 
 def _decimal_mark(column: Column, lines: str) -> str:
     """Decide whether 1,234 is about one or about a thousand: by the column, else by the file."""
+    separator = column.dialect.separator
+    if separator in ("", ",") and "," not in lines:
+        return "."
     own = decimal_marks(lines)
+    if not separator:
+        own -= {"."}  # a workbook's real numbers say nothing of how its text was typed
     if len(own) == 1:
         return next(iter(own))
     used = set(_AMBIGUOUS.findall(lines))
-    separator = column.dialect.separator
     if not used or (not own and used == {"."} and separator == ","):
         return "."
     marks = own or column.dialect.decimal_marks

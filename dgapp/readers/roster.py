@@ -9,8 +9,9 @@ import numpy as np
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.readers.cells import Column, fold_label
-from dgapp.readers.identifiers import loose, natural_order
-from dgapp.readers.table import Table, no_such_column, same_name
+from dgapp.readers.identifiers import PTID, loose, natural_order
+from dgapp.readers.sheet import no_such_column, same_name
+from dgapp.readers.table import Table
 
 Found = list[tuple[Table, Column]]
 
@@ -30,6 +31,11 @@ def find(name: str, tables: Sequence[Table]) -> Found:
         return [pair for spelling in spellings for pair in columns[spelling]]
     files = {table.file for table in tables}
     raise no_such_column(name, list(columns), files.pop() if len(files) == 1 else None)
+
+
+def find_anywhere(name: str, people: Sequence[Table], every: Sequence[Table]) -> Found:
+    """Any table may hold a covariate, but the participants' own have the last word."""
+    return find(name, people if same_name(name, by_name(people)) else every)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,10 @@ class Roster:
             for key, count in Counter(map(loose, table.ids)).items()
             if count > 1
         }
+        # Nor may an RID stand for the PTIDs of two sites.
+        ptids = (PTID.fullmatch(identifier) for table in tables for identifier in table.ids)
+        rids = Counter(rid for _, rid in {(found[1], loose(found[2])) for found in ptids if found})
+        clashes |= {rid for rid, sites in rids.items() if sites > 1}
 
         def key(identifier: str) -> tuple[str, str]:
             plain = loose(identifier)
@@ -74,6 +84,10 @@ class Roster:
             for table in tables
         }
         self._lookalikes = [spelling[person] for person in people if person[1]]
+
+    def positions(self, table: Table) -> Ints:
+        """Where each of its rows' people is."""
+        return self._positions[table]
 
     def require_shared_ids(self, with_diagnosis: Sequence[Table]) -> None:
         known = np.concatenate([self._positions[table] for table in with_diagnosis])
@@ -126,7 +140,7 @@ class Roster:
             if matched := [f"“{own}” = “{other}”" for own, other in pairs if own != other]:
                 cause = (
                     f"Matched {counted(len(matched), 'ID')} despite a difference in letter case, "
-                    "leading zeros or a decimal point."
+                    "leading zeros, a decimal point, “sub-” or the site in ADNI's PTID."
                 )
                 notices.append(
                     Notice("loose-ids", "info", cause, "", Place(table.file), listing(matched))

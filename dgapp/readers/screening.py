@@ -6,7 +6,7 @@ import numpy as np
 
 from dgapp.core.arrays import Floats
 from dgapp.readers.cells import fold
-from dgapp.readers.target import FEW_VALUES, is_named_apoe
+from dgapp.readers.genotypes.typed import FEW_VALUES, is_named_apoe
 
 CLOSE = 0.8  # a correlation with the target that no single brain measure or protein reaches
 

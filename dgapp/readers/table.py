@@ -1,18 +1,23 @@
-"""A sheet with one row for each participant."""
+"""A table with one row for each participant, and how its rows are chosen."""
 
-import difflib
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
-from dgapp.core.study import Source
-from dgapp.readers.cells import MISSING, Column, fold, fold_label
-from dgapp.readers.delimited import Sheet, read_sheet
-from dgapp.readers.identifiers import recognise_id
-from dgapp.readers.numbers import parse
+from dgapp.core.sources import ANY_VISIT, BASELINE, DataFile
+from dgapp.readers import quality
+from dgapp.readers.cells import Column, fold, fold_label
+from dgapp.readers.dates import date_column
+from dgapp.readers.files import Memo
+from dgapp.readers.formats import olink
+from dgapp.readers.formats.opening import open_sheet
+from dgapp.readers.layout import Layout, lay_out
+from dgapp.readers.long_format import widened
+from dgapp.readers.repeats import one_row_each
+from dgapp.readers.visits import at_visit, visits_in
 
 _SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?")
 
@@ -22,112 +27,148 @@ class Table:
     file: Path
     ids: list[str]
     columns: list[Column]  # all but the ID's
-    notices: tuple[Notice, ...]
+    notices: tuple[Notice, ...] = ()
+    visit: str = ""
+    dates: Column | None = None
+    dropped: dict[str, str] = field(default_factory=dict)  # people left with no row, and why
 
 
-def read_tables(source: Source) -> list[Table]:
-    return [
-        read_table(file, id_column, source.missing, source.decimal)
-        for file, id_column in zip(source.files, source.id_columns, strict=True)
-    ]
+_tables: Memo[Table] = Memo(48)
 
 
-def read_table(
-    file: Path,
-    id_column: str | None = None,
-    missing: Sequence[str] = (),
-    decimal: str | None = None,
-) -> Table:
-    return _table(read_sheet(file), id_column, tuple(missing), decimal)
+def read_table(file: DataFile, monitor: Monitor, visit: str | None = None) -> Table:
+    """`visit` is the study's, which holds unless the file states its own."""
+    layout = lay_out(open_sheet(file.path, file.sheet, monitor), file, monitor)
+    return make_table(layout, file, visit)
 
 
-@lru_cache(maxsize=32)  # an unchanged file gives the same sheet
-def _table(
-    sheet: Sheet, id_column: str | None, missing: tuple[str, ...], decimal: str | None
-) -> Table:
-    file = sheet.file
-    position = _id_position(sheet, id_column)
-    ids = [cells[position] for cells in sheet.records]
-    kept = [i for i, text in enumerate(ids) if text.lower() not in MISSING]
-    while kept and _SUMMARY_ROW.fullmatch(fold(ids[kept[-1]])):
-        kept.pop()
-    ids, rows = [ids[i] for i in kept], [sheet.rows[i] for i in kept]
-    place = Place(file, column=sheet.names[position])
-    _refuse_repeats(ids, rows, place)
-
-    notices = sheet.notices
-    if skipped := sorted(set(sheet.rows) - set(rows)):
-        cause = f"Left out {counted(len(skipped), 'row')} with totals or with no participant ID."
-        notices += (Notice("no-id", "warning", cause, "", place, f"row {listing(skipped)}"),)
-
-    dialect = replace(sheet.dialect, stated_decimal=decimal)
-    codes = {fold_label(code) for code in missing}
-    beginnings = (*codes, *map(str.lower, missing))  # a quick test, as folding every cell is slow
-    columns = []
-    for j, (name, *cells) in enumerate(
-        zip(sheet.names, *(sheet.records[i] for i in kept), strict=True)
-    ):
-        if j != position:
-            cells = ["" if cell.lower() in MISSING else cell for cell in cells]
-            if codes:
-                alike = (cell for cell in cells if cell.lower().startswith(beginnings))
-                coded = {cell for cell in alike if fold_label(cell) in codes}
-                cells = ["" if cell in coded else cell for cell in cells]
-            columns.append(Column(name, cells, file, rows, dialect))
-    return Table(file, ids, columns, notices)
+def make_table(layout: Layout, file: DataFile, visit: str | None) -> Table:
+    key = layout, file.model_dump_json(), visit
+    return _tables.get(key, lambda: _Selection(layout).table(file, visit))
 
 
-def guess_id(sheet: Sheet) -> int | None:
-    """The column named as an ID or, failing that, a first column of text that never repeats."""
-    position = recognise_id(sheet.names)
-    first = [cells[0] for cells in sheet.records if cells[0]]
-    if position is None and len(set(first)) == len(first) and all(parse(c) is None for c in first):
-        # With numbers for names, the table has no header and that row is a person.
-        return 0 if all(parse(name) is None for name in sheet.names) else None
-    return position
-
-
-def _id_position(sheet: Sheet, name: str | None) -> int:
-    if name is not None:
-        if found := same_name(name, sheet.names):
-            return sheet.names.index(found[0])
-        raise no_such_column(name, sheet.names, sheet.file)
-    position = guess_id(sheet)
-    if position is None:
-        raise InputError(
-            "no-id-column",
-            "No column was recognised as the participant ID.",
-            "State which column holds it, and check that the table has a row of column names.",
-            Place(sheet.file),
-            f"the columns are {listing(sheet.names)}",
-        )
-    return position
-
-
-def _refuse_repeats(ids: list[str], rows: list[int], place: Place) -> None:
-    first_row: dict[str, int] = {}
-    for identifier, row in zip(ids, rows, strict=True):
-        if first_row.setdefault(identifier, row) != row:
+class _Selection:
+    def __init__(self, layout: Layout) -> None:
+        if layout.id is None:
             raise InputError(
-                "repeated-id",
-                "A participant ID is repeated.",
-                "Keep one row for each person, such as the baseline visit.",
-                place,
-                f"“{identifier}” is in rows {first_row[identifier]} and {row}",
+                "no-id-column",
+                "No column was recognised as the participant ID.",
+                "State which column holds it, and check that the table has a row of column names.",
+                Place(layout.sheet.file),
+                f"the columns are {listing(layout.sheet.names)}",
             )
+        self._layout, self._sheet, self._id = layout, layout.sheet, layout.id
+        self._dropped: dict[str, str] = {}
 
+    @property
+    def _ids(self) -> Column:
+        return self._sheet.column(self._id)
 
-def same_name(name: str, names: Sequence[str]) -> list[str]:
-    """The name itself if it is there, or else its other spellings."""
-    return [name] if name in names else [other for other in names if fold(other) == fold(name)]
+    def table(self, file: DataFile, study_visit: str | None) -> Table:
+        self._keep_people()
+        visit = self._keep_visit(file.visit, study_visit)
+        for name, values in file.keep.items():
+            self._keep_values(self._sheet.column(name), values)
+        failed = [rating == quality.FAILED for rating in quality.ratings(self._sheet)]
+        if file.qc:
+            passed = (not row for row in failed)
+            self._keep(passed, "that did not fail quality control", "failed quality control")
 
+        layout = self._layout if visit else replace(self._layout, visit=None)
+        sheet = one_row_each(self._sheet, layout, self._ids, file.repeats)
+        if file.qc:
+            sheet = quality.without_failed_parts(sheet)
+        elif any(failed):
+            cause = "Rows that failed quality control were not left out, as asked."
+            sheet = sheet.noting(Notice("qc-ignored", "warning", cause))
+        if layout.names_from and layout.values_from:
+            if olink.is_olink(sheet):
+                sheet = olink.checked(sheet, layout.values_from, file.qc)
+            sheet = widened(sheet, self._id, layout.names_from, layout.values_from)
 
-def no_such_column(name: str, names: Sequence[str], file: Path | None) -> InputError:
-    close = difflib.get_close_matches(name, names, n=1)
-    return InputError(
-        "missing-column",
-        f"There is no column “{name}”.",
-        f"Did you mean “{close[0]}”?" if close else "Check the name against the file.",
-        Place(file),
-        "" if close else f"the columns are {listing(dict.fromkeys(names))}",
-    )
+        ids, dates, rating = (
+            sheet.column(self._id),
+            date_column(sheet),
+            quality.rating_column(sheet),
+        )
+        records = {self._layout.visit, dates and dates.name, rating and rating.name}
+        columns = [
+            replace(column, aside=column.aside or "a visit, date or quality rating")
+            if column.name in records
+            else column
+            for column in sheet.columns
+            if column is not ids
+        ]
+        return Table(sheet.file, ids.cells, columns, sheet.notices, visit, dates, self._dropped)
+
+    def _keep_people(self) -> None:
+        ids = self._ids
+        kept = [i for i, text in enumerate(ids.cells) if text]
+        while kept and _SUMMARY_ROW.fullmatch(fold(ids.cells[kept[-1]])):
+            kept.pop()
+        if not kept:
+            remedy = "Choose the column that holds the participants' IDs."
+            raise InputError("no-id-column", "The ID column is empty.", remedy, ids.place())
+        if len(kept) < len(ids.cells):
+            rows = sorted({*ids.rows} - {ids.rows[i] for i in kept})
+            cause = f"Left out {counted(len(rows), 'row')} with totals or with no participant ID."
+            notice = Notice("no-id", "warning", cause, "", ids.place(), f"row {listing(rows)}")
+            self._sheet = self._sheet.take(kept).noting(notice)
+
+    def _keep_values(self, column: Column, values: tuple[str, ...]) -> None:
+        plain = {cell: fold_label(cell) for cell in set(column.cells)}
+        wanted = set(map(fold_label, values))
+        if unknown := [value for value in values if fold_label(value) not in plain.values()]:
+            raise InputError(
+                "unknown-value",
+                f"No row has {listing(unknown)} as its {column.name}.",
+                "Keep only values that are in that column.",
+                column.place(),
+                f"it has {listing(sorted(filter(None, plain)))}",
+            )
+        reason = f"with {column.name} {' or '.join(values)}"
+        self._keep((plain[cell] in wanted for cell in column.cells), reason)
+
+    def _keep_visit(self, stated: str | None, study_visit: str | None) -> str:
+        """Returns the visit, or nothing if the rows were not chosen by it."""
+        visit = stated or study_visit or BASELINE
+        if self._layout.visit is None or fold(visit) == ANY_VISIT:
+            return ""
+        column = self._sheet.column(self._layout.visit)
+        rows, visits = at_visit(column, visit), visits_in(column)
+        if any(rows):
+            self._keep(rows, f"at the visit “{visit}”")
+            return visit
+        repeated = len(set(zip(self._ids.cells, column.cells, strict=True))) > len(
+            {*self._ids.cells}
+        )
+        if not repeated and (not visits or (not stated and visit == BASELINE)):
+            if visits:
+                cause = f"A table has no baseline. Its rows were all used: {listing(visits)}."
+                self._sheet = self._sheet.noting(Notice("no-baseline", "warning", cause))
+            return ""
+        raise InputError(
+            "which-visit",
+            f"The table has no visit called “{visit}”.",
+            "Choose its visit.",
+            column.place(),
+            f"it has {listing(visits, 12)}",
+        )
+
+    def _keep(self, rows: Iterable[bool], which: str, why: str = "") -> None:
+        """`which` completes "rows ...". `why` says why a person has none, if that is not plain."""
+        before, count = self._ids.cells, len(self._sheet)
+        self._sheet = self._sheet.where(rows)
+        if len(self._sheet) == count:
+            return
+        remaining = set(self._ids.cells)
+        if not remaining:
+            cause, remedy = f"A table has no row {which}.", "Choose another visit or other rows."
+            raise InputError("nobody-left", cause, remedy, Place(self._sheet.file))
+        lost = [person for person in dict.fromkeys(before) if person not in remaining]
+        self._dropped |= dict.fromkeys(lost, why or f"no row {which}")
+        cause = f"Of a table's {count:,} rows, kept the {len(self._sheet):,} {which}."
+        if lost:
+            cause += f" {counted(len(lost), 'person', 'people')} had none."
+        notice = Notice("rows-chosen", "info", cause, details=listing(lost))
+        self._sheet = self._sheet.noting(notice)

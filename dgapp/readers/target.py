@@ -1,81 +1,178 @@
-"""The target: APOE in its usual spellings, or any column of numbers."""
+"""The target: an allele of a variant or of APOE, or any column of numbers."""
 
-import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from dgapp.core.arrays import Floats
-from dgapp.core.notice import InputError
-from dgapp.readers.cells import Column, fold_label
-from dgapp.readers.numbers import is_numeric, read_numbers
-
-_GENOTYPE = re.compile(r"(?:apoe)?[ _-]?[eε]?([1-4]) ?[/|,;:_.-]? ?(?:apoe)?[eε]?([1-4])")
-_DATE = re.compile(
-    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d\d?[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-/. ]+\d+"
+from dgapp.core.notice import InputError, Notice, Place, listing
+from dgapp.core.provenance import Genotyping
+from dgapp.core.sources import Target
+from dgapp.readers.cells import Column
+from dgapp.readers.genotypes import alleles
+from dgapp.readers.genotypes.genetics_file import is_genetics_file
+from dgapp.readers.genotypes.typed import (
+    FEW_VALUES,
+    as_calls,
+    is_named_apoe,
+    refuse_date,
+    with_other_allele,
 )
-_APOE_NAME = re.compile(
-    r"apo[ _-]?[eε]|apgen|rs429358|rs7412|(?<![a-z0-9])[eε]4(?!\d)", re.IGNORECASE
-)
-# Six genotypes and a few codes for "unknown". More values than this make a measurement.
-FEW_VALUES = 10
+from dgapp.readers.genotypes.variant import Query, Variant, variant_named
+from dgapp.readers.numbers import is_numeric, number_notices, read_numbers
+from dgapp.readers.roster import Found, Labels, Roster, by_name, find
+from dgapp.readers.sheet import same_name
+from dgapp.readers.table import Table
+
+LOWEST_CALL_RATE = 0.95
+LOWEST_EQUILIBRIUM_P = 0.001
+_CODED = {"additive": "count", "dominant": "carrier", "recessive": "homozygote"}
 
 
-def is_named_apoe(name: str) -> bool:
-    return _APOE_NAME.search(name) is not None
+@dataclass(frozen=True, eq=False)
+class TargetValues:
+    name: str
+    values: Floats
+    notices: list[Notice]
+    genotyping: Genotyping | None = None
+    allele: alleles.Allele | None = None
 
 
-def holds_apoe_genotypes(column: Column) -> bool:
-    matches = [_GENOTYPE.fullmatch(fold_label(cell)) for cell in column.cells if cell]
-    if not is_numeric(column):
-        return 2 * sum(map(bool, matches)) > len(matches)
-    # 33 and 3.4 are numbers too, so more is needed: the name, or only genotypes with e3/e3.
-    if is_named_apoe(column.name):
-        few = len({fold_label(cell) for cell in column.cells if cell}) <= FEW_VALUES
-        return few and 2 * sum(map(bool, matches)) > len(matches)
-    pairs = {match.groups() if match else () for match in matches}
-    return ("3", "3") in pairs and all(pair and "1" not in pair for pair in pairs)
+def read_target(
+    target: Target, tables: Sequence[Table], roster: Roster, groups: Labels
+) -> TargetValues:
+    found = [(t, with_other_allele(c, t.columns)) for t, c in find_target(target.column, tables)]
+    first = found[0][1]
+    genotypes = [(table, read) for table, column in found if (read := _genotypes(column))]
+    allele = None
+    if genotypes and len(genotypes) == len(found):
+        found = genotypes
+        variant = found[0][1].variant or variant_named(first.name) or Variant(first.name)
+        # To ask for rs429358_T is to name the allele.
+        asked = variant_named(target.column, has_allele=is_genetics_file(first.file))
+        stated = target.allele or (asked.counted if asked and variant.counted else None)
+        allele = alleles.choose_allele(variant, [column for _, column in found], stated)
+        name = allele.name
+        copies = roster.gather(found, lambda column: alleles.copies(column, name))
+        title = "APOE" if name.startswith("ε") else variant.rsid or first.name
+        what = f"{title} {name}"
+    else:
+        copies, variant = roster.gather(found, _numbers), Variant(first.name)
+        title = what = first.name
+        if not _is_allele_count(target, first, copies):
+            return TargetValues(title, copies, number_notices("the target", [c for _, c in found]))
+
+    notices = number_notices("the target", [column for _, column in found])
+    typed = np.zeros(len(copies), dtype=bool)
+    for table, _ in found:
+        typed[roster.positions(table)] = True
+    subsets = [(g, typed & (groups.values == i)) for i, g in enumerate(groups.levels)]
+    counts = tuple(
+        alleles.allele_counts(group, copies[members], variant.autosomal)
+        for group, members in (*subsets, ("Everyone in the file", typed))
+        if members.any()
+    )
+    genotyping = Genotyping(title, allele.name if allele else "", counts)
+    notices += _remarks(target, first.name, variant, genotyping)
+    name = f"{what} {_CODED[target.coding]}" if allele or target.coding != "additive" else what
+    notices += allele.notices if allele else ()
+    return TargetValues(name, alleles.coded(copies, target.coding), notices, genotyping, allele)
 
 
-def read_target(column: Column) -> Floats:
-    if holds_apoe_genotypes(column):
-        return np.array([_e4_count(column, index) for index in range(len(column.cells))])
-    if not is_numeric(column):
-        index = next(i for i, cell in enumerate(column.cells) if cell)
-        _refuse_date(column, index)
+def find_target(name: str, tables: Sequence[Table]) -> Found:
+    """By its column's name, or else by rsID or position. "APOE" finds its genotypes."""
+    columns = [(table, column) for table in tables for column in table.columns]
+    if same_name(name, by_name(tables)):
+        found = find(name, tables)
+    else:
+        query = Query(name)
+        found = [(t, c) for t, c in columns if name.upper() == "APOE" and _holds_apoe(c, t)][:1]
+        found = found or [
+            (table, column)
+            for table, column in columns
+            if (variant := column.variant or variant_named(column.name))
+            and (query.matches(variant) or name == f"{variant.name}_{variant.counted}")
+            and not column.name.endswith("_HET")
+        ]
+    if not found and any(is_genetics_file(table.file) for table in tables):
+        raise InputError(
+            "missing-variant",
+            f"There is no variant “{name}”.",
+            "Try its position, such as 19:44908684, in the genome build of the file. Many arrays "
+            "leave out APOE, which is then typed separately.",
+            Place(tables[0].file),
+        )
+    places = {(v.position, frozenset(v.alleles)): v.place for _, c in found if (v := c.variant)}
+    if len({place for place in places.values() if place}) > 1:
+        raise InputError(
+            "which-variant",
+            f"Several variants match “{name}”: {listing(places.values())}.",
+            "Ask for one by its position and alleles, as written here.",
+            Place(found[0][0].file),
+        )
+    return found or find(name, tables)
+
+
+def guess_target(tables: Sequence[Table]) -> str | None:
+    """APOE, in the most direct form that the tables have."""
+    columns = [(table, column) for table in tables for column in table.columns]
+    named = [(table, column) for table, column in columns if is_named_apoe(column.name)]
+    variants = (c for _, c in columns if (v := variant_named(c.name)) and Query("APOE").matches(v))
+    counts = (c for _, c in named if "rs" not in c.name and {*c.cells} <= {"", "0", "1", "2"})
+    genotypes = (c for table, c in (*named, *columns[:200]) if _holds_apoe(c, table))
+    return next((column.name for column in chain(genotypes, counts, variants)), None)
+
+
+def _holds_apoe(column: Column, table: Table) -> bool:
+    try:
+        calls = as_calls(with_other_allele(column, table.columns))
+    except InputError:  # to be reported when it is read
+        return "rs" not in column.name and (is_named_apoe(column.name) or column.name == "GENOTYPE")
+    return calls is not None and any(cell.startswith("ε") for cell in calls.cells)
+
+
+def _genotypes(column: Column) -> Column | None:
+    """Calls, or counts of an allele that has a name."""
+    if calls := as_calls(column):
+        return calls
+    variant = column.variant or variant_named(column.name)
+    return replace(column, variant=variant) if variant and variant.counted else None
+
+
+def _numbers(column: Column) -> Floats:
+    if not is_numeric(column) and not column.codes:
+        cell = next(filter(None, column.cells))
+        refuse_date(column, cell)
         raise InputError(
             "target-not-numeric",
-            "The target holds neither numbers nor APOE genotypes.",
-            "Choose a column of numbers, such as an allele count, or of genotypes such as E3E4.",
-            column.place(index),
+            "The target holds neither numbers nor genotypes.",
+            "Choose a column of numbers, or of genotypes such as E3E4 or C/T.",
+            column.place(column.cells.index(cell)),
         )
     values = read_numbers(column)
     _refuse_odd_counts(column, values)
     return values
 
 
-def _e4_count(column: Column, index: int) -> float:
-    cell = column.cells[index]
-    if not cell:
-        return np.nan
-    if match := _GENOTYPE.fullmatch(fold_label(cell)):
-        return match.groups().count("4")
-    _refuse_date(column, index)
-    raise InputError(
-        "not-a-genotype",
-        "A column of APOE genotypes holds something that is not one.",
-        "Write it like E3E4 or 3/4, or list it among the values that count as missing.",
-        column.place(index),
-    )
+def _is_named_genotype(name: str) -> bool:
+    return is_named_apoe(name) or variant_named(name) is not None
 
 
-def _refuse_date(column: Column, index: int) -> None:
-    if _DATE.fullmatch(column.cells[index]):
+def _is_allele_count(target: Target, column: Column, values: Floats) -> bool:
+    """Numbers from 0 to 2 that count an allele, though the column does not say which."""
+    known = values[~np.isnan(values)]
+    possible = known.size > 0 and known.min() >= 0 and known.max() <= 2
+    if target.allele or (target.coding != "additive" and not possible):
         raise InputError(
-            "genotype-is-date",
-            "The target holds a date. Spreadsheets turn genotypes such as 3/4 into dates.",
-            "Go back to the original file, or write the genotypes like E3E4.",
-            column.place(index),
+            "not-genotypes",
+            f"{column.name} holds plain numbers, which do not say which allele they count.",
+            "Use them as they are, or choose a column of genotypes.",
+            column.place(),
         )
+    whole = possible and {*known.tolist()} == {0, 1, 2}
+    return target.coding != "additive" or (whole and _is_named_genotype(column.name))
 
 
 def _refuse_odd_counts(column: Column, values: Floats) -> None:
@@ -84,9 +181,8 @@ def _refuse_odd_counts(column: Column, values: Floats) -> None:
     odd = distinct - {0, 1, 2}
     if not odd or len(distinct) > FEW_VALUES or any(value % 1 for value in odd):
         return
-    named = is_named_apoe(column.name) or re.search(r"rs\d+", column.name)
     coded = all(value < 0 or value > 8 for value in odd)
-    if named or (coded and {0, 1} <= distinct and distinct != {-1, 0, 1}):
+    if _is_named_genotype(column.name) or (coded and {0, 1} <= distinct != {-1, 0, 1}):
         index = int(np.flatnonzero(np.isin(values, list(odd)))[0])
         raise InputError(
             "not-an-allele-count",
@@ -95,3 +191,32 @@ def _refuse_odd_counts(column: Column, values: Floats) -> None:
             "for a genotype, or a date that a spreadsheet made of one, write it like E3E4.",
             column.place(index),
         )
+
+
+def _remarks(target: Target, column: str, variant: Variant, found: Genotyping) -> Iterator[Notice]:
+    first, everyone = found.counts[0], found.counts[-1]
+    allele = f"the {found.allele} allele" if found.allele else "the counted allele"
+    meaning = {
+        "additive": f"the number of copies of {allele}",
+        "dominant": f"1 for carriers of {allele}, and 0 for others",
+        "recessive": f"1 for two copies of {allele}, and 0 for fewer",
+    }
+    cause = (
+        f"Read “{column}” as genotypes of {found.variant}. The target is {meaning[target.coding]}, "
+        f"whose frequency is {everyone.frequency:.3f}."
+    )
+    yield Notice("genotypes", "info", cause)
+    if not variant.autosomal:
+        cause = "This variant is on a sex chromosome or mitochondrial. One allele counts as two."
+        yield Notice("haploid", "warning", cause, "Adjust for sex.")
+    if everyone.call_rate < LOWEST_CALL_RATE:
+        cause = f"Only {everyone.call_rate:.0%} of the people in its file have {found.variant}."
+        yield Notice("low-call-rate", "warning", cause, "Check the quality of the genotyping.")
+    # Patients may depart from equilibrium because of the disease, so the first group is tested.
+    if first.hardy_weinberg_p < LOWEST_EQUILIBRIUM_P:
+        cause = (
+            f"{found.variant} departs from Hardy-Weinberg equilibrium in {first.group} "
+            f"(p < {LOWEST_EQUILIBRIUM_P})."
+        )
+        remedy = "Unless people were recruited by genotype, check the genotyping."
+        yield Notice("hardy-weinberg", "warning", cause, remedy)

@@ -1,13 +1,18 @@
-"""The tables that describe a cohort."""
+"""The tables that describe a cohort. None has a participant's ID or a path."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
-from dgapp.atlases.atlas import ATLASES
-from dgapp.core.cohort import Block, Cohort
+from dgapp.atlases.atlas import atlases_with
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.notice import listing
-from dgapp.reports.text_table import NONE, TextTable, decimals_for, spread
+from dgapp.core.provenance import Genotyping
+from dgapp.reports.text_table import NONE, TextTable, decimals_for, p_text, spread
+
+_MOST_VALUES_COUNTED = 3
 
 
 def flow_table(cohort: Cohort) -> TextTable:
@@ -18,30 +23,69 @@ def flow_table(cohort: Cohort) -> TextTable:
     )
 
 
-def group_table(cohort: Cohort) -> TextTable:
-    if cohort.target is None:
-        sizes = zip(cohort.groups, map("{:,}".format, cohort.group_sizes), strict=True)
-        return TextTable("Diagnosis groups", ("Group", "People"), list(sizes))
-    values = np.unique(cohort.target)
-    counts = len(values) <= 3
-    columns = [f"With {value:g}" for value in values] if counts else ["Mean ± SD"]
-    rows = []
-    for number, group in enumerate(cohort.groups):
-        target = cohort.target[cohort.diagnosis == number]
+def participant_table(cohort: Cohort) -> TextTable:
+    """A paper's Table 1."""
+    members = [cohort.diagnosis == number for number in range(len(cohort.groups))]
+    members.append(np.ones(len(cohort), dtype=bool))
+    columns = {each.name: each for each in (*cohort.descriptors, *cohort.covariates)}
+    if cohort.target is not None:
+        columns[cohort.target_name] = Covariate(cohort.target_name, cohort.target)
+    rows = [("People", *(f"{group.sum():,}" for group in members))]
+    for column in columns.values():
+        rows += _described(column, [column.values[group] for group in members])
+    footnote = "The people who are analysed. Mean ± SD, or number (% of those with a value)."
+    return TextTable("Participants", ("", *cohort.groups, "All"), rows, footnote)
+
+
+def _described(column: Covariate, groups: list[Floats]) -> Iterator[tuple[str, ...]]:
+    known = [values[~np.isnan(values)] for values in groups]
+    distinct = np.unique(known[-1])
+    if column.levels or len(distinct) <= _MOST_VALUES_COUNTED:
+        for value in distinct:
+            level = column.levels[int(value)] if column.levels else f"{value:g}"
+            shares = (
+                f"{np.sum(v == value):,} ({np.mean(v == value):.0%})" if v.size else NONE
+                for v in known
+            )
+            yield f"{column.name}: {level}", *shares
+    else:
+        decimals = decimals_for(known[-1])
         cells = (
-            [f"{np.sum(target == value):,}" for value in values]
-            if counts
-            else [spread(target, decimals_for(cohort.y))]
+            spread(v, decimals) if v.size > 1 else f"{v[0]:.{decimals}f}" if v.size else NONE
+            for v in known
         )
-        rows.append((group, f"{len(target):,}", *cells))
-    title = f"Diagnosis groups, and their {cohort.target_name}"
-    return TextTable(title, ("Group", "People", *columns), rows)
+        yield column.name, *cells
+    if len(known[-1]) < len(groups[-1]):
+        yield f"{column.name}: missing", *(f"{np.isnan(values).sum():,}" for values in groups)
+
+
+def genotype_table(found: Genotyping) -> TextTable:
+    rows = [
+        (
+            counts.group,
+            *(f"{number:,}" for number in counts.copies),
+            NONE if np.isnan(counts.frequency) else f"{counts.frequency:.3f}",
+            f"{counts.call_rate:.1%}",
+            NONE if np.isnan(counts.hardy_weinberg_p) else p_text(counts.hardy_weinberg_p),
+        )
+        for counts in found.counts
+    ]
+    return TextTable(
+        f"Copies of {found.variant} {found.allele}".strip(),
+        ("Group", "0", "1", "2", "Frequency", "Call rate", "HWE p"),
+        rows,
+        "Everyone in the genotype file, before anyone is left out for other gaps. HWE p is the "
+        "exact test of Hardy-Weinberg equilibrium: a very small p among controls suggests faulty "
+        "genotyping.",
+    )
 
 
 def block_table(cohort: Cohort) -> TextTable:
+    atlases = atlases_with(cohort.own_atlases)
+
     def regions(block: Block) -> str:
         matched = Counter(feature.region.atlas for feature in block.features if feature.region)
-        return listing(f"{count} in {ATLASES[key].title}" for key, count in matched.items())
+        return listing(f"{count} in {atlases[key].title}" for key, count in matched.items())
 
     rows = [
         (
@@ -55,3 +99,36 @@ def block_table(cohort: Cohort) -> TextTable:
     ]
     columns = ("Block", "Brain regions", "Adjusted for", "Measures", "Missing values")
     return TextTable("Measures", columns, rows, text_columns=3)
+
+
+def interval_table(cohort: Cohort) -> TextTable:
+    rows = [
+        (
+            f"{each.first[0].upper()}{each.first[1:]}",
+            each.second,
+            *(f"{n:,.0f}" for n in (each.people, each.median, each.longest, each.over_a_year)),
+        )
+        for each in cohort.intervals
+    ]
+    columns = ("Between", "And", "People", "Median days", "Most days", "Over a year")
+    return TextTable("Days between the measures", columns, rows, text_columns=2)
+
+
+def missing_table(cohort: Cohort) -> TextTable:
+    gaps = [
+        (int(count), block.name, feature.label)
+        for block in cohort.blocks
+        for feature, count in zip(block.features, np.isnan(block.values).sum(axis=0), strict=True)
+        if count
+    ]
+    rows = [
+        (block, label, f"{count:,}", f"{count / len(cohort):.1%}")
+        for count, block, label in sorted(gaps, key=lambda gap: -gap[0])
+    ]
+    footnote = (
+        "Each takes the median of the training participants, inside the cross-validation."
+        if rows
+        else "No value is missing among the people and measures that are analysed."
+    )
+    columns = ("Block", "Measure", "People without it", "Share")
+    return TextTable("Missing values", columns, rows, footnote, text_columns=2)

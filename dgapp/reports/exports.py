@@ -1,7 +1,7 @@
-"""The files that `dgapp run` writes, and the tables that `dgapp table` prints."""
+"""The files that `dgapp run` writes, and the tables that `dgapp table` and `extract` print."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -11,6 +11,7 @@ from dgapp import __version__
 from dgapp.core.cohort import Cohort
 from dgapp.core.result import CanonicalResult, Result
 from dgapp.project.csv_text import Cell, csv_text
+from dgapp.readers.images.extraction import Extraction
 from dgapp.readers.numbers import is_numeric, read_numbers
 from dgapp.readers.table import Table
 from dgapp.reports import canonical_exports, regression_exports
@@ -85,3 +86,10 @@ def table_csv(table: Table) -> str:
     columns = [read_numbers(c).tolist() if is_numeric(c) else c.cells for c in table.columns]
     header = ["id", *(column.name for column in table.columns)]
     return csv_text([header, *zip(table.ids, *columns, strict=True)])
+
+
+def means_csv(ids: Sequence[str], extraction: Extraction) -> str:
+    """A row for each image that could be used."""
+    scans = zip(ids, extraction.scans, strict=True)
+    rows = [[person, *scan.values.tolist()] for person, scan in scans if not scan.problem]
+    return csv_text([["id", *(region.name for region in extraction.regions)], *rows])

@@ -17,6 +17,7 @@ QLabel[role="title"] {{ font-size: 15pt; font-weight: 600; }}
 QLabel[role="lead"] {{ font-size: 11.5pt; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
 QLabel[role="muted"] {{ color: {MUTED}; }}
+QLabel[role="drop"] {{ color: {MUTED}; border: 2px dashed #aab6c3; border-radius: 8px; }}
 QLabel[role="badge"] {{ color: #6a2fb5; font-weight: 600; }}
 QLabel[role="info"], QLabel[role="warning"], QLabel[role="error"] {{
     border-radius: 4px; padding: 7px 8px;
@@ -28,7 +29,7 @@ QFrame[role="card"] {{ background: {PAPER}; border: 1px solid {LINE}; border-rad
 QPushButton {{
     background: {PAPER}; border: 1px solid #aab6c3; border-radius: 5px; padding: 6px 14px;
 }}
-QPushButton:hover {{ background: {TINT}; }}
+QPushButton:hover, QPushButton:checked {{ background: {TINT}; }}
 QPushButton:focus {{ border-color: {INK}; }}
 QPushButton[role="primary"] {{ background: {ACCENT}; color: white; font-weight: 600; }}
 QPushButton[role="primary"]:hover {{ background: #11508e; }}

@@ -37,6 +37,12 @@ def simulated_badge() -> QLabel:
     return label("◆ Simulated data", "badge", wrap=False)
 
 
+def drop_hint(text: str) -> QLabel:
+    hint = label(text, "drop")
+    hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return hint
+
+
 def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
     widget = QPushButton(text)
     widget.setProperty("role", role)

@@ -71,32 +71,32 @@ class Workspace(QWidget):
             self.result = None
             self.results.show_result(None)
         self.study, self.cohort = study, None
-        self.data.show_cohort(study, None)
+        self.data.show_cohort(None)
         self.model.show_analysis(study.analysis, len(study.blocks), people=0)
         self._clear_problems()
         self.rail.setCurrentRow(DATA)
-        self._jobs.start(partial(workflow.load, study), partial(self._loaded, study))
+        self._jobs.start(partial(workflow.load, study), self._loaded)
 
     def run(self) -> None:
         if self.study and self.can_run:
             self._analysing = True
             self.results.begin_run(self.study.analysis.canonical)
             self._clear_problems()
-            self._jobs.start(partial(workflow.run, self.study), partial(self._finished, self.study))
+            self._jobs.start(partial(workflow.run, self.study), self._finished)
             self.rail.setCurrentRow(RESULTS)
 
-    def _loaded(self, study: Study, cohort: Cohort) -> None:
+    def _loaded(self, cohort: Cohort) -> None:
         self.cohort = cohort
-        self.data.show_cohort(study, cohort)
+        self.data.show_cohort(cohort)
         if self.study:  # its settings may have been edited meanwhile
             self.model.show_analysis(self.study.analysis, len(cohort.blocks), len(cohort))
         self._refresh()
 
-    def _finished(self, study: Study, result: Result) -> None:
+    def _finished(self, result: Result) -> None:
         self._analysing = False
         self.result = result
         self.results.show_result(result)
-        self._loaded(study, result.cohort)  # a run reads the files afresh
+        self._loaded(result.cohort)  # a run reads the files afresh
         self.announced.emit("The analysis is finished.")
 
     def _failed(self, notice: Notice) -> None:

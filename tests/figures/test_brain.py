@@ -4,13 +4,12 @@ from PySide6.QtCore import QPointF, Qt
 
 from dgapp import workflow
 from dgapp.atlases.atlas import ATLASES, DESIKAN
-from dgapp.atlases.matching import match_feature
 from dgapp.core.monitor import Monitor
 from dgapp.figures.brain import BrainFigure
 from dgapp.figures.weight_maps import WeightMap, weight_maps
 from dgapp.project.study_file import read_study
 from tests.pixels import coloured_pixels
-from tests.support import aomic_study, make_cohort, run
+from tests.support import aomic_study, make_cohort, match_features, run
 
 
 def assert_drawn_on(figure, atlas, regions):
@@ -32,7 +31,7 @@ def assert_drawn_on(figure, atlas, regions):
     ],
 )
 def test_a_weight_is_drawn_on_its_region_and_its_side(make_widget, column, weight, side):
-    region = match_feature(column).region
+    region = match_features([column])[0].region
     atlas, figure = ATLASES[region.atlas], make_widget(BrainFigure(), 900, 450)
     figure.show_weights(WeightMap("", atlas, {region: weight}, signed=True), "")
     figure.move_to(atlas.centre(region))

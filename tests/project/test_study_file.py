@@ -12,11 +12,19 @@ def test_a_study_survives_being_written_elsewhere(tmp_path):
     study = read_study(
         Files(tmp_path).write(
             participants='id = "RID"\ngroups = ["CN", "AD"]\nrename = { "Ménière \\"x\\"" = "AD" }',
-            vbm='id = ["RID"]\nmissing = [-4]\ndecimal = ","',
+            target='allele = "e2"\ncoding = "dominant"\nsamples = "s.csv"\nkeep = { A = 1 }',
+            vbm='missing = [-4]\ndecimal = ","\nregions = { a = "" }\n'
+            'own_atlas = { image = "a.nii", labels = "a.csv" }',
+            fdg='images = { pattern = "w*", reference_mask = "pons.nii", skip = ["w1.nii"] }',
             analysis="seed = 3\nguidance = 0\ncompare = true",
         )
     )
+    vbm, fdg = study.blocks
+    assert vbm.own_atlas.labels == tmp_path / "a.csv"
+    both = (vbm.files[0], fdg.files[0].changed(sheet="PET", decimal=","))
+    study = study.changed(blocks=(vbm.changed(files=both), fdg))
     text = study_text(study, tmp_path / "copy")
+    assert str(tmp_path) not in text
     write_files(tmp_path / "copy", {"study.toml": text})
     assert "../people.csv" in text
     assert read_study(tmp_path / "copy" / "study.toml") == study

@@ -88,8 +88,8 @@ def test_people_and_features_are_left_out_in_order_with_counts(files):
         (0, 90),
         (1, 89),
         (2, 87),
-        (1, 86),
-        (4, 82),
+        (4, 83),
+        (1, 82),
         (1, 81),
     ]
     assert cohort.blocks[0].values.shape == (81, 7)

@@ -1,14 +1,18 @@
+import csv
+import gzip
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dgapp.core.notice import InputError
-from dgapp.readers import delimited
+from dgapp.readers import files
+from dgapp.readers.formats import grid
 from dgapp.readers.numbers import parse, read_numbers
-from dgapp.readers.table import read_table
-from dgapp.readers.target import read_target
 from dgapp.reports.exports import table_csv
+from tests.support import read_file, refused
 
 CLEAN = "id,group,a,b\n007,Café,0.435,1234.5\n12,AD,2.87,-999\n"
 
@@ -18,7 +22,7 @@ def read(tmp_path):
     def read(content, **options):
         file = tmp_path / "table.csv"
         file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(file, **options)
+        return read_file(file, **options)
 
     return read
 
@@ -34,6 +38,12 @@ SAVED = {
     "typographic minus": CLEAN.replace("-", "−"),
     "exponent": CLEAN.replace("0.435", "4.35E-01"),
     "spaces": CLEAN.replace(",", " , "),
+    "only spaces": CLEAN.replace(",", " "),
+    "aligned with spaces": "  " + CLEAN.replace(",", "    ").replace("\n", "  \n  "),
+    "spaces and decimal comma": CLEAN.replace(",", " ").replace(".", ","),
+    "spaces under a title": "Study of CSF markers\n" + CLEAN.replace(",", ", "),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "a row twice": CLEAN + CLEAN.splitlines()[1],
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "bom": CLEAN.encode("utf-8-sig"),
@@ -119,7 +129,11 @@ def test_stray_text_is_refused_by_row_and_column(read, cell):
         ("", "empty-file"),
         ("id,a\n", "empty-file"),
         (b"PK\x03\x04\x14\x00\x00\x00", "not-a-table"),
-        ("id a\nx 1\n", "one-column"),
+        (bytes(range(256)), "not-a-table"),
+        (b"%PDF-1.7\n1 0 obj\n", "not-a-table"),
+        (b"<!DOCTYPE html>\n<p>Log in, please</p>\n", "not-a-table"),
+        (gzip.compress(CLEAN.encode())[:-12], "damaged-file"),
+        ("id\nx\n", "one-column"),
         ("id,a,b\nx,1,2\ny,1", "ragged-row"),
         ("id,a,b\nx,1,5,2\ny,1,2\n", "ragged-row"),
         ("id,a,b\nx,1,5,2\ny,1,2,3\n", "ragged-row"),
@@ -136,75 +150,54 @@ def test_a_broken_file_is_refused_by_name(read, content, code):
     assert caught.value.notice.code == code
 
 
-def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_BYTES", 10)
-    with pytest.raises(InputError, match="larger"):
-        read(CLEAN)
+@pytest.mark.parametrize(
+    ("module", "limit", "value", "content"),
+    [
+        (files, "MAX_BYTES", 10, CLEAN),
+        (files, "MAX_BYTES", 1000, gzip.compress(CLEAN.encode() * 100)),
+        (grid, "MAX_ROWS", 1, CLEAN),
+        (grid, "MAX_COLUMNS", 3, CLEAN),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(read, monkeypatch, module, limit, value, content):
+    monkeypatch.setattr(module, limit, value)
+    with refused("file-too-large", "table.csv"):
+        read(content)
+
+
+def test_a_table_of_the_promised_size_is_read(read):
+    tall = read("id,a\n" + "".join(f"s{i},{i}.5\n" for i in range(200_000)))
+    assert read_numbers(tall.columns[0])[-1] == 199_999.5
+    names = ",".join(f"p{j}" for j in range(20_000))
+    wide = read(f"id,{names}\ns1,{names.replace('p', '')}\ns2,{names.replace('p', '-')}\n")
+    assert wide.columns[-1].cells == ["19999", "-19999"]
+
+
+WORDS = st.text("abé ,;|\"'\t\n", min_size=1, max_size=6).map(lambda text: f"w{text}z")
+
+
+@given(
+    rows=st.lists(st.tuples(WORDS, st.floats(-1e6, 1e6)), min_size=1, max_size=8),
+    separator=st.sampled_from(",;\t| "),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    mark=st.sampled_from(".,"),
+)
+def test_any_table_that_csv_writes_is_read_back(
+    tmp_path_factory, rows, separator, ending, encoding, mark
+):
+    text = io.StringIO()
+    quoting = csv.QUOTE_ALL if separator == " " else csv.QUOTE_MINIMAL  # as R does
+    writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting)
+    writer.writerow(["id", "note", "value"])
+    for i, (word, number) in enumerate(rows):
+        writer.writerow([f"s{i}", word, f"{number:.4f}".replace(".", mark)])
+    file = tmp_path_factory.mktemp("any") / "table.txt"
+    file.write_bytes(text.getvalue().encode(encoding))
+    notes, values = read_file(file).columns
+    assert notes.cells == [" ".join(word.split()) for word, _ in rows]
+    assert read_numbers(values).tolist() == [float(f"{number:.4f}") for _, number in rows]
 
 
 def test_formulas_stay_text(read):
     assert table_csv(read("id,=1+1,b\n@x,-1,+cmd\n")) == "id,'=1+1,b\n'@x,-1,'+cmd\n"
-
-
-@pytest.mark.parametrize("name", ["APOE", "gene"])
-@pytest.mark.parametrize(
-    "cells",
-    [
-        "E3E3 E3E4 E4E4 E2E4",
-        "3/3 3/4 4/4 2/4",
-        "e3/e3 e4/e3 E4/E4 e4/e2",
-        "ε3/ε3 ε3/ε4 ε4/ε4 ε2/ε4",
-        "33 34 44 24",
-        "33.0 43.0 44.0 24.0",
-        "3.3 3.4 4.4 2.4",
-        "3,3 3,4 4,4 2,4",
-        "APOE3/3 APOE3/4 APOE4/4 APOE2/4",
-        "0 1 2 1",
-    ],
-)
-def test_apoe_spellings_give_the_e4_count(read, name, cells):
-    rows = "".join(f"s{i};{cell}\n" for i, cell in enumerate([*cells.split(), "NA"]))
-    column = read(f"id;{name}\n{rows}").columns[0]
-    np.testing.assert_array_equal(read_target(column), [0, 1, 2, 1, np.nan])
-
-
-@pytest.mark.parametrize(
-    ("name", "cells", "code"),
-    [
-        ("APOE", "03-Mar 04-Mar 04-Apr", "genotype-is-date"),
-        ("APOE", "3/3 3/4 2024-04-04", "genotype-is-date"),
-        ("APOE", "45354 45355 45386", "not-an-allele-count"),
-        ("APOE", "33 34 99", "not-a-genotype"),
-        ("APOE", "E3E3 E3E4 E3", "not-a-genotype"),
-        ("APGEN1", "2 3 4", "not-an-allele-count"),
-        ("NACCAPOE", "1 2 4 9", "not-an-allele-count"),
-        ("snp", "0 1 2 -9", "not-an-allele-count"),
-        ("snp", "0 1 2 -1", "not-an-allele-count"),
-        ("snp", "C/T T/T C/C", "target-not-numeric"),
-    ],
-)
-def test_what_is_no_genotype_is_refused(read, name, cells, code):
-    rows = "".join(f"s{i},{cell}\n" for i, cell in enumerate(cells.split()))
-    with pytest.raises(InputError) as caught:
-        read_target(read(f"id,{name}\n{rows}").columns[0])
-    assert caught.value.notice.code == code
-
-
-@pytest.mark.parametrize(
-    ("name", "values"),
-    [
-        ("age", [22, 23, 24]),
-        ("score", [21, 33, 34]),
-        ("APOE", [3.31, 3.4, 5.12]),
-        ("APOE_plasma", [2.1, 2.2, 2.3, 2.4, 3.1, 3.2, 3.3, 3.4, 3.7, 4.1, 4.2, 4.9]),
-    ],
-)
-def test_other_numbers_stay_numbers(read, name, values):
-    rows = "".join(f"s{i},{value}\n" for i, value in enumerate(values))
-    assert read_target(read(f"id,{name}\n{rows}").columns[0]).tolist() == values
-
-
-def test_the_pearl_table(reference_data):
-    table = read_table(reference_data / "pearl_neuro" / "participants.tsv")
-    (column,) = (column for column in table.columns if column.name == "APOE_haplotype")
-    assert np.bincount(read_target(column).astype(int)).tolist() == [141, 49, 2]

@@ -1,8 +1,16 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QPoint, QStandardPaths, Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QMessageBox, QRadioButton, QWizard
+from PySide6.QtCore import QMimeData, QPoint, QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QFileDialog,
+    QMessageBox,
+    QRadioButton,
+    QWizard,
+)
 
 from dgapp.ui.main_window import MainWindow
 
@@ -31,6 +39,7 @@ class User:
 
     def tick(self, item):
         view = item.tableWidget()
+        view.scrollToItem(item)
         box = view.visualItemRect(item)
         self.qtbot.mouseClick(view.viewport(), LEFT, pos=QPoint(box.left() + 9, box.center().y()))
 
@@ -39,14 +48,39 @@ class User:
         self.qtbot.keyClicks(field, text)
 
     def select(self, combo, text):
-        assert combo.findText(text) >= 0
-        while combo.currentText() != text:
-            down = combo.currentIndex() < combo.findText(text)
-            self.qtbot.keyClick(combo, Qt.Key.Key_Down if down else Qt.Key.Key_Up)
+        """Opens the list, and takes the first line that begins so."""
+        row = combo.findText(text)
+        row = row if row >= 0 else combo.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert row >= 0
+        self.click(combo)
+        view = combo.view()
+        while view.currentIndex().row() != row:
+            down = view.currentIndex().row() < row
+            self.qtbot.keyClick(view, Qt.Key.Key_Down if down else Qt.Key.Key_Up)
+        self.qtbot.keyClick(view, Qt.Key.Key_Return)
 
     def choose_files(self, button, *files):
         self.answer("getOpenFileNames", ([str(file) for file in files], ""))
         self.click(button)
+
+    def drop(self, *paths):
+        wizard, data = self.window.wizard, QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        arguments = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(wizard.rect().center(), *arguments)
+            QApplication.sendEvent(wizard, event)
+            assert event.isAccepted()
+        QApplication.processEvents()
+
+    def pick(self, item):
+        view = item.tableWidget()
+        view.scrollToItem(item)
+        self.qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualItemRect(item).center())
+
+    def show_tab(self, tabs, number):
+        bar = tabs.tabBar()
+        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(number).center())
 
     def answer(self, dialog, answer):
         self.monkeypatch.setattr(QFileDialog, dialog, lambda *_: answer)

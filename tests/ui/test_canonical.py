@@ -136,7 +136,7 @@ def test_one_sheet_can_hold_both_sides(user, tmp_path):
     user.press("Next")
     for _ in range(2):
         user.choose_files(wizard.blocks.add_button, sheet)
-    user.tick(wizard.blocks.editors[1]._ticks["Amygdala_L"])
+    user.tick(wizard.blocks.editors[1].ticks["Amygdala_L"])
     user.press("Next")
     user.press("Next")
     user.press("Finish")

@@ -67,7 +67,9 @@ def test_a_problem_is_shown_on_its_page_and_loses_nothing(user, tmp_path, code):
     spoil, words = SPOILERS[code]
     spoil(Files(tmp_path))
     wizard = start(user, tmp_path)
-    user.type(wizard.participants.picker.missing, "-4")
+    options = wizard.participants.picker.editors[0].options
+    user.click(options.more)
+    user.type(options.missing, "-4")
     assert go_on(user, tmp_path).code == code
     banner = wizard.currentPage().problem
     assert banner.isVisible()
@@ -76,13 +78,13 @@ def test_a_problem_is_shown_on_its_page_and_loses_nothing(user, tmp_path, code):
     Files(tmp_path).write()  # the user mends the file, and carries on
     assert go_on(user, tmp_path) is None
     assert len(finish(user)) == 90
-    assert user.workspace.study.participants.missing == ("-4",)
+    assert user.workspace.study.participants.files[0].missing == ("-4",)
 
 
 @pytest.mark.parametrize(("remedy", "people"), [("merge", 90), ("drop", 87)])
 def test_a_small_group_can_be_merged_or_dropped(user, tmp_path, remedy, people):
     SPOILERS["small-group"][0](Files(tmp_path))
-    groups = start(user, tmp_path).participants.groups
+    groups = start(user, tmp_path).participants.groups.table
     assert groups.item(3, 0).text() == "FTD"
     if remedy == "merge":
         user.type(groups.cellWidget(3, 2), "AD")
@@ -101,6 +103,7 @@ def test_back_keeps_every_choice(user, tmp_path):
     user.tick(wizard.covariates.ticks["SEX", wizard.blocks.editors[1]])
     user.press("Back")
     editor = wizard.blocks.editors[1]
+    user.show_tab(wizard.blocks.tabs, 1)
     user.type(editor.name, "PET & more")
     user.tick(editor.columns.item(1, 0))
     user.press("Back")
@@ -141,16 +144,9 @@ def test_next_says_what_is_missing(user):
 
 def test_hemispheres_share_a_block():
     names = ["lh.aparc.area.tsv", "lh.aparc.volume.tsv", "rh.aparc.area.tsv", "aseg_volume.tsv"]
-    blocks = blocks_from([Path(name) for name in names], taken=[])
-    assert {name: len(files) for name, files in blocks.items()} == {
-        "area": 2,
-        "volume": 1,
-        "volume 2": 1,
-    }
-    assert list(blocks_from([Path("my_FDG.csv"), Path("my_FLAIR.csv")], ["fdg"])) == [
-        "FDG 2",
-        "FLAIR",
-    ]
+    blocks = blocks_from([Path(name) for name in names])
+    assert {name: len(files) for name, files in blocks.items()} == {"area": 2, "volume": 2}
+    assert list(blocks_from([Path("my_FDG.csv"), Path("my_FLAIR.csv")])) == ["FDG", "FLAIR"]
 
 
 @pytest.mark.parametrize(

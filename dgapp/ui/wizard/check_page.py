@@ -1,14 +1,15 @@
 """Wizard page: the joined data, before it is accepted."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit
 
 from dgapp import workflow
-from dgapp.core.monitor import Monitor
 from dgapp.core.study import Study
-from dgapp.ui.data_page import cohort_summary
-from dgapp.ui.widgets import column, label, row, scrolling
+from dgapp.ui.cohort_view import CohortView
+from dgapp.ui.waiting import wait_for
+from dgapp.ui.widgets import column, label, row
 from dgapp.ui.wizard.page import Page
 
 
@@ -18,18 +19,18 @@ class CheckPage(Page):
         self._study = study
         self.study_title = QLineEdit(title, placeholderText="optional")
         self.study_title.setAccessibleName("Title of the study")
-        self._summary = scrolling()
+        self.view = CohortView()
         self.lay_out(
             "Check",
             "The tables are now joined by participant ID. Go back to change anything: your "
             "choices are kept.",
-            column(self._summary, row(label("Title of the study:", wrap=False), self.study_title)),
+            column(self.view, row(label("Title of the study:", wrap=False), self.study_title)),
         )
 
     def initializePage(self) -> None:
-        self.validatePage()
+        self.refresh()
 
-    def check(self) -> None:
-        self._summary.setWidget(QWidget())
-        study = self._study()
-        self._summary.setWidget(cohort_summary(study, workflow.load(study, Monitor())))
+    def read(self) -> None:
+        self.view.show_cohort(None)
+        load = partial(workflow.load, self._study())
+        self.view.show_cohort(wait_for(self, "Joining the tables", load))

@@ -1,20 +1,30 @@
-"""Wizard page: what to adjust for."""
+"""Wizard page: what to adjust for, and what to describe the participants by."""
+
+import re
 
 from PySide6.QtWidgets import QTableWidgetItem
 
+from dgapp.atlases.spellings import VOLUME, is_total, words
 from dgapp.core.notice import listing
 from dgapp.core.study import Study
 from dgapp.readers.blocks import is_demographic
 from dgapp.readers.cells import Column, fold
+from dgapp.readers.description import is_usually_described
 from dgapp.readers.identifiers import is_identifier
 from dgapp.readers.numbers import is_numeric
+from dgapp.ui.widgets import column
 from dgapp.ui.wizard.block_editor import BlockEditor
 from dgapp.ui.wizard.blocks_page import BlocksPage
-from dgapp.ui.wizard.page import Page, cell, fill, is_ticked, set_ticked, tick_table
+from dgapp.ui.wizard.controls import RowFilter, cell, fill, is_ticked, set_ticked, tick_table
+from dgapp.ui.wizard.page import Page
 from dgapp.ui.wizard.participants_page import ParticipantsPage
+from dgapp.ui.wizard.table_block import TableBlock
 from dgapp.ui.wizard.target_page import TargetPage
 
-Scope = BlockEditor | None  # one block, or all of them
+TABLE_1 = "Table 1"
+Scope = BlockEditor | str | None  # one block, the participant table, or all blocks
+
+_HEAD_SIZE = re.compile(r"e?tiv|icv|st10cv|(estimatedtotal)?intracranialvol")
 
 
 class CovariatesPage(Page):
@@ -27,20 +37,25 @@ class CovariatesPage(Page):
     ) -> None:
         super().__init__()
         self._participants, self._target, self._blocks = participants, target, blocks
-        self._suggest = earlier is None
+        self._earlier = earlier
         self.ticks: dict[tuple[str, Scope], QTableWidgetItem] = {}
         self._choices: dict[tuple[str, Scope], bool] = {}  # by folded name
         if earlier:
-            self._choices = {(fold(name), None): True for name in earlier.participants.covariates}
-            for editor, block in zip(blocks.editors, earlier.blocks, strict=True):
-                self._choices |= {(fold(name), editor): True for name in block.covariates}
+            chosen: dict[Scope, tuple[str, ...]] = {
+                None: earlier.participants.covariates,
+                TABLE_1: earlier.participants.describe or (),
+            }
+            chosen |= zip(blocks.editors, (b.covariates for b in earlier.blocks), strict=True)
+            self._choices = {(fold(n), scope): True for scope in chosen for n in chosen[scope]}
         self.table = tick_table("Covariates", ())
+        self.filter = RowFilter(self.table, "Find columns")
         self.table.itemChanged.connect(self._ticked)
         self.lay_out(
             "Covariates",
             "Tick what the measures should be adjusted for: usually age, sex and education, and "
-            "head size (eTIV) for volumes. People who lack a ticked value are left out.",
-            self.table,
+            "head size for volumes and areas. People who lack such a value are left out. Table 1 "
+            "describes the participants by the covariates, and by anything else ticked for it.",
+            column(self.filter, self.table),
         )
 
     def initializePage(self) -> None:
@@ -52,56 +67,101 @@ class CovariatesPage(Page):
     def chosen(self, scope: Scope) -> tuple[str, ...]:
         return tuple(n for (n, s), tick in self.ticks.items() if s is scope and is_ticked(tick))
 
+    def described(self) -> tuple[str, ...]:
+        return self.chosen(TABLE_1)
+
     def _ticked(self, item: QTableWidgetItem) -> None:
         """All blocks and only some blocks exclude each other."""
         name, scope = next(key for key, tick in self.ticks.items() if tick is item)
-        for (other_name, other_scope), tick in self.ticks.items():
-            if is_ticked(item) and other_name == name and (scope is None) != (other_scope is None):
-                set_ticked(tick, False)
+        if is_ticked(item) and scope is not TABLE_1:
+            for other in self._blocks.editors if scope is None else [None]:
+                if tick := self.ticks.get((name, other)):
+                    set_ticked(tick, False)
 
     def _list_candidates(self) -> None:
-        editors = self._blocks.editors
+        editors, candidates = self._blocks.editors, self._candidates()
         single = any(ticked and s in editors for (_, s), ticked in self._choices.items())
         scopes = editors if len(editors) > 1 or single else []
         headings = [
             "Column",
-            "All blocks" if scopes else "Adjust for it",
+            "Adjust all blocks" if scopes else "Adjust for it",
             *(f"Only {editor.name.text()}" for editor in scopes),
+            "In Table 1",
             "Read as",
         ]
         self.table.setRowCount(0)
         self.table.setColumnCount(len(headings))
         self.table.setHorizontalHeaderLabels(headings)
+        head_size = next((c.name for c in candidates if _is_head_size(c.name)), None)
+        sized = [editor for editor in editors if _grows_with_the_head(editor)]
+        own = {column.name for table in self._participants.tables for column in table.columns}
+        new = self._earlier is None
+        undescribed = self._earlier is None or self._earlier.participants.describe is None
         rows = []
-        for column in self._candidates():
-            name = column.name
-            usual = self._suggest and is_demographic(name)
-            self.ticks[name, None] = cell("", self._choices.get((fold(name), None), usual))
-            for editor in scopes:
-                self.ticks[name, editor] = cell("", self._choices.get((fold(name), editor), False))
-            ticks = [self.ticks[name, scope] for scope in (None, *scopes)]
-            rows.append([cell(name), *ticks, cell(_describe(column))])
+        for candidate in candidates:
+            name, size = candidate.name, new and candidate.name == head_size
+            usual: dict[Scope, bool] = {
+                None: (new and is_demographic(name)) or (size and bool(sized) and not scopes),
+                **{editor: size and editor in sized for editor in scopes},
+                TABLE_1: undescribed and name in own and is_usually_described(name),
+            }
+            for scope, ticked in usual.items():
+                self.ticks[name, scope] = cell("", self._choices.get((fold(name), scope), ticked))
+            ticks = [self.ticks[name, scope] for scope in usual]
+            rows.append([cell(name), *ticks, cell(_describe(candidate))])
         fill(self.table, rows)
+        self.filter.apply()
 
     def _candidates(self) -> list[Column]:
         """Every column that has no other use, the usual ones first."""
         editors = self._blocks.editors
-        pages = [page for page in (self._participants, self._target, *editors) if page]
-        chosen = {name for (name, _), ticked in self._choices.items() if ticked}
-        used = {fold(name) for editor in editors for name in editor.ticked} - chosen
+        used = {fold(name) for editor in editors for name in editor.ticked}
+        for editor in editors:
+            matches = editor.matches if isinstance(editor, TableBlock) else {}
+            used |= {fold(n) for n, m in matches.items() if m.measure and not is_total(n)}
+        used -= {name for (name, _), ticked in self._choices.items() if ticked}
         used.add(fold(self._participants.participants().diagnosis))
+        tables = self._participants.tables
         if self._target:
-            used.add(fold(self._target.target().column))
+            target = self._target.target()
+            used.add(fold(target.column))
+            tables += [table for table in self._target.picker.tables if table.file in target.paths]
+        tables += (table for editor in editors for table in editor.tables)
         found: dict[str, Column] = {}
-        for table in (table for page in pages for table in page.picker.tables()):
-            for column in table.columns:
-                if fold(column.name) not in used and not is_identifier(column.name):
-                    found.setdefault(fold(column.name), column)
-        return sorted(found.values(), key=lambda column: not is_demographic(column.name))
+        for each in (each for table in tables for each in table.columns):
+            if fold(each.name) not in used and not is_identifier(each.name) and not each.variant:
+                found.setdefault(fold(each.name), each)
+
+        def rank(each: Column) -> tuple[bool, ...]:
+            tests = (is_demographic, _is_head_size, is_usually_described)
+            return *(not test(each.name) for test in tests), bool(each.aside)
+
+        return sorted(found.values(), key=rank)
 
 
-def _describe(column: Column) -> str:
-    values = list(dict.fromkeys(filter(None, column.cells)))
-    gaps = column.cells.count("")
-    kind = f"Numbers, such as {', '.join(values[:2])}" if is_numeric(column) else ""
-    return (kind or f"Categories: {listing(values, 4)}") + (f" ({gaps:,} missing)" if gaps else "")
+def _is_head_size(name: str) -> bool:
+    return _HEAD_SIZE.fullmatch(words(name)) is not None
+
+
+def _grows_with_the_head(editor: BlockEditor) -> bool:
+    if not isinstance(editor, TableBlock):
+        return False
+    measures = {editor.matches[name].measure for name in editor.ticked} - {""}
+    return bool(measures) and measures <= {VOLUME, "area"}
+
+
+def _describe(each: Column) -> str:
+    values = list(dict.fromkeys(filter(None, each.cells)))
+    gaps = each.cells.count("")
+    if not values:
+        return "Empty"
+    if not is_numeric(each):
+        kind = f"Categories: {listing(values, 4)}"
+    elif _is_head_size(each.name):
+        kind = f"Head size (intracranial volume), such as {values[0]}"
+    else:
+        derived = any(notice.code == "derived-age" for notice in each.notices)
+        kind = (
+            f"{'Years, from the dates' if derived else 'Numbers'}, such as {', '.join(values[:2])}"
+        )
+    return kind + (f" ({gaps:,} missing)" if gaps else "")

@@ -1,63 +1,109 @@
 """First choices for the wizard to offer. The user sees each, and can change it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from dgapp.atlases.matching import match_feature
-from dgapp.core.cohort import Side
+from dgapp.atlases.matching import match_columns, repeated_measures
+from dgapp.atlases.spellings import MEASURES, SUVR, THICKNESS, VOLUME
+from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
-from dgapp.readers.cells import Column, fold
-from dgapp.readers.delimited import read_sheet
-from dgapp.readers.target import holds_apoe_genotypes, is_named_apoe
+from dgapp.core.sources import BASELINE, DataFile
+from dgapp.readers.cells import letters
+from dgapp.readers.images.image_table import holds_images
+from dgapp.readers.images.series import is_image
+from dgapp.ui.wizard.file_editor import lay_out_table
 
-_DIAGNOSIS = ("dx_bl", "diagnosis", "dx", "dxgroup", "group", "class", "status")
+_DIAGNOSIS = ("diagnosis", "dx", "dxgroup", "researchgroup", "group", "class", "status")
 _HEMISPHERE = re.compile(r"(?:hemi-)?(?<![a-z])(?:lh|rh|left|right)(?![a-z])", re.IGNORECASE)
 _FREESURFER_MEASURE = re.compile(r"thickness|area|volume|meancurv", re.IGNORECASE)
+_ADNI_PET = {"AMY|AV45|FBB": "Amyloid PET", "TAU|AV1451": "Tau PET", "FDG": "FDG PET"}
 
 
-def diagnosis_column(names: Iterable[str]) -> str | None:
-    folded = {fold(name): name for name in names}
-    return next((folded[name] for name in _DIAGNOSIS if name in folded), None)
+@dataclass(frozen=True)
+class BlockGuess:
+    name: str
+    paths: list[Path]
+    imaging: bool
+    measure: str | None = None
 
 
-def target_column(columns: Sequence[Column]) -> str | None:
-    genotypes = (column for column in columns if holds_apoe_genotypes(column))
-    counts = (c for c in columns if is_named_apoe(c.name) and set(c.cells) <= {"", "0", "1", "2"})
-    found = next(genotypes, None) or next(counts, None)
-    return found.name if found else None
+def diagnosis_column(names: Iterable[str], visit: str | None) -> str | None:
+    """ADNIMERGE's DX_bl has five groups, but is right only at baseline."""
+    plain = {letters(name): name for name in names}
+    wanted = ("dxbl",) * (visit in (None, BASELINE)) + _DIAGNOSIS
+    return next((plain[name] for name in wanted if name in plain), None)
 
 
-def blocks_from(files: Sequence[Path], taken: Iterable[str]) -> dict[str, list[Path]]:
-    """A named block for each file, except that left and right hemispheres share one."""
-    by_stem: dict[str, list[Path]] = {}
-    for file in files:
-        by_stem.setdefault(_HEMISPHERE.sub("", file.stem), []).append(file)
-    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*by_stem, strict=False))
-    shared = "".join(letters[0] for letters in alike) if len(by_stem) > 1 else ""
-    shared = re.sub(r"[^\W_]+$", "", shared)  # whole words only
-    used, blocks = {name.casefold() for name in taken}, {}
-    for stem, group in by_stem.items():
-        measure = _FREESURFER_MEASURE.search(stem) if re.search("aparc|aseg", stem) else None
-        name = base = measure[0] if measure else stem.removeprefix(shared).strip("_-. ") or "Block"
-        copy = 1
-        while name.casefold() in used:
-            copy += 1
-            name = f"{base} {copy}"
-        used.add(name.casefold())
-        blocks[name] = group
-    return blocks
+def guess_blocks(
+    paths: Sequence[Path],
+    names: Collection[str],
+    measures: Collection[tuple[Path, str | None]],
+    monitor: Monitor,
+) -> list[BlockGuess]:
+    """Imaging first. `names` and `measures` are those of the blocks that exist."""
+    folders = [path.parent if is_image(path) else path for path in paths]
+    taken, guesses = {name.casefold() for name in names}, []
+    for name, group in blocks_from(list(dict.fromkeys(folders))).items():
+        in_use = {measure for path, measure in measures if path in group}
+        for guess in _split(name, group, in_use, monitor):
+            unique, copy = guess.name, 1
+            while unique.casefold() in taken:
+                copy += 1
+                unique = f"{guess.name} {copy}"
+            taken.add(unique.casefold())
+            guesses.append(BlockGuess(unique, guess.paths, guess.imaging, guess.measure))
+    return sorted(guesses, key=lambda guess: not guess.imaging)
 
 
-def is_imaging(files: Sequence[Path]) -> bool:
+def _split(
+    name: str, paths: list[Path], in_use: Collection[str | None], monitor: Monitor
+) -> Iterator[BlockGuess]:
+    """A block for each usual measure, where a table has several for a region."""
+    if holds_images(paths[0]):
+        yield BlockGuess(name, paths, True)
+        return
     try:
-        names = read_sheet(files[0]).names
+        layout = lay_out_table(DataFile(path=paths[0]), monitor)
     except InputError:  # the block's page reports it
-        return False
-    return 2 * sum(match_feature(name).region is not None for name in names) > len(names)
+        yield BlockGuess(name, paths, False)
+        return
+    sheet = layout.sheet
+    columns = [*{*sheet.column(layout.names_from).cells}] if layout.names_from else sheet.names
+    matches = match_columns(columns)
+    imaging = 4 * sum(bool(match.region) for match in matches.values()) > len(matches)
+    if paths[0].name.startswith("UCBERKELEY"):
+        name = next((pet for key, pet in _ADNI_PET.items() if re.search(key, paths[0].name)), name)
+    found = repeated_measures(matches)
+    seldom = {*MEASURES.values(), "subfield volume"} - {THICKNESS, VOLUME, "area"}
+    usual = [SUVR] if SUVR in found else [each for each in found if each not in seldom]
+    unused = [m for m in usual if m not in in_use] or [m for m in found if m not in in_use][:1]
+    for measure in unused:
+        title = name if measure == SUVR else measure[0].upper() + measure[1:]
+        yield BlockGuess(title, paths, imaging, measure)
+    if not unused:
+        yield BlockGuess(name, paths, imaging)
 
 
-def side_of(files: Sequence[Path], taken: Collection[Path]) -> Side:
-    """The first block is X, and so is further imaging. The rest are Y."""
-    return "X" if not taken or (is_imaging(files) and set(files).isdisjoint(taken)) else "Y"
+def blocks_from(files: Sequence[Path]) -> dict[str, list[Path]]:
+    """A named group for each file, except that left and right hemispheres share one."""
+    by_stem: dict[tuple[Path, str], list[Path]] = {}
+    for file in files:
+        stem = file.name if file.is_dir() else Path(file.name.removesuffix(".gz")).stem
+        sided = stem if file.is_dir() else _HEMISPHERE.sub("", stem)
+        by_stem.setdefault((file if sided == stem else file.parent, sided), []).append(file)
+    stems = [stem for _, stem in by_stem]
+    alike = takewhile(lambda each: len(set(each)) == 1, zip(*stems, strict=False))
+    shared = "".join(each[0] for each in alike) if len(set(stems)) > 1 else ""
+    shared = re.sub(r"[^\W_]+$", "", shared)  # whole words only
+    blocks: dict[str, list[Path]] = {}
+    for stem, group in zip(stems, by_stem.values(), strict=True):
+        measure = _FREESURFER_MEASURE.search(stem) if re.search("aparc|aseg", stem) else None
+        name = measure[0] if measure else stem.removeprefix(shared).strip("_-. ") or "Block"
+        if measure or name not in blocks:  # cortical and subcortical volumes are one measure
+            blocks.setdefault(name, []).extend(group)
+        else:
+            blocks[f"{name} {len(blocks) + 1}"] = group
+    return blocks

@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QComboBox, QTableWidget, QTableWidgetItem, QWizardPage
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWizardPage
 
-from dgapp.core.notice import InputError
-from dgapp.ui.table_view import style_table
+from dgapp.core.monitor import Cancelled
+from dgapp.core.notice import InputError, Notice
+from dgapp.ui.job import describe_failure
 from dgapp.ui.widgets import Part, ProblemBanner, button, column, label, row
 
-_STRAY_VALUES = ("not-a-number", "not-a-genotype", "not-an-allele-count")
+_STRAY_VALUES = ("not-a-number", "not-a-genotype", "not-an-allele-count", "not-a-date")
+_CANCELLED = Notice("cancelled", "error", "Reading was cancelled.", "Press Next to start it again.")
 
 
 class Page(QWizardPage):
     """Next is always there to press: it either goes on, or says what is still needed."""
 
     missing_requested = Signal(object)
+    takes_files = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,11 +41,22 @@ class Page(QWizardPage):
             )
         )
 
+    def add_files(self, paths: Sequence[Path]) -> None:
+        """Those that were chosen or dropped, on a page that `takes_files`."""
+
+    def read(self) -> None:
+        """Read the files afresh, since the user may have mended them, and show what they hold."""
+
+    def refresh(self) -> None:
+        with self.reporting():
+            self.read()
+
     def check(self) -> None:
         """Raise an `InputError` unless the user may go on."""
 
     def validatePage(self) -> bool:
         with self.reporting():
+            self.read()
             self.check()
         return self.problem.notice is None
 
@@ -51,13 +66,13 @@ class Page(QWizardPage):
     @contextmanager
     def reporting(self) -> Iterator[None]:
         self.problem.report(None)
-        QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
         try:
             yield
-        except InputError as error:
-            self.problem.report(error.notice)
+        except Cancelled:
+            self.problem.report(_CANCELLED)
+        except Exception as error:  # even an unexpected one must not let the user go on
+            self.problem.report(describe_failure(error))
         finally:
-            QApplication.restoreOverrideCursor()
             notice = self.problem.notice
             self.missing_button.setVisible(notice is not None and notice.code in _STRAY_VALUES)
 
@@ -69,64 +84,3 @@ class Page(QWizardPage):
 
 def incomplete(cause: str, remedy: str) -> InputError:
     return InputError("incomplete", cause, remedy)
-
-
-def column_choice(name: str) -> QComboBox:
-    box = QComboBox(placeholderText="Choose a column")
-    box.setAccessibleName(name)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(16)
-    box.setMaxVisibleItems(20)
-    return box
-
-
-def offer(box: QComboBox, names: Sequence[str], *preferred: str | None) -> None:
-    """Fill the list, and choose the first of `preferred` that it has."""
-    box.clear()
-    box.addItems(names)
-    exact, any_case = Qt.MatchFlag.MatchExactly, Qt.MatchFlag.MatchFixedString
-    positions = (
-        box.findText(name, flag) for name in preferred if name for flag in (exact, any_case)
-    )
-    box.setCurrentIndex(next((position for position in positions if position >= 0), -1))
-
-
-def tick_table(name: str, headings: Sequence[str]) -> QTableWidget:
-    table = QTableWidget(0, len(headings))
-    style_table(table)
-    table.setAccessibleName(name)
-    table.setHorizontalHeaderLabels(headings)
-    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    table.horizontalHeader().setStretchLastSection(True)
-    table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
-    return table
-
-
-def cell(text: str = "", ticked: bool | None = None, enabled: bool = True) -> QTableWidgetItem:
-    item = QTableWidgetItem(text)
-    flags = Qt.ItemFlag.ItemIsEnabled if enabled else Qt.ItemFlag.NoItemFlags
-    if ticked is not None:
-        flags |= Qt.ItemFlag.ItemIsUserCheckable
-        set_ticked(item, ticked)
-    item.setFlags(flags)
-    return item
-
-
-def set_ticked(item: QTableWidgetItem, ticked: bool) -> None:
-    item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-
-
-def is_ticked(item: QTableWidgetItem) -> bool:
-    return item.checkState() is Qt.CheckState.Checked
-
-
-def fill(table: QTableWidget, rows: Sequence[Sequence[QTableWidgetItem]]) -> None:
-    table.blockSignals(True)
-    table.setRowCount(len(rows))
-    for i, items in enumerate(rows):
-        for j, item in enumerate(items):
-            table.setItem(i, j, item)
-    table.blockSignals(False)
-    for j in range(table.columnCount() - 1):
-        table.resizeColumnToContents(j)
-        table.setColumnWidth(j, table.columnWidth(j) + 16)

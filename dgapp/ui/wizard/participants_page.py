@@ -1,136 +1,103 @@
 """Wizard page: who took part, and their diagnosis."""
 
 from collections.abc import Sequence
-
-from PySide6.QtWidgets import QLineEdit, QTableWidgetItem
+from pathlib import Path
 
 from dgapp.analysis.checks import check_groups
-from dgapp.core.study import Participants
-from dgapp.readers.cells import fold_label
+from dgapp.core.sources import Participants
 from dgapp.readers.diagnosis import choose_groups, read_diagnosis
-from dgapp.readers.roster import Roster, by_name, find
+from dgapp.readers.roster import Labels, Roster, by_name, find
+from dgapp.readers.sources import study_visit, with_age
 from dgapp.readers.table import Table
 from dgapp.ui.widgets import column, label, row
 from dgapp.ui.wizard import guesses
-from dgapp.ui.wizard.page import (
-    Page,
-    cell,
-    column_choice,
-    fill,
-    incomplete,
-    is_ticked,
-    offer,
-    tick_table,
-)
+from dgapp.ui.wizard.controls import TABLES, Choice, ask_for_files
+from dgapp.ui.wizard.group_editor import GroupEditor
+from dgapp.ui.wizard.page import Page, incomplete
 from dgapp.ui.wizard.source_picker import SourcePicker
 
 
 class ParticipantsPage(Page):
+    takes_files = True
+
     def __init__(self, earlier: Participants | None) -> None:
         super().__init__()
         self._earlier = earlier
         self._column = earlier.diagnosis if earlier else None
-        self._groups: dict[str, tuple[QTableWidgetItem, QLineEdit]] = {}
-        # What the user chose for each group, which outlasts a file that cannot be read.
-        self._choices: dict[str, tuple[bool, str]] = {}
-        self.picker = SourcePicker("Add a table…")
-        self.diagnosis = column_choice("Diagnosis column")
-        self.groups = tick_table("Diagnosis groups", ("Group", "People", "Analyse as"))
-        side = column(
-            label("Diagnosis column", "heading"),
-            self.diagnosis,
-            self.groups,
-            label("Untick a group to leave it out. Give groups one name to merge them.", "muted"),
+        self.picker = SourcePicker(
+            "Add tables…",
+            lambda: self.add_files(ask_for_files(self, "Choose tables", TABLES)),
+            "Drop tables here: CSV, TSV, text, Excel or SPSS.\n"
+            "From ADNI: ADNIMERGE, or DXSUM and PTDEMOG.",
         )
+        self.diagnosis = Choice("Diagnosis column", self._choose_column)
+        self.groups = GroupEditor(earlier)
         body = row()
         body.setSpacing(20)
         body.addWidget(self.picker, 2)
-        body.addLayout(side, 1)
+        body.addLayout(column(label("Diagnosis column", "heading"), self.diagnosis, self.groups), 1)
         self.lay_out(
             "Participants",
-            "Choose the table (CSV or TSV) that has a row for each person, with their ID and "
-            "diagnosis. If age and sex are in another table, add that too.",
+            "Choose the table that has each person's ID and diagnosis. If age and sex are in "
+            "another table, add that too. The visit chosen here holds for the whole study.",
             body,
         )
-        self.picker.changed.connect(self._read)
-        self.diagnosis.textActivated.connect(self._choose_column)
-        if earlier:
-            self.picker.show_source(earlier)
+        self.picker.changed.connect(self.refresh)
+        self.picker.add(earlier.files if earlier else ())
+
+    @property
+    def visit(self) -> str | None:
+        return study_visit([editor.file for editor in self.picker.editors])
+
+    @property
+    def tables(self) -> list[Table]:
+        return with_age(self.picker.tables, self.diagnosis.value)
+
+    def initializePage(self) -> None:
+        self.refresh()
+
+    def add_files(self, paths: Sequence[Path]) -> None:
+        self.picker.add_paths(paths)
+        self.refresh()
+
+    def read(self) -> None:
+        self.groups.show_groups("", {})
+        self.diagnosis.offer(())
+        tables = self.picker.read(self.visit)
+        names = list(by_name(tables))
+        guess = guesses.diagnosis_column(names, self.visit)
+        self.diagnosis.offer(names, self._column, guess)
+        if name := self.diagnosis.value:
+            labels = read_diagnosis(Roster(tables), find(name, tables), {})
+            self.groups.show_groups(name, labels.counts)
 
     def check(self) -> None:
-        self._show_groups()
-        participants, tables = self.participants(), self.picker.tables()
-        self.require_shared_ids([])
-        found = find(participants.diagnosis, tables)
-        labels = read_diagnosis(Roster(tables), found, participants.rename)
-        labels = choose_groups(labels, participants)
-        check_groups(labels.counts)
+        self.participants()
+        check_groups(self.labels(self.roster([])).counts)
 
-    def require_shared_ids(self, others: Sequence[Table]) -> None:
-        tables = self.picker.tables()
-        diagnosed = [table for table, _ in find(self.diagnosis.currentText(), tables)]
-        Roster([*tables, *others]).require_shared_ids(diagnosed)
+    def roster(self, others: Sequence[Table]) -> Roster:
+        """Of these tables and the participants' own, which must have people in common."""
+        tables = self.picker.tables
+        roster = Roster([*tables, *others])
+        roster.require_shared_ids([table for table, _ in find(self.diagnosis.value, tables)])
+        return roster
+
+    def labels(self, roster: Roster) -> Labels:
+        participants = self.participants()
+        found = find(participants.diagnosis, self.picker.tables)
+        return choose_groups(read_diagnosis(roster, found, participants.rename), participants)
 
     def participants(self) -> Participants:
-        keys = self.picker.source_keys()
-        if not self.diagnosis.currentText():
+        files = list(self.picker.files())
+        if not self.diagnosis.value:
             raise incomplete("No diagnosis column is chosen.", "Choose it on the right.")
-        names = {group: edit.text().strip() or group for group, (_, edit) in self._groups.items()}
-        included = [group for group, (tick, _) in self._groups.items() if is_ticked(tick)]
-        if not included:
-            raise incomplete("No diagnosis group is included.", "Tick at least one.")
-        groups = {fold_label(names[group]): names[group] for group in included}
-        for group in self._groups.keys() - included:
-            if fold_label(group) in groups:
-                raise incomplete(
-                    f"Another group is analysed as “{group}”, which is itself left out.",
-                    "Tick it, or choose another name.",
-                )
-        order = [fold_label(name) for name in (self._earlier and self._earlier.groups) or ()]
-        ordered = sorted(groups, key=lambda key: order.index(key) if key in order else len(order))
-        return Participants(
-            **keys,
-            diagnosis=self.diagnosis.currentText(),
-            groups=tuple(groups[key] for key in ordered),
-            rename={group: names[group] for group in included if names[group] != group},
-            site=self._earlier and self._earlier.site,
-            family=self._earlier and self._earlier.family,
-        )
+        visits = {i: table.visit for i, table in enumerate(self.picker.tables) if table.visit}
+        for i in list(visits)[:1]:  # the others follow it
+            files[i] = files[i].changed(visit=visits[i])
+        keys = self._earlier.model_dump(include={"site", "family"}) if self._earlier else {}
+        keys |= self.groups.keys()
+        return Participants(files=tuple(files), diagnosis=self.diagnosis.value, **keys)
 
     def _choose_column(self, name: str) -> None:
         self._column = name
-        self._read()
-
-    def _read(self) -> None:
-        with self.reporting():
-            self._show_groups()
-
-    def _show_groups(self) -> None:
-        self._choices |= {g: (is_ticked(t), edit.text()) for g, (t, edit) in self._groups.items()}
-        self._groups = {}
-        self.groups.setRowCount(0)
-        self.diagnosis.clear()
-        tables = self.picker.tables() if self.picker.rows else []
-        names = list(by_name(tables))
-        offer(self.diagnosis, names, self._column, guesses.diagnosis_column(names))
-        if not self.diagnosis.currentText():
-            return
-        labels = read_diagnosis(Roster(tables), find(self.diagnosis.currentText(), tables), {})
-        rows = []
-        for group, people in labels.counts.items():
-            included, name = self._choices.get(group) or self._first_choice(group)
-            edit = QLineEdit(name)
-            edit.setAccessibleName(f"Analyse {group} as")
-            self._groups[group] = (cell(group, included), edit)
-            rows.append((self._groups[group][0], cell(f"{people:,}")))
-        fill(self.groups, rows)
-        for number, (_, edit) in enumerate(self._groups.values()):
-            self.groups.setCellWidget(number, 2, edit)
-
-    def _first_choice(self, group: str) -> tuple[bool, str]:
-        earlier = self._earlier
-        if earlier is None or self._column != earlier.diagnosis:
-            return True, group
-        renamed = {fold_label(old): new for old, new in earlier.rename.items()}
-        name = renamed.get(fold_label(group), group)
-        return earlier.groups is None or fold_label(name) in map(fold_label, earlier.groups), name
+        self.refresh()

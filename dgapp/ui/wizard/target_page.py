@@ -1,99 +1,244 @@
 """Wizard page: the gene, or another number to predict."""
 
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
 import numpy as np
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from dgapp.analysis.checks import check_target
-from dgapp.core.notice import counted
-from dgapp.core.study import Target
-from dgapp.readers.roster import Roster, by_name, find
-from dgapp.readers.target import holds_apoe_genotypes, read_target
-from dgapp.ui.widgets import column, label, row
-from dgapp.ui.wizard import guesses
-from dgapp.ui.wizard.page import Page, column_choice, incomplete, offer
+from dgapp.core.notice import InputError, counted
+from dgapp.core.sources import Coding, Target
+from dgapp.readers.cells import Column, fold
+from dgapp.readers.genotypes.genetics_file import is_genetics_file, main_file
+from dgapp.readers.genotypes.variant import APOE_E4, Query, variant_named
+from dgapp.readers.sources import lay_out_target
+from dgapp.readers.table import Table
+from dgapp.readers.target import TargetValues, find_target, guess_target, read_target
+from dgapp.reports.cohort_tables import genotype_table
+from dgapp.ui.table_view import titled_table
+from dgapp.ui.widgets import button, column, label, notice_labels, panel, row, scrolling
+from dgapp.ui.wizard.controls import GENOTYPES, TABLES, Choice, ask_for_files, captioned
+from dgapp.ui.wizard.page import Page, incomplete
 from dgapp.ui.wizard.participants_page import ParticipantsPage
 from dgapp.ui.wizard.source_picker import SourcePicker
 
+_CODINGS = {
+    "Additive: 0, 1 or 2 copies": "additive",
+    "Dominant: carrier or not": "dominant",
+    "Recessive: two copies or not": "recessive",
+}
+
 
 class TargetPage(Page):
+    takes_files = True
+
     def __init__(self, participants: ParticipantsPage, earlier: Target | None) -> None:
         super().__init__()
         self._participants = participants
+        self._own_files = earlier is not None
         self._column = earlier.column if earlier else None
-        self._own_table = earlier is not None
-        self.picker = SourcePicker("Use another table…", replacing=True)
-        self.column = column_choice("Target column")
-        self.summary = label(role="info")
+        self._allele = earlier.allele if earlier else None
+        self._coding: Coding = earlier.coding if earlier else "additive"
+        self._query = self._guess = ""
+        self._found: TargetValues | None = None
+        self.picker = SourcePicker(
+            "Use another file…",
+            lambda: self.add_files(ask_for_files(self, "Choose genotypes", TABLES, GENOTYPES)),
+            "Drop a table here (from ADNI, APOERES),\nor a PLINK or VCF file.",
+        )
+        self.search = QLineEdit(placeholderText="rs429358, 19:44908684 or a column's name")
+        self.search.setAccessibleName("Variant or column to find")
+        self.find_button = button("Find", self._find)
+        self.column = Choice("Target", self._choose_column)
+        self.allele = Choice("Allele to count", self._choose_allele, 5)
+        self.coding = Choice("Coding", self._choose_coding)
+        self.dosage = QCheckBox("Use the dosages (DS), and not the calls (GT)")
+        self.dosage.setChecked(bool(earlier and earlier.dosage))
+        self._allele_row = captioned("Allele to count:", self.allele)
+        self._coding_row = captioned("Coding:", self.coding)
+        self.summary = scrolling()
+        side = column(
+            row(self.search, self.find_button, grow=self.search),
+            captioned("Target:", self.column),
+            row(self._allele_row, self._coding_row, grow=self._coding_row),
+            self.dosage,
+            self.summary,
+            grow=self.summary,
+        )
         body = row()
         body.setSpacing(20)
-        body.addWidget(self.picker, 2)
-        body.addLayout(
-            column(label("Target column", "heading"), self.column, self.summary, None), 1
-        )
+        body.addWidget(self.picker, 1)
+        body.addLayout(side, 1)
         self.lay_out(
             "Gene or other target",
-            "Choose the target that the measures are to predict: APOE (as a count of ε4 alleles, "
-            "or written like E3E4 or 3/4), another variant's allele count, or any column of "
-            "numbers.",
+            "Choose what the measures are to predict: APOE or another variant, from a table or "
+            "from PLINK or VCF files, or any column of numbers.",
             body,
         )
-        self.picker.changed.connect(self._table_changed)
-        self.column.textActivated.connect(self._choose_column)
-        if earlier:
-            self.picker.show_source(earlier)
+        self.search.returnPressed.connect(self._find)
+        self.dosage.clicked.connect(self.refresh)
+        self.picker.changed.connect(self._files_edited)
+        self.picker.add(earlier.files if earlier else ())
 
     def initializePage(self) -> None:
-        """Follow the participants' table until the user chooses something else here."""
-        if not self._own_table:
-            self.picker.show_source(self._participants.picker.source())
-            self._own_table = False
+        """Follow the participants' tables until the user chooses something else here."""
+        if not self._own_files:
+            self.picker.clear()
+            self.picker.add([editor.file for editor in self._participants.picker.editors])
+        self.refresh()
+
+    def add_files(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self.picker.clear()
+            self.picker.add_paths([main_file(path) for path in paths])
+            self._own_files, self._column, self._allele = True, None, None
+            # Most come for APOE. If the file lacks it, its first variants are offered.
+            self._query, self._guess = "", APOE_E4
+            self.search.clear()
+            self.dosage.setChecked(False)
+            self.refresh()
+
+    def read(self) -> None:
+        self._found = None
+        try:
+            tables = self._read_choices()
+            if self.column.value:
+                self._found = self._read_target(tables)
+        finally:
+            self._show_target()
+        if self._found:
+            check_target(self._found.name, self._found.values[~np.isnan(self._found.values)])
 
     def check(self) -> None:
-        self._describe()
         self.target()
-        self._participants.require_shared_ids(self.picker.tables())
 
     def target(self) -> Target:
-        keys = self.picker.source_keys()
-        if not self.column.currentText():
+        """Of the files that have it."""
+        files, name = self.picker.files(), self.column.value
+        if not name:
             raise incomplete(
-                "No target column is chosen.",
-                "Choose it on the right. If it is in another file, press “Use another table…”.",
+                "No target is chosen.",
+                "Choose it on the right. If it is in another file, press “Use another file…”.",
             )
-        return Target(**keys, column=self.column.currentText())
+        used = {table for table, _ in find_target(name, self.picker.tables)}
+        pairs = zip(files, self.picker.tables, strict=True)
+        return Target(
+            files=tuple(file for file, table in pairs if table in used),
+            column=name,
+            allele=self._found.allele.name if self._found and self._found.allele else self._allele,
+            coding=self._coding,
+            dosage=self.dosage.isChecked(),
+        )
 
-    def _table_changed(self) -> None:
-        self._own_table = True
-        self._read()
+    @property
+    def _genetics(self) -> bool:
+        return any(map(is_genetics_file, self.picker.paths))
 
-    def _choose_column(self, name: str) -> None:
-        self._column = name
-        self._read()
+    def _tables(self, query: str) -> list[Table]:
+        lay_out = partial(lay_out_target, query, self.dosage.isChecked())
+        return self.picker.read(self._participants.visit, lay_out)
 
-    def _read(self) -> None:
-        with self.reporting():
-            self._describe()
-
-    def _describe(self) -> None:
-        self.summary.hide()
-        self.column.clear()
-        tables = self.picker.tables() if self.picker.rows else []
-        guess = guesses.target_column([c for table in tables for c in table.columns])
-        offer(self.column, list(by_name(tables)), self._column, guess)
-        if not self.column.currentText():
-            return
-        found = find(self.column.currentText(), tables)
-        values = Roster(tables).gather(found, read_target)
-        levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        if holds_apoe_genotypes(found[0][1]):
-            lines = ["APOE genotypes, read as the number of ε4 alleles."]
+    def _read_choices(self) -> list[Table]:
+        self.column.offer(())
+        if not self._genetics:
+            tables = self._tables("")
+            names = [c.name for table in tables for c in table.columns if self._is_wanted(c)]
+            only = names[0] if len(names) == 1 and self._query else None
+            stated = self._column and self._name_of(self._column, tables)
+            self.column.offer(names, stated, only, guess_target(tables))
         else:
-            lines = ["Numbers, used as they are."]
-        if len(levels) > 6:
-            lines.append(f"From {levels[0]:g} to {levels[-1]:g}, in {counts.sum():,} people")
+            # A guess is tried once, so that cancelling a long search does not start it again.
+            guess, self._guess = self._guess, ""
+            tables = self._tables(guess or self._query or self._column or "")
+            if guess and not _variants(tables):
+                tables = self._tables("")
+            options = _variants(tables)
+            only = next(iter(options.values())) if len(options) == 1 else None
+            self.column.offer(options, self._column, only)
+            self._column = self.column.value
+        if self._query and not self.column.count():
+            find_target(self._query, tables)  # to say what is wrong
+        return tables
+
+    @staticmethod
+    def _name_of(name: str, tables: Sequence[Table]) -> str | None:
+        try:
+            return find_target(name, tables)[0][1].name
+        except InputError:
+            return None
+
+    def _is_wanted(self, column: Column) -> bool:
+        variant = variant_named(column.name) if self._query else None
+        named = fold(self._query) in fold(column.name)
+        return named or bool(variant and Query(self._query).matches(variant))
+
+    def _read_target(self, tables: list[Table]) -> TargetValues:
+        target = self.target()
+        used = list(dict.fromkeys(table for table, _ in find_target(target.column, tables)))
+        if self.picker.tables[self.picker.tabs.currentIndex()] not in used:
+            self.picker.tabs.setCurrentIndex(tables.index(used[0]))
+        roster = self._participants.roster(used)
+        return read_target(target, used, roster, self._participants.labels(roster))
+
+    def _show_target(self) -> None:
+        found, problem = self._found, self.column.value and not self._found
+        if found and found.allele:
+            self.allele.offer((*found.allele.choices, found.allele.name), found.allele.name)
+        self.coding.offer(_CODINGS, self._coding)
+        self._allele_row.setVisible(bool(found and found.allele))
+        self._coding_row.setVisible(bool(found and found.genotyping) or self._coding != "additive")
+        codes = {notice.code for notice in found.notices} if found else set()
+        self.dosage.setVisible(self.dosage.isChecked() or "has-dosages" in codes)
+        if found is None:
+            hint = "Choose the target above, or find it by name." if self.column.count() else ""
+            self.summary.setWidget(panel(column(label(hint * (not problem), "muted"), None)))
+        elif found.genotyping:
+            table = titled_table(genotype_table(found.genotyping))
+            self.summary.setWidget(panel(column(table, *notice_labels(found.notices), None)))
         else:
-            pairs = zip(levels, counts, strict=True)
-            lines += [f"{level:g}: {counted(n, 'person', 'people')}" for level, n in pairs]
-        lines.append(f"Missing: {np.isnan(values).sum():,}")
-        self.summary.setText("\n".join(lines))
-        self.summary.show()
-        check_target(self.column.currentText(), values[~np.isnan(values)])
+            notes = label(_describe_numbers(found), "info"), *notice_labels(found.notices)
+            self.summary.setWidget(panel(column(*notes, None)))
+
+    def _find(self) -> None:
+        self._query = self.search.text().strip()
+        self._choose_column(None)
+
+    def _files_edited(self) -> None:
+        self._own_files = True
+        self.refresh()
+
+    def _choose_column(self, name: str | None) -> None:
+        self._column, self._allele, self._coding = name, None, "additive"
+        self.refresh()
+
+    def _choose_allele(self, allele: str) -> None:
+        self._allele = allele
+        self.refresh()
+
+    def _choose_coding(self, coding: Coding) -> None:
+        self._coding = coding
+        self.refresh()
+
+
+def _variants(tables: Sequence[Table]) -> dict[str, str]:
+    """Each variant in words, and the name by which it can be found again."""
+    found = {(c.name, c.variant.place) for table in tables for c in table.columns if c.variant}
+    uses = Counter(name for name, _ in found)
+    return {
+        f"{name}  ({place})" if place not in ("", name) else name: place if uses[name] > 1 else name
+        for name, place in sorted(found, key=lambda pair: (len(pair[1]), pair[1], pair[0]))
+    }
+
+
+def _describe_numbers(found: TargetValues) -> str:
+    levels, counts = np.unique(found.values[~np.isnan(found.values)], return_counts=True)
+    lines = ["Numbers, used as they are."]
+    if len(levels) > 6:
+        lines.append(f"From {levels[0]:g} to {levels[-1]:g}, in {counts.sum():,} people")
+    else:
+        pairs = zip(levels, counts, strict=True)
+        lines += [f"{level:g}: {counted(n, 'person', 'people')}" for level, n in pairs]
+    return "\n".join([*lines, f"Missing: {np.isnan(found.values).sum():,}"])

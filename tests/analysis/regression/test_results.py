@@ -8,7 +8,6 @@ import statsmodels.api as sm
 from dgapp.analysis.nested import analyse
 from dgapp.analysis.regression.grid import PUBLISHED
 from dgapp.analysis.training import choose
-from dgapp.atlases.matching import match_features
 from dgapp.core.cohort import Covariate
 from dgapp.core.monitor import Cancelled, Monitor
 from dgapp.core.notice import InputError
@@ -16,7 +15,7 @@ from dgapp.core.study import Analysis
 from dgapp.reports.exports import result_files
 from dgapp.reports.headline import headline
 from dgapp.solvers import group_lasso
-from tests.support import codes, make_cohort, run, z_scores
+from tests.support import codes, make_cohort, match_features, run, z_scores
 
 FIXED = {"sparsity": 0.1, "guidance": 10}
 

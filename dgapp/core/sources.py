@@ -1,0 +1,142 @@
+"""Which files a study uses, and how each is read. The fields are keys of the study file."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from dgapp.core.cohort import Side
+
+BASELINE, ANY_VISIT = "baseline", "any"
+
+_ANY_CASE = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
+_ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[tuple[Name, ...], _ONE_OR_MORE]
+Coding = Literal["additive", "dominant", "recessive"]
+Orientation = Literal["neurological", "radiological"]
+AtlasName = Literal["aal90", "aal116", "desikan"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        validate_by_name=True,
+    )
+
+    def changed(self, **keys: object) -> Self:
+        return self.model_copy(update=keys)
+
+
+class DataFile(Section):
+    """A file or folder. What is not stated is recognised from its contents."""
+
+    path: Path
+    sheet: Name | None = None
+    id: Name | None = None
+    missing: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    samples: Path | None = None
+    names_from: Name | None = None
+    values_from: Name | None = None
+    visit: Name | None = None
+    visit_column: Name | None = None
+    keep: dict[Name, Names] = {}
+    qc: bool = True
+    repeats: Annotated[Literal["first", "last"], _ANY_CASE] | None = None
+
+
+class Source(Section):
+    """One or more files that are joined by participant ID."""
+
+    files: tuple[DataFile, ...] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share_out(cls, keys: Any) -> Any:
+        """A file's key that stands beside `files` holds for each that does not state it."""
+        if not isinstance(keys, dict):
+            return keys
+        keys = dict(keys)
+        if "file" in keys:
+            if "files" in keys:
+                raise ValueError("give either file or files, not both")
+            keys["files"] = [keys.pop("file")]
+        shared = {
+            key: keys.pop(key) for key in DataFile.model_fields.keys() & (keys.keys() - {"path"})
+        }
+        if isinstance(keys.get("files"), list | tuple):
+            files = [{"path": f} if isinstance(f, str | Path) else f for f in keys["files"]]
+            keys["files"] = [shared | f if isinstance(f, dict) else f for f in files]
+        return keys
+
+    @property
+    def paths(self) -> set[Path]:
+        return {file.path for file in self.files}
+
+
+class Participants(Source):
+    diagnosis: Name
+    groups: tuple[Name, ...] | None = Field(default=None, min_length=1)
+    rename: dict[Name, Name] = {}
+    covariates: tuple[Name, ...] = ()
+    describe: tuple[Name, ...] | None = None
+    site: Name | None = None
+    family: Name | None = None
+
+
+class Target(Source):
+    column: Name
+    allele: Name | None = None
+    coding: Annotated[Coding, _ANY_CASE] = "additive"
+    dosage: bool = False
+
+
+class OwnAtlas(Section):
+    image: Path
+    labels: Path
+
+
+class Images(Section):
+    """How a folder of images becomes region means."""
+
+    pattern: Name | None = None
+    reference: Names = ()
+    reference_mask: Path | None = None
+    orientation: Annotated[Orientation, _ANY_CASE] | None = None
+    skip: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _one_reference(self) -> Self:
+        if self.reference and self.reference_mask:
+            raise ValueError("give either reference or reference_mask, not both")
+        return self
+
+
+class BlockSource(Source):
+    name: Name
+    measure: Name | None = None
+    columns: tuple[Name, ...] | None = Field(default=None, min_length=1)
+    exclude: tuple[Name, ...] = ()
+    covariates: tuple[Name, ...] = ()
+    side: Side | None = None
+    atlas: Annotated[AtlasName, _ANY_CASE] | None = None
+    own_atlas: OwnAtlas | None = None
+    regions: dict[Name, str] = {}  # corrections: a column's region, or "" for none
+    images: Images = Images()
+
+    @field_validator("side", mode="before")
+    @classmethod
+    def _any_case(cls, side: object) -> object:
+        return side.strip().upper() if isinstance(side, str) else side
+
+    @model_validator(mode="after")
+    def _one_atlas(self) -> Self:
+        if self.atlas and self.own_atlas:
+            raise ValueError("give either atlas or own_atlas, not both")
+        return self

@@ -1,0 +1,122 @@
+"""FreeSurfer's .stats files, under the names that aparcstats2table and asegstats2table give."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, Place, counted, listing
+from dgapp.readers.cells import Column, number_text
+from dgapp.readers.files import Memo, damaged, decode, read_bytes, stamp
+from dgapp.readers.identifiers import natural_order
+from dgapp.readers.sheet import Sheet, no_such_sheet
+
+# The choices of parcellation, and the files that each is read from.
+PARCELLATIONS = {
+    "aparc": ("lh.aparc", "rh.aparc", "aseg"),
+    "aparc.DKTatlas": ("lh.aparc.DKTatlas", "rh.aparc.DKTatlas", "aseg"),
+    "aparc.a2009s": ("lh.aparc.a2009s", "rh.aparc.a2009s", "aseg"),
+    "wmparc": ("wmparc",),
+    "aseg": ("aseg",),
+}
+_CORTICAL = {
+    "ThickAvg": "thickness",
+    "GrayVol": "volume",
+    "SurfArea": "area",
+    "ThickStd": "thicknessstd",
+    "MeanCurv": "meancurv",
+}
+_TOTALS = {
+    "eTIV": "eTIV",
+    "ICV": "eTIV",  # before FreeSurfer 5.2
+    "BrainSegVolNotVent": "BrainSegVolNotVent",
+    "TotalGrayVol": "TotalGrayVol",
+    "MeanThickness": "{side}_MeanThickness_thickness",
+    "WhiteSurfArea": "{side}_WhiteSurfArea_area",
+}
+_sheets: Memo[Sheet] = Memo(8)
+
+
+def stats_files(path: Path) -> list[Path]:
+    """Those of one subject's folder, or of every subject in a folder."""
+    if not path.is_dir():
+        return [path] * (path.suffix == ".stats")
+    patterns = ("*.stats", "*/*.stats", "*/stats/*.stats")
+    found = (file for pattern in patterns for file in path.glob(pattern))
+    return sorted(
+        f for f in found if not re.match(r"fsaverage|\.", _subject(f)) and f.name[0] != "."
+    )
+
+
+def _subject(file: Path) -> str:
+    # The name inside the file is often that of a temporary folder.
+    folder = file.absolute().parent
+    return (folder.parent if folder.name == "stats" else folder).name
+
+
+def read_subjects(path: Path, files: list[Path], title: str | None, monitor: Monitor) -> Sheet:
+    stems = {file.stem for file in files}
+    titles = [name for name, parts in PARCELLATIONS.items() if stems & {*parts[:2]}]
+    if path.is_dir():
+        if not titles or (title or titles[0]) not in titles:
+            raise no_such_sheet(title or "aparc", titles, path)
+        title = title or titles[0]
+        files = [file for file in files if file.stem in PARCELLATIONS[title]]
+    sheet = _sheets.get((path, *map(stamp, files)), lambda: _combine(path, files, monitor))
+    return replace(sheet, title=title or "", titles=tuple(titles))
+
+
+def _combine(path: Path, files: list[Path], monitor: Monitor) -> Sheet:
+    subjects: dict[str, dict[str, str]] = {}
+    failures: list[InputError] = []
+    monitor.plan(len(files))
+    for file in files:
+        try:
+            values = read_stats(file)
+            subjects[_subject(file)] = subjects.get(_subject(file), {}) | values
+        except InputError as error:
+            failures.append(error)
+        monitor.advance()
+    if not subjects:
+        raise failures[0]
+    ids = sorted(subjects, key=natural_order)
+    rows = [0] * len(ids)
+    names = dict.fromkeys(name for values in subjects.values() for name in values)
+    columns = [Column(n, [subjects[i].get(n, "") for i in ids], path, rows) for n in names]
+    sheet = Sheet(path, [Column("subject", ids, path, rows), *columns])
+    if not failures:
+        return sheet
+    cause = (
+        f"{counted(len(failures), 'FreeSurfer file')} could not be read, and counted as missing."
+    )
+    return sheet.noting(Notice("bad-stats", "warning", cause, details=listing(failures, 20)))
+
+
+def read_stats(file: Path) -> dict[str, str]:
+    text = decode(read_bytes(file)) or ""
+    headers = re.search(r"^# ColHeaders(.*)", text, re.MULTILINE)
+    names = headers[1].split() if headers else []
+    if "StructName" not in names:
+        cause = "The file is empty or cut short, or is not FreeSurfer's: it has no ColHeaders line."
+        raise InputError("not-stats", cause, "Run FreeSurfer's statistics again.", Place(file))
+    lines = [line.split() for line in text.splitlines() if line.strip() and line[0] != "#"]
+    stated = re.search(r"^# NRows (\d+)", text, re.MULTILINE)
+    if not lines or text[-1] != "\n" or (stated and int(stated[1]) != len(lines)):
+        raise damaged(file, "its table of regions is incomplete")
+
+    hemisphere = re.search(r"^# hemi ([lr]h)", text, re.MULTILINE)
+    side = hemisphere[1] if hemisphere else file.name[:2]
+    values = {}
+    try:
+        rows = [dict(zip(names, line, strict=True)) for line in lines]
+        for row in rows if "Volume_mm3" in names else ():  # FreeSurfer 7 dropped "Proper"
+            values[row["StructName"].removesuffix("-Proper")] = float(row["Volume_mm3"])
+        for name, measure in _CORTICAL.items():
+            for row in rows if name in names else ():
+                values[f"{side}_{row['StructName']}_{measure}"] = float(row[name])
+        for name, value in re.findall(r"^# Measure [^,]*, (\w+),.*, (\S+), ", text, re.MULTILINE):
+            if name in _TOTALS:
+                values[_TOTALS[name].format(side=side)] = float(value)
+    except ValueError:
+        raise damaged(file, "a row does not fit its column names") from None
+    return {name: number_text(value) for name, value in values.items()}

@@ -1,0 +1,1 @@
+"""Genotypes, from typed calls and from genetics files."""

@@ -1,0 +1,53 @@
+"""A PLINK or VCF file as a sheet of only those variants that were asked for."""
+
+from pathlib import Path
+
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Place
+from dgapp.readers.cells import Column
+from dgapp.readers.files import Memo, stamp, too_large
+from dgapp.readers.genotypes import plink, vcf
+from dgapp.readers.genotypes.variant import Query
+from dgapp.readers.sheet import Sheet
+
+MAX_BYTES = 200_000_000_000
+_SETS = {".bed": (".bed", ".bim", ".fam"), ".ped": (".ped", ".map")}
+_UNSUPPORTED = (".pgen", ".pvar", ".psam", ".bgen", ".bcf", ".tped", ".tfam")
+_sheets: Memo[Sheet] = Memo(32)
+
+
+def _kind(file: Path) -> str:
+    suffix = Path(file.name.lower().removesuffix(".gz").removesuffix(".bgz")).suffix
+    return next((kind for kind, suffixes in _SETS.items() if suffix in suffixes), suffix)
+
+
+def is_genetics_file(file: Path) -> bool:
+    return _kind(file) in (*_SETS, ".raw", ".vcf", *_UNSUPPORTED)
+
+
+def holds_only_genotypes(file: Path) -> bool:
+    """A .raw file is an ordinary table too."""
+    return is_genetics_file(file) and _kind(file) != ".raw"
+
+
+def main_file(file: Path) -> Path:
+    """The .bed or .ped file, given any file of its set."""
+    return file.with_suffix(_kind(file)) if _kind(file) in _SETS else file
+
+
+def open_genotypes(file: Path, query: str, dosage: bool, monitor: Monitor) -> Sheet:
+    kind = _kind(file)
+    if kind in _UNSUPPORTED:
+        remedy = "Export it as a .bed set or as VCF, with PLINK's --make-bed or --export vcf."
+        raise InputError("not-genotypes", f"dgapp does not read {kind} files.", remedy, Place(file))
+    stamps = [stamp(part) for part in [*map(file.with_suffix, _SETS.get(kind, ()))] or [file]]
+    if kind != ".bed" and main_file(file).stat().st_size > MAX_BYTES:
+        raise too_large(file, f"{MAX_BYTES // 10**9} GB")
+
+    def read() -> list[Column]:
+        if kind == ".vcf":
+            return vcf.read_vcf(file, Query(query), dosage, monitor)
+        reader = {".bed": plink.read_bed, ".ped": plink.read_ped, ".raw": plink.read_raw}[kind]
+        return reader(file, Query(query), monitor)
+
+    return _sheets.get((*stamps, query, dosage), lambda: Sheet(file, read()))

@@ -1,0 +1,1 @@
+"""From images in MNI space to region means."""

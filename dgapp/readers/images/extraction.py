@@ -1,0 +1,154 @@
+"""Region means of many images."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from dgapp.atlases.atlas import AAL, DESIKAN, Atlas, own_atlas
+from dgapp.atlases.spellings import spellings, words
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, Place
+from dgapp.core.regions import Region
+from dgapp.core.sources import AtlasName, Images, OwnAtlas
+from dgapp.readers.files import Memo
+from dgapp.readers.images.means import Means, Sampler
+from dgapp.readers.images.own_atlas import read_own_atlas
+from dgapp.readers.images.review import Scan, scan_notices, with_doubts
+from dgapp.readers.images.series import prefixes, refuse_native
+from dgapp.readers.images.space import check_space
+from dgapp.readers.images.volumes import image_stamp, read_volume
+
+# Reference regions that are several of an atlas's own, by how their names begin or end.
+REFERENCES = {
+    "whole cerebellum": ("Cerebel", "Vermis", "Cerebellum-Cortex", "Cerebellum-White-Matter"),
+    "cerebellar cortex": ("Cerebel", "Cerebellum-Cortex"),
+    "vermis": ("Vermis",),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Extraction:
+    atlas: Atlas
+    regions: tuple[Region, ...]
+    scans: list[Scan]
+    notices: list[Notice]
+
+
+def choose_atlas(name: AtlasName | None, own: OwnAtlas | None) -> Atlas | None:
+    if own:
+        return own_atlas(read_own_atlas(own))
+    return name and (DESIKAN if name == "desikan" else AAL)
+
+
+def reference_names(atlas: Atlas) -> list[str]:
+    return [name for name in REFERENCES if _parts(atlas, name)]
+
+
+def _parts(atlas: Atlas, name: str) -> list[Region]:
+    parts = REFERENCES.get(name.lower(), ())
+    return [r for r in atlas.regions if r.name.startswith(parts) or r.name.endswith(parts)]
+
+
+def reference_regions(atlas: Atlas, names: Sequence[str]) -> list[Region]:
+    regions = []
+    for name in names:
+        found = _parts(atlas, name)
+        if region := spellings(atlas).get(words(name)):
+            found = [region]
+        if not found:
+            remedy = "Choose regions of this atlas, or a mask image."
+            raise InputError("unknown-region", f"{atlas.title} has no region “{name}”.", remedy)
+        regions += found
+    return list(dict.fromkeys(regions))
+
+
+_samplers: Memo[Sampler] = Memo(4)
+_means: Memo[tuple[Means, bool]] = Memo(50_000)
+
+
+def extract(
+    files: Sequence[Path],
+    name: AtlasName | None,
+    own: OwnAtlas | None,
+    images: Images,
+    monitor: Monitor,
+) -> Extraction:
+    """With no atlas stated, it is the DGMM paper's: AAL without the cerebellum."""
+    atlas = choose_atlas(name, own) or AAL
+    regions = atlas.regions[:90] if not own and name in (None, "aal90") else atlas.regions
+    labels = [region.index for region in atlas.regions]
+    samplers: dict[object, Sampler] = {
+        atlas.key: _samplers.get(atlas.key, lambda: Sampler(atlas.volume, labels))
+    }
+    reference = [atlas.regions.index(r) for r in reference_regions(atlas, images.reference)]
+    if mask := images.reference_mask:
+        samplers[image_stamp(mask)] = _mask_sampler(mask)
+
+    def scan(file: Path, prefix: str) -> Scan:
+        refuse_native(file, prefix)
+        (means, usual), *masked = _measure(file, images, samplers)
+        if not means.covered.any():
+            cause = "The image has no value in any region of the atlas."
+            raise InputError("not-mni", cause, "Check that it is in MNI space.", Place(file))
+        scale = 1.0
+        if masked or reference:
+            scale = _reference(file, *((masked[0][0], [0]) if masked else (means, reference)))
+        own = slice(len(regions))
+        doubts = ("its field of view is unusual for MNI space",) * (not usual)
+        values = means.values[own] / scale
+        return Scan(file, values, means.coverage[own], means.all_zero[own], None, doubts)
+
+    scans = []
+    monitor.plan(len(files))
+    for number, (file, prefix) in enumerate(prefixes(files).items(), start=1):
+        monitor.stage(f"Measuring image {number:,} of {len(files):,}")
+        try:
+            scans.append(scan(file, prefix))
+        except InputError as error:
+            nothing = np.zeros(len(regions))
+            scans.append(Scan(file, nothing + np.nan, nothing, nothing, error.notice))
+        monitor.advance()
+    scans = with_doubts(scans)
+    return Extraction(atlas, regions, scans, scan_notices(regions, scans, images))
+
+
+def _measure(
+    file: Path, images: Images, samplers: dict[object, Sampler]
+) -> list[tuple[Means, bool]]:
+    def measure(sampler: Sampler) -> tuple[Means, bool]:
+        volume = read_volume(file, images.orientation)
+        usual = check_space(file, volume)
+        return sampler.means(volume), usual
+
+    stamp = image_stamp(file)
+    return [
+        _means.get((stamp, images.orientation, key), partial(measure, sampler))
+        for key, sampler in samplers.items()
+    ]
+
+
+def _mask_sampler(file: Path) -> Sampler:
+    mask = read_volume(file)
+    check_space(file, mask)
+    voxels = np.nan_to_num(mask.voxels)
+    if voxels.max() <= 0:
+        cause = "The mask of the reference region is empty."
+        raise InputError("empty-mask", cause, "Choose an image of zeros and ones.", Place(file))
+    # A mask that was resliced has soft edges. One of whole numbers may have several labels.
+    inside = voxels > (0 if (voxels % 1 == 0).all() and voxels.max() != 255 else voxels.max() / 2)
+    return Sampler(replace(mask, voxels=inside.astype(np.float32)), [1])
+
+
+def _reference(file: Path, means: Means, rows: list[int]) -> float:
+    """The mean over all voxels of the reference, and not the mean of its regions' means."""
+    covered = means.covered[rows]
+    if covered.sum() < 0.5 * means.sizes[rows].sum():
+        cause = "The image covers less than half of the reference region."
+    elif (mean := np.nansum(means.values[rows] * covered) / covered.sum()) > 0:
+        return mean
+    else:
+        cause = "The image's mean in the reference region is not above zero."
+    raise InputError("no-reference", cause, "Choose another reference region.", Place(file))

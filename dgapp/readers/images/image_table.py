@@ -1,0 +1,95 @@
+"""A folder of images as a table of region means."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, Place, counted, listing
+from dgapp.core.sources import BlockSource, DataFile
+from dgapp.readers.cells import Column, number_text
+from dgapp.readers.formats.freesurfer import stats_files
+from dgapp.readers.images import series
+from dgapp.readers.images.extraction import Extraction, extract
+from dgapp.readers.layout import Layout, lay_out
+from dgapp.readers.sheet import Sheet
+from dgapp.readers.table import Table, make_table
+
+_FILE = "image file"
+
+
+@dataclass(frozen=True, eq=False)
+class ImageTable(Table):
+    extraction: Extraction | None = None  # a scan for each row
+
+
+def holds_images(path: Path) -> bool:
+    """FreeSurfer's folders have images too, but not ones to measure."""
+    return series.is_image(path) or (path.is_dir() and not stats_files(path))
+
+
+def find_images(file: DataFile) -> list[Path]:
+    if files := series.images_in(file.path):
+        return files
+    raise InputError(
+        "no-images",
+        "The folder has no NIfTI or Analyze images in it, and no FreeSurfer .stats files.",
+        "Choose the folder that holds them. DICOM must be converted and normalised first.",
+        Place(file.path),
+    )
+
+
+def lay_out_images(
+    file: DataFile, block: BlockSource, known: Collection[str], monitor: Monitor
+) -> Layout:
+    """Whose each image is, and from which visit. Nothing is measured yet."""
+    files = series.choose_series(file.path, find_images(file), block.images.pattern)
+    cells = {"subject": series.image_ids(files, known), _FILE: [str(each) for each in files]}
+    rows = [0] * len(files)
+    sheet = Sheet(file.path, [Column(name, each, file.path, rows) for name, each in cells.items()])
+    skipped = [each for each in files if {each.name, skip_name(file, each)} & {*block.images.skip}]
+    if skipped:
+        cause = f"Left out {counted(len(skipped), 'image')} of {block.name}, as asked."
+        notice = Notice("skipped-images", "info", cause, details=listing(s.name for s in skipped))
+        sheet = sheet.where(each not in skipped for each in files).noting(notice)
+    return lay_out(sheet, file, monitor)
+
+
+def skip_name(file: DataFile, image: Path) -> str:
+    return image.relative_to(file.path).as_posix()
+
+
+def read_images(
+    file: DataFile, block: BlockSource, known: Collection[str], visit: str | None, monitor: Monitor
+) -> ImageTable:
+    table = make_table(lay_out_images(file, block, known, monitor), file, visit)
+    files = [
+        Path(cell) for column in table.columns if column.name == _FILE for cell in column.cells
+    ]
+    found = extract(files, block.atlas, block.own_atlas, block.images, monitor)
+    problems = {
+        i: scan.problem for i, scan in zip(table.ids, found.scans, strict=True) if scan.problem
+    }
+    if len(problems) == len(files):
+        raise InputError.of(next(iter(problems.values())))
+    rows = [0] * len(files)
+    columns = [
+        Column(region.name, [number_text(scan.values[j]) for scan in found.scans], file.path, rows)
+        for j, region in enumerate(found.regions)
+    ]
+    cause = (
+        f"{block.name} is the mean of each image in {len(columns)} regions of the atlas: "
+        f"{found.atlas.title}."
+    )
+    notices = [Notice("region-means", "info", cause)]
+    notices += (replace(each, cause=f"{block.name}: {each.cause}") for each in found.notices)
+    return ImageTable(
+        file.path,
+        table.ids,
+        [column for column in table.columns if column.name != _FILE] + columns,
+        (*table.notices, *notices),
+        table.visit,
+        table.dates,
+        table.dropped | dict.fromkeys(problems, "the image could not be used"),
+        found,
+    )

@@ -1,0 +1,61 @@
+"""One data file as dgapp understands it, with no study to say what it is for."""
+
+from dataclasses import replace
+
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import Notice
+from dgapp.core.sources import BlockSource, DataFile
+from dgapp.readers import sources
+from dgapp.readers.cells import Column, number_text
+from dgapp.readers.formats.opening import open_sheet
+from dgapp.readers.genotypes import alleles
+from dgapp.readers.genotypes.genetics_file import is_genetics_file
+from dgapp.readers.genotypes.variant import FIRST_VARIANTS
+from dgapp.readers.images.image_table import holds_images, read_images
+from dgapp.readers.layout import Layout, lay_out
+from dgapp.readers.numbers import parse
+from dgapp.readers.table import Table, make_table
+from dgapp.readers.target import find_target
+
+
+def read_alone(file: DataFile, variant: str, monitor: Monitor) -> Table:
+    if is_genetics_file(file.path):
+        return _allele_counts(file, variant, monitor)
+    if holds_images(file.path):
+        return read_images(file, BlockSource(name="Images", files=(file,)), (), None, monitor)
+    layout = lay_out(open_sheet(file.path, file.sheet, monitor), file, monitor)
+    table = make_table(layout if layout.id else _numbered(layout), file, None)
+    if layout.names_from:  # the rest describes samples and plates
+        return replace(table, columns=[column for column in table.columns if not column.aside])
+    return table
+
+
+def _numbered(layout: Layout) -> Layout:
+    sheet = layout.sheet
+    if any(parse(name) is not None for name in sheet.names):  # the table has no header
+        return layout
+    numbers = [str(number + 1) for number in range(len(sheet))]
+    ids = Column("row number", numbers, sheet.file, sheet.columns[0].rows)
+    cause = "No column was recognised as the participant ID, so the rows are numbered here."
+    notice = Notice("numbered-rows", "warning", cause, "A study needs a column of IDs.")
+    return Layout(sheet.with_columns(ids).noting(notice), ids.name)
+
+
+def _allele_counts(file: DataFile, variant: str, monitor: Monitor) -> Table:
+    table = make_table(sources.lay_out_target(variant, False, file, monitor), file, None)
+    columns = [c for _, c in find_target(variant, [table])] if variant else table.columns
+    table = replace(table, columns=[_counts(column) for column in columns if column.variant])
+    if len(table.columns) < FIRST_VARIANTS:
+        return table
+    cause = f"These are the first {FIRST_VARIANTS} variants."
+    notice = Notice("first-variants", "info", cause, "Ask for any other by name or position.")
+    return replace(table, notices=(*table.notices, notice))
+
+
+def _counts(column: Column) -> Column:
+    assert column.variant
+    if not any(column.cells):
+        return column
+    allele = alleles.choose_allele(column.variant, [column], None).name
+    cells = [number_text(value) for value in alleles.copies(column, allele).tolist()]
+    return replace(column, name=f"{column.name}_{allele}", cells=cells)

@@ -1,0 +1,53 @@
+"""Tables that name participants or files, and so are for the window alone."""
+
+import numpy as np
+
+from dgapp.core.cohort import Cohort
+from dgapp.readers.outliers import OUTLYING, robust_scores
+from dgapp.reports.text_table import NONE, TextTable
+
+MOST_OUTLIERS_LISTED = 1_000
+
+
+def matching_table(cohort: Cohort) -> TextTable:
+    rows = [
+        (each.role, each.file.name, each.visit or NONE, f"{each.people:,}", f"{each.matched:,}")
+        for each in cohort.tables
+    ]
+    columns = ("Used for", "File", "Visit", "People in it", "Matched to a diagnosis")
+    return TextTable("Who was matched", columns, rows, text_columns=3)
+
+
+def left_out_table(cohort: Cohort) -> TextTable:
+    rows = [(each.id, each.reason[0].upper() + each.reason[1:]) for each in cohort.left_out]
+    footnote = "" if rows else "Nobody was left out."
+    return TextTable("Who was left out", ("ID", "Why"), rows, footnote, text_columns=2)
+
+
+def outlier_table(cohort: Cohort) -> tuple[TextTable, int]:
+    """The furthest first, and how many there are in all."""
+    values = np.hstack([block.values for block in cohort.blocks])
+    names = [(block.name, feature.label) for block in cohort.blocks for feature in block.features]
+    scores, medians = robust_scores(values), np.nanmedian(values, axis=0)
+    found = np.argwhere(np.abs(scores) > OUTLYING)
+    furthest = found[np.argsort(-np.abs(scores[*found.T]), kind="stable")[:MOST_OUTLIERS_LISTED]]
+    rows = [
+        (
+            cohort.ids[i],
+            *names[j],
+            f"{values[i, j]:,.6g}",
+            f"{medians[j]:,.6g}",
+            f"{scores[i, j]:+,.1f}",
+        )
+        for i, j in furthest.tolist()
+    ]
+    footnote = (
+        f"{'Values that lie' if rows else 'No value lies'} over {OUTLYING} robust SD (1.48 times "
+        "the median absolute deviation) from their measure's median. "
+    )
+    if rows:
+        footnote += "They are analysed as they are. If one is a mistake, correct it in its file."
+    if len(found) > len(rows):
+        footnote += f" The furthest {len(rows):,} are listed."
+    columns = ("ID", "Block", "Measure", "Value", "Median", "Robust SD from it")
+    return TextTable("Outliers", columns, rows, footnote, text_columns=3), len(found)

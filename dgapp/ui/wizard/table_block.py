@@ -1,0 +1,207 @@
+"""A block that comes from tables: which columns it uses, and which region each is."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTableWidgetItem
+
+from dgapp.atlases.atlas import AAL, DESIKAN
+from dgapp.atlases.matching import Match, repeated_measures
+from dgapp.core.regions import Region
+from dgapp.core.sources import BlockSource, Source
+from dgapp.readers import blocks
+from dgapp.readers.cells import fold
+from dgapp.readers.images.extraction import choose_atlas
+from dgapp.readers.roster import by_name
+from dgapp.ui.waiting import wait_for
+from dgapp.ui.widgets import button, column, label, row
+from dgapp.ui.wizard import controls
+from dgapp.ui.wizard.block_editor import BlockEditor
+from dgapp.ui.wizard.controls import Choice, captioned, cell, is_ticked, set_ticked
+from dgapp.ui.wizard.page import incomplete
+from dgapp.ui.wizard.source_picker import SourcePicker
+
+_ATLASES = {"Automatic": None, "AAL": "aal116", "Desikan + aseg": "desikan"}
+_NEVER = (blocks.IN_USE, blocks.IDENTIFIER, blocks.TEXT)
+
+
+class TableBlock(BlockEditor):
+    claimed = Signal(object)  # names of columns that were just ticked
+
+    def __init__(self, block: BlockSource, in_use: Callable[[Source], set[str]], new: bool) -> None:
+        super().__init__(block, _ATLASES)
+        self._in_use, self._new = in_use, new
+        self.ticks: dict[str, QTableWidgetItem] = {}
+        self.matches: dict[str, Match] = {}
+        self._unusual: set[str] = set()  # can be ticked, though they are no measures by default
+        self._choices: dict[str, bool] = {}
+        self.picker = SourcePicker("Add a table to this block…", self._ask_for_tables)
+        self.picker.add(block.files, choose_tracer=new)
+        self.measure = Choice("Measure", self._choose_measure, 8)
+        self.columns = controls.tick_table("Columns of this block", ("Use", "Understood as"))
+        self.filter = controls.RowFilter(self.columns, "Find columns")
+        self.region = Choice("Region of the selected column", self._correct)
+        self.summary = label(role="muted")
+        self.all_button = button("All", lambda: self._tick_shown(True))
+        self.none_button = button("None", lambda: self._tick_shown(False))
+        self._measure_row = captioned("Measure:", self.measure)
+        layout = row(margin=10)
+        layout.setSpacing(20)
+        layout.addLayout(column(self.heading, self.picker), 1)
+        right = column(
+            row(self._measure_row, captioned("Atlas:", self.atlas)),
+            row(self.filter, self.all_button, self.none_button, grow=self.filter),
+            self.columns,
+            captioned("The selected column is:", self.region),
+            self.summary,
+        )
+        layout.addLayout(right, 1)
+        self.setLayout(layout)
+        self.picker.changed.connect(self.changed)
+        self.columns.itemChanged.connect(self._ticked)
+        self.columns.currentCellChanged.connect(self._show_region)
+
+    @property
+    def paths(self) -> Sequence[Path]:
+        return self.picker.paths
+
+    @property
+    def ticked(self) -> list[str]:
+        return [name for name, tick in self.ticks.items() if is_ticked(tick)]
+
+    def read(self, visit: str | None, people: Sequence[str]) -> None:
+        """List the columns of the chosen tables, keeping the user's ticks."""
+        selected, scrolled = self._selected, self.columns.verticalScrollBar().value()
+        self.ticks, self._unusual, self.matches, self.tables = {}, set(), {}, []
+        self.columns.setRowCount(0)
+        self.summary.clear()
+        self.tables = self.picker.read(visit)
+        columns = by_name(self.tables)
+        corrections = {k: v for k, v in self.draft.regions.items() if k in columns}
+        draft = super().block().changed(files=self.picker.files(), regions=corrections)
+        in_use = self._in_use(draft)
+
+        def judge(_: object) -> tuple[dict[str, Match], dict[str, str | None]]:
+            matches = blocks.match_block(draft, list(columns))
+            return matches, {
+                name: blocks.reason_to_leave_out(name, found, matches[name], draft.measure, in_use)
+                for name, found in columns.items()
+            }
+
+        self.matches, reasons = wait_for(self, f"Reading {draft.name}", judge)
+        listed = {fold(name) for name in self.draft.columns or ()}
+        excluded = {fold(name) for name in self.draft.exclude}
+        rows = []
+        for name in sorted(reasons, key=lambda name: reasons[name] is not None):
+            reason, match = reasons[name], self.matches[name]
+            if reason == blocks.TEXT and (match.region or fold(name) in listed):
+                reason = None  # its text is an error to report
+            if reason == blocks.OTHER_MEASURE and match.measure and fold(name) not in listed:
+                continue
+            if reason in _NEVER:
+                tick = cell(name, ticked=False, enabled=False)
+            else:
+                usual = not reason and not (self._new and blocks.is_demographic(name))
+                first = (fold(name) in listed if listed else usual) and fold(name) not in excluded
+                tick = self.ticks[name] = cell(name, self._choices.get(name, first))
+                self._unusual |= {name} if reason else set()
+            meaning = reason or (match.region.label if match.region else "no atlas region")
+            meaning += " (set by hand)" * (name in corrections)
+            rows.append(
+                (tick, cell(meaning[0].upper() + meaning[1:], enabled=reason not in _NEVER))
+            )
+        controls.fill(self.columns, rows)
+        self.filter.apply()
+        if selected in self.ticks:
+            self.columns.setCurrentItem(self.ticks[selected])
+            self.columns.verticalScrollBar().setValue(scrolled)
+        measures = [*repeated_measures(self.matches), *filter(None, [draft.measure])]
+        self.measure.offer({name: name for name in measures} | {"All of them": None}, draft.measure)
+        self._measure_row.setVisible(bool(measures))
+        self._show_region()
+        self._summarise()
+
+    def block(self) -> BlockSource:
+        regions = {k: v for k, v in self.draft.regions.items() if k in self.matches}
+        block = super().block().changed(files=self.picker.files(), regions=regions)
+        if not (ticked := self.ticked):
+            remedy = "Tick some, or remove the block."
+            raise incomplete(f"The block {block.name} has no columns.", remedy)
+        unticked = [n for n, t in self.ticks.items() if not is_ticked(t) and n not in self._unusual]
+        if self._unusual.intersection(ticked) or len(ticked) < len(unticked) or block.columns:
+            return block.changed(columns=tuple(ticked), exclude=())
+        return block.changed(exclude=tuple(unticked))
+
+    def shares_a_sheet(self, other: "TableBlock") -> bool:
+        """Two sheets of a workbook, or two kinds of row, may well have the same column names."""
+
+        def sheets(block: TableBlock) -> set[str]:
+            files = (editor.settled() for editor in block.picker.editors)
+            return {file.model_dump_json(include={"path", "sheet", "keep"}) for file in files}
+
+        return not sheets(self).isdisjoint(sheets(other))
+
+    def release(self, names: Sequence[str]) -> None:
+        """Untick columns that another block has taken."""
+        self._set_ticks(dict.fromkeys(names, False))
+
+    def _ask_for_tables(self) -> None:
+        paths = controls.ask_for_files(self, "Choose tables", controls.TABLES)
+        self.picker.add_paths(paths, choose_tracer=True)
+        self.changed.emit()
+
+    def _choose_measure(self, measure: str | None) -> None:
+        if fold(self.name.text()) == fold(self.draft.measure or "") and measure:
+            self.name.setText(measure[0].upper() + measure[1:])
+        self._choices.clear()
+        self._set(measure=measure, columns=None, exclude=())
+
+    @property
+    def _selected(self) -> str | None:
+        item = self.columns.item(self.columns.currentRow(), 0)
+        return item.text() if item else None
+
+    def _show_region(self) -> None:
+        match = self.matches.get(self._selected or "")
+        self.region.setEnabled(match is not None)
+        self.region.setPlaceholderText("Select a column to correct its region")
+        if match is None:
+            self.region.offer(())
+            return
+        atlas = choose_atlas(self.draft.atlas, self.draft.own_atlas)
+        # The atlas that the block mostly uses comes first.
+        used = [m.region.atlas for m in self.matches.values() if m.region]
+        atlases = [atlas] if atlas else sorted((AAL, DESIKAN), key=lambda a: -used.count(a.key))
+        options: dict[str, Region | None] = {"No atlas region": None}
+        for each in atlases:
+            ordered = sorted(each.regions, key=lambda region: region.label)
+            options |= {f"{region.label} ({each.title})": region for region in ordered}
+        self.region.offer(options, match.region)
+
+    def _correct(self, region: Region | None) -> None:
+        if name := self._selected:
+            self._set(regions=self.draft.regions | {name: region.name if region else ""})
+
+    def _set_ticks(self, choices: dict[str, bool]) -> None:
+        self._choices |= choices
+        self.columns.blockSignals(True)
+        for name in choices.keys() & self.ticks.keys():
+            set_ticked(self.ticks[name], choices[name])
+        self.columns.blockSignals(False)
+        self._summarise()
+
+    def _tick_shown(self, ticked: bool) -> None:
+        names = (self.columns.item(i, 0) for i in range(self.columns.rowCount()))
+        shown = [n.text() for i, n in enumerate(names) if n and not self.columns.isRowHidden(i)]
+        self._set_ticks({name: ticked and name not in self._unusual for name in shown})
+        self.claimed.emit(self.ticked)
+
+    def _ticked(self, item: QTableWidgetItem) -> None:
+        self._set_ticks({item.text(): is_ticked(item)})
+        self.claimed.emit([item.text()] * is_ticked(item))
+
+    def _summarise(self) -> None:
+        ticked = self.ticked
+        regions = sum(self.matches[name].region is not None for name in ticked)
+        self.summary.setText(f"{len(ticked):,} measures, {regions:,} of them drawn on the brain")

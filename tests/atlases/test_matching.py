@@ -1,0 +1,86 @@
+import pytest
+
+from dgapp.atlases.atlas import AAL, DESIKAN, label_table
+from dgapp.atlases.matching import match_columns, repeated_measures
+from dgapp.atlases.spellings import is_total
+
+
+def regions(columns, atlas=None):
+    return [m.region and m.region.name for m in match_columns(columns, "VBM", atlas).values()]
+
+
+@pytest.mark.parametrize(
+    ("column", "region"),
+    [
+        ("hippocampus_l", "Hippocampus_L"),
+        ("Hippocampus L", "Hippocampus_L"),
+        ("VBM_Hippocampus_R", "Hippocampus_R"),
+        ("MNI_Hippocampus_L_roi.mat", "Hippocampus_L"),
+        ("Cerebellum_4_5_R", "Cerebelum_4_5_R"),
+        ("AAL_37", "Hippocampus_L"),
+        ("lh_entorhinal_thickness", "ctx-lh-entorhinal"),
+        ("rh_entorhinal_area", "ctx-rh-entorhinal"),
+        ("Left-Thalamus", "Left-Thalamus-Proper"),
+        ("Left-Accumbens-area", "Left-Accumbens-area"),
+        ("Right.Hippocampus", "Right-Hippocampus"),
+        ("X3rd.Ventricle", "3rd-Ventricle"),
+        ("R_precuneus_thickavg", "ctx-rh-precuneus"),
+        ("L_insula_surfavg", "ctx-lh-insula"),
+        ("Lthal", "Left-Thalamus-Proper"),
+        ("RLatVent", "Right-Lateral-Ventricle"),
+        ("ST29SV", "Left-Hippocampus"),
+        ("ST88SV_UCSFFSX_11_02_15_UCSFFSX51_08_01_16", "Right-Hippocampus"),
+        ("CTX_RH_PRECUNEUS_SUVR", "ctx-rh-precuneus"),
+        ("LEFT_THALAMUS_PROPER_SUVR", "Left-Thalamus-Proper"),
+        ("LEFT_ACCUMBENS_AREA_VOLUME", "Left-Accumbens-area"),
+        ("BRAINSTEM_SUVR", "Brain-Stem"),
+        ("wm-lh-entorhinal", None),
+        ("Hippocampus", None),
+        ("Anterior_Insula_L", None),
+        ("CSF_tau", None),
+        ("ROI_37", None),
+        ("lh_MeanThickness_thickness", None),
+    ],
+)
+def test_columns_are_matched_by_name(column, region):
+    assert regions([column]) == [region]
+
+
+def test_totals_are_told_from_regions():
+    totals = "lh_MeanThickness_thickness rh_WhiteSurfArea_area eTIV BrainSegVol-to-eTIV LThickness"
+    assert all(map(is_total, [*totals.split(), "ST10CV", "ST154SV", "SUMMARY_SUVR"]))
+    assert not any(is_total(region.name) for region in (*AAL.regions, *DESIKAN.regions))
+
+
+def test_adnis_codes_are_on_the_side_and_of_the_measure_that_their_table_says():
+    rows = [row for row in label_table("adni_st_codes.csv") if row["atlas_name"]]
+    matches = match_columns([row["column"] for row in rows])
+    for row in rows:
+        match = matches[row["column"]]
+        assert match.region.label.lower().startswith(row["hemisphere"])
+        assert match.measure.split()[0] in row["measure"]
+    assert repeated_measures(matches) == ["thickness", "volume", "area", "thickness SD"]
+
+
+def test_shared_words_are_measures():
+    names = [region.name for region in AAL.regions]
+    matches = match_columns([*(f"FDG_{n}" for n in names), *(f"{n}.AV45" for n in names)])
+    assert [match.region.name for match in matches.values()] == names * 2
+    assert repeated_measures(matches) == ["FDG", "AV45"]
+    cortex = [region.name for region in DESIKAN.regions if region.name.startswith("ctx")]
+    assert not any(regions([name.replace("ctx", "wm") for name in cortex]))
+
+
+def test_one_measure_for_each_region_is_not_split():
+    columns = ["lh_insula_thickness", "Left-Hippocampus", "eTIV"]
+    assert repeated_measures(match_columns(columns)) == []
+
+
+def test_numbers_name_regions_by_id_and_never_by_position():
+    rows = label_table("aal116_labels.csv")[::-1]
+    names = [row["name"] for row in rows]
+    assert regions([row["spm_code"] for row in rows]) == names
+    numbered = [f"ROI_{row['index']}" for row in rows]
+    assert regions(numbered, AAL) == names
+    assert not any(regions(numbered))
+    assert not any(regions([f"ROI_{j}" for j in range(116)], AAL))
