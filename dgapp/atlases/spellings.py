@@ -72,6 +72,14 @@ def is_total(column: str) -> bool:
     return _TOTAL.fullmatch(words(column)) is not None
 
 
+def adni_name(column: str) -> str:
+    """What ADNI calls an ST code, such as Total GM, or else nothing."""
+    code = ST_CODE.fullmatch(words(column))
+    rows = label_table("adni_st_codes.csv") if code else []
+    names = (row["adni_region"] for row in rows if code and row["column"].lower() == code[1])
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", next(names, ""))
+
+
 def spellings(atlas: Atlas) -> dict[str, Region]:
     """Regions by the `words` that name them."""
     return _built_in(atlas) if atlas in (AAL, DESIKAN) else _own_names(atlas)

@@ -61,6 +61,7 @@ class ImagePreview(pg.GraphicsLayoutWidget):
             (left, bottom), (right, top) = _LOW[plane], _HIGH[plane]
             view.setRange(QRectF(left, bottom, right - left, top - bottom), padding=0)
             self.ci.layout.setColumnPreferredWidth(axis, 0)
+            self.ci.layout.setColumnMinimumWidth(axis, 0)
             self.ci.layout.setColumnStretchFactor(axis, int(right - left))
             self.pictures.append(pg.ImageItem(axisOrder="col-major", autoDownsample=True))
             view.addItem(self.pictures[-1])
@@ -70,6 +71,7 @@ class ImagePreview(pg.GraphicsLayoutWidget):
                 view.addItem(mark)
             self.views.append(view)
         self.scene().sigMouseClicked.connect(self._clicked)
+        self._draw()
 
     def show_image(self, image: Volume | None, atlas: Volume) -> None:
         self._volumes = (image, atlas) if image else None
@@ -80,10 +82,10 @@ class ImagePreview(pg.GraphicsLayoutWidget):
         self._draw()
 
     def _draw(self) -> None:
+        self.ci.setOpacity(float(self._volumes is not None))
+        if self._volumes is None:
+            return
         for axis, picture in enumerate(self.pictures):
-            if self._volumes is None:
-                picture.clear()
-                continue
             values, regions = (cut(each, axis, self.position[axis]) for each in self._volumes)
             picture.setImage(_picture(values, regions, *self._levels), levels=(0, 255))
             picture.setRect(QRectF(*np.delete(_LOW, axis), *np.delete(_HIGH - _LOW, axis)))

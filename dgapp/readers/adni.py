@@ -17,7 +17,10 @@ _CHANGES = {
     for code in codes
 }
 _DIAGNOSES = {"diagnosis": _STAGES, "dxcurren": _STAGES, "dxchange": _CHANGES}
-_SEXES = {"1": "Male", "2": "Female"}
+_BOOKS = _DIAGNOSES | {
+    "ptgender": {"1": "Male", "2": "Female"},
+    "pthand": {"1": "Right", "2": "Left"},
+}
 _VISITS = {"v01": "sc", "v02": "scmri", "v03": "bl", "4_sc": "sc", "4_bl": "bl"}
 _CODES = ("-1", "-4")
 _NEGATIVE = re.compile(r"[-−][\d.,]+(e.\d+)?", re.IGNORECASE)
@@ -26,7 +29,7 @@ _RECORDS = re.compile(
     r"phase|colprot|origprot|site(id)?|viscode2?|\w*date2?(bl)?|updatestamp|\w*version(bl)?|fsver"
     r"|loni[su]id|imageuid(bl)?|imagetype|status|\w*qc|qcflag|hasqcerror|ddcrfversionlabel"
     r"|fldstreng(bl)?|fieldstrength|imageresolution|tracer\w*|amyloidstatus\w*|batch|kit|stds"
-    r"|comments?|languagecode|ptdob\w*|m|month(bl)?|yearsbl|totalvox|nanvox"
+    r"|aptestdt|comments?|languagecode|ptdob\w*|m|month(bl)?|yearsbl|totalvox|nanvox"
 )
 
 
@@ -71,7 +74,7 @@ def _column(column: Column) -> Column:
     column = _without_codes(column)
     if _RECORDS.fullmatch(name):
         return replace(column, aside=BOOKKEEPING)
-    book = _SEXES if name == "ptgender" else _DIAGNOSES.get(name, {})
+    book = _BOOKS.get(name, {})
     codes = {fold_label(cell) for cell in set(column.cells) if cell} if book else set()
     if not codes & book.keys() or "0" in codes:  # with a zero, someone has recoded it
         return column

@@ -33,7 +33,9 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     people_tables, target_tables, *block_tables = tables = _read_tables(study, wanted, monitor)
     every_table = [table for group in tables for table in group]
     roster = Roster(every_table)
-    notices = [notice for table in every_table for notice in table.notices] + roster.notices()
+    measures = [(block.name, own) for block, own in zip(study.blocks, block_tables, strict=True)]
+    roles = [("Participants", people_tables), ("Target", target_tables), *measures]
+    notices = _table_notices(roles) + roster.notices()
 
     diagnosed = find(participants.diagnosis, people_tables)
     roster.require_shared_ids([table for table, _ in diagnosed])
@@ -99,11 +101,9 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     blocks = inclusion.leave_out_gaps(blocks)
 
     kept = inclusion.kept
-    measures = [(block.name, own) for block, own in zip(blocks, block_tables, strict=True)]
     intervals, remarks = description.intervals(
         dict([("the diagnosis", [table for table, _ in diagnosed]), *measures]), roster, kept
     )
-    roles = [("Participants", people_tables), ("Target", target_tables), *measures]
     described = description.read_descriptors(
         participants.describe, people_tables, every_table, roster
     )
@@ -151,6 +151,15 @@ def _read_tables(study: Study, target: Target | None, monitor: Monitor) -> list[
         monitor.stage(f"Reading {block.name}")
         tables.append(sources.block_tables(block, known, visit, monitor))
     return tables
+
+
+def _table_notices(roles: Sequence[tuple[str, Sequence[Table]]]) -> list[Notice]:
+    """A report names no file, so each says what its table was used for."""
+    users: dict[Notice, dict[str, None]] = {}
+    for role, tables in roles:
+        for notice in (notice for table in tables for notice in table.notices):
+            users.setdefault(notice, {})[role] = None
+    return [replace(n, cause=f"{listing(names)}: {n.cause}") for n, names in users.items()]
 
 
 def _why(tables: Sequence[Table]) -> dict[str, str]:

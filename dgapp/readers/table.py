@@ -167,7 +167,7 @@ class _Selection:
             raise InputError("nobody-left", cause, remedy, Place(self._sheet.file))
         lost = [person for person in dict.fromkeys(before) if person not in remaining]
         self._dropped |= dict.fromkeys(lost, why or f"no row {which}")
-        cause = f"Of a table's {count:,} rows, kept the {len(self._sheet):,} {which}."
+        cause = f"Of {count:,} rows, kept the {len(self._sheet):,} {which}."
         if lost:
             cause += f" {counted(len(lost), 'person', 'people')} had none."
         notice = Notice("rows-chosen", "info", cause, details=listing(lost))

@@ -202,7 +202,7 @@ def _remarks(target: Target, column: str, variant: Variant, found: Genotyping) -
         "recessive": f"1 for two copies of {allele}, and 0 for fewer",
     }
     cause = (
-        f"Read “{column}” as genotypes of {found.variant}. The target is {meaning[target.coding]}, "
+        f"Read “{column}” as genotypes. The target is {meaning[target.coding]}, "
         f"whose frequency is {everyone.frequency:.3f}."
     )
     yield Notice("genotypes", "info", cause)

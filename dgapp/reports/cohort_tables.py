@@ -13,6 +13,13 @@ from dgapp.core.provenance import Genotyping
 from dgapp.reports.text_table import NONE, TextTable, decimals_for, p_text, spread
 
 _MOST_VALUES_COUNTED = 3
+_PLAIN_NAMES = {
+    "AGE": "Age",
+    "PTGENDER": "Sex",
+    "PTEDUCAT": "Education (years)",
+    "PTHAND": "Handedness",
+    "ST10CV": "Intracranial volume (mm³)",
+}
 
 
 def flow_table(cohort: Cohort) -> TextTable:
@@ -38,6 +45,7 @@ def participant_table(cohort: Cohort) -> TextTable:
 
 
 def _described(column: Covariate, groups: list[Floats]) -> Iterator[tuple[str, ...]]:
+    name = _PLAIN_NAMES.get(column.name, column.name)
     known = [values[~np.isnan(values)] for values in groups]
     distinct = np.unique(known[-1])
     if column.levels or len(distinct) <= _MOST_VALUES_COUNTED:
@@ -47,16 +55,16 @@ def _described(column: Covariate, groups: list[Floats]) -> Iterator[tuple[str, .
                 f"{np.sum(v == value):,} ({np.mean(v == value):.0%})" if v.size else NONE
                 for v in known
             )
-            yield f"{column.name}: {level}", *shares
+            yield f"{name}: {level}", *shares
     else:
         decimals = decimals_for(known[-1])
         cells = (
             spread(v, decimals) if v.size > 1 else f"{v[0]:.{decimals}f}" if v.size else NONE
             for v in known
         )
-        yield column.name, *cells
+        yield name, *cells
     if len(known[-1]) < len(groups[-1]):
-        yield f"{column.name}: missing", *(f"{np.isnan(values).sum():,}" for values in groups)
+        yield f"{name}: missing", *(f"{np.isnan(values).sum():,}" for values in groups)
 
 
 def genotype_table(found: Genotyping) -> TextTable:

@@ -11,11 +11,22 @@ MOST_OUTLIERS_LISTED = 1_000
 
 def matching_table(cohort: Cohort) -> TextTable:
     rows = [
-        (each.role, each.file.name, each.visit or NONE, f"{each.people:,}", f"{each.matched:,}")
+        (
+            each.role,
+            _short(each.file.name),
+            each.visit or NONE,
+            f"{each.people:,}",
+            f"{each.matched:,}",
+        )
         for each in cohort.tables
     ]
-    columns = ("Used for", "File", "Visit", "People in it", "Matched to a diagnosis")
-    return TextTable("Who was matched", columns, rows, text_columns=3)
+    columns = ("Used for", "File", "Visit", "People", "Matched")
+    footnote = "Matched people are those whose ID also has a diagnosis."
+    return TextTable("Who was matched", columns, rows, footnote, text_columns=3)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 36 else f"{name[:16]}…{name[-19:]}"
 
 
 def left_out_table(cohort: Cohort) -> TextTable:

@@ -42,9 +42,9 @@ def _people(cohort: Cohort) -> QWidget:
     warnings = [notice for notice in cohort.notices if notice.severity != "info"]
     heading = label(f"{counted(len(warnings), 'warning')} to read", "heading")
     counts = _stacked(
+        *[column(heading, *notice_labels(warnings))] * bool(warnings),
         titled_table(private_tables.matching_table(cohort)),
         titled_table(cohort_tables.flow_table(cohort)),
-        *[column(heading, *notice_labels(warnings))] * bool(warnings),
     )
     if not cohort.left_out:
         return counts

@@ -11,7 +11,7 @@ from dgapp.ui.widgets import button, card, column, label, panel, row, scrolling,
 _QUESTIONS = {
     "dgmm": (
         "Which brain regions link a risk gene to diagnosis?",
-        "Bring tables of diagnoses, a genotype such as APOE, and brain measures or proteins. The "
+        "Bring diagnoses, a genotype such as APOE, and scans, brain measures or proteins. The "
         "method is diagnosis-guided multi-modality regression (DGMM).",
     ),
     "dscca": (

@@ -59,11 +59,13 @@ def test_the_description_of_the_cohort(adni):
     rows = {row[0]: row[1:] for row in participant_table(cohort).rows}
     truth = pd.DataFrame({"stage": adni.stage, "years": adni.rids % 9 + 12, "e4": adni.e4})[4:]
     controls = truth[truth.stage == 0]
-    assert rows["PTEDUCAT"][0] == f"{controls.years.mean():.2f} ± {controls.years.std():.2f}"
+    assert (
+        rows["Education (years)"][0] == f"{controls.years.mean():.2f} ± {controls.years.std():.2f}"
+    )
     carriers = controls.e4 == 1
     assert rows["APOE ε4 count: 1"][0] == f"{carriers.sum()} ({carriers.mean():.0%})"
     assert rows["People"] == ("18", "19", "19", "56")
-    assert "PTHAND: 1" in rows
+    assert "Handedness: Left" in rows
 
 
 def test_the_participants_visit_holds_for_every_table(adni):

@@ -254,4 +254,4 @@ def test_the_data_page_lists_missing_values_and_outliers(user, tmp_path):
     shown = tables_in(user.workspace.data)
     assert shown["Missing values"].rows == [("FDG", "Right amygdala", "2", "2.2%")]
     assert shown["Outliers"].rows[0][:3] == ("s005", "VBM", "Left amygdala")
-    assert [row[0] for row in shown["Participants"].rows[:3]] == ["People", "AGE", "SEX: F"]
+    assert [row[0] for row in shown["Participants"].rows[:3]] == ["People", "Age", "SEX: F"]

@@ -1,7 +1,7 @@
 """A folder of images as a table of region means."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
@@ -49,7 +49,7 @@ def lay_out_images(
     sheet = Sheet(file.path, [Column(name, each, file.path, rows) for name, each in cells.items()])
     skipped = [each for each in files if {each.name, skip_name(file, each)} & {*block.images.skip}]
     if skipped:
-        cause = f"Left out {counted(len(skipped), 'image')} of {block.name}, as asked."
+        cause = f"Left out {counted(len(skipped), 'image')}, as asked."
         notice = Notice("skipped-images", "info", cause, details=listing(s.name for s in skipped))
         sheet = sheet.where(each not in skipped for each in files).noting(notice)
     return lay_out(sheet, file, monitor)
@@ -77,12 +77,8 @@ def read_images(
         Column(region.name, [number_text(scan.values[j]) for scan in found.scans], file.path, rows)
         for j, region in enumerate(found.regions)
     ]
-    cause = (
-        f"{block.name} is the mean of each image in {len(columns)} regions of the atlas: "
-        f"{found.atlas.title}."
-    )
-    notices = [Notice("region-means", "info", cause)]
-    notices += (replace(each, cause=f"{block.name}: {each.cause}") for each in found.notices)
+    cause = f"Took each image's mean in {len(columns)} regions. Atlas: {found.atlas.title}."
+    notices = [Notice("region-means", "info", cause), *found.notices]
     return ImageTable(
         file.path,
         table.ids,

@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtWidgets import QTableWidgetItem
 
-from dgapp.atlases.spellings import VOLUME, is_total, words
+from dgapp.atlases.spellings import VOLUME, adni_name, is_total, words
 from dgapp.core.notice import listing
 from dgapp.core.study import Study
 from dgapp.readers.blocks import is_demographic
@@ -129,7 +129,8 @@ class CovariatesPage(Page):
         tables += (table for editor in editors for table in editor.tables)
         found: dict[str, Column] = {}
         for each in (each for table in tables for each in table.columns):
-            if fold(each.name) not in used and not is_identifier(each.name) and not each.variant:
+            usable = any(each.cells) and not each.variant and not is_identifier(each.name)
+            if usable and fold(each.name) not in used:
                 found.setdefault(fold(each.name), each)
 
         def rank(each: Column) -> tuple[bool, ...]:
@@ -153,15 +154,12 @@ def _grows_with_the_head(editor: BlockEditor) -> bool:
 def _describe(each: Column) -> str:
     values = list(dict.fromkeys(filter(None, each.cells)))
     gaps = each.cells.count("")
-    if not values:
-        return "Empty"
     if not is_numeric(each):
         kind = f"Categories: {listing(values, 4)}"
     elif _is_head_size(each.name):
-        kind = f"Head size (intracranial volume), such as {values[0]}"
+        kind = "Head size (intracranial volume)"
     else:
         derived = any(notice.code == "derived-age" for notice in each.notices)
-        kind = (
-            f"{'Years, from the dates' if derived else 'Numbers'}, such as {', '.join(values[:2])}"
-        )
+        meaning = "Years, from the dates" if derived else adni_name(each.name) or "Numbers"
+        kind = f"{meaning}, such as {', '.join(values[:2])}"
     return kind + (f" ({gaps:,} missing)" if gaps else "")

@@ -17,7 +17,7 @@ from dgapp.readers.table import Table, make_table
 from dgapp.reports.text_table import TextTable
 from dgapp.ui.table_view import TableView
 from dgapp.ui.waiting import wait_for
-from dgapp.ui.widgets import column, label, row
+from dgapp.ui.widgets import column, label, panel, row, scrolling
 from dgapp.ui.wizard.file_options import FileOptions
 
 LayOut = Callable[[DataFile, Monitor], Layout]
@@ -38,9 +38,11 @@ class FileEditor(QWidget):
         self.table: Table | None = None
         self.options = FileOptions(file)
         self.caption, self.preview = label(role="muted"), TableView()
-        self.every_row = QCheckBox("Before rows are chosen")
+        self.every_row = QCheckBox("Show all the file's rows")
         heading = row(self.caption, self.every_row, grow=self.caption)
-        self.setLayout(column(self.options, heading, self.preview, grow=self.preview, margin=8))
+        self.preview.setMinimumHeight(130)
+        content = column(self.options, heading, self.preview, grow=self.preview, margin=8)
+        self.setLayout(column(scrolling(panel(content))))
         self.every_row.toggled.connect(self._show_preview)
 
     @property
@@ -118,13 +120,11 @@ class FileEditor(QWidget):
             columns = [Column(layout.id, table.ids, table.file, ()), *table.columns]
             people = counted(len(table.ids), "person", "people")
             at_visit = f" at {table.visit}" * bool(table.visit)
-            caption = f"As understood: {people}{at_visit}, {counted(len(columns), 'column')}"
+            caption = f"Preview of {people}{at_visit}, {counted(len(columns), 'column')}"
         elif layout:
             columns = layout.sheet.columns
             size = counted(len(layout.sheet), "row"), counted(len(columns), "column")
-            caption = f"In the file: {', '.join(size)}"
-        if columns and (len(columns) > _PREVIEW_COLUMNS or len(columns[0].cells) > _PREVIEW_ROWS):
-            caption += ". The start is shown."
+            caption = f"Preview of all {', '.join(size)}"
         chosen = layout and table and len(table.ids) != len(layout.sheet)
         self.every_row.setVisible(bool(chosen))
         self.caption.setText(caption)

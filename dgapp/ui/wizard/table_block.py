@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QTableWidgetItem
 
 from dgapp.atlases.atlas import AAL, DESIKAN
 from dgapp.atlases.matching import Match, repeated_measures
+from dgapp.atlases.spellings import adni_name
 from dgapp.core.regions import Region
 from dgapp.core.sources import BlockSource, Source
 from dgapp.readers import blocks
@@ -107,6 +108,7 @@ class TableBlock(BlockEditor):
                 tick = self.ticks[name] = cell(name, self._choices.get(name, first))
                 self._unusual |= {name} if reason else set()
             meaning = reason or (match.region.label if match.region else "no atlas region")
+            meaning += f" ({own})" if not match.region and (own := adni_name(name)) else ""
             meaning += " (set by hand)" * (name in corrections)
             rows.append(
                 (tick, cell(meaning[0].upper() + meaning[1:], enabled=reason not in _NEVER))

@@ -106,11 +106,9 @@ class TargetPage(Page):
         try:
             tables = self._read_choices()
             if self.column.value:
-                self._found = self._read_target(tables)
+                self._read_target(tables)
         finally:
             self._show_target()
-        if self._found:
-            check_target(self._found.name, self._found.values[~np.isnan(self._found.values)])
 
     def check(self) -> None:
         self.target()
@@ -175,13 +173,15 @@ class TargetPage(Page):
         named = fold(self._query) in fold(column.name)
         return named or bool(variant and Query(self._query).matches(variant))
 
-    def _read_target(self, tables: list[Table]) -> TargetValues:
+    def _read_target(self, tables: list[Table]) -> None:
         target = self.target()
         used = list(dict.fromkeys(table for table, _ in find_target(target.column, tables)))
         if self.picker.tables[self.picker.tabs.currentIndex()] not in used:
             self.picker.tabs.setCurrentIndex(tables.index(used[0]))
         roster = self._participants.roster(used)
-        return read_target(target, used, roster, self._participants.labels(roster))
+        groups = self._participants.labels(roster)
+        self._found = found = read_target(target, used, roster, groups)
+        check_target(found.name, found.values[~np.isnan(found.values + groups.values)])
 
     def _show_target(self) -> None:
         found, problem = self._found, self.column.value and not self._found
