@@ -16,6 +16,7 @@ from dgapp.readers.cohort import read_cohort
 from dgapp.readers.images import series
 from dgapp.readers.images.extraction import extract
 from dgapp.readers.images.image_table import find_images
+from dgapp.readers.images.naming import image_ids
 from dgapp.readers.numbers import number_notices
 from dgapp.readers.one_file import read_alone
 from dgapp.reports.exports import cohort_csv, means_csv, result_files, table_csv
@@ -145,7 +146,7 @@ def _extract(options: argparse.Namespace) -> int:
         orientation=options.orientation,
     )
     found = extract(files, None if own else options.atlas.lower(), own, images, Monitor())
-    ids = series.image_ids(files)
+    ids = image_ids(files)
     if len(set(ids)) < len(ids):  # several kinds of image of one person
         ids = [series.stem(file) for file in files]
     problems = [scan.problem for scan in found.scans if scan.problem]

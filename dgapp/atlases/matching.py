@@ -108,7 +108,10 @@ def _by_number(rest: Mapping[str, Match], atlas: Atlas | None) -> dict[str, Matc
         regions = {region.index: region for region in (atlas or AAL).regions}
     else:
         return {}
-    if not numbers <= regions.keys():  # counted from zero, or by position
+    # V2 to V91 count a table's columns, and 0 to 89 its regions, but neither is their labels.
+    run = len(numbers) >= _FEWEST_ALIKE and max(numbers) - min(numbers) + 1 == len(numbers)
+    positions = run and min(numbers) == 2 and not named_aal
+    if positions or not numbers <= regions.keys():
         return {}
     return {c: replace(rest[c], region=regions[int(found[2])]) for c, found in numbered.items()}
 

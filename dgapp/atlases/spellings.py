@@ -45,7 +45,7 @@ _ENIGMA = {
     "accumbens_area": "accumb",
 }
 _TOTAL = re.compile(
-    r"[lr]h_(meanthickness|whitesurfarea)(_\w+)?|etiv|icv(_bl)?|tiv|[lr](thickness|surfarea)"
+    r"[lr]h_(meanthickness|whitesurfarea)(_\w+)?|etiv|icv|tiv|[lr](thickness|surfarea)"
     r"|(estimatedtotal|segmentedtotal)?intracranialvol|stiv|ventriclechoroidvol"
     r"|brainsegvol\w*|maskvol\w*|supratentorialvol\w*|(subcort|total)grayvol"
     r"|([lr]h)?(cortexvol|(cerebral|cortical)whitemattervol|surfaceholes)"
@@ -69,7 +69,8 @@ def is_total(column: str) -> bool:
     code = ST_CODE.fullmatch(words(column))
     if code and code[1] != "st8sv":  # the fifth ventricle, which the atlas lacks
         return _st_codes().get(code[1]) == ""
-    return _TOTAL.fullmatch(words(column)) is not None
+    # Merging two tables gives eTIV.x and eTIV.y.
+    return _TOTAL.fullmatch(re.sub(r"_([xy\d]|[cm]m3|ml|bl)$", "", words(column))) is not None
 
 
 def adni_name(column: str) -> str:

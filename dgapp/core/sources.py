@@ -85,6 +85,7 @@ class Participants(Source):
     groups: tuple[Name, ...] | None = Field(default=None, min_length=1)
     rename: dict[Name, Name] = {}
     covariates: tuple[Name, ...] = ()
+    categorical: tuple[Name, ...] = ()
     describe: tuple[Name, ...] | None = None
     site: Name | None = None
     family: Name | None = None

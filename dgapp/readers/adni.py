@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from dgapp.core.notice import listing
-from dgapp.readers.cells import Column, fold_label, letters
+from dgapp.readers.cells import Column, fold_label, letters, number_text
 from dgapp.readers.identifiers import PTID
+from dgapp.readers.numbers import parse
 from dgapp.readers.sheet import Sheet
 
 BOOKKEEPING = "part of ADNI's records, not a measure"
@@ -25,6 +26,7 @@ _VISITS = {"v01": "sc", "v02": "scmri", "v03": "bl", "4_sc": "sc", "4_bl": "bl"}
 _CODES = ("-1", "-4")
 _NEGATIVE = re.compile(r"[-−][\d.,]+(e.\d+)?", re.IGNORECASE)
 _SIGNED = re.compile(r"centiloid|pacc|^adni_(mem|ef|lan|vs)|^phc_|z_?score|_z$|^z_", re.IGNORECASE)
+_PERSONAL = re.compile(r"r?id|column\d+|pt\w+|genotype|apoe4?|ap(gen|vol|rec|amb|res|usa)\w+")
 _RECORDS = re.compile(
     r"phase|colprot|origprot|site(id)?|viscode2?|\w*date2?(bl)?|updatestamp|\w*version(bl)?|fsver"
     r"|loni[su]id|imageuid(bl)?|imagetype|status|\w*qc|qcflag|hasqcerror|ddcrfversionlabel"
@@ -44,9 +46,11 @@ def is_adni(sheet: Sheet) -> bool:
 
 def describes_the_person(sheet: Sheet) -> bool:
     """APOERES and PTDEMOG have visit codes, but say what holds at every visit."""
-    constant = sheet.find(r"apgen1|genotype|ptdob\w*|ptgender")
-    by_visit = sheet.find(r"dx|diagnosis|dxcurren|dxchange|mmse|st\d+[a-z]{2}|\w+suvr")
-    return is_adni(sheet) and constant is not None and by_visit is None
+    return (
+        sheet.find(r"apgen1|genotype|ptdob\w*|ptgender") is not None
+        and is_adni(sheet)
+        and all(_PERSONAL.fullmatch(n) or _RECORDS.fullmatch(n) for n in map(letters, sheet.names))
+    )
 
 
 def decoded(sheet: Sheet) -> Sheet:
@@ -57,11 +61,24 @@ def decoded(sheet: Sheet) -> Sheet:
         name = books[0].name if letters(books[0].name) == "diagnosis" else "DIAGNOSIS"
         cause = f"{name} is the first that is filled in of {listing(c.name for c in books)}."
         sheet = sheet.with_columns(_first_filled(name, books).noting("adni-diagnosis", cause))
+    if (age := sheet.find("age")) and (since := sheet.find("yearsbl")):
+        sheet = sheet.with_columns(_age_at_the_visit(age, since))
     if own := sheet.find("viscode"):
         visits = [sheet.find("viscode2"), own.mapped(lambda cell: _VISITS.get(cell.lower(), cell))]
         columns = [column for column in visits if column]
         sheet = sheet.with_columns(_first_filled(columns[0].name, columns))
     return sheet
+
+
+def _age_at_the_visit(age: Column, since: Column) -> Column:
+    """ADNIMERGE repeats the age at baseline in every row."""
+    mark = "," if "," in since.dialect.decimal_marks else "."
+    cells = list(age.cells)
+    for i, cell in enumerate(since.cells):
+        if (years := parse(cell, mark)) and (start := parse(cells[i], mark)):
+            cells[i] = number_text(round(start + years, 2))
+    cause = f"{age.name} is the age at baseline, plus {since.name} at later visits."
+    return replace(age, cells=cells).noting("age-at-visit", cause)
 
 
 def _first_filled(name: str, columns: list[Column]) -> Column:

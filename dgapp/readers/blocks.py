@@ -12,12 +12,15 @@ from dgapp.atlases.matching import (
     is_cortical_thickness,
     known_names,
     match_columns,
+    repeated_measures,
 )
 from dgapp.atlases.spellings import SUVR, words
+from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Block
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.core.sources import BlockSource
-from dgapp.readers.cells import fold, fold_label, letters
+from dgapp.readers.cells import Column, fold, fold_label, letters
+from dgapp.readers.covariates import is_grouping
 from dgapp.readers.identifiers import is_identifier
 from dgapp.readers.images.extraction import choose_atlas
 from dgapp.readers.numbers import is_numeric, number_notices, read_numbers
@@ -29,11 +32,13 @@ IN_USE = "the diagnosis, target or a covariate"
 IDENTIFIER = "an identifier"
 TEXT = "text, not numbers"
 WHOLE_BRAIN = "a whole-brain total, not a region"
+STUDY_RECORD = "a record of where or how the data were taken"
 OTHER_MEASURE = "another kind of measure"
 
 _DEMOGRAPHIC = re.compile(
-    r"(pt)?(age|sex|gender|male|female|educ|educat|education)([ _](years|bl))?"
+    r"(pt)?(age|sex|gender|male|female|educ|educat|education)([ _.](years|yrs|bl|at[ _.]\w+))?"
 )
+_RECORD = re.compile(r"x|n[or]\.?|#|well|\w+[ _.](id|uid)")
 
 
 def is_demographic(name: str) -> bool:
@@ -54,6 +59,11 @@ def match_block(source: BlockSource, names: Sequence[str]) -> dict[str, Match]:
     return matches
 
 
+def default_measure(source: BlockSource, matches: Mapping[str, Match]) -> str | None:
+    """The volumes beside a PET table's SUVRs are there only to weight them."""
+    return source.measure or (SUVR if SUVR in repeated_measures(matches) else None)
+
+
 def reason_to_leave_out(
     name: str, found: Found, match: Match, measure: str | None, in_use: Collection[str]
 ) -> str | None:
@@ -64,6 +74,8 @@ def reason_to_leave_out(
         return IDENTIFIER
     if aside := found[0][1].aside:
         return aside
+    if is_grouping(name) or _RECORD.fullmatch(fold(name)):
+        return STUDY_RECORD
     if match.total:
         return WHOLE_BRAIN
     if measure and fold(match.measure) != fold(measure):
@@ -78,10 +90,11 @@ def read_block(
     matches = match_block(source, list(columns))
     wanted = _spelled(source.columns or list(columns), columns, source)
     wanted -= _spelled(source.exclude, columns, source)
+    measure = default_measure(source, matches)
     names: list[str] = []
     left_out: dict[str, list[str]] = {}
     for name in filter(wanted.__contains__, columns):
-        reason = reason_to_leave_out(name, columns[name], matches[name], source.measure, in_use)
+        reason = reason_to_leave_out(name, columns[name], matches[name], measure, in_use)
         # Text in a column that was asked for, or that is a brain region, is an error to report.
         listed = source.columns and reason not in (IN_USE, IDENTIFIER)
         if reason and not listed and not (reason == TEXT and matches[name].region):
@@ -109,7 +122,12 @@ def read_block(
     ]
     if any(matches[name].measure == SUVR or "suvr" in name.lower() for name in names):
         notices += _check_tracers(source, tables)
-    values = np.column_stack([roster.gather(columns[name], read_numbers) for name in names])
+    twins = _twins(names, matches)
+    names = list(twins)
+    values = np.column_stack([_gather(roster, [columns[n] for n in twins[name]]) for name in names])
+    if merged := [" and ".join(group) for group in twins.values() if len(group) > 1]:
+        cause = f"In {source.name}, two spellings were read as one measure: {listing(merged)}."
+        notices.append(Notice("merged-spellings", "info", cause))
     zeros = (values == 0) & [is_cortical_thickness(matches[name], source.name) for name in names]
     # Residuals and z-scores of thickness can be zero, and then there are negative values too.
     zeros &= ~(values < 0).any(axis=0)
@@ -129,6 +147,27 @@ def read_block(
         notices.append(Notice("corrected-regions", "info", cause))
     notices += number_notices(source.name, [c for name in names for _, c in columns[name]])
     return Block(source.name, as_features({n: matches[n] for n in names}), values), notices
+
+
+def _twins(names: Sequence[str], matches: Mapping[str, Match]) -> dict[str, list[str]]:
+    """Left-Thalamus-Proper with Left-Thalamus, under the first of their names."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        plain = words(name).replace("_proper", "").replace("cerebellum", "cerebelum")
+        region = matches[name].region
+        groups.setdefault(f"{region.name}/{plain}" if region else name, []).append(name)
+    return {group[0]: group for group in groups.values()}
+
+
+def _gather(roster: Roster, spellings: list[Found]) -> Floats:
+    """asegstats2table writes a zero under the spelling that a subject's version does not use."""
+
+    def without_zeros(column: Column) -> Floats:
+        values = read_numbers(column)
+        return np.where(values == 0, np.nan, values)
+
+    found = [pair for spelling in spellings for pair in spelling]
+    return roster.gather(found, without_zeros if len(spellings) > 1 else read_numbers)
 
 
 def _spelled(names: Sequence[str], columns: Mapping[str, object], source: BlockSource) -> set[str]:

@@ -58,7 +58,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         if fold(name) == "age" and (why := [n for n in notices if n.code == sources.NO_AGE]):
             raise InputError.of(why[0])
         found = find_anywhere(name, people_tables, every_table)
-        covariates[fold(name)] = read_covariate(roster, found)
+        covariates[fold(name)] = read_covariate(roster, found, participants.categorical)
         notices += number_notices("a covariate", [column for _, column in found])
 
     blocks = []
@@ -104,9 +104,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     intervals, remarks = description.intervals(
         dict([("the diagnosis", [table for table, _ in diagnosed]), *measures]), roster, kept
     )
-    described = description.read_descriptors(
-        participants.describe, people_tables, every_table, roster
-    )
+    described = description.read_descriptors(participants, people_tables, every_table, roster)
     used, codes = np.unique(groups.values[kept].astype(np.intp), return_inverse=True)
     cohort = Cohort(
         tuple(roster.ids[i] for i in np.flatnonzero(kept)),
@@ -130,8 +128,9 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
 
 
 def columns_in_use(participants: Participants, target: Target | None, block: Source) -> set[str]:
-    """The diagnosis and the target, if this block shares a file with them. Names are folded."""
-    roles: dict[str, Source] = {participants.diagnosis: participants}
+    """Those with another role, if this block shares a file with them. Names are folded."""
+    own = filter(None, (participants.diagnosis, participants.site, participants.family))
+    roles: dict[str, Source] = dict.fromkeys(own, participants)
     if target:
         roles[target.column] = target
     return {fold(name) for name, source in roles.items() if source.paths & block.paths}

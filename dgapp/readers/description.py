@@ -12,6 +12,7 @@ from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Covariate
 from dgapp.core.notice import InputError, Notice, counted, listing
 from dgapp.core.provenance import Interval, JoinedTable
+from dgapp.core.sources import Participants
 from dgapp.readers.blocks import is_demographic
 from dgapp.readers.cells import fold
 from dgapp.readers.covariates import read_covariate
@@ -27,17 +28,18 @@ def is_usually_described(name: str) -> bool:
 
 
 def read_descriptors(
-    stated: Sequence[str] | None, people: Sequence[Table], every: Sequence[Table], roster: Roster
+    participants: Participants, people: Sequence[Table], every: Sequence[Table], roster: Roster
 ) -> Iterator[Covariate]:
     """The columns of the participant table. Unless they are stated, the usual ones that read."""
-    if stated is not None:
-        for name in stated:
-            yield read_covariate(roster, find_anywhere(name, people, every))
+    if participants.describe is not None:
+        for name in participants.describe:
+            found = find_anywhere(name, people, every)
+            yield read_covariate(roster, found, participants.categorical)
         return
     for name, found in by_name(people).items():
         if is_usually_described(name):
             with suppress(InputError):
-                yield read_covariate(roster, found)
+                yield read_covariate(roster, found, participants.categorical)
 
 
 def joined_tables(

@@ -12,7 +12,7 @@ from dgapp.readers.dates import date_column
 from dgapp.readers.files import Memo
 from dgapp.readers.formats import olink
 from dgapp.readers.formats.opening import open_sheet
-from dgapp.readers.identifiers import recognise_id
+from dgapp.readers.identifiers import is_identifier, recognise_id
 from dgapp.readers.numbers import is_numeric, parse
 from dgapp.readers.samples import link_samples
 from dgapp.readers.sheet import Sheet
@@ -24,6 +24,7 @@ _NAMES = (
 )
 _VALUES = ("npx", "value|result|conc(entration)?|aval", "mean|suvr")
 _BIDS_SESSION = re.compile(r"(sub-[^\W_]+)_(ses-[^\W_]+)")
+_FLAGS = ({"0", "1"}, {"yes", "no"}, {"true", "false"})
 _PEDIGREE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 
 
@@ -43,7 +44,8 @@ _layouts: Memo[Layout] = Memo(48)
 
 def lay_out(sheet: Sheet, file: DataFile, monitor: Monitor) -> Layout:
     manifest = file.samples and open_sheet(file.samples, None, monitor)
-    key = sheet, manifest, file.model_dump_json(exclude={"visit", "keep", "qc", "repeats"})
+    choices = file.model_dump_json(exclude={"visit", "keep", "qc", "repeats"})
+    key = sheet, manifest, choices, file.visit is None
     return _layouts.get(key, lambda: _lay_out(sheet, manifest or None, file))
 
 
@@ -54,6 +56,9 @@ def _lay_out(sheet: Sheet, manifest: Sheet | None, file: DataFile) -> Layout:
         pedigree = (replace(c, aside="part of PLINK's pedigree") for c in sheet.columns[:6])
         sheet = sheet.with_columns(*pedigree)
     identifier = guess_id(sheet)
+    first, count = sheet.columns[0], len(sheet)
+    if count >= 10 and all(cell == str(i + 1) for i, cell in enumerate(first.cells)):
+        sheet = sheet.with_columns(replace(first, aside="the number of the row"))
     if manifest:
         samples = sheet.find("sample(id|name)?") or sheet.column(identifier or sheet.names[0])
         sheet, identifier = link_samples(sheet, samples, manifest)
@@ -86,7 +91,7 @@ def _lay_out(sheet: Sheet, manifest: Sheet | None, file: DataFile) -> Layout:
 
     measures = names.cells if names else ids
     rows = [row for row in zip(ids, measures, strict=True) if row[0]]
-    visit = visit_column(sheet, repeated=len(set(rows)) < len(rows))
+    visit = visit_column(sheet, expected=bool(file.visit) or len(set(rows)) < len(rows))
     if file.visit_column:
         visit = sheet.column(file.visit_column)
     elif adni.describes_the_person(sheet):
@@ -98,8 +103,12 @@ def _lay_out(sheet: Sheet, manifest: Sheet | None, file: DataFile) -> Layout:
 
 def guess_id(sheet: Sheet) -> str | None:
     """The column named as an ID or, failing that, a first column of text that never repeats."""
-    if (position := recognise_id(sheet.names)) is not None:
-        return sheet.names[position]
+    # A column called Patient may say only whether someone is one.
+    named = (column for column in sheet.columns if is_identifier(column.name))
+    flags = {c.name for c in named if len(sheet) > 4 and {*map(fold_label, {*c.cells})} in _FLAGS}
+    names = [name for name in sheet.names if name not in flags]
+    if (position := recognise_id(names)) is not None:
+        return names[position]
     first = [cell for cell in sheet.columns[0].cells if cell]
     if sheet.columns[0] is date_column(sheet):
         return None
@@ -117,7 +126,8 @@ class _Blanker:
         self._beginnings = (*self._codes, *map(str.lower, file.missing))
 
     def __call__(self, column: Column) -> Column:
-        blanked = column.mapped(self._cell)
+        signs = "+" in column.cells  # then "-" is negative, and not missing
+        blanked = column.mapped(lambda cell: cell if signs and cell == "-" else self._cell(cell))
         if codes := column.codes:
             codes = [code if cell else "" for code, cell in zip(codes, blanked.cells, strict=True)]
         dialect = replace(column.dialect, stated_decimal=self._decimal)

@@ -1,8 +1,10 @@
 """From a row for each value to a row for each person."""
 
+from collections import Counter
 from dataclasses import replace
 
-from dgapp.core.notice import InputError, Notice, counted
+from dgapp.core.notice import InputError, Notice, counted, listing
+from dgapp.readers.cells import Column, fold
 from dgapp.readers.formats.grid import check_size
 from dgapp.readers.samples import DESCRIPTION
 from dgapp.readers.sheet import Sheet
@@ -23,6 +25,7 @@ def widened(sheet: Sheet, id_column: str, names_from: str, values_from: str) -> 
             "Choose the column that says what each row's value is.",
             names.place(),
         )
+    _refuse_mixed_units(sheet, names)
     positions = [people[person] for person in ids.cells]
     wide = {name: ([""] * len(people), [0] * len(people)) for name in measures}
     for i, name, cell, row in zip(positions, names.cells, values.cells, values.rows, strict=True):
@@ -47,3 +50,15 @@ def widened(sheet: Sheet, id_column: str, names_from: str, values_from: str) -> 
         f"{names.name} and values from {values.name}."
     )
     return replace(sheet, columns=columns).noting(Notice("long-format", "info", cause))
+
+
+def _refuse_mixed_units(sheet: Sheet, names: Column) -> None:
+    units = sheet.find(r"\w*units?")
+    pairs = (
+        {pair for pair in zip(names.cells, units.cells, strict=True) if all(pair)} if units else ()
+    )
+    uses = Counter(name for name, _ in {(name, fold(unit)) for name, unit in pairs})
+    if units and (mixed := sorted(name for name, count in uses.items() if count > 1)):
+        cause = f"Values of {listing(mixed)} are in different units."
+        remedy = "Convert them to one unit, or keep only the rows with one."
+        raise InputError("mixed-units", cause, remedy, units.place())

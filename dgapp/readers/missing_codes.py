@@ -4,7 +4,10 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Mask
 
-CODES = (-1, -4, -9, -99, -999, -9999, 99, 999, 9999)
+CODES = (
+    *(-1, -4, -9, -99, -999, -9999, 99, 999, 9999),
+    *(88, 95, 96, 97, 98, 777, 888, 995, 996, 997, 998, 8888),  # NACC's, and "not applicable"
+)
 _FEWEST_VALUES = 10
 
 
@@ -15,7 +18,7 @@ def is_code(values: Floats) -> Mask:
     if not coded.any() or len(rest) < _FEWEST_VALUES or len(np.unique(rest)) < 2:
         return np.zeros_like(coded)
     low, high, spread = rest.min(), rest.max(), rest.std()
-    far = (values < low - 4 * spread) | (values > high + 4 * spread)
+    far = (values < low - 4 * spread) | (values > max(high + 4 * spread, 1.5 * high))
     # Beside values near zero, -1 can be real: a change of one point, or a logarithm.
     negative = (values < 0) & (low >= 0) & (values < low - 2)
     return coded & (far | negative)

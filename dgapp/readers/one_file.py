@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import Notice
+from dgapp.core.notice import InputError, Notice
 from dgapp.core.sources import BlockSource, DataFile
 from dgapp.readers import sources
 from dgapp.readers.cells import Column, number_text
@@ -54,8 +54,9 @@ def _allele_counts(file: DataFile, variant: str, monitor: Monitor) -> Table:
 
 def _counts(column: Column) -> Column:
     assert column.variant
-    if not any(column.cells):
+    try:
+        allele = alleles.choose_allele(column.variant, [column], None).name
+    except InputError:  # then its calls are shown as they are
         return column
-    allele = alleles.choose_allele(column.variant, [column], None).name
     cells = [number_text(value) for value in alleles.copies(column, allele).tolist()]
     return replace(column, name=f"{column.name}_{allele}", cells=cells)

@@ -19,6 +19,7 @@ from dgapp.readers.sheet import Sheet
 from dgapp.readers.visits import baseline_rank
 
 Preference = tuple[str, Sequence[float]]  # in words, and a rank for each row: the lowest wins
+_BASELINE_FIRST = "baseline before screening"
 
 
 def one_row_each(sheet: Sheet, layout: Layout, ids: Column, rule: str | None) -> Sheet:
@@ -46,6 +47,8 @@ def one_row_each(sheet: Sheet, layout: Layout, ids: Column, rule: str | None) ->
         preferences += _by_order(sheet, rule)
     losers: set[int] = set()
     used: set[str] = set()
+    screenings: dict[int, int] = {}
+    stage = dict(preferences).get(_BASELINE_FIRST)
     for rows in rivals.values():
         best = rows
         for words, ranks in preferences:
@@ -58,6 +61,11 @@ def one_row_each(sheet: Sheet, layout: Layout, ids: Column, rule: str | None) ->
                 raise _repeated(ids, best[0], other)
             used.add("one of those that are the same")
         losers |= {*rows} - {best[0]}
+        if stage and len(earlier := [i for i in rows if stage[i] > stage[best[0]]]) == 1:
+            screenings[best[0]] = earlier[0]
+    # Two scans are never mixed, but a diagnosis or a score may be recorded only at screening.
+    if not layout.names_from and not quality.rating_column(sheet) and not sheet.find("imageuid"):
+        sheet = _completed(sheet, screenings)
 
     order = [*(words for words, _ in preferences), "one of those that are the same"]
     people = list(dict.fromkeys(ids.cells[rows[0]] for rows in rivals.values()))
@@ -67,6 +75,20 @@ def one_row_each(sheet: Sheet, layout: Layout, ids: Column, rule: str | None) ->
     )
     notice = Notice("repeated-rows", "info", cause, details=listing(people))
     return sheet.where(i not in losers for i in range(len(sheet))).noting(notice)
+
+
+def _completed(sheet: Sheet, donors: dict[int, int]) -> Sheet:
+    columns = []
+    for column in sheet.columns:
+        gaps = {i: j for i, j in donors.items() if column.cells[j] and not column.cells[i]}
+        if gaps:
+            taken = column.take([gaps.get(i, i) for i in range(len(sheet))])
+            cause = (
+                f"For {counted(len(gaps), 'person', 'people')}, {column.name} is from screening."
+            )
+            column = taken.noting("from-screening", cause)
+        columns.append(column)
+    return replace(sheet, columns=columns)
 
 
 def _repeated(ids: Column, first: int, second: int) -> InputError:
@@ -85,6 +107,8 @@ def _preferences(sheet: Sheet, layout: Layout, rule: str | None) -> Iterator[Pre
     yield "the best in quality control", quality.ratings(sheet)
     if olink.is_olink(sheet):
         yield "the best in quality control", olink.warned(sheet)
+    if layout.values_from:
+        yield "the one with a value", [not cell for cell in sheet.column(layout.values_from).cells]
     from_adni = adni.is_adni(sheet)
     if from_adni and (diagnosis := sheet.find("diagnosis", "dx")):
         yield "the one with a diagnosis", [not cell for cell in diagnosis.cells]
@@ -92,7 +116,7 @@ def _preferences(sheet: Sheet, layout: Layout, rule: str | None) -> Iterator[Pre
         visits = sheet.column(layout.visit).cells
         ranks = {cell: baseline_rank(cell) for cell in set(visits)}
         if None not in ranks.values():
-            yield "baseline before screening", [ranks[cell] or 0 for cell in visits]
+            yield _BASELINE_FIRST, [ranks[cell] or 0 for cell in visits]
     yield from _by_order(sheet, rule)
     # With every visit in play, the rows are not repeats of one scan, and the user must choose.
     if from_adni and layout.visit:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.readers.cells import Column, fold
-from dgapp.readers.identifiers import loose, recognise_id
+from dgapp.readers.identifiers import is_identifier, loose, recognise_id
 from dgapp.readers.sheet import Sheet
+from dgapp.readers.visits import visit_column
 
 DESCRIPTION = "a description of the person or sample"
 
@@ -35,11 +36,15 @@ def link_samples(sheet: Sheet, samples: Column, manifest: Sheet) -> tuple[Sheet,
         linked = linked.noting(
             Notice("unlisted-samples", "warning", cause, "", details=listing(unknown))
         )
+    # The sample sheet has the last word on who and when, but never replaces a measure.
+    visit = visit_column(sheet, expected=True)
+    others = (c for c in sheet.columns if c is not visit and not is_identifier(c.name))
+    measured = {fold(column.name) for column in others}
     added = manifest.take([i for i in found if i is not None])
     columns = [
         replace(column, aside=DESCRIPTION)
         for column, original in zip(added.columns, manifest.columns, strict=True)
-        if original is not key
+        if original is not key and fold(column.name) not in measured
     ]
     names = [column.name for column in columns]
     replaced = set(map(fold, names))

@@ -14,6 +14,7 @@ from dgapp.readers.dates import date_column
 from dgapp.readers.files import Memo
 from dgapp.readers.formats import olink
 from dgapp.readers.formats.opening import open_sheet
+from dgapp.readers.identifiers import is_identifier
 from dgapp.readers.layout import Layout, lay_out
 from dgapp.readers.long_format import widened
 from dgapp.readers.repeats import one_row_each
@@ -121,17 +122,25 @@ class _Selection:
         if unknown := [value for value in values if fold_label(value) not in plain.values()]:
             raise InputError(
                 "unknown-value",
-                f"No row has {listing(unknown)} as its {column.name}.",
+                f"A value to keep is in no row of {column.name}.",
                 "Keep only values that are in that column.",
                 column.place(),
-                f"it has {listing(sorted(filter(None, plain)))}",
+                f"it has {listing(sorted(filter(None, plain)))}, but not {listing(unknown)}",
             )
-        reason = f"with {column.name} {' or '.join(values)}"
-        self._keep((plain[cell] in wanted for cell in column.cells), reason)
+        private = column.name == self._id or is_identifier(column.name) or len(plain) > 12
+        which = (
+            f"with a chosen {column.name}"
+            if private
+            else f"with {column.name} {' or '.join(values)}"
+        )
+        self._keep((plain[cell] in wanted for cell in column.cells), which)
 
     def _keep_visit(self, stated: str | None, study_visit: str | None) -> str:
         """Returns the visit, or nothing if the rows were not chosen by it."""
         visit = stated or study_visit or BASELINE
+        if self._layout.visit is None and fold(visit) not in (BASELINE, ANY_VISIT):
+            cause = f"A table with no visits of its own was taken to hold at “{visit}”."
+            self._sheet = self._sheet.noting(Notice("no-visits", "info", cause))
         if self._layout.visit is None or fold(visit) == ANY_VISIT:
             return ""
         column = self._sheet.column(self._layout.visit)
@@ -143,7 +152,7 @@ class _Selection:
             {*self._ids.cells}
         )
         if not repeated and (not visits or (not stated and visit == BASELINE)):
-            if visits:
+            if visits and not re.fullmatch(r"\D*0*1", " ".join(visits)):  # everyone's first
                 cause = f"A table has no baseline. Its rows were all used: {listing(visits)}."
                 self._sheet = self._sheet.noting(Notice("no-baseline", "warning", cause))
             return ""

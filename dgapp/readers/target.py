@@ -179,6 +179,15 @@ def _refuse_odd_counts(column: Column, values: Floats) -> None:
     """An allele count with a code such as -9 in it, or APOE coded 1 to 6, is not a quantity."""
     distinct = set(values[~np.isnan(values)].tolist())
     odd = distinct - {0, 1, 2}
+    fractions = 0.75 in odd and {round(value, 1) for value in odd} <= {0.5, 0.7, 0.8, 1.3, 1.5}
+    if fractions and (is_named_apoe(column.name) or column.name.lower() == "genotype"):
+        raise InputError(
+            "genotype-is-fraction",
+            "A spreadsheet has turned genotypes such as 3/4 into fractions, in which 3/3 and "
+            "4/4 are the same.",
+            "Go back to the original file.",
+            column.place(),
+        )
     if not odd or len(distinct) > FEW_VALUES or any(value % 1 for value in odd):
         return
     coded = all(value < 0 or value > 8 for value in odd)

@@ -10,6 +10,9 @@ from dgapp.readers.sheet import Sheet
 
 _CERTAIN = ("viscode2", "viscode", "visit(code|id|name|label|number|no)?|timepoint|redcapeventname")
 _POSSIBLE = "ses(sion)?(id)?|time|event(id|name)?|wave"
+_VISIT = re.compile(
+    r"ses-\w+|baseline|screening|(week|month|year|day|visit|[mvwt])[ ._]?\d+", re.IGNORECASE
+)
 # In order of preference. ADNI takes its baseline MRI at screening.
 _BASELINES = [
     re.compile(rf"(ses)?({names})(visit)?(arm\d)?")
@@ -17,9 +20,14 @@ _BASELINES = [
 ]
 
 
-def visit_column(sheet: Sheet, repeated: bool) -> Column | None:
-    """Names such as "time" mean a visit only in a table where people are `repeated`."""
-    return sheet.find(*_CERTAIN, *[_POSSIBLE] * repeated)
+def visit_column(sheet: Sheet, expected: bool) -> Column | None:
+    """A name such as "time" means a visit only where visits are `expected`, or its cells say so."""
+    if certain := sheet.find(*_CERTAIN):
+        return certain
+    possible = sheet.find(_POSSIBLE)
+    if possible and (expected or any(map(_VISIT.fullmatch, set(possible.cells)))):
+        return possible
+    return None
 
 
 def baseline_rank(visit: str) -> int | None:

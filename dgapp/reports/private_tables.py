@@ -37,8 +37,12 @@ def left_out_table(cohort: Cohort) -> TextTable:
 
 def outlier_table(cohort: Cohort) -> tuple[TextTable, int]:
     """The furthest first, and how many there are in all."""
-    values = np.hstack([block.values for block in cohort.blocks])
+    others = [("Covariate", c.name, c.values) for c in cohort.covariates if not c.levels]
+    others += [] if cohort.target is None else [("Target", cohort.target_name, cohort.target)]
+    others = [other for other in others if len(np.unique(other[2])) > 3]  # not counts of alleles
+    values = np.column_stack([*(b.values for b in cohort.blocks), *(v for *_, v in others)])
     names = [(block.name, feature.label) for block in cohort.blocks for feature in block.features]
+    names += [(role, name) for role, name, _ in others]
     scores, medians = robust_scores(values), np.nanmedian(values, axis=0)
     found = np.argwhere(np.abs(scores) > OUTLYING)
     furthest = found[np.argsort(-np.abs(scores[*found.T]), kind="stable")[:MOST_OUTLIERS_LISTED]]

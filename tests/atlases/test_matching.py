@@ -83,4 +83,5 @@ def test_numbers_name_regions_by_id_and_never_by_position():
     numbered = [f"ROI_{row['index']}" for row in rows]
     assert regions(numbered, AAL) == names
     assert not any(regions(numbered))
+    assert not any(regions([f"V{j}" for j in range(2, 92)], AAL))
     assert not any(regions([f"ROI_{j}" for j in range(116)], AAL))

@@ -173,3 +173,19 @@ def test_dates_that_could_be_either_way_give_no_age(adni):
     adni.tables["DXSUM"]["EXAMDATE"] = "03/04/2012"
     with refused("no-age", "day or the month", "DXSUM", "03/04/2012"):
         load(adni.study())
+
+
+def test_a_part_of_adnimerge_has_visits_and_an_age_at_each(tmp_path):
+    text = (
+        "RID,VISCODE,DX_bl,AGE,PTGENDER,Years_bl,Hippocampus\n"
+        "1,m24,CN,70.5,Male,2.01,6000\n1,bl,CN,70.5,Male,0,7000\n"
+    )
+    for visit, expected in ((None, [70.5, 7000]), ("m24", [72.51, 6000])):
+        found = table(tmp_path, text, visit=visit)
+        assert [values_of(found, name).item() for name in ("AGE", "Hippocampus")] == expected
+
+
+def test_a_pet_table_gives_its_suvrs_unless_told_otherwise(adni):
+    study = adni.study()
+    study.write_text(study.read_text().replace('measure = "SUVR"', ""))
+    assert names(load(study).blocks[1]) == list(adni.pet)

@@ -198,6 +198,7 @@ def test_near_copies_of_the_target_are_no_features(files):
         (np.arange(90) % 30, 999, True, "missing-codes"),
         (np.arange(90) % 30, -1, False, "possible-missing-code"),
         (np.arange(90) - 20.5, -4, False, None),
+        (np.arange(90) % 3 + 92, 99, False, None),
         (np.arange(90) % 40 + 55, 99, False, None),
     ],
 )
@@ -207,3 +208,32 @@ def test_missing_codes_are_decided_by_column(files, others, code, missing, notic
     assert np.isnan(cohort.blocks[0].values[:, -1]).sum() == 5 * missing
     assert [c for c in codes(cohort.notices) if "code" in c] == [notice] * bool(notice)
     assert np.isnan(files.read(vbm=f"missing = [{code}]").blocks[0].values[:5, -1]).all()
+
+
+def test_one_missing_code_does_not_hide_another(files):
+    files.vbm["score"] = [999, 888, 98, -4, *(20 + np.arange(86) % 11)]
+    assert np.isnan(files.read().blocks[0].values[:, -1]).tolist() == [True] * 4 + [False] * 86
+
+
+def test_records_are_no_features(files):
+    rng = np.random.default_rng(0)
+    records = {name: rng.permutation(90) for name in ("scan_id", "Site", "batch", "eTIV.x")}
+    files.vbm = files.vbm.assign(**records)
+    files.vbm.insert(0, "row", np.arange(90) + 1)
+    assert names(files.read().blocks[0]) == names(files.truth.blocks[0])
+
+
+def test_numbered_sites_are_categories_and_so_is_what_is_stated(files):
+    files.people = files.people.assign(
+        SITE=[2, 11, 941] * 30, arm=[1, 2, 3] * 30, dose=[1, 2, 3] * 30
+    )
+    cohort = files.read(participants='covariates = ["SITE", "arm", "dose"]\ncategorical = ["arm"]')
+    assert [c.levels for c in cohort.covariates] == [("2", "11", "941"), ("1", "2", "3"), ()]
+
+
+def test_two_spellings_of_the_thalamus_are_one_region(files):
+    volumes, old = np.random.default_rng(0).normal(7000, 500, 90), np.arange(90) < 70
+    files.vbm["Left-Thalamus-Proper"], files.vbm["Left-Thalamus"] = volumes * old, volumes * ~old
+    block = files.read().blocks[0]
+    assert [feature.label for feature in block.features[8:]] == ["Left thalamus"]
+    np.testing.assert_array_equal(block.values[:, 8], volumes)

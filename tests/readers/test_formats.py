@@ -187,3 +187,9 @@ def test_the_freesurfer_reference_files(reference_data, tmp_path):
         assert values_of(read_file(folder, sheet=sheet), name).tolist() == [value]
     shutil.copytree(folder / "soichi", tmp_path / "one")
     assert len(read_file(tmp_path / "one", sheet="aparc.DKTatlas").columns) > 31 * 5
+
+
+def test_spss_labels_that_are_numbers_are_the_values(tmp_path):
+    frame, labels = pd.DataFrame({"ID": [1, 2], "CDR": [1, 2]}), {"CDR": {1: "0", 2: "0.5"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    assert values_of(read_file(tmp_path / "a.sav"), "CDR").tolist() == [0, 0.5]

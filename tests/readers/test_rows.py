@@ -168,3 +168,38 @@ def test_both_olink_exports_give_the_same_baseline(reference_data):
         )
     checked = measures(read_file(folder / "npx_data1_long.csv.gz"))
     np.testing.assert_array_equal(checked.loc[warned.index, warned.columns].isna(), warned)
+
+
+@pytest.mark.parametrize(
+    "text", ["id,Time,a\nx,Baseline,1\ny,Week 12,2\n", "id,a\nsub-x_ses-M00,1\nsub-y_ses-M48,2\n"]
+)
+def test_a_later_visit_is_left_out_though_nobody_is_repeated(read, text):
+    assert measures(read(text)).a.tolist() == [1]
+
+
+def test_what_was_recorded_only_at_screening_is_kept(read):
+    table = read("record_id,redcap_event_name,dx,a\n1,screening_arm_1,AD,5\n1,baseline_arm_1,,6\n")
+    assert measures(table).to_numpy().tolist() == [["AD", 6]]
+
+
+def test_a_measure_in_two_units_is_refused(read):
+    with refused("mixed-units", "tau"):
+        read("id,analyte,value,unit\nx,tau,1,ng/mL\nx,NfL,2,pg/mL\ny,tau,900,pg/mL\n")
+
+
+def test_a_sample_sheet_never_replaces_a_measure(read):
+    assert measures(read("Sample,Tau\na,1\n", "Sample,RID,Tau\na,7,100\n")).Tau.to_dict() == {
+        "7": 1
+    }
+
+
+def test_kept_ids_stay_out_of_a_notices_text(read):
+    table = read("id,a\nalice,1\nbob,2\n", keep={"id": ["alice"]})
+    assert (table.ids, "alice" in table.notices[0].text) == (["alice"], False)
+
+
+def test_a_flag_called_patient_is_no_id_and_a_minus_can_be_a_group(read):
+    table = read(
+        "ID,Patient,amyloid\n" + "".join(f"s{i},{i % 2},{'+-'[i % 2]}\n" for i in range(6))
+    )
+    assert (table.ids[0], values_of(table, "amyloid")[:2]) == ("s0", ["+", "-"])

@@ -11,6 +11,7 @@ from dgapp.core.notice import InputError, Place
 from dgapp.readers.cells import Column, number_text
 from dgapp.readers.files import damaged
 from dgapp.readers.formats.grid import check_size, tidy
+from dgapp.readers.numbers import is_numeric
 from dgapp.readers.sheet import Sheet
 
 SIGNATURES = (b"$FL2", b"$FL3")
@@ -65,4 +66,10 @@ def _labelled(column: Column, labels: dict[str, str]) -> Column:
     present = set(column.cells) - {""}
     if 2 * len(present & labels.keys()) <= len(present):
         return column
-    return replace(column.mapped(lambda cell: labels.get(cell) or cell), codes=column.cells)
+    labelled = column.mapped(lambda cell: labels.get(cell) or cell)
+    if is_numeric(labelled):  # as after AUTORECODE, where the code 2 stands for a CDR of 0.5
+        return labelled.noting(
+            "value-labels", f"Read {column.name} as its labels, which are numbers."
+        )
+    cause = f"{column.name} has value labels. Where a number is needed, its codes are used."
+    return replace(labelled, codes=column.cells).noting("value-labels", cause)

@@ -42,8 +42,8 @@ def read_workbook(file: Path, content: bytes, title: str | None, monitor: Monito
     except CalamineError:
         raise InputError(
             "not-a-table",
-            "The file cannot be opened as a workbook. It is damaged or cut short, has a password, "
-            "or is another kind of document or a ZIP archive.",
+            "The file cannot be opened as a workbook. It is damaged or cut short, has a password "
+            "or a stray cell very far from its table, or is another kind of document or archive.",
             "Unpack an archive first. Save a workbook again, without a password.",
             Place(file),
         ) from None

@@ -45,14 +45,23 @@ def choose_allele(variant: Variant, columns: Sequence[Column], stated: str | Non
         name = re.sub(r"^(APOE)?[EΕ]?", "ε", stated.upper()) if stated else E4
     elif stated:
         name = next((each for each in choices if each.upper() == stated.upper()), stated.upper())
-    elif variant.rsid == APOE_E4:
+    elif variant.rsid == APOE_E4 and {*choices} <= {*"ACGT"}:
         name = "G" if {*choices} <= {"A", "G"} else "C"
+        choices += (name,) * (choices in (("T",), ("A",)))  # nobody has it
     else:
         name = choices[min(1, len(choices) - 1)]
+        if variant.rsid == APOE_E4:
+            cause = (
+                f"The file does not call rs429358's alleles C and T. The rarer, {name}, is counted."
+            )
+            notices.append(Notice("assumed-allele", "warning", cause, "Check that it is C."))
     if variant.rsid == APOE_E4 and name == "G" and name in choices:
         cause = "rs429358 is given on the reverse strand, where its C allele reads G."
         notices.append(Notice("reverse-strand", "info", cause))
 
+    if variant.rsid and variant.rsid not in variant.name.lower():
+        cause = f"The file does not name {variant.rsid}. It was recognised at {variant.place}."
+        notices.append(Notice("by-position", "info", cause))
     if name not in choices:
         if not any(each.startswith("not ") for each in choices) or not name.isalpha():
             raise InputError(

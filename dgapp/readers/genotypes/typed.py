@@ -19,6 +19,7 @@ _APOE_NAME = re.compile(
     r"apo[ _-]?[eε]|apgen|rs429358|rs7412|(?<![a-z0-9])[eε]4(?!\d)", re.IGNORECASE
 )
 _CALL = re.compile(r"([acgt]) ?[/|,;:_ ]? ?([acgt])")
+_NUMBERED = re.compile(r"([0-4]) ?[/|] ?([0-4])")
 _NO_CALL = re.compile(r"[acgt?0n.-] ?[/|,;:_ ]? ?[acgt?0n.-]?|no ?call|undetermined")
 _DATE = re.compile(
     r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d\d?[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-/. ]+\d+|\d{5}"
@@ -38,7 +39,12 @@ def as_calls(column: Column) -> Column | None:
         return None
     if 2 * sum(n for c, n in counts.items() if _CALL.fullmatch(fold_label(c))) > counts.total():
         return column.mapped(lambda cell: _call(column, cell))
-    if not _holds_apoe(column, counts):
+    numbered = 2 * sum(n for c, n in counts.items() if _NUMBERED.fullmatch(c)) > counts.total()
+    rsid = re.search(r"rs\d+", column.name, re.IGNORECASE)
+    if numbered and (rsid or {"0/1", "0|1"} & counts.keys()):
+        return _numbered_calls(column)
+    lettered = any(re.search("[eε]", cell.lower()) for cell in counts)
+    if (rsid and not lettered) or not _holds_apoe(column, counts):
         return None
     calls = column.mapped(lambda cell: _apoe(column, cell))
     if any(map(_DATE.fullmatch, counts)):
@@ -48,6 +54,25 @@ def as_calls(column: Column) -> Column | None:
         )
         return calls.noting("genotype-was-date", cause)
     return calls
+
+
+def _numbered_calls(column: Column) -> Column:
+    """VCF's 0 and 1, or PLINK's 1 to 4, where 0 is no call."""
+    digits = {digit for cell in set(column.cells) for digit in re.findall(r"\d", cell)}
+    names = {"0": "REF", "1": "ALT"} if digits <= {"0", "1"} else {d: d for d in "1234"}
+
+    def call(cell: str) -> str:
+        if found := _NUMBERED.fullmatch(cell):
+            return (
+                "/".join(names[d] for d in found.groups())
+                if names.keys() >= {*found.groups()}
+                else ""
+            )
+        if cell and "." not in cell:
+            raise _not_a_genotype(column, cell, "0/1")
+        return ""
+
+    return column.mapped(call)
 
 
 def _holds_apoe(column: Column, counts: Counter[str]) -> bool:

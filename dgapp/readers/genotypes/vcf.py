@@ -37,7 +37,9 @@ def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[C
             variant = Variant(fields[2], chromosome_name(fields[0]), int(fields[1]), alleles)
             if query.matches(variant):
                 columns.append(_column(file, number, variant, fields, dosage))
-                place = start[:2] if query.text else None
+                # A variant that was only recognised by its position may have a namesake further on.
+                guessed = query.text.lower() == variant.rsid not in variant.name.lower()
+                place = start[:2] if query.text and not guessed else None
     else:
         if number:  # a variant may be absent because the file was cut short
             _fields(file, number, line, len(samples))
@@ -46,7 +48,9 @@ def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[C
 
 def _fields(file: Path, number: int, line: bytes, samples: int) -> list[str]:
     fields = text(line).rstrip("\r\n").split("\t")
-    if len(fields) != _FIXED + samples or not fields[1].isdigit() or line[-1:] != b"\n":
+    # With no end of line, only a last entry as long as any other is known to be whole.
+    whole = line.endswith(b"\n") or len(fields[-1]) >= max(map(len, fields[_FIXED:]), default=0)
+    if len(fields) != _FIXED + samples or not fields[1].isdigit() or not whole:
         raise damaged(file, "a line does not have a whole entry for each sample", number)
     return fields
 

@@ -16,7 +16,14 @@ from dgapp.core.sources import AtlasName, Images, OwnAtlas
 from dgapp.readers.files import Memo
 from dgapp.readers.images.means import Means, Sampler
 from dgapp.readers.images.own_atlas import read_own_atlas
-from dgapp.readers.images.review import Scan, scan_notices, with_doubts
+from dgapp.readers.images.review import (
+    CUT_REFERENCE,
+    GOOD_COVERAGE,
+    UNUSUAL_SPACE,
+    Scan,
+    scan_notices,
+    with_doubts,
+)
 from dgapp.readers.images.series import prefixes, refuse_native
 from dgapp.readers.images.space import check_space
 from dgapp.readers.images.volumes import image_stamp, read_volume
@@ -93,11 +100,12 @@ def extract(
         if not means.covered.any():
             cause = "The image has no value in any region of the atlas."
             raise InputError("not-mni", cause, "Check that it is in MNI space.", Place(file))
-        scale = 1.0
+        scale, whole = 1.0, True
         if masked or reference:
-            scale = _reference(file, *((masked[0][0], [0]) if masked else (means, reference)))
+            where = (masked[0][0], [0]) if masked else (means, reference)
+            scale, whole = _reference(file, *where)
         own = slice(len(regions))
-        doubts = ("its field of view is unusual for MNI space",) * (not usual)
+        doubts = (UNUSUAL_SPACE,) * (not usual) + (CUT_REFERENCE,) * (not whole)
         values = means.values[own] / scale
         return Scan(file, values, means.coverage[own], means.all_zero[own], None, doubts)
 
@@ -142,13 +150,19 @@ def _mask_sampler(file: Path) -> Sampler:
     return Sampler(replace(mask, voxels=inside.astype(np.float32)), [1])
 
 
-def _reference(file: Path, means: Means, rows: list[int]) -> float:
-    """The mean over all voxels of the reference, and not the mean of its regions' means."""
+def _reference(file: Path, means: Means, rows: list[int]) -> tuple[float, bool]:
+    """The mean over all its voxels, and whether the image has nearly all of them.
+
+    Zeros where the scanner did not reach would lower it, and so raise every SUVR.
+    """
     covered = means.covered[rows]
-    if covered.sum() < 0.5 * means.sizes[rows].sum():
+    share, zeros = covered.sum() / means.sizes[rows].sum(), means.zeros[rows].sum()
+    if share < 0.5:
         cause = "The image covers less than half of the reference region."
+    elif zeros > 0.05 * covered.sum():
+        cause = "Over 5% of the reference region is exactly zero, as if it had not been scanned."
     elif (mean := np.nansum(means.values[rows] * covered) / covered.sum()) > 0:
-        return mean
+        return mean, share >= GOOD_COVERAGE and zeros < 0.01 * covered.sum()
     else:
         cause = "The image's mean in the reference region is not above zero."
     raise InputError("no-reference", cause, "Choose another reference region.", Place(file))

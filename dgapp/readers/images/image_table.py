@@ -11,6 +11,7 @@ from dgapp.readers.cells import Column, number_text
 from dgapp.readers.formats.freesurfer import stats_files
 from dgapp.readers.images import series
 from dgapp.readers.images.extraction import Extraction, extract
+from dgapp.readers.images.naming import image_ids
 from dgapp.readers.layout import Layout, lay_out
 from dgapp.readers.sheet import Sheet
 from dgapp.readers.table import Table, make_table
@@ -44,7 +45,10 @@ def lay_out_images(
 ) -> Layout:
     """Whose each image is, and from which visit. Nothing is measured yet."""
     files = series.choose_series(file.path, find_images(file), block.images.pattern)
-    cells = {"subject": series.image_ids(files, known), _FILE: [str(each) for each in files]}
+    cells = {
+        "sample" if file.samples else "subject": image_ids(files, () if file.samples else known),
+        _FILE: [str(each) for each in files],
+    }
     rows = [0] * len(files)
     sheet = Sheet(file.path, [Column(name, each, file.path, rows) for name, each in cells.items()])
     skipped = [each for each in files if {each.name, skip_name(file, each)} & {*block.images.skip}]
@@ -78,7 +82,8 @@ def read_images(
         for j, region in enumerate(found.regions)
     ]
     cause = f"Took each image's mean in {len(columns)} regions. Atlas: {found.atlas.title}."
-    notices = [Notice("region-means", "info", cause), *found.notices]
+    example = f"IDs come from names: {files[0].name} is {table.ids[0]}"
+    notices = [Notice("region-means", "info", cause, details=example), *found.notices]
     return ImageTable(
         file.path,
         table.ids,

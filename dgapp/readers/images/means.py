@@ -17,11 +17,15 @@ class Means:
     values: Floats  # NaN where nothing is covered
     covered: Floats  # the number of atlas voxels that have a value
     sizes: Floats
-    all_zero: Floats
+    zeros: Floats  # how many of the covered voxels are exactly zero
 
     @property
     def coverage(self) -> Floats:
         return self.covered / np.maximum(self.sizes, 1)
+
+    @property
+    def all_zero(self) -> Floats:
+        return (self.zeros == self.covered) & (self.covered > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +62,9 @@ class Sampler:
             covered &= weights > 0.499
             values = resampled(np.where(finite, image.voxels, 0)) / np.where(covered, weights, 1)
 
-        def totals(weights: Floats | None) -> Floats:
+        def totals(weights: np.ndarray | None) -> Floats:
             return np.bincount(labels, weights, len(self.labels)).astype(float)
 
         counts = totals(covered.astype(float))
         means = totals(values * covered) / np.where(counts > 0, counts, np.nan)
-        all_zero = (totals(np.abs(values) * covered) == 0) & (counts > 0)
-        return Means(means, counts, totals(None), all_zero)
+        return Means(means, counts, totals(None), totals(covered & (values == 0)))

@@ -13,6 +13,8 @@ from dgapp.core.sources import Images
 from dgapp.readers.outliers import OUTLYING, robust_scores
 
 GOOD_COVERAGE = 0.9
+UNUSUAL_SPACE = "its field of view is unusual for MNI space"
+CUT_REFERENCE = "part of its reference region is missing or zero"
 _FEWEST_TO_COMPARE = 6
 
 
@@ -89,7 +91,8 @@ def scan_notices(regions: Sequence[Region], scans: list[Scan], images: Images) -
     )
     for code, word, cause in (
         ("outlying-images", "outlier", "stood far from the others."),
-        ("unusual-space", "field of view", "had a field of view that no MNI template has."),
+        ("unusual-space", UNUSUAL_SPACE, "had a field of view that no MNI template has."),
+        ("cut-reference", CUT_REFERENCE, "lacked part of the reference region."),
     ):
         found = [scan for scan in good if any(word in doubt for doubt in scan.doubts)]
         remedy = "Look at the atlas over each, and leave out any that it does not fit."

@@ -1,19 +1,16 @@
-"""Find the images in a folder, sort them into series, and read IDs from their names."""
+"""Find the images in a folder, and sort them into series."""
 
 import os
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatch
-from itertools import takewhile
 from pathlib import Path
 
 from dgapp.core.notice import InputError, Place, counted, listing
-from dgapp.readers.identifiers import loose
 
 MAX_IMAGES = 100_000
 _SUFFIX = re.compile(r"\.(nii|img|hdr)(\.gz)?$", re.IGNORECASE)
-_SUBJECT = re.compile(r"sub-[A-Za-z0-9]+|\d{3}_S_\d{4,5}")
+_SUBJECT = re.compile(r"sub-[A-Za-z0-9]+(?![A-Za-z0-9-])|\d{3}_S_\d{4,5}")
 _SESSION = re.compile(r"(?<![A-Za-z])ses-[A-Za-z0-9]+")
 # SPM and CAT12 add letters at the front: s smoothed, m modulated, w warped, c1 or p1 grey matter.
 _WARPED = re.compile(r"(s\d{0,2})?(m0?)?wr?[cp][0-6]")
@@ -94,9 +91,13 @@ def series_in(files: Sequence[Path]) -> dict[str, list[Path]]:
         if parted:
             series |= {f"{start}*{ending}": members for ending, members in parts.items()}
         # If nobody has two, the endings may be only notes, or may be different tracers.
-        people = [_subject(f) or stem(f).removesuffix(end) for end in parts for f in parts[end]]
+        people = [subject_of(f) or stem(f).removesuffix(end) for end in parts for f in parts[end]]
         if not parted or len(set(people)) == len(people):
             series[f"{start}*"] = group
+    # In wp001 and wc101, what looks like SPM's prefix may be part of the ID.
+    rests = {stem(file).removeprefix(prefix[file]) for file in files}
+    if len(groups) > 1 and len(rests) > len(files) // 2 and all(map(str.isdigit, rests)):
+        series.setdefault("*", list(files))
     return dict(sorted(series.items()))
 
 
@@ -129,43 +130,7 @@ def choose_series(folder: Path, files: Sequence[Path], pattern: str | None) -> l
     )
 
 
-def image_ids(files: Sequence[Path], known: Collection[str] = ()) -> list[str]:
-    """Such as sub-01, or sub-01_ses-M00. `known` IDs help to tell an ID from what surrounds it."""
-    subjects = [_subject(file) for file in files]
-    if all(subjects):
-        return subjects
-    prefix = prefixes(files)
-    names = [stem(file).removeprefix(prefix[file]) for file in files]
-    if len(set(names)) < len(names) == len({file.parent for file in files}):
-        common = os.path.commonpath(files)  # each person has a folder
-        names = [file.relative_to(common).parts[0] for file in files]
-    names = [subject or name for subject, name in zip(subjects, names, strict=True)]
-
-    words = [re.split(r"(?=[_ .-])", name) for name in names]
-    shared = _alike([each[:0:-1] for each in words]) if len(names) > 1 else 0
-    candidates = [["".join(each[: len(each) - shared]) for each in words]]
-    if known:
-        # Only a beginning that all share may go, and no number is cut in two.
-        start = names[0][: _alike(names)]
-        cuts = [n for n in range(len(start) + 1) if not start[n - 1 : n].isdigit()]
-        for cut in cuts:
-            words = [re.split(r"(?=[_ .-])", name[cut:]) for name in names]
-            candidates += (["".join(each[:n]) for each in words] for n in (99, 4, 3, 2, 1))
-    wanted = set(map(loose, known))
-
-    def matched(ids: list[str]) -> int:
-        return sum(n == 1 and key in wanted for key, n in Counter(map(loose, ids)).items())
-
-    return max(candidates, key=matched)
-
-
-def _alike(sequences: Sequence[Sequence[str]]) -> int:
-    """For how long they all begin alike."""
-    places = zip(*sequences, strict=False)
-    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, places))
-
-
-def _subject(file: Path) -> str:
+def subject_of(file: Path) -> str:
     folders = file.parent.parts[:-4:-1]
     named = (_SUBJECT.search(file.name), *map(_SUBJECT.fullmatch, folders))
     subject = next(filter(None, named), None)

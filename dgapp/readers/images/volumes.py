@@ -1,14 +1,12 @@
 """Open a NIfTI or Analyze image, knowing which side is left."""
 
 import logging
-import zlib
 from pathlib import Path
 from typing import Any
 
 import nibabel as nib
 import numpy as np
 from nibabel.filebasedimages import ImageFileError
-from nibabel.spatialimages import HeaderDataError
 
 from dgapp.core.arrays import Floats
 from dgapp.core.notice import InputError, Place
@@ -66,7 +64,13 @@ def read_volume(file: Path, orientation: Orientation | None = None) -> Volume:
         cause = "The file is not a NIfTI or Analyze image of numbers, or it is cut short."
         remedy = "Choose .nii or .nii.gz files, or .img files with their .hdr."
         raise InputError("not-an-image", cause, remedy, Place(file)) from None
-    except (OSError, EOFError, ValueError, zlib.error, HeaderDataError):
+    except (InputError, MemoryError):
+        raise
+    except Exception:  # nibabel and SciPy raise many kinds for a file that they cannot read
+        if file.suffix in (".img", ".hdr") and file.with_suffix(".mat").exists():
+            cause = "The image is cut short, or the .mat file beside it is not SPM's."
+            remedy = "Copy the image again, or move that .mat file to another folder."
+            raise InputError("damaged-file", cause, remedy, Place(file)) from None
         raise damaged(file, "the image cannot be read to its end") from None
     return _along_mni_axes(file, voxels, affine)
 
@@ -110,7 +114,7 @@ def _assumed(file: Path, image: Any, orientation: Orientation | None) -> Floats:
 
 def _along_mni_axes(file: Path, voxels: Floats, affine: Floats) -> Volume:
     matrix = np.abs(affine[:3, :3])
-    large = matrix > 1e-4 * matrix.max()
+    large = matrix > 1e-3 * matrix.max()
     if not np.isfinite(affine).all() or not (large.sum(0) == 1).all() or not large.any(1).all():
         cause = "The image is tilted, as scans are in their native space and not in MNI space."
         raise InputError("not-mni", cause, NORMALISE, Place(file))

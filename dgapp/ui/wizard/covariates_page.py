@@ -9,6 +9,7 @@ from dgapp.core.notice import listing
 from dgapp.core.study import Study
 from dgapp.readers.blocks import is_demographic
 from dgapp.readers.cells import Column, fold
+from dgapp.readers.covariates import is_grouping
 from dgapp.readers.description import is_usually_described
 from dgapp.readers.identifiers import is_identifier
 from dgapp.readers.numbers import is_numeric
@@ -21,8 +22,8 @@ from dgapp.ui.wizard.participants_page import ParticipantsPage
 from dgapp.ui.wizard.table_block import TableBlock
 from dgapp.ui.wizard.target_page import TargetPage
 
-TABLE_1 = "Table 1"
-Scope = BlockEditor | str | None  # one block, the participant table, or all blocks
+TABLE_1, CATEGORIES = "In Table 1", "As categories"
+Scope = BlockEditor | str | None  # one block, one of those two headings, or all blocks
 
 _HEAD_SIZE = re.compile(r"e?tiv|icv|st10cv|(estimatedtotal)?intracranialvol")
 
@@ -44,6 +45,7 @@ class CovariatesPage(Page):
             chosen: dict[Scope, tuple[str, ...]] = {
                 None: earlier.participants.covariates,
                 TABLE_1: earlier.participants.describe or (),
+                CATEGORIES: earlier.participants.categorical,
             }
             chosen |= zip(blocks.editors, (b.covariates for b in earlier.blocks), strict=True)
             self._choices = {(fold(n), scope): True for scope in chosen for n in chosen[scope]}
@@ -67,13 +69,10 @@ class CovariatesPage(Page):
     def chosen(self, scope: Scope) -> tuple[str, ...]:
         return tuple(n for (n, s), tick in self.ticks.items() if s is scope and is_ticked(tick))
 
-    def described(self) -> tuple[str, ...]:
-        return self.chosen(TABLE_1)
-
     def _ticked(self, item: QTableWidgetItem) -> None:
         """All blocks and only some blocks exclude each other."""
         name, scope = next(key for key, tick in self.ticks.items() if tick is item)
-        if is_ticked(item) and scope is not TABLE_1:
+        if is_ticked(item) and not isinstance(scope, str):
             for other in self._blocks.editors if scope is None else [None]:
                 if tick := self.ticks.get((name, other)):
                     set_ticked(tick, False)
@@ -86,8 +85,9 @@ class CovariatesPage(Page):
             "Column",
             "Adjust all blocks" if scopes else "Adjust for it",
             *(f"Only {editor.name.text()}" for editor in scopes),
-            "In Table 1",
-            "Read as",
+            TABLE_1,
+            CATEGORIES,
+            "Holds",
         ]
         self.table.setRowCount(0)
         self.table.setColumnCount(len(headings))
@@ -108,7 +108,12 @@ class CovariatesPage(Page):
             for scope, ticked in usual.items():
                 self.ticks[name, scope] = cell("", self._choices.get((fold(name), scope), ticked))
             ticks = [self.ticks[name, scope] for scope in usual]
-            rows.append([cell(name), *ticks, cell(_describe(candidate))])
+            if is_numeric(candidate) and not is_grouping(name):
+                ticked = self._choices.get((fold(name), CATEGORIES), False)
+                kind = self.ticks[name, CATEGORIES] = cell("", ticked)
+            else:
+                kind = cell("", ticked=True, enabled=False)
+            rows.append([cell(name), *ticks, kind, cell(_describe(candidate))])
         fill(self.table, rows)
         self.filter.apply()
 
@@ -154,8 +159,8 @@ def _grows_with_the_head(editor: BlockEditor) -> bool:
 def _describe(each: Column) -> str:
     values = list(dict.fromkeys(filter(None, each.cells)))
     gaps = each.cells.count("")
-    if not is_numeric(each):
-        kind = f"Categories: {listing(values, 4)}"
+    if not is_numeric(each) or is_grouping(each.name):
+        kind = listing(values, 4)
     elif _is_head_size(each.name):
         kind = "Head size (intracranial volume)"
     else:

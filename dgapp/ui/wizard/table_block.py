@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTableWidgetItem
 
 from dgapp.atlases.atlas import AAL, DESIKAN
 from dgapp.atlases.matching import Match, repeated_measures
-from dgapp.atlases.spellings import adni_name
+from dgapp.atlases.spellings import SUVR, adni_name
 from dgapp.core.regions import Region
 from dgapp.core.sources import BlockSource, Source
 from dgapp.readers import blocks
@@ -85,8 +85,9 @@ class TableBlock(BlockEditor):
 
         def judge(_: object) -> tuple[dict[str, Match], dict[str, str | None]]:
             matches = blocks.match_block(draft, list(columns))
+            measure = blocks.default_measure(draft, matches)
             return matches, {
-                name: blocks.reason_to_leave_out(name, found, matches[name], draft.measure, in_use)
+                name: blocks.reason_to_leave_out(name, found, matches[name], measure, in_use)
                 for name, found in columns.items()
             }
 
@@ -119,7 +120,9 @@ class TableBlock(BlockEditor):
             self.columns.setCurrentItem(self.ticks[selected])
             self.columns.verticalScrollBar().setValue(scrolled)
         measures = [*repeated_measures(self.matches), *filter(None, [draft.measure])]
-        self.measure.offer({name: name for name in measures} | {"All of them": None}, draft.measure)
+        together = {} if SUVR in measures else {"All of them": None}
+        chosen = blocks.default_measure(draft, self.matches)
+        self.measure.offer({**{name: name for name in measures}, **together}, chosen)
         self._measure_row.setVisible(bool(measures))
         self._show_region()
         self._summarise()

@@ -11,7 +11,7 @@ from dgapp.core.study import Analysis, Study
 from dgapp.ui.widgets import confirm_discard
 from dgapp.ui.wizard.blocks_page import BlocksPage
 from dgapp.ui.wizard.check_page import CheckPage
-from dgapp.ui.wizard.covariates_page import CovariatesPage
+from dgapp.ui.wizard.covariates_page import CATEGORIES, TABLE_1, CovariatesPage
 from dgapp.ui.wizard.file_editor import FileEditor
 from dgapp.ui.wizard.page import Page
 from dgapp.ui.wizard.participants_page import ParticipantsPage
@@ -80,7 +80,9 @@ class ImportWizard(QWizard):
 
     def study(self) -> Study:
         participants = self.participants.participants().changed(
-            covariates=self.covariates.chosen(None), describe=self.covariates.described()
+            covariates=self.covariates.chosen(None),
+            categorical=self.covariates.chosen(CATEGORIES),
+            describe=self.covariates.chosen(TABLE_1),
         )
         blocks = [
             block.changed(covariates=self.covariates.chosen(editor))

@@ -214,3 +214,13 @@ def test_the_other_reference_files(reference_data):
         assert found.values.tolist() == [call.count("1") for call in calls]
         found = target_of(file, f"22:{record[1]}", allele=record[4], dosage=True)
         assert found.values.tolist() == list(map(float, dosages))
+
+
+def test_a_named_variant_is_preferred_to_one_at_its_other_builds_position(tmp_path):
+    file = vcf(
+        tmp_path,
+        "19 44908684 . T C . . . GT 1/1 1/1 1/1",
+        "19 45411941 rs429358 T C . . . GT 0/0 0/1 0/0",
+    )
+    file.write_text(file.read_text().rstrip())
+    assert target_of(file, "rs429358").values.tolist() == [0, 1, 0]

@@ -144,3 +144,15 @@ def test_a_plain_count_can_be_coded_but_has_no_allele_to_choose(typed):
         typed("rs11", [0, 1, 2], allele="C")
     with refused("not-genotypes"):
         typed("tau", [0.5, 3, 8], coding="dominant")
+
+
+@pytest.mark.parametrize("cells", ["4/4 4/4 2/4 2/2 0/0", "0/0 0|0 0/1 1/1 ./."])
+def test_numbered_alleles_of_a_variant_are_not_apoes(typed, cells):
+    found = typed("rs429358", cells.split())
+    np.testing.assert_array_equal(found.values, [0, 0, 1, 2, np.nan])
+    assert "assumed-allele" in codes(found.notices)
+
+
+def test_genotypes_that_became_fractions_are_refused(typed):
+    with refused("genotype-is-fraction"):
+        typed("APOE", [1, 0.75, 0.666667, 0.5])

@@ -230,3 +230,20 @@ def test_the_reference_images(reference_data):
         assert whole.sum() >= fewest
         scale = 255 if scan is grey else 1
         np.testing.assert_allclose(scan.values[whole] / scale, values[whole] / scale, atol=1e-5)
+
+
+def test_zeros_in_the_reference_region_do_not_raise_every_suvr(tmp_path):
+    voxels = ramp()
+    voxels[:, :, :6] = 0  # the scan stops at z = -43
+    file = save(tmp_path / "a.nii", voxels)
+    assert problem(file, atlas="aal90", reference=["whole cerebellum"]) == "no-reference"
+    voxels[:, :, :6] = np.nan
+    found = measure(save(tmp_path / "b.nii", voxels), atlas="aal90", reference=["whole cerebellum"])
+    assert "cut-reference" in codes(found.notices)
+
+
+def test_another_programs_mat_file_spoils_only_its_image(tmp_path):
+    nib.Spm2AnalyzeImage(ramp(), AFFINE).to_filename(tmp_path / "a.img")
+    (tmp_path / "a.mat").write_text("1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n")
+    bad, good = measure(tmp_path / "a.img", save(tmp_path / "b.nii", ramp())).scans
+    assert (".mat file" in bad.problem.cause, good.problem) == (True, None)

@@ -3,7 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dgapp.readers.images.series import image_ids, series_in
+from dgapp.readers.images.naming import image_ids
+from dgapp.readers.images.series import series_in
 from tests.images import ramp, ramp_means, save
 from tests.support import Files, codes, load, refused
 
@@ -25,6 +26,10 @@ def paths(names):
         ("a1/pet b2/pet", "", "a1 b2"),
         ("FDG_01_2019 FDG_02_2021", "1 2", "01 02"),
         ("wsubj_01 wsubj_02", "subj_01 subj_02", "subj_01 subj_02"),
+        ("CN/001/pet AD/002/pet AD/003/pet", "", "001 002 003"),
+        ("wp001 wc101", "p001 c101", "p001 c101"),
+        ("sub-01-02 sub-01-03", "01-02 01-03", "sub-01-02 sub-01-03"),
+        ("scan1_subj140 scan2_subj139", "139 140", "140 139"),
         ("1001 1002", "1 2", "1001 1002"),
         ("AD_01 CN_02", "1 2", "AD_01 CN_02"),
     ],
@@ -78,3 +83,8 @@ def test_a_folder_of_spms_output(study, tmp_path):
     assert cohort.blocks[1].features[36].key == cohort.blocks[0].features[0].key
     assert {"bad-images", "skipped-images"} <= set(codes(cohort.notices))
     assert cohort.left_out[0].reason == "no FDG data: the image could not be used"
+
+
+def test_a_name_that_fits_two_people_is_refused():
+    with refused("ambiguous-image-ids", "scan1_subj140"):
+        image_ids(paths("scan1_subj140 scan2_subj139"), ["1", "2", "139", "140"])
