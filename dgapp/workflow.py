@@ -16,6 +16,12 @@ def run(study: Study, monitor: Monitor) -> Result:
 
 def load(study: Study, monitor: Monitor) -> Cohort:
     """The study's data, if it is fit to analyse."""
+    cohort = read(study, monitor)
+    check_cohort(cohort)
+    return cohort
+
+
+def read(study: Study, monitor: Monitor) -> Cohort:
     requests = {
         "site": (study.participants.site, "harmonise sites"),
         "family": (study.participants.family, "keep families in one fold"),
@@ -28,6 +34,4 @@ def load(study: Study, monitor: Monitor) -> Cohort:
                 f"This version of dgapp cannot {action}.",
                 f"Remove “{key}” from the study file to run without it.",
             )
-    cohort = read_cohort(study, monitor)
-    check_cohort(cohort)
-    return cohort
+    return read_cohort(study, monitor)

@@ -76,6 +76,12 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
+def people_named(ids: Iterable[str]) -> str:
+    """'ID 7', 'IDs 7 and 9'. For a notice's details."""
+    names = list(ids)
+    return f"ID{'s' * (len(names) > 1)} {listing(names, 12)}" if names else ""
+
+
 def counted(number: int, singular: str, plural: str = "") -> str:
     """'1 column', '2 columns'."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

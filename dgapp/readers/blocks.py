@@ -122,6 +122,7 @@ def read_block(
     ]
     if any(matches[name].measure == SUVR or "suvr" in name.lower() for name in names):
         notices += _check_tracers(source, tables)
+    _refuse_taken_regions(source, {name: matches[name] for name in names})
     twins = _twins(names, matches)
     names = list(twins)
     values = np.column_stack([_gather(roster, [columns[n] for n in twins[name]]) for name in names])
@@ -147,6 +148,15 @@ def read_block(
         notices.append(Notice("corrected-regions", "info", cause))
     notices += number_notices(source.name, [c for name in names for _, c in columns[name]])
     return Block(source.name, as_features({n: matches[n] for n in names}), values), notices
+
+
+def _refuse_taken_regions(source: BlockSource, matches: Mapping[str, Match]) -> None:
+    for name in matches.keys() & source.regions.keys():
+        own = matches[name]
+        for other, match in matches.items() if own.region else ():
+            if other != name and (match.region, match.measure) == (own.region, own.measure):
+                cause = f"“{name}” was set by hand to the region that “{other}” already is."
+                raise InputError("region-twice", cause, "Change one of them, or leave one out.")
 
 
 def _twins(names: Sequence[str], matches: Mapping[str, Match]) -> dict[str, list[str]]:

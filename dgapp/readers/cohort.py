@@ -83,7 +83,8 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     y = target.values if target else None
     if target:
         lacking = np.isnan(target.values)
-        inclusion.leave_out_people(lacking, f"no {target.name}", why=_why(target_tables))
+        what = f"{target.genotyping.variant} genotype" if target.genotyping else target.name
+        inclusion.leave_out_people(lacking, f"no {what}", why=_why(target_tables))
     # Before the covariates, or a failed scan would be reported as a missing head size.
     for block, own_tables in zip(blocks, block_tables, strict=True):
         lacking = np.isnan(block.values).mean(axis=1) == 1
@@ -158,7 +159,12 @@ def _table_notices(roles: Sequence[tuple[str, Sequence[Table]]]) -> list[Notice]
     for role, tables in roles:
         for notice in (notice for table in tables for notice in table.notices):
             users.setdefault(notice, {})[role] = None
-    return [replace(n, cause=f"{listing(names)}: {n.cause}") for n, names in users.items()]
+    notices = [replace(n, cause=f"{listing(names)}: {n.cause}") for n, names in users.items()]
+    visits = {role: table.visit for role, tables in roles for table in tables if table.visit}
+    if len(set(map(fold, visits.values()))) > 1:
+        which = listing((f"{role} at {visit}" for role, visit in visits.items()), 14)
+        notices.append(Notice("different-visits", "warning", f"The visits differ: {which}."))
+    return notices
 
 
 def _why(tables: Sequence[Table]) -> dict[str, str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Covariate
-from dgapp.core.notice import InputError, Notice, counted, listing
+from dgapp.core.notice import InputError, Notice, counted, people_named
 from dgapp.core.provenance import Interval, JoinedTable
 from dgapp.core.sources import Participants
 from dgapp.readers.blocks import is_demographic
@@ -47,8 +47,9 @@ def joined_tables(
 ) -> Iterator[JoinedTable]:
     for role, tables in roles:
         for table in tables:
-            matched = int(diagnosed[roster.positions(table)].sum())
-            yield JoinedTable(role, table.file, table.visit, len(table.ids), matched)
+            usable = np.array([person not in table.dropped for person in table.ids])
+            matched = int(diagnosed[roster.positions(table)][usable].sum())
+            yield JoinedTable(role, table.file, table.visit, int(usable.sum()), matched)
 
 
 def intervals(
@@ -65,7 +66,7 @@ def intervals(
     for table, names in shared.items():
         try:
             if table.dates:
-                days[", ".join(names)] = roster.gather([(table, table.dates)], read_dates)[kept]
+                days[" / ".join(names)] = roster.gather([(table, table.dates)], read_dates)[kept]
         except InputError as error:
             cause = f"The days between measures are not shown. {error.notice.cause}"
             notices.append(replace(error.notice, severity="warning", cause=cause))
@@ -80,6 +81,8 @@ def intervals(
                     f"For {counted(late, 'person', 'people')}, more than a year lies between "
                     f"{first} and {second}."
                 )
-                ids = listing(np.array(roster.ids)[kept][np.abs(days[first] - days[second]) > YEAR])
+                ids = people_named(
+                    np.array(roster.ids)[kept][np.abs(days[first] - days[second]) > YEAR]
+                )
                 notices.append(Notice("far-apart", "warning", cause, details=ids))
     return found, notices

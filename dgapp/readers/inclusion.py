@@ -7,7 +7,7 @@ import numpy as np
 
 from dgapp.core.arrays import Mask
 from dgapp.core.cohort import Block
-from dgapp.core.notice import InputError, Notice, counted, listing
+from dgapp.core.notice import InputError, Notice, counted, listing, people_named
 from dgapp.core.provenance import FlowStep, LeftOut
 from dgapp.readers.identifiers import loose
 
@@ -46,7 +46,7 @@ class Inclusion:
                 "people-left-out",
                 "info" if expected or lost.size <= remaining / 9 else "warning",
                 f"Left out {counted(lost.size, 'person', 'people')} with {reason}.",
-                details=listing((self._ids[i] for i in lost.tolist()), most=20),
+                details=people_named([self._ids[i] for i in lost.tolist()]),
             )
         )
 

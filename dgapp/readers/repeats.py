@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dgapp.core.notice import InputError, Notice, counted, listing
+from dgapp.core.notice import InputError, Notice, counted, people_named
 from dgapp.readers import adni, quality
 from dgapp.readers.cells import Column, fold
 from dgapp.readers.dates import date_column, read_dates
@@ -73,7 +73,7 @@ def one_row_each(sheet: Sheet, layout: Layout, ids: Column, rule: str | None) ->
         f"{counted(len(people), 'person', 'people')} had several rows, and one was kept: "
         f"{', then '.join(dict.fromkeys(words for words in order if words in used))}."
     )
-    notice = Notice("repeated-rows", "info", cause, details=listing(people))
+    notice = Notice("repeated-rows", "info", cause, details=people_named(people))
     return sheet.where(i not in losers for i in range(len(sheet))).noting(notice)
 
 

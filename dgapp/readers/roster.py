@@ -97,7 +97,8 @@ class Roster:
                 raise InputError(
                     "no-shared-ids",
                     "A table has no participant IDs in common with the table of diagnoses.",
-                    "Check that the right ID columns are chosen, and that both write IDs alike.",
+                    "Check that the right ID columns are chosen, and that both write IDs alike. "
+                    "If it has samples' names, link it to a sample sheet.",
                     Place(table.file),
                     f"it has {listing(table.ids, 3) or 'none'}, but {first.file.name} has "
                     f"{listing(first.ids, 3) or 'none'}",

@@ -1,23 +1,25 @@
 """A table with one row for each participant, and how its rows are chosen."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, Place, counted, listing
+from dgapp.core.notice import InputError, Notice, Place, counted, listing, people_named
 from dgapp.core.sources import ANY_VISIT, BASELINE, DataFile
 from dgapp.readers import quality
-from dgapp.readers.cells import Column, fold, fold_label
+from dgapp.readers.cells import Column, fold, fold_label, letters
 from dgapp.readers.dates import date_column
 from dgapp.readers.files import Memo
 from dgapp.readers.formats import olink
 from dgapp.readers.formats.opening import open_sheet
-from dgapp.readers.identifiers import is_identifier
+from dgapp.readers.identifiers import is_identifier, recognise_id
 from dgapp.readers.layout import Layout, lay_out
 from dgapp.readers.long_format import widened
 from dgapp.readers.repeats import one_row_each
+from dgapp.readers.sheet import Sheet
 from dgapp.readers.visits import at_visit, visits_in
 
 _SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?")
@@ -77,6 +79,9 @@ class _Selection:
 
         layout = self._layout if visit else replace(self._layout, visit=None)
         sheet = one_row_each(self._sheet, layout, self._ids, file.repeats)
+        if partial := quality.ratings(sheet).count(quality.PARTIAL):
+            cause = f"Kept {counted(partial, 'row')} with a partial pass in quality control."
+            sheet = sheet.noting(Notice("partial-pass", "info", cause))
         if file.qc:
             sheet = quality.without_failed_parts(sheet)
         elif any(failed):
@@ -92,6 +97,7 @@ class _Selection:
             date_column(sheet),
             quality.rating_column(sheet),
         )
+        _refuse_people_twice(sheet, ids)
         records = {self._layout.visit, dates and dates.name, rating and rating.name}
         columns = [
             replace(column, aside=column.aside or "a visit, date or quality rating")
@@ -179,5 +185,21 @@ class _Selection:
         cause = f"Of {count:,} rows, kept the {len(self._sheet):,} {which}."
         if lost:
             cause += f" {counted(len(lost), 'person', 'people')} had none."
-        notice = Notice("rows-chosen", "info", cause, details=listing(lost))
+        notice = Notice("rows-chosen", "info", cause, details=people_named(lost))
         self._sheet = self._sheet.noting(notice)
+
+
+def _refuse_people_twice(sheet: Sheet, ids: Column) -> None:
+    """With a sample's ID as the ID, one person's samples would pass for different people."""
+    position = recognise_id(sheet.names)
+    people = ids if position is None else sheet.columns[position]
+    counts = Counter(filter(None, people.cells))
+    if people is not ids and letters(people.name) != "id" and 5 <= len(counts) < counts.total():
+        raise InputError(
+            "same-person-twice",
+            f"Several rows have the same {people.name}, and one person must not count as several.",
+            f"Choose {people.name} as the ID, and one visit. To join a table that has only "
+            "samples' names, link it to a sample sheet.",
+            people.place(),
+            f"“{counts.most_common(1)[0][0]}” is there {max(counts.values())} times",
+        )

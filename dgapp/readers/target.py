@@ -28,6 +28,7 @@ from dgapp.readers.table import Table
 
 LOWEST_CALL_RATE = 0.95
 LOWEST_EQUILIBRIUM_P = 0.001
+_MARKS = {("rs429358", "C"): "ε4", ("rs7412", "T"): "ε2"}
 _CODED = {"additive": "count", "dominant": "carrier", "recessive": "homozygote"}
 
 
@@ -168,7 +169,7 @@ def _is_allele_count(target: Target, column: Column, values: Floats) -> bool:
         raise InputError(
             "not-genotypes",
             f"{column.name} holds plain numbers, which do not say which allele they count.",
-            "Use them as they are, or choose a column of genotypes.",
+            "Use them as they are, with additive coding, or choose a column of genotypes.",
             column.place(),
         )
     whole = possible and {*known.tolist()} == {0, 1, 2}
@@ -214,6 +215,8 @@ def _remarks(target: Target, column: str, variant: Variant, found: Genotyping) -
         f"Read “{column}” as genotypes. The target is {meaning[target.coding]}, "
         f"whose frequency is {everyone.frequency:.3f}."
     )
+    if marks := _MARKS.get((found.variant, found.allele)):
+        cause += f" It marks APOE {marks}."
     yield Notice("genotypes", "info", cause)
     if not variant.autosomal:
         cause = "This variant is on a sex chromosome or mitochondrial. One allele counts as two."

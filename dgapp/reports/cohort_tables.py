@@ -36,7 +36,9 @@ def participant_table(cohort: Cohort) -> TextTable:
     members.append(np.ones(len(cohort), dtype=bool))
     columns = {each.name: each for each in (*cohort.descriptors, *cohort.covariates)}
     if cohort.target is not None:
-        columns[cohort.target_name] = Covariate(cohort.target_name, cohort.target)
+        either = cohort.genotyping and cohort.target_name.endswith(("carrier", "homozygote"))
+        levels = ("No", "Yes") if either else ()
+        columns[cohort.target_name] = Covariate(cohort.target_name, cohort.target, levels)
     rows = [("People", *(f"{group.sum():,}" for group in members))]
     for column in columns.values():
         rows += _described(column, [column.values[group] for group in members])
@@ -118,7 +120,7 @@ def interval_table(cohort: Cohort) -> TextTable:
         )
         for each in cohort.intervals
     ]
-    columns = ("Between", "And", "People", "Median days", "Most days", "Over a year")
+    columns = ("Between", "And", "People", "Median", "Longest", "Over a year")
     return TextTable("Days between the measures", columns, rows, text_columns=2)
 
 

@@ -25,7 +25,7 @@ def headline(result: Result) -> str:
         * (not result.chosen.converged),
         "The published protocol can show links that are not there." * result.analysis.as_published,
     )
-    link = [_top(result), _separation(result)] if found_a_link(result) else []
+    link = [_carriers(result), _top(result), _separation(result)] if found_a_link(result) else []
     return " ".join(filter(None, (*before, _finding(result), *link, _limits(result))))
 
 
@@ -67,6 +67,22 @@ def _finding(result: Result) -> str:
     return (
         f"{text}, but it may only reflect that both differ by diagnosis: no further link was found "
         f"among people with the same diagnosis ({evidence_within})."
+    )
+
+
+def _carriers(result: Result) -> str:
+    """The first sentence names every block, though the link may lie in only some."""
+    if isinstance(result, CanonicalResult):
+        return ""
+    alone = zip(result.cohort.blocks, result.chosen.per_block, strict=False)
+    shows = {block.name: own.p_value <= LEVEL and own.r.mean() > 0 for block, own in alone}
+    if all(shows.values()) or len(shows) < 2:
+        return ""
+    names = [name for name in shows if shows[name]]
+    return (
+        f"Block by block, it shows only in {listing(names)}."
+        if names
+        else "No block shows it alone."
     )
 
 

@@ -24,7 +24,10 @@ class CohortView(QTabWidget):
         self.addTab(_stacked(*map(titled_table, tables)), "Table 1")
         tables = [cohort_tables.block_table(cohort)]
         tables += [cohort_tables.interval_table(cohort)] if cohort.intervals else []
-        self.addTab(_stacked(*map(titled_table, tables)), "Measures")
+        self.addTab(
+            _stacked(*map(titled_table, tables)),
+            "Measures and dates" if cohort.intervals else "Measures",
+        )
 
         gaps = sum(int(np.isnan(block.values).sum()) for block in cohort.blocks)
         outliers = private_tables.outlier_table(cohort)
@@ -42,9 +45,9 @@ def _people(cohort: Cohort) -> QWidget:
     warnings = [notice for notice in cohort.notices if notice.severity != "info"]
     heading = label(f"{counted(len(warnings), 'warning')} to read", "heading")
     counts = _stacked(
+        titled_table(cohort_tables.flow_table(cohort)),
         *[column(heading, *notice_labels(warnings))] * bool(warnings),
         titled_table(private_tables.matching_table(cohort)),
-        titled_table(cohort_tables.flow_table(cohort)),
     )
     if not cohort.left_out:
         return counts

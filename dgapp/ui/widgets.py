@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from dgapp.core.notice import Notice
 
 Part = QWidget | QLayout | None  # None is a stretch
+_NO_FAULTS = ("incomplete", "cancelled", "unknown-sides")
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
@@ -127,3 +128,6 @@ class ProblemBanner(QLabel):
         self.notice = notice
         self.setText(notice_text(notice) if notice else "")
         self.setVisible(notice is not None)
+        asking = notice and (notice.code.startswith("which-") or notice.code in _NO_FAULTS)
+        self.setProperty("role", "warning" if asking else "error")
+        self.style().polish(self)

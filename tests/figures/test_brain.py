@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from dgapp import workflow
-from dgapp.atlases.atlas import ATLASES, DESIKAN
+from dgapp.atlases.atlas import DESIKAN, atlases_with
 from dgapp.core.monitor import Monitor
 from dgapp.figures.brain import BrainFigure
 from dgapp.figures.weight_maps import WeightMap, weight_maps
@@ -32,7 +32,7 @@ def assert_drawn_on(figure, atlas, regions):
 )
 def test_a_weight_is_drawn_on_its_region_and_its_side(make_widget, column, weight, side):
     region = match_features([column])[0].region
-    atlas, figure = ATLASES[region.atlas], make_widget(BrainFigure(), 900, 450)
+    atlas, figure = atlases_with(())[region.atlas], make_widget(BrainFigure(), 900, 450)
     figure.show_weights(WeightMap("", atlas, {region: weight}, signed=True), "")
     figure.move_to(atlas.centre(region))
     assert_drawn_on(figure, atlas, [region])

@@ -49,7 +49,7 @@ def test_the_description_of_the_cohort(adni):
         "21": "No Volume data: no row at the visit “baseline”",
         "22": "No Volume data: failed quality control",
         "23": "No Amyloid data: no row with TRACER FBP",
-        "24": "No APOE ε4 count",
+        "24": "No APOE genotype",
     }
     assert [row[:4] for row in interval_table(cohort).rows] == [
         ("The diagnosis", "Volume", "56", "20"),
@@ -77,7 +77,7 @@ def test_the_participants_visit_holds_for_every_table(adni):
     np.testing.assert_allclose(cohort.blocks[0].values, 4 * adni.mri[names(cohort.blocks[0])][kept])
     years = (adni.dates - pd.DatetimeIndex(adni.births)).days / 365.25
     np.testing.assert_allclose(cohort.covariates[0].values, years[kept] + 1, atol=0.01)
-    assert "far-apart" in codes(cohort.notices)
+    assert {"far-apart", "different-visits"} <= set(codes(cohort.notices))
 
 
 def test_tracers_are_not_mixed_unless_that_is_asked(adni):

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from dgapp.core.notice import InputError
-from tests.support import Files, codes, load, run
+from dgapp.reports.headline import headline
+from tests.support import Files, codes, load, refused, run
 
 
 @pytest.fixture
@@ -237,3 +238,18 @@ def test_two_spellings_of_the_thalamus_are_one_region(files):
     block = files.read().blocks[0]
     assert [feature.label for feature in block.features[8:]] == ["Left thalamus"]
     np.testing.assert_array_equal(block.values[:, 8], volumes)
+
+
+def test_a_correction_may_not_take_another_columns_region(files):
+    with refused("region-twice", "Amygdala_L", "Hippocampus_L"):
+        files.read(vbm='regions = { Amygdala_L = "Hippocampus_L" }')
+
+
+def test_a_feature_that_is_no_region_is_analysed_and_the_headline_names_its_block(tmp_path):
+    files = Files(tmp_path, n=200)
+    files.vbm = files.vbm.rename(columns={"Hippocampus_L": "<b>tau</b>"})
+    files.fdg.iloc[:, 1:] = np.random.default_rng(0).normal(size=(200, 8))
+    result = run(files.read(), guidance=10)
+    top = result.selected[0].feature
+    assert (top.label, top.region) == ("<b>tau</b>", None)
+    assert "it shows only in VBM." in headline(result)

@@ -203,3 +203,9 @@ def test_a_flag_called_patient_is_no_id_and_a_minus_can_be_a_group(read):
         "ID,Patient,amyloid\n" + "".join(f"s{i},{i % 2},{'+-'[i % 2]}\n" for i in range(6))
     )
     assert (table.ids[0], values_of(table, "amyloid")[:2]) == ("s0", ["+", "-"])
+
+
+def test_one_persons_samples_never_pass_for_several_people(read):
+    text = "Subject,SampleID,a\n" + "".join(f"p{i // 2},tube{i},{i}\n" for i in range(12))
+    with refused("same-person-twice", "Subject", "2 times"):
+        read(text, id="SampleID")

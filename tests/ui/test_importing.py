@@ -121,6 +121,8 @@ def test_a_variant_is_found_and_coded(user, tmp_path):
     assert page.allele.value == "G"
     user.select(page.allele, "A")
     user.select(page.coding, "Recessive")
+    user.type(page.search, "rs7")
+    user.click(page.find_button)
     advance(user)
     user.drop(tmp_path / "vbm.csv")
     advance(user, 2)
@@ -222,6 +224,7 @@ def test_reading_images_shows_progress_and_can_be_cancelled(user, tmp_path, scan
     assert len(seen) == 1
     assert seen[0] is not threading.main_thread()
     advance(user)
+    assert wizard.blocks.editors[0].images.isVisible()
 
 
 def test_results_are_drawn_on_an_own_atlas(user, tmp_path, monkeypatch):
@@ -255,3 +258,16 @@ def test_the_data_page_lists_missing_values_and_outliers(user, tmp_path):
     assert shown["Missing values"].rows == [("FDG", "Right amygdala", "2", "2.2%")]
     assert shown["Outliers"].rows[0][:3] == ("s005", "VBM", "Left amygdala")
     assert [row[0] for row in shown["Participants"].rows[:3]] == ["People", "Age", "SEX: F"]
+
+
+def test_the_participants_table_serves_as_the_sample_sheet(user, tmp_path):
+    files = Files(tmp_path)
+    files.people["SampleID"] = files.vbm["RID"] = [f"tube{i}" for i in range(90)]
+    files.vbm = files.vbm.rename(columns={"RID": "SampleID"})[::-1]
+    files.write()
+    start(user, tmp_path / "people.csv")
+    advance(user, 2)
+    user.drop(tmp_path / "vbm.csv")
+    advance(user, 2)
+    (block,) = finish(user, tmp_path).blocks
+    np.testing.assert_array_equal(block.values, files.truth.blocks[0].values)

@@ -40,7 +40,7 @@ _sheets: Memo[Sheet] = Memo(8)
 def stats_files(path: Path) -> list[Path]:
     """Those of one subject's folder, or of every subject in a folder."""
     if not path.is_dir():
-        return [path] * (path.suffix == ".stats")
+        return [path] * (path.suffix.lower() == ".stats")
     patterns = ("*.stats", "*/*.stats", "*/stats/*.stats")
     found = (file for pattern in patterns for file in path.glob(pattern))
     return sorted(
@@ -101,7 +101,8 @@ def read_stats(file: Path) -> dict[str, str]:
         raise InputError("not-stats", cause, "Run FreeSurfer's statistics again.", Place(file))
     lines = [line.split() for line in text.splitlines() if line.strip() and line[0] != "#"]
     stated = re.search(r"^# NRows (\d+)", text, re.MULTILINE)
-    if not lines or text[-1] != "\n" or (stated and int(stated[1]) != len(lines)):
+    cut = text[-1] != "\n" and names[-1] in (*_CORTICAL, "StructName", "Volume_mm3")
+    if not lines or cut or (stated and int(stated[1]) != len(lines)):
         raise damaged(file, "its table of regions is incomplete")
 
     hemisphere = re.search(r"^# hemi ([lr]h)", text, re.MULTILINE)

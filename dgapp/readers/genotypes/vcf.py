@@ -21,7 +21,7 @@ def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[C
     header = next((line for _, line in lines if not line.startswith(b"##")), b"")
     if not header.startswith(b"#CHROM"):
         raise wrong_kind(file, "a whole VCF file", "it has no #CHROM line of column names")
-    samples = text(header).rstrip("\r\n").split("\t")[_FIXED:]
+    samples = text(header).rstrip().split("\t")[_FIXED:]
     if not samples:
         raise wrong_kind(file, "a VCF file of genotypes", "it has no samples")
 
@@ -47,7 +47,7 @@ def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[C
 
 
 def _fields(file: Path, number: int, line: bytes, samples: int) -> list[str]:
-    fields = text(line).rstrip("\r\n").split("\t")
+    fields = text(line).rstrip().split("\t")
     # With no end of line, only a last entry as long as any other is known to be whole.
     whole = line.endswith(b"\n") or len(fields[-1]) >= max(map(len, fields[_FIXED:]), default=0)
     if len(fields) != _FIXED + samples or not fields[1].isdigit() or not whole:

@@ -51,12 +51,25 @@ def lay_out_images(
     }
     rows = [0] * len(files)
     sheet = Sheet(file.path, [Column(name, each, file.path, rows) for name, each in cells.items()])
-    skipped = [each for each in files if {each.name, skip_name(file, each)} & {*block.images.skip}]
+    skipped = [each for each in files if _is_skipped(file, block, each)]
     if skipped:
         cause = f"Left out {counted(len(skipped), 'image')}, as asked."
         notice = Notice("skipped-images", "info", cause, details=listing(s.name for s in skipped))
         sheet = sheet.where(each not in skipped for each in files).noting(notice)
     return lay_out(sheet, file, monitor)
+
+
+def _skipped(file: DataFile, block: BlockSource, known: Collection[str]) -> dict[str, str]:
+    if not block.images.skip:
+        return {}
+    files = series.choose_series(file.path, find_images(file), block.images.pattern)
+    people = zip(image_ids(files, known), files, strict=True)
+    chosen = (person for person, each in people if _is_skipped(file, block, each))
+    return {person.partition("_ses-")[0]: "the image was left out by hand" for person in chosen}
+
+
+def _is_skipped(file: DataFile, block: BlockSource, image: Path) -> bool:
+    return not {image.name, skip_name(file, image)}.isdisjoint(block.images.skip)
 
 
 def skip_name(file: DataFile, image: Path) -> str:
@@ -91,6 +104,8 @@ def read_images(
         (*table.notices, *notices),
         table.visit,
         table.dates,
-        table.dropped | dict.fromkeys(problems, "the image could not be used"),
+        _skipped(file, block, known)
+        | table.dropped
+        | dict.fromkeys(problems, "the image could not be used"),
         found,
     )

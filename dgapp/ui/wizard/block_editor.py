@@ -46,6 +46,11 @@ class BlockEditor(QWidget):
     def read(self, visit: str | None, people: Sequence[str]) -> None:
         raise NotImplementedError
 
+    def follow_the_study_visit(self) -> None:
+        self.draft = self.draft.changed(
+            files=tuple(f.changed(visit=None) for f in self.draft.files)
+        )
+
     def block(self) -> BlockSource:
         if not (name := self.name.text().strip()):
             raise incomplete("A block has no name.", "Type one.")

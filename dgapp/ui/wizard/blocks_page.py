@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabWidget
 from dgapp.core.cohort import SIDES, Side
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
-from dgapp.core.sources import BlockSource, DataFile, Source
+from dgapp.core.sources import BASELINE, BlockSource, DataFile, Source
 from dgapp.core.study import MAX_BLOCKS, Study
 from dgapp.readers.blocks import read_block
 from dgapp.readers.cohort import columns_in_use
@@ -37,6 +37,7 @@ class BlocksPage(Page):
         """With no target, the blocks go on two sides."""
         super().__init__()
         self._participants, self._target = participants, target
+        self._visit = participants.visit or BASELINE
         self.editors: list[BlockEditor] = []
         self.tabs, self._stack = QTabWidget(), QStackedWidget()
         hint = (
@@ -54,7 +55,8 @@ class BlocksPage(Page):
         self.lay_out(
             "Measures",
             "Each kind of measure is a block: grey matter, FDG-PET, cortical thickness, proteins. "
-            + "The link is sought between side X (usually imaging) and side Y." * (target is None),
+            + "The link is sought between side X (usually imaging) and side Y." * (target is None)
+            + " For two blocks from one table, add it twice. Each column can be in only one.",
             column(row(self.add_button, self.folder_button, None, self.remove_button), self._stack),
         )
         for block, side in zip(earlier.blocks, earlier.sides, strict=True) if earlier else ():
@@ -62,15 +64,20 @@ class BlocksPage(Page):
         self._show_tabs()
 
     def initializePage(self) -> None:
+        """A block's own visit was chosen to go with the study's, so it does not outlast that."""
+        visit = self._participants.visit or BASELINE
+        for editor in self.editors if visit != self._visit else ():
+            editor.follow_the_study_visit()
+        self._visit = visit
         self.refresh()
 
     def add_files(self, paths: Sequence[Path]) -> None:
         names = [editor.name.text() for editor in self.editors]
         measures = [(path, each.draft.measure) for each in self.editors for path in each.paths]
         with self.reporting():
-            guess = partial(guesses.guess_blocks, paths, names, measures)
+            guess = partial(guesses.guess_blocks, paths, names, measures, self._participants.tables)
             for found in wait_for(self, "Reading the measures", guess):
-                files = tuple(DataFile(path=path) for path in found.paths)
+                files = tuple(DataFile(path=path, samples=found.samples) for path in found.paths)
                 block = BlockSource(
                     name=found.name, files=files, measure=found.measure, side=self._side_for(found)
                 )

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit
 
 from dgapp import workflow
+from dgapp.analysis.checks import check_cohort
 from dgapp.core.study import Study
 from dgapp.ui.cohort_view import CohortView
 from dgapp.ui.waiting import wait_for
@@ -32,5 +33,6 @@ class CheckPage(Page):
 
     def read(self) -> None:
         self.view.show_cohort(None)
-        load = partial(workflow.load, self._study())
-        self.view.show_cohort(wait_for(self, "Joining the tables", load))
+        cohort = wait_for(self, "Joining the tables", partial(workflow.read, self._study()))
+        self.view.show_cohort(cohort)  # even if it is unfit, since who was lost may show why
+        wait_for(self, "Checking the data", lambda _: check_cohort(cohort))

@@ -44,6 +44,7 @@ class Choice(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(width)
         self.setMaxVisibleItems(20)
+        self.setStyleSheet("combobox-popup: 0")  # else Fusion's list takes the whole screen
         self.activated.connect(lambda: chosen(self.value))
 
     @property

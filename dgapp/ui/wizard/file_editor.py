@@ -1,5 +1,6 @@
 """One file in the wizard: how it is read, and a preview of what that gives."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -109,7 +110,7 @@ class FileEditor(QWidget):
             counts = Counter(filter(None, tracer.cells))
             if len(counts) > 1:
                 keep = {tracer.name: (counts.most_common(1)[0][0],)}
-                self.options.file = self.file.changed(keep=keep | self.file.keep)
+                self.options.state(keep=keep | self.file.keep)
         self._choose_tracer = False
 
     def _show_preview(self) -> None:
@@ -129,7 +130,13 @@ class FileEditor(QWidget):
         self.every_row.setVisible(bool(chosen))
         self.caption.setText(caption)
         columns = columns[:_PREVIEW_COLUMNS]
-        records = list(zip(*(each.cells[:_PREVIEW_ROWS] for each in columns), strict=True))
+        records = list(
+            zip(*(map(_short, each.cells[:_PREVIEW_ROWS]) for each in columns), strict=True)
+        )
         preview = TextTable("Preview", [each.name for each in columns], records, "", len(columns))
         if preview != self.preview.table:
             self.preview.show_table(preview, stretch=False)
+
+
+def _short(cell: str) -> str:
+    return re.sub(r"^(-?\d+[.,]0*\d{4})\d{3,}$", r"\1…", cell)

@@ -46,7 +46,8 @@ class FileOptions(QWidget):
         self.missing.setToolTip("Empty cells, NA and n/a always do. Put semicolons between others.")
         self.samples.setToolTip("A table that says whose each sample is, and from which visit.")
 
-        self._sheet, self._visit = captioned("Sheet:", self.sheet), captioned("Visit:", self.visit)
+        part = "Parcellation:" if file.path.is_dir() else "Sheet:"
+        self._sheet, self._visit = captioned(part, self.sheet), captioned("Visit:", self.visit)
         self._keep = captioned("Only rows where", self.keep_column, label("is"), self.keep_value)
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
@@ -77,6 +78,10 @@ class FileOptions(QWidget):
     def count_as_missing(self, value: str) -> None:
         self.file = self.file.changed(missing=(*self.file.missing, value))
         self.missing.setText("; ".join(self.file.missing))
+
+    def state(self, **keys: object) -> None:
+        """A choice that the wizard makes for the user, who sees it at the next reading."""
+        self.file = self.file.changed(**keys)
 
     def reveal(self) -> None:
         self.more.setChecked(True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -12,8 +12,10 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
 from dgapp.core.sources import BASELINE, DataFile
 from dgapp.readers.cells import letters
+from dgapp.readers.identifiers import loose
 from dgapp.readers.images.image_table import holds_images
 from dgapp.readers.images.series import is_image
+from dgapp.readers.table import Table
 from dgapp.ui.wizard.file_editor import lay_out_table
 
 _DIAGNOSIS = ("diagnosis", "dx", "dxgroup", "researchgroup", "group", "class", "status")
@@ -28,6 +30,7 @@ class BlockGuess:
     paths: list[Path]
     imaging: bool
     measure: str | None = None
+    samples: Path | None = None
 
 
 def diagnosis_column(names: Iterable[str], visit: str | None) -> str | None:
@@ -41,6 +44,7 @@ def guess_blocks(
     paths: Sequence[Path],
     names: Collection[str],
     measures: Collection[tuple[Path, str | None]],
+    people: Sequence[Table],
     monitor: Monitor,
 ) -> list[BlockGuess]:
     """Imaging first. `names` and `measures` are those of the blocks that exist."""
@@ -54,8 +58,27 @@ def guess_blocks(
                 copy += 1
                 unique = f"{guess.name} {copy}"
             taken.add(unique.casefold())
-            guesses.append(BlockGuess(unique, guess.paths, guess.imaging, guess.measure))
+            guesses.append(
+                replace(guess, name=unique, samples=_sample_sheet(group[0], people, monitor))
+            )
     return sorted(guesses, key=lambda guess: not guess.imaging)
+
+
+def _sample_sheet(path: Path, people: Sequence[Table], monitor: Monitor) -> Path | None:
+    """The participants' own table, if it names the samples by which this one goes."""
+    try:
+        layout = lay_out_table(DataFile(path=path), monitor)
+    except InputError:
+        return None
+    if not layout.id or not letters(layout.id).startswith("sample"):
+        return None
+    samples = set(map(loose, set(layout.sheet.column(layout.id).cells)))
+    for table in people:
+        for column in table.columns:
+            named = letters(column.name).startswith("sample")
+            if named and not samples.isdisjoint(map(loose, filter(None, column.cells))):
+                return table.file
+    return None
 
 
 def _split(

@@ -1,5 +1,6 @@
 """A block that comes from a folder of images."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -83,14 +84,14 @@ class ImageBlock(BlockEditor):
         return block.changed(images=images, atlas=None if block.own_atlas else self.atlas.value)
 
     def read(self, visit: str | None, people: Sequence[str]) -> None:
-        selected = max(0, self.images.currentRow())
+        selected = self.images.currentRow()
         self.tables, self._files = [], []
         self.images.setRowCount(0)
         self.summary.clear()
         block = super().block()
         (file,), stage = block.files, f"Looking through {block.files[0].path.name}"
         found = wait_for(self, stage, lambda _: series.series_in(image_table.find_images(file)))
-        options = {f"{name}  ({counted(len(found[name]), 'image')})": name for name in found}
+        options = {_describe(name, len(found[name])): name for name in found}
         if (pattern := block.images.pattern) and pattern not in found:
             options[pattern] = pattern
         self.series.offer(options, pattern, *(found if len(found) == 1 else ()))
@@ -110,7 +111,8 @@ class ImageBlock(BlockEditor):
         self.tables, scans = [table], table.extraction.scans if table.extraction else []
         self._show_orientation(any(s.problem and s.problem.code == "unknown-sides" for s in scans))
         self._show_scans(dict(zip(table.ids, scans, strict=True)))
-        self.images.setCurrentCell(min(selected, len(self._files) - 1), 1)
+        first = len(block.images.skip) + sum(bool(scan.problem) for scan in scans)
+        self.images.setCurrentCell(selected if 0 <= selected < len(self._files) else first, 1)
 
     def _chosen_atlas(self) -> Atlas:
         keys = self.draft.atlas, self.draft.own_atlas
@@ -154,11 +156,14 @@ class ImageBlock(BlockEditor):
             self._notes.insert(0, "Left out by you.")
         controls.fill(self.images, rows)
         self.images.setColumnWidth(0, min(190, self.images.columnWidth(0)))
-        bad = sum(bool(scan.problem) for scan in scans.values())
-        doubtful = sum(bool(scan.doubts) for scan in scans.values())
+        self._summarise()
+
+    def _summarise(self) -> None:
+        ticks = [self.images.item(i, 0) for i in range(len(self._files))]
+        notes = [n for tick, n in zip(ticks, self._notes, strict=True) if tick and is_ticked(tick)]
         self.summary.setText(
-            f"{counted(len(scans) - bad, 'image')} measured. {doubtful:,} flagged, and {bad:,} "
-            "could not be used."
+            f"Using {len(notes):,} of {counted(len(ticks), 'image')}, {sum(map(bool, notes)):,} of "
+            "them flagged. Select one to see it."
         )
 
     def _show_image(self) -> None:
@@ -184,6 +189,7 @@ class ImageBlock(BlockEditor):
         others = tuple(each for each in self.draft.images.skip if each != name)
         images = self.draft.images.changed(skip=others if is_ticked(item) else (*others, name))
         self.draft = self.draft.changed(images=images)
+        self._summarise()
 
     def _choose_visit(self, visit: str) -> None:
         self._set(files=(self.draft.files[0].changed(visit=visit),))
@@ -200,3 +206,14 @@ class ImageBlock(BlockEditor):
 
     def _set_images(self, **keys: object) -> None:
         self._set(images=self.draft.images.changed(**keys))
+
+
+def _describe(pattern: str, count: int) -> str:
+    """What SPM's and CAT12's letters mean."""
+    found = re.fullmatch(r"(s\d*)?(m0?)?(w)?r?[cp]([123])\*", pattern)
+    words = [counted(count, "image")]
+    if found:
+        words.append({"1": "grey matter", "2": "white matter", "3": "CSF"}[found[4]])
+        words.append("normalised" if found[3] else "native space, cannot be used")
+        words += ["modulated"] * bool(found[2]) + ["smoothed"] * bool(found[1])
+    return f"{pattern}  ({', '.join(words)})"

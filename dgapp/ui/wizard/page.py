@@ -55,10 +55,11 @@ class Page(QWizardPage):
         """Raise an `InputError` unless the user may go on."""
 
     def validatePage(self) -> bool:
+        unseen = self.problem.notice is _CANCELLED  # then the user gets to see it first
         with self.reporting():
             self.read()
             self.check()
-        return self.problem.notice is None
+        return self.problem.notice is None and not unseen
 
     def cleanupPage(self) -> None:
         """Back loses nothing."""

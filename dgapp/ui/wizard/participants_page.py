@@ -65,7 +65,8 @@ class ParticipantsPage(Page):
         self.diagnosis.offer(())
         tables = self.picker.read(self.visit)
         names = list(by_name(tables))
-        guess = guesses.diagnosis_column(names, self.visit)
+        usable = [column.name for table in tables for column in table.columns if not column.aside]
+        guess = guesses.diagnosis_column(usable, self.visit)
         self.diagnosis.offer(names, self._column, guess)
         if name := self.diagnosis.value:
             labels = read_diagnosis(Roster(tables), find(name, tables), {})

@@ -138,6 +138,10 @@ class TableBlock(BlockEditor):
             return block.changed(columns=tuple(ticked), exclude=())
         return block.changed(exclude=tuple(unticked))
 
+    def follow_the_study_visit(self) -> None:
+        for editor in self.picker.editors:
+            editor.options.state(visit=None)
+
     def shares_a_sheet(self, other: "TableBlock") -> bool:
         """Two sheets of a workbook, or two kinds of row, may well have the same column names."""
 

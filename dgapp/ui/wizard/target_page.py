@@ -25,6 +25,10 @@ from dgapp.ui.wizard.page import Page, incomplete
 from dgapp.ui.wizard.participants_page import ParticipantsPage
 from dgapp.ui.wizard.source_picker import SourcePicker
 
+_HINT = (
+    "Choose the target above, or find it by name. If the genotypes are in another file, such as "
+    "ADNI's APOERES, drop it here or press “Use another file…”."
+)
 _CODINGS = {
     "Additive: 0, 1 or 2 copies": "additive",
     "Dominant: carrier or not": "dominant",
@@ -94,9 +98,11 @@ class TargetPage(Page):
         if paths:
             self.picker.clear()
             self.picker.add_paths([main_file(path) for path in paths])
-            self._own_files, self._column, self._allele = True, None, None
+            self._own_files, self._allele = True, None
+            before = variant_named(self._column or "")
+            self._column = before.rsid if before and before.rsid else None
             # Most come for APOE. If the file lacks it, its first variants are offered.
-            self._query, self._guess = "", APOE_E4
+            self._query, self._guess = "", self._column or APOE_E4
             self.search.clear()
             self.dosage.setChecked(False)
             self.refresh()
@@ -147,6 +153,8 @@ class TargetPage(Page):
             only = names[0] if len(names) == 1 and self._query else None
             stated = self._column and self._name_of(self._column, tables)
             self.column.offer(names, stated, only, guess_target(tables))
+            if self.column.value not in (None, stated):
+                self._column, self._allele = self.column.value, None
         else:
             # A guess is tried once, so that cancelling a long search does not start it again.
             guess, self._guess = self._guess, ""
@@ -156,7 +164,8 @@ class TargetPage(Page):
             options = _variants(tables)
             only = next(iter(options.values())) if len(options) == 1 else None
             self.column.offer(options, self._column, only)
-            self._column = self.column.value
+            if self.column.value not in (None, self._column):
+                self._column, self._allele = self.column.value, None
         if self._query and not self.column.count():
             find_target(self._query, tables)  # to say what is wrong
         return tables
@@ -193,7 +202,7 @@ class TargetPage(Page):
         codes = {notice.code for notice in found.notices} if found else set()
         self.dosage.setVisible(self.dosage.isChecked() or "has-dosages" in codes)
         if found is None:
-            hint = "Choose the target above, or find it by name." if self.column.count() else ""
+            hint = _HINT if self.column.count() else ""
             self.summary.setWidget(panel(column(label(hint * (not problem), "muted"), None)))
         elif found.genotyping:
             table = titled_table(genotype_table(found.genotyping))
@@ -204,14 +213,14 @@ class TargetPage(Page):
 
     def _find(self) -> None:
         self._query = self.search.text().strip()
-        self._choose_column(None)
+        self.refresh()
 
     def _files_edited(self) -> None:
         self._own_files = True
         self.refresh()
 
-    def _choose_column(self, name: str | None) -> None:
-        self._column, self._allele, self._coding = name, None, "additive"
+    def _choose_column(self, name: str) -> None:
+        self._column, self._allele = name, None
         self.refresh()
 
     def _choose_allele(self, allele: str) -> None:
