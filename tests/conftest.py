@@ -38,9 +38,10 @@ def make_widget(qapp):
     """Shows a widget, and destroys it before the next test, as pyqtgraph needs."""
     from PySide6.QtCore import QEvent
 
+    from dgapp.figures import style
     from dgapp.ui.theme import apply_theme
 
-    if not qapp.styleSheet():
+    if not qapp.styleSheet() or style.theme.dark:
         apply_theme(qapp)
     widgets = []
 

@@ -15,12 +15,12 @@ ROOT = Path(__file__).resolve().parents[1]
 UV = os.environ.get("UV") or shutil.which("uv")  # `uv run` sets the variable
 
 DRAW = """
-from dgapp.atlases.atlas import ATLASES
+from dgapp.atlases.atlas import atlases_with
 from dgapp.core.resources import RESOURCES
 from dgapp.examples.catalogue import EXAMPLES
 import dgapp.ui.application
 assert "site-packages" in RESOURCES.parts
-assert all(a.volume.voxels.any() and a.template.voxels.any() for a in ATLASES.values())
+assert all(a.volume.voxels.any() and a.template.voxels.any() for a in atlases_with(()).values())
 assert all("study.toml" in example.files() for example in EXAMPLES)
 """
 

@@ -16,6 +16,7 @@ from dgapp.analysis.preprocessing import adjusted_beforehand
 from dgapp.analysis.regression import fitting as regression
 from dgapp.analysis.regression import performance as regression_performance
 from dgapp.analysis.regression.explained import explained_variance
+from dgapp.analysis.separation import prediction_rocs
 from dgapp.analysis.training import Training
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS, Method
@@ -71,8 +72,19 @@ def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -
     outcomes, mean_only, flawless = regression_performance.summarise(outer, fits)
     notices = (*cohort.notices, *notices, *remarks.on_outcomes(cohort, analysis, folds, outcomes))
     explained = explained_variance(data, outcomes[methods.index(METHODS[analysis.method])])
+    predictions = [fit[METHODS[analysis.method]].predictions.mean(axis=1) for fit in fits[:FOLDS]]
+    rocs = tuple(prediction_rocs(outer, predictions))
     return RegressionResult(
-        title, analysis, cohort, folds, tuple(outcomes), flawless, notices, mean_only, explained
+        title,
+        analysis,
+        cohort,
+        folds,
+        tuple(outcomes),
+        flawless,
+        notices,
+        mean_only,
+        explained,
+        rocs,
     )
 
 

@@ -78,6 +78,11 @@ class Split:
             self.x_train.append(fitted.apply(block.values[train], design[train]))
             self.x_test.append(fitted.apply(block.values[test], design[test]))
 
+    def loadings(self, block: int, score: Floats) -> Floats:
+        """Each feature's correlation with a score of the training rows. Zero if one is constant."""
+        features, centred = self.x_train[block], score[:, None] - score.mean()
+        return unit_columns(features, features).T @ unit_columns(centred, score[:, None])[:, 0]
+
     def in_cohort_order(self, train: Floats, test: Floats) -> Floats:
         return np.concatenate([train, test])[np.argsort(np.concatenate([self.train, self.test]))]
 

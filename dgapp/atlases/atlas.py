@@ -3,13 +3,13 @@
 import csv
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import nibabel as nib
 import numpy as np
 
 from dgapp.atlases import labels
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.regions import Parcellation, Region, Volume
 from dgapp.core.resources import RESOURCES
 
@@ -56,8 +56,19 @@ class Atlas:
 
     def centre(self, region: Region) -> Floats:
         """The region's voxel nearest to its centroid, which for a curved region lies outside it."""
-        positions = self.volume.positions(self.volume.voxels == region.index)
+        positions = self.positions(region)
         return positions[np.argmin(((positions - positions.mean(axis=0)) ** 2).sum(axis=1))]
+
+    def positions(self, region: Region) -> Floats:
+        """Its voxels, in mm."""
+        labels, voxels = self.labelled
+        return self.volume.origin + self.volume.spacing * voxels[labels == region.index]
+
+    @cached_property
+    def labelled(self) -> tuple[Ints, Ints]:
+        """The label and the indices of each voxel that has one."""
+        inside = self.volume.voxels > 0
+        return self.volume.voxels[inside].astype(np.intp), np.argwhere(inside)
 
 
 def _regions(key: str, table: str, label: Callable[[str], str]) -> tuple[Region, ...]:
@@ -82,6 +93,7 @@ DESIKAN = Atlas(
 )
 
 
+@lru_cache(maxsize=8)
 def own_atlas(own: Parcellation) -> Atlas:
     return Atlas(own.key, own.title, own.regions, lambda: own.volume)
 

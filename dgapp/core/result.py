@@ -23,6 +23,7 @@ class Tuning:
     guidance: Floats
     sparsity: Floats
     scores: Floats
+    chosen: tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +49,38 @@ class Performance(Link):
 
 
 @dataclass(frozen=True, eq=False)
+class Roc:
+    """How well one score tells two groups apart in held-out people.
+
+    Each curve is one outer fold's, as (points, 2): false and true positive rates.
+    """
+
+    score: str
+    groups: tuple[str, str]
+    curves: tuple[Floats, ...]
+
+    @property
+    def auc(self) -> Floats:
+        return np.array([np.trapezoid(curve[:, 1], curve[:, 0]) for curve in self.curves])
+
+
+@dataclass(frozen=True, eq=False)
 class Contrast:
     """How well the canonical variables tell two groups apart: each alone, and both in an SVM."""
 
     groups: tuple[str, str]
-    auc_x: Floats
-    auc_y: Floats
+    rocs: tuple[Roc, Roc]
     accuracy: Floats
     balanced_accuracy: Floats
     train_accuracy: Floats
+
+    @property
+    def auc_x(self) -> Floats:
+        return self.rocs[0].auc
+
+    @property
+    def auc_y(self) -> Floats:
+        return self.rocs[1].auc
 
 
 @dataclass(frozen=True)
@@ -89,6 +113,7 @@ class RegressionModel:
     """A method fitted to one training set. It has one solve, or one per block for SM and DGSM."""
 
     weights: tuple[Floats, ...]  # per block, on the z-scored scale, before any rescaling
+    loadings: tuple[Floats, ...]  # each feature's correlation with the prediction, in training
     intercept: float
     slopes: Floats  # per predictor: one for each block, or a single one for CM and DGCM
     blend: Floats  # the predictors' shares in W-All
@@ -120,6 +145,7 @@ class CanonicalModel:
     """A method fitted to one training set. Each setting is a pair, for X and for Y."""
 
     weights: tuple[Floats, ...]  # per block, giving scores of unit variance in training
+    loadings: tuple[Floats, ...]  # each feature's correlation with its side's score, in training
     scores: Floats  # Xu and Yv for everyone, whether trained on or held out
     sparsity: Floats
     guidance: Floats
@@ -206,6 +232,7 @@ class _Result(Generic[T]):
 class RegressionResult(_Result[RegressionOutcome]):
     mean_only: Performance
     explained: tuple[Explained, ...]
+    rocs: tuple[Roc, ...]  # of the chosen method's prediction
 
     @cached_property
     def selected(self) -> list[Ranked]:

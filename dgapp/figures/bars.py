@@ -1,42 +1,66 @@
-"""The largest weights as ranked bars."""
+"""The largest values as ranked bars."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pyqtgraph as pg
+from PySide6.QtCore import QPointF
 
+from dgapp.core.features import Quantity, Row, row_names
 from dgapp.figures import style
+from dgapp.figures.figure import Figure, Scale
 
 MOST = 15
-_LONGEST_LABEL = 38
 
 
-class WeightBars(pg.PlotWidget):
-    def __init__(self, quantity: str, simulated: bool) -> None:
-        super().__init__(background=style.PAPER)
-        self.setAccessibleName("The largest weights")
-        plot = self.getPlotItem()
-        style.style_plot(plot, quantity + " (simulated data)" * simulated)
-        plot.layout.setContentsMargins(4, 8, 16, 4)
-        plot.invertY()
-        plot.getAxis("left").setStyle(tickLength=0)
-        plot.getAxis("bottom").setStyle(maxTextLevel=0)
+class RowsFigure(Figure):
+    """A plot with a line for each feature, which can be clicked and marked."""
 
-    def show_weights(self, labels: Sequence[str], values: Sequence[float], signed: bool) -> None:
-        plot = self.getPlotItem()
-        plot.clear()
-        plot.getAxis("left").setTicks([list(enumerate(map(_shortened, labels)))])
-        widths = (self.fontMetrics().horizontalAdvance(_shortened(text)) for text in labels)
-        plot.getAxis("left").setWidth(max(widths, default=0) + 14)
-        plot.setYRange(-0.6, max(len(values), 8) - 0.4, padding=0)
-        if values:
-            plot.setXRange(min(0, *values), max(0, *values))
-            colours = [style.NEGATIVE if value < 0 else style.POSITIVE for value in values]
-            brushes = colours if signed else [style.ACCENT] * len(values)
-            rows, pen = range(len(values)), pg.mkPen(None)
-            plot.addItem(
-                pg.BarGraphItem(x0=0, width=values, y=rows, height=0.7, brushes=brushes, pen=pen)
-            )
+    def __init__(self, title: str, note: str, keys: Sequence[str], bottom: str = "") -> None:
+        super().__init__(title, note)
+        self.keys, self.plot = list(keys), self.add_plot(bottom)
+        self.plot.invertY()
+        self._mark = pg.BarGraphItem(x0=[0], x1=[0], y=[0], height=1)
+        self._mark.setOpts(pen=pg.mkPen(style.SELECTED, width=2), brush=pg.mkBrush(None))
+        self._mark.setZValue(5)
+        self._mark.hide()
+        self.plot.addItem(self._mark, ignoreBounds=True)
+
+    def row_at(self, point: QPointF) -> int | None:
+        """Its name counts as part of a line."""
+        number = round(self.plot.vb.mapSceneToView(point).y())
+        inside = self.plot.sceneBoundingRect().contains(point)
+        return number if inside and 0 <= number < len(self.keys) else None
+
+    def click(self, point: QPointF) -> None:
+        if (number := self.row_at(point)) is not None:
+            self.picked.emit(self.keys[number])
+
+    def select(self, chosen: Any) -> None:
+        self._mark.setVisible(bool(chosen) and chosen.key in self.keys)
+        if self._mark.isVisible():
+            left, right = self.plot.viewRange()[0]
+            self._mark.setOpts(x0=[left], x1=[right], y=[self.keys.index(chosen.key)])
 
 
-def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+class BarsFigure(RowsFigure):
+    def __init__(
+        self, title: str, rows: Sequence[Row], quantity: Quantity, scale: Scale, note: str = ""
+    ) -> None:
+        self._names, self._scale = row_names(rows)[:MOST], scale
+        self.values = values = [row.value(quantity) for row in rows[:MOST]]
+        super().__init__(title, note, [row.key for row in rows[:MOST]], scale.name)
+        style.name_ticks(self.plot, "left", list(enumerate(self._names)))
+        self.plot.setYRange(-0.6, max(len(values), 8) - 0.4, padding=0)
+        self.plot.setXRange(min(0, *values), max(0, *values), padding=0.03)
+        if scale.percent:
+            self.plot.getAxis("bottom").setTicks([[(k / 5, f"{k / 5:.0%}") for k in range(6)]])
+        colours = [style.NEGATIVE if value < 0 else style.POSITIVE for value in values]
+        brushes = colours if scale.low < 0 else [self.theme.accent] * len(values)
+        lines, pen = range(len(values)), pg.mkPen(None)
+        bars = pg.BarGraphItem(x0=0, width=values, y=lines, height=0.7, brushes=brushes, pen=pen)
+        self.plot.addItem(bars)
+
+    def describe(self, point: QPointF) -> str:
+        i = self.row_at(point)
+        return "" if i is None else f"{self._names[i]}: {self._scale.text(self.values[i])}"

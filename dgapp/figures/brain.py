@@ -1,138 +1,91 @@
-"""Weights on three orthogonal slices of a T1 image.
-
-Each slice's plot coordinates are MNI millimetres, so the participant's left is on the left.
-"""
-
-import html
-from typing import Any
+"""Three linked slices through a crosshair."""
 
 import numpy as np
-import pyqtgraph as pg
-from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from dgapp.core.arrays import Floats
-from dgapp.core.ranking import weight_text
-from dgapp.core.regions import Volume
-from dgapp.figures import style
-from dgapp.figures.weight_maps import WeightMap
+from dgapp.figures.slices import HIGH, LOW, Slice, SlicesFigure
+from dgapp.figures.weight_maps import Look, WeightMap
 
-# The box, in mm, that holds the brain in both templates.
-LOW, HIGH = np.array([-76.0, -110.0, -74.0]), np.array([76.0, 76.0, 86.0])
-MARGIN = 10
-_LETTERS = (("L", "R"), ("P", "A"))
-
-
-class _SmoothImage(pg.ImageItem):
-    def paint(self, painter: QPainter, *arguments: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        super().paint(painter, *arguments)
+Key = Qt.Key
+_STEPS: dict[int, tuple[int, int]] = {  # the axis, and the direction along it
+    Key.Key_Left: (0, -1),
+    Key.Key_Right: (0, 1),
+    Key.Key_Down: (1, -1),
+    Key.Key_Up: (1, 1),
+    Key.Key_PageDown: (2, -1),
+    Key.Key_PageUp: (2, 1),
+}
+_NOTCH = 120  # Qt's measure of one click of the wheel
 
 
-class Slice(pg.ViewBox):
-    """The plane across one axis. The other two run to the right and upwards."""
+class BrainFigure(SlicesFigure):
+    moved = Signal(object)
 
-    def __init__(self, axis: int) -> None:
-        super().__init__(border="#2b333c", lockAspect=True, enableMouse=False, enableMenu=False)
-        self.axis = axis
-        self.plane = [other for other in range(3) if other != axis]
-        (left, bottom), (right, top) = LOW[self.plane], HIGH[self.plane]
-        self.span = right - left + 2 * MARGIN
-        self.setRange(QRectF(left - MARGIN, bottom, self.span, top - bottom), padding=0)
-
-        self._anatomy = _SmoothImage(axisOrder="col-major")
-        self._overlay = pg.ImageItem(axisOrder="col-major")
-        pen = pg.mkPen((255, 255, 255, 110), style=Qt.PenStyle.DashLine)
-        self._crosshair = pg.PlotCurveItem(pen=pen, connect="pairs")
-        for item in (self._anatomy, self._overlay, self._crosshair):
-            self.addItem(item)
-        self.marks = {}
-        for letter, x in zip(_LETTERS[self.plane[0]], (left - 3, right + 3), strict=True):
-            self.marks[letter] = mark = pg.TextItem(letter, style.ON_NIGHT, anchor=(0.5, 0.5))
-            mark.setPos(x, (bottom + top) / 2)
-            self.addItem(mark)
-
-    def draw(self, weights: WeightMap, colours: NDArray[np.uint8], position: Floats) -> None:
-        template, regions = weights.atlas.template, weights.atlas.volume
-        # White is well above the brightest tissue, so that pale weights stand out from it.
-        white = 1.25 * float(template.voxels.max())
-        self._anatomy.setImage(self._cut(template, position), levels=(0, white))
-        self._anatomy.setRect(self._extent(template))
-        self._overlay.setImage(colours[self._cut(regions, position).astype(int)], levels=(0, 255))
-        self._overlay.setRect(self._extent(regions))
-        (x, y), (left, bottom), (right, top) = (v[self.plane] for v in (position, LOW, HIGH))
-        self._crosshair.setData([left, right, x, x], [y, y, bottom, top])
-
-    def _cut(self, volume: Volume, position: Floats) -> NDArray[np.float32]:
-        return np.moveaxis(volume.voxels, self.axis, 0)[volume.index(position)[self.axis]]
-
-    def _extent(self, volume: Volume) -> QRectF:
-        corner, size = volume.origin - volume.spacing / 2, volume.spacing * volume.voxels.shape
-        return QRectF(*corner[self.plane], *size[self.plane])
-
-
-class BrainFigure(pg.GraphicsLayoutWidget):
-    moved = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setBackground(style.NIGHT)
-        self.setAccessibleName("Weights on three brain slices")
-        self.position = np.zeros(3)
-        self._weights: WeightMap | None = None
-        self._colours = np.zeros((1, 4), dtype=np.uint8)
-
-        self._title = self.addLabel("", 0, 0, colspan=3, color=style.ON_NIGHT)
-        self.slices = [Slice(axis) for axis in range(3)]
-        self._captions = []
+    def __init__(self, title: str, weights: WeightMap, look: Look, position: Floats) -> None:
+        super().__init__(title, weights, look)
+        self._colours, self._radiological = weights.colours(look), look.radiological
+        self._turned = 0.0  # a touchpad sends fractions of a notch
+        self.slices = [Slice(axis, weights.atlas, look.radiological) for axis in range(3)]
         for column, view in enumerate(self.slices):
-            self.addItem(view, 1, column)
-            self._captions.append(self.addLabel("", 2, column, color=style.ON_NIGHT))
-            # Widths in proportion to the millimetres shown give all three the same scale.
-            self.ci.layout.setColumnPreferredWidth(column, 0)
-            self.ci.layout.setColumnMinimumWidth(column, 0)
-            self.ci.layout.setColumnStretchFactor(column, int(view.span))
-        self.colour_bar = pg.ColorBarItem(interactive=False, orientation="h", width=12)
-        self.colour_bar.axis.setTextPen(style.ON_NIGHT)
-        self.colour_bar.axis.enableAutoSIPrefix(False)
-        self.colour_bar.axis.setStyle(hideOverlappingLabels=60)  # pixels they may overhang
-        self.colour_bar.axis.setHeight(20)
-        self.colour_bar.layout.setContentsMargins(120, 4, 120, 0)
-        self.addItem(self.colour_bar, 3, 0, colspan=3)
-        self._quantity = self.addLabel("", 4, 0, colspan=3, color=style.ON_NIGHT)
-        self.scene().sigMouseClicked.connect(self._clicked)
-
-    def show_weights(self, weights: WeightMap, title: str) -> None:
-        self._weights = weights
-        self._title.setText(html.escape(title))
-        largest = weights.largest
-        lowest = -largest if weights.signed else 0.0
-        scale = style.DIVERGING if weights.signed else style.SEQUENTIAL
-        self._colours = np.zeros((int(weights.atlas.volume.voxels.max()) + 1, 4), dtype=np.uint8)
-        for region, value in weights.values.items():
-            self._colours[region.index] = scale.map((value - lowest) / (largest - lowest))
-
-        self.colour_bar.setColorMap(scale)
-        self.colour_bar.setLevels((lowest, largest))
-        ticks = np.linspace(lowest, largest, 5)
-        self.colour_bar.axis.setTicks([[(t, weight_text(t, largest)) for t in ticks]])
-        self._quantity.setText(weights.quantity if weights.values else "")
-        self.colour_bar.setVisible(bool(weights.values))
-        self.move_to(self.position)
+            self.body.addItem(view, 0, column)
+            self.body.layout.setColumnMinimumWidth(column, 0)
+        self.body.geometryChanged.connect(self._share_the_width)
+        self.position = np.full(3, np.nan)
+        self.move_to(position)
 
     def move_to(self, position: Floats) -> None:
-        self.position = np.clip(position, LOW, HIGH).round()
-        if self._weights:
-            for view, caption in zip(self.slices, self._captions, strict=True):
-                view.draw(self._weights, self._colours, self.position)
-                caption.setText(f"{'xyz'[view.axis]} = {self.position[view.axis]:z.0f} mm")
-            self.moved.emit()
-
-    def _clicked(self, event: Any) -> None:
+        before, self.position = self.position, np.clip(position, LOW, HIGH).round()
         for view in self.slices:
-            if view.sceneBoundingRect().contains(event.scenePos()):
-                point: QPointF = view.mapSceneToView(event.scenePos())
-                position = self.position.copy()
-                position[view.plane] = point.x(), point.y()
-                self.move_to(position)
+            view.position = self.position
+            if before[view.axis] != self.position[view.axis]:
+                view.draw(self.position, self._colours)
+                view.outline(self._region)
+            view.draw_crosshair()
+        self.moved.emit(self.position)
+
+    def click(self, point: QPointF) -> None:
+        if (position := self.position_at(point)) is not None:
+            self.move_to(position)
+            self._pick()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.click(self.mapToScene(event.position().toPoint()))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        for view in self.slices:
+            if view.sceneBoundingRect().contains(point):
+                self._turned += event.angleDelta().y() / _NOTCH
+                notches = int(self._turned)
+                self._turned -= notches
+                self._step(view.axis, 2 * notches)
+                self.hovered.emit(self.describe(point))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Key.Key_Return, Key.Key_Enter):
+            self._pick()
+        elif event.key() in _STEPS:
+            axis, direction = _STEPS[event.key()]
+            far = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            mirrored = axis == 0 and self._radiological
+            self._step(axis, direction * (10 if far else 1) * (-1 if mirrored else 1))
+            self.hovered.emit("")
+        else:
+            event.ignore()
+
+    def _share_the_width(self) -> None:
+        """In proportion to the millimetres shown, which gives all three the same scale."""
+        scale = (self.body.width() - 4) / sum(view.span for view in self.slices)
+        for column, view in enumerate(self.slices):
+            self.body.layout.setColumnPreferredWidth(column, scale * view.span)
+
+    def _step(self, axis: int, millimetres: int) -> None:
+        self.move_to(self.position + millimetres * np.eye(3)[axis])
+
+    def _pick(self) -> None:
+        if region := self.weights.atlas.region_at(self.position):
+            self.picked.emit(region)

@@ -1,6 +1,5 @@
 """The solver's objective and optimality violation, iteration by iteration."""
 
-import html
 import math
 from collections.abc import Sequence
 
@@ -9,22 +8,18 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from dgapp.core.monitor import Curve
-from dgapp.figures import style
+from dgapp.figures.figure import Figure
 
 _FLOOR = 1e-12  # an exact zero has no place on a logarithmic axis
 
 
-class ConvergenceFigure(pg.GraphicsLayoutWidget):
+class ConvergenceFigure(Figure):
     """The last curve is drawn in colour, and the others in grey behind it."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.setBackground(style.PAPER)
-        self.setAccessibleName("Convergence curves")
-        self._caption = self.addLabel("", 0, 0, colspan=2, color=style.MUTED)
-        self.objective, self.violation = self.addPlot(1, 0), self.addPlot(1, 1)
-        style.style_plot(self.objective, "Iteration", "Objective")
-        style.style_plot(self.violation, "Iteration", "Optimality violation")
+    def __init__(self, title: str = "", curves: Sequence[Curve] = (), note: str = "") -> None:
+        super().__init__(title, note)
+        self.objective = self.add_plot("Iteration", "Objective")
+        self.violation = self.add_plot("Iteration", "Optimality violation", column=1)
         self.objective.getAxis("left").setWidth(76)
         self.violation.getAxis("left").setWidth(66)
         self.violation.setYRange(math.log10(_FLOOR), 0.5, padding=0)
@@ -32,17 +27,18 @@ class ConvergenceFigure(pg.GraphicsLayoutWidget):
         self.violation.getAxis("left").setTicks([ticks])
         self._tolerance = pg.InfiniteLine(
             angle=0,
-            pen=pg.mkPen(style.MUTED, style=Qt.PenStyle.DashLine),
+            pen=pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine),
             label="converged below this line",
-            labelOpts={"color": style.MUTED, "position": 0.02, "anchors": [(0, 0), (0, 0)]},
+            labelOpts={"color": self.theme.muted, "position": 0.02, "anchors": [(0, 0), (0, 0)]},
         )
         self.violation.addItem(self._tolerance, ignoreBounds=True)
         self._lines: list[tuple[pg.PlotCurveItem, pg.PlotCurveItem]] = []
+        self.show_curves(curves, title)
 
-    def show_curves(self, curves: Sequence[Curve], caption: str) -> None:
+    def show_curves(self, curves: Sequence[Curve], title: str) -> None:
         # Curves that aimed at another tolerance would seem to stop short of the line.
         curves = [c for c in curves if c.points and c.tolerance == curves[-1].tolerance]
-        self._caption.setText(html.escape(caption))
+        self.title.set_text(title)
         self._tolerance.setVisible(bool(curves))
         if curves:
             # Left to itself, pyqtgraph rescales while painting, and the axes' numbers lag behind.
@@ -59,7 +55,11 @@ class ConvergenceFigure(pg.GraphicsLayoutWidget):
             objective.setData([], [])
             violation.setData([], [])
         for curve, (objective, violation) in zip(curves, self._lines, strict=False):
-            pen = pg.mkPen(style.ACCENT, width=2) if curve is curves[-1] else pg.mkPen(style.FADED)
+            pen = (
+                pg.mkPen(self.theme.accent, width=2)
+                if curve is curves[-1]
+                else pg.mkPen(self.theme.faded)
+            )
             iterations, objectives, violations = np.array(curve.points).T
             objective.setData(iterations, objectives, pen=pen)
             violation.setData(iterations, np.log10(np.maximum(violations, _FLOOR)), pen=pen)

@@ -1,16 +1,31 @@
 """Colours and type that all figures share."""
 
 import html
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import pyqtgraph as pg
+from PySide6.QtGui import QFont, QFontMetrics
 
-INK = "#1d2733"
-MUTED = "#566372"
-PAPER = "#ffffff"
-ACCENT = "#1763ad"
-FADED = "#b4c2d1"
-NIGHT = "#000000"
-ON_NIGHT = "#e8edf2"
+
+@dataclass(frozen=True)
+class Theme:
+    dark: bool
+    ink: str
+    muted: str
+    faded: str
+    paper: str
+    accent: str
+    tint: str
+
+
+LIGHT = Theme(False, "#1d2733", "#566372", "#b4c2d1", "#ffffff", "#1763ad", "#e3eefa")
+DARK = Theme(True, "#e6ebf1", "#a3afbd", "#566372", "#1b2129", "#6cb2f5", "#24384f")
+theme = LIGHT  # of the figures that are made from now on
+
+NIGHT, ON_NIGHT = "#000000", "#e8edf2"
+SELECTED = "#00b86b"
 
 # Both scales stay readable with colour blindness.
 NEGATIVE, POSITIVE = "#2166ac", "#b2182b"
@@ -18,19 +33,61 @@ DIVERGING = pg.ColorMap(None, [NEGATIVE, "#67a9cf", "#f7f7f7", "#ef8a62", POSITI
 SEQUENTIAL = pg.ColorMap(None, ["#4b1a8c", "#a82296", "#e56b5d", "#fdb42f", "#f0f921"])
 
 
-def style_plot(plot: pg.PlotItem, bottom: str, left: str = "") -> None:
+def set_theme(new: Theme) -> None:
+    global theme
+    theme = new
+
+
+@contextmanager
+def on_white() -> Iterator[None]:
+    """For figures that leave the window."""
+    before = theme
+    set_theme(LIGHT)
+    try:
+        yield
+    finally:
+        set_theme(before)
+
+
+def shortened(text: str, most: int = 40) -> str:
+    """In the middle, since names often differ only at their end."""
+    return text if len(text) <= most else f"{text[: most - 1 - most // 3]}…{text[-(most // 3) :]}"
+
+
+def style_plot(plot: pg.PlotItem, bottom: str = "", left: str = "") -> None:
     """A still plot with labelled axes. pyqtgraph reads labels as HTML, so they are escaped."""
     plot.setMenuEnabled(False)
     plot.setMouseEnabled(x=False, y=False)
     plot.hideButtons()
+    plot.layout.setContentsMargins(2, 6, 14, 2)
     for side, label in (("bottom", bottom), ("left", left)):
         axis = plot.getAxis(side)
-        axis.setPen(FADED)
-        axis.setTextPen(MUTED)
+        axis.setPen(theme.faded)
+        axis.setTextPen(theme.muted)
         axis.enableAutoSIPrefix(False)
-        axis.setStyle(maxTickLevel=1)
+        axis.setStyle(maxTickLevel=1, maxTextLevel=0, tickLength=4)
         if label:
-            axis.setLabel(html.escape(label), color=INK)
+            axis.setLabel(html.escape(shortened(label, 56)), color=theme.ink)
+    # Left to themselves the axes find their sizes while painting, which an export does only once.
+    plot.getAxis("left").setWidth(62 if left else 44)
+    plot.getAxis("bottom").setHeight(42 if bottom else 24)
+
+
+def name_ticks(plot: pg.PlotItem, side: str, ticks: Sequence[tuple[float, str]]) -> None:
+    """Words on an axis, with room for them."""
+    axis, metrics = plot.getAxis(side), QFontMetrics(QFont())
+    ticks = [(position, shortened(text)) for position, text in ticks]
+    axis.setTicks([ticks])
+    axis.setTextPen(theme.ink)
+    axis.setStyle(tickLength=0, hideOverlappingLabels=False)
+    titled = 20 * axis.label.isVisible()
+    if side == "left":
+        axis.setWidth(
+            max((metrics.horizontalAdvance(t) for _, t in ticks), default=0) + 10 + titled
+        )
+    else:
+        lines = max((text.count("\n") + 1 for _, text in ticks), default=1)
+        axis.setHeight(lines * metrics.height() + 8 + titled)
 
 
 def group_colour(number: int) -> str:

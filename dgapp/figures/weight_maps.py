@@ -1,75 +1,98 @@
-"""The ways in which a result's weights can be laid on a brain."""
+"""A result's values, laid on an atlas."""
 
-import math
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dgapp.atlases.atlas import Atlas, atlases_with
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Cohort
+from dgapp.core.features import Quantity, Row, is_combined
 from dgapp.core.regions import Region
-from dgapp.core.result import Result
+from dgapp.figures.figure import Scale
+
+
+@dataclass(frozen=True)
+class Look:
+    """Which regions are drawn, and how."""
+
+    top: int | None = 10
+    threshold: float = 0  # a share of the scale's end
+    in_all_folds: bool = False
+    opacity: float = 1
+    radiological: bool = False
+
+    @property
+    def convention(self) -> str:
+        if self.radiological:
+            return "Radiological view: the person's left is on the right."
+        return "Neurological view: the person's left is on the left."
 
 
 @dataclass(frozen=True)
 class WeightMap:
-    """The selected regions of one atlas, largest weight first."""
+    """The regions of one atlas that have a value, largest first."""
 
-    title: str
     atlas: Atlas
     values: dict[Region, float]
-    signed: bool
-    common: frozenset[Region] = frozenset()  # selected in every outer fold too
+    scale: Scale
+    common: frozenset[Region] = frozenset()  # selected in every outer fold
 
-    @property
-    def quantity(self) -> str:
-        return "Weight" if self.signed else "Combined weight"
+    def drawn(self, look: Look) -> dict[Region, float]:
+        kept = [
+            (region, value)
+            for region, value in self.values.items()
+            if abs(value) >= look.threshold * self.scale.high
+            and (region in self.common or not look.in_all_folds)
+        ]
+        return dict(kept[: look.top])
 
-    @property
-    def largest(self) -> float:
-        return max(map(abs, self.values.values()), default=1.0)
+    def colours(self, look: Look) -> NDArray[np.uint8]:
+        """By `Region.index`, and transparent where nothing is drawn."""
+        table = np.zeros((max(r.index for r in self.atlas.regions) + 1, 4), dtype=np.uint8)
+        for region, value in self.drawn(look).items():
+            table[region.index] = *self.scale.colours(value)[:3], round(255 * look.opacity)
+        return table
 
-    def top(self, count: int | None) -> "WeightMap":
-        return replace(self, values=dict(list(self.values.items())[:count]))
+    def describe(self, region: Region | None) -> str:
+        if region is None:
+            return "no atlas region"
+        value = self.values.get(region)
+        text = f"{self.scale.name.lower()} {self.scale.text(value)}" if value else "no value"
+        return f"{region.label} ({region.name}), {text}"
 
-    def common_to_all_folds(self) -> "WeightMap":
-        return replace(self, values={r: v for r, v in self.values.items() if r in self.common})
+    def describe_position(self, position: Floats) -> str:
+        place = ", ".join(f"{value:z.0f}" for value in position)
+        return f"MNI {place}: {self.describe(self.atlas.region_at(position))}"
+
+    def footer(self, look: Look, template: str = "") -> str:
+        on = template or self.atlas.template_title
+        return f"{look.convention} Atlas: {self.atlas.title}, on {on}."
 
 
-class _Weight(NamedTuple):
-    region: Region
-    value: float
-    common: bool
+def scale_for(quantity: Quantity, values: Sequence[float], combined: bool) -> Scale:
+    if quantity is Quantity.FREQUENCY:
+        return Scale("Share of folds that selected it", 0, 1, percent=True)
+    largest = max(map(abs, values), default=0)
+    return Scale.up_to(quantity.name_for(combined), largest, quantity.is_signed(combined))
 
 
-def weight_maps(result: Result) -> list[WeightMap]:
-    """For each atlas in use: all its blocks together, then each alone."""
-    chosen = result.chosen
-    found: dict[str, dict[str, list[_Weight]]] = {}
-    for b, block in enumerate(result.cohort.blocks):
-        values = chosen.refit.comparable_weights[b].tolist()
-        common = np.count_nonzero([m.weights[b] for m in chosen.fold_models], axis=0)
-        for feature, value, folds in zip(block.features, values, common, strict=True):
-            if region := feature.region:
-                weights = found.setdefault(region.atlas, {}).setdefault(block.name, [])
-                weights.append(_Weight(region, value, folds == len(chosen.fold_models)))
-
+def weight_maps(cohort: Cohort, rows: Sequence[Row], quantity: Quantity) -> list[WeightMap]:
+    """One for each atlas that the rows have regions of."""
+    found: dict[str, dict[Region, list[Row]]] = {}
+    for row in rows:
+        if row.region:
+            found.setdefault(row.region.atlas, {}).setdefault(row.region, []).append(row)
     maps = []
-    for key, blocks in found.items():
-        atlas = atlases_with(result.cohort.own_atlases)[key]
-        together = [("All blocks", [weight for weights in blocks.values() for weight in weights])]
-        for name, weights in [*together * (len(blocks) > 1), *blocks.items()]:
-            maps.append(_map(f"{name} ({atlas.title})" if len(found) > 1 else name, atlas, weights))
-    return maps
-
-
-def _map(title: str, atlas: Atlas, weights: list[_Weight]) -> WeightMap:
-    by_region: dict[Region, list[float]] = {}
-    for weight in weights:
-        by_region.setdefault(weight.region, []).append(weight.value)
-    # Atrophy and amyloid have opposite signs, so several weights combine as a length.
-    signed = all(len(values) == 1 for values in by_region.values())
-    values = {r: w[0] if signed else math.hypot(*w) for r, w in by_region.items() if any(w)}
-    ordered = dict(sorted(values.items(), key=lambda item: (-abs(item[1]), item[0].name)))
-    common = frozenset(weight.region for weight in weights if weight.common)
-    return WeightMap(title, atlas, ordered, signed, common)
+    for key, regions in found.items():
+        combined = is_combined(rows) or any(len(own) > 1 for own in regions.values())
+        values = {r: quantity.combine([row.value(quantity) for row in regions[r]]) for r in regions}
+        if not quantity.is_signed(combined):
+            values = {region: abs(value) for region, value in values.items()}
+        ordered = {r: values[r] for r in sorted(values, key=lambda r: -abs(values[r])) if values[r]}
+        common = frozenset(r for r in regions if any(row.frequency == 1 for row in regions[r]))
+        scale = scale_for(quantity, list(ordered.values()), combined)
+        maps.append(WeightMap(atlases_with(cohort.own_atlases)[key], ordered, scale, common))
+    return sorted(maps, key=lambda each: each.atlas.key)

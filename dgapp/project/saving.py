@@ -7,7 +7,7 @@ from pathlib import Path
 from dgapp.core.notice import InputError, Place
 
 
-def write_files(folder: Path, texts: Mapping[str, str]) -> None:
+def write_files(folder: Path, texts: Mapping[str, str | bytes]) -> None:
     """Write all the files aside first, so that a full disk spoils no earlier one."""
     # Beside their targets and not in a temporary folder, whose permissions they would keep.
     aside = {name: folder / f".{name}.part" for name in texts}
@@ -16,7 +16,7 @@ def write_files(folder: Path, texts: Mapping[str, str]) -> None:
         with ExitStack() as leftovers:
             for name, text in texts.items():
                 leftovers.callback(aside[name].unlink, missing_ok=True)
-                aside[name].write_text(text, encoding="utf-8", newline="")
+                aside[name].write_bytes(text.encode() if isinstance(text, str) else text)
             for name in texts:
                 aside[name].replace(folder / name)
     except OSError as error:

@@ -1,11 +1,9 @@
 """The tables of a canonical result."""
 
-from collections.abc import Sequence
-
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Side
+from dgapp.core.cohort import SIDES
 from dgapp.core.ranking import weight_text
-from dgapp.core.result import CanonicalOutcome, CanonicalResult, Marker
+from dgapp.core.result import CanonicalOutcome, CanonicalResult
 from dgapp.reports.text_table import (
     GUIDANCE_NOTE,
     LINK_COLUMNS,
@@ -153,16 +151,28 @@ def settings_table(result: CanonicalResult) -> TextTable:
     return TextTable(f"Settings of each {chosen.method.label} model", columns, rows, footnote, 2)
 
 
-def marker_table(result: CanonicalResult, side: Side, markers: Sequence[Marker]) -> TextTable:
-    largest, folds = abs(result.markers(side)[0].weight), len(result.chosen.fold_models)
+def weight_table(result: CanonicalResult) -> TextTable:
+    folds = len(result.chosen.fold_models)
     rows = [
         (
+            side,
             marker.feature.label,
             marker.block,
-            weight_text(marker.weight, largest),
+            weight_text(marker.weight, abs(markers[0].weight)),
             f"{marker.folds} of {folds}",
         )
+        for side in SIDES
+        for markers in [result.markers(side)]
         for marker in markers
+        if marker.weight
     ]
-    title = f"{len(rows):,} of {len(result.markers(side)):,} measures"
-    return TextTable(title, ("Measure", "Block", "Weight", "Folds"), rows, text_columns=2)
+    total = sum(len(block.features) for block in result.cohort.blocks)
+    return TextTable(
+        f"{len(rows):,} of {total:,} selected",
+        ("Side", "Measure", "Block", "Weight", "Folds"),
+        rows,
+        "Weights are for z-scored measures, from the model fitted to everyone. Folds counts the "
+        "cross-validation models that also selected the measure. They share most of their people, "
+        "so a chance finding can recur in all. A weight is not a test.",
+        text_columns=3,
+    )

@@ -19,14 +19,29 @@ def found_a_link(result: Result) -> bool:
 
 
 def headline(result: Result) -> str:
+    return " ".join(filter(None, headline_parts(result)))
+
+
+def headline_parts(result: Result) -> tuple[str, str]:
+    """The finding, after anything that it must not be read without, and then the details."""
     before = (
         "Simulated data." * result.cohort.simulated,
         "The solver did not converge, so do not rely on this result."
         * (not result.chosen.converged),
         "The published protocol can show links that are not there." * result.analysis.as_published,
     )
-    link = [_carriers(result), _top(result), _separation(result)] if found_a_link(result) else []
-    return " ".join(filter(None, (*before, _finding(result), *link, _limits(result))))
+    first, rest = [*before, _finding(result)], [_limits(result)]
+    if found_a_link(result):
+        first.append(_carriers(result))
+        rest = [_top(result), _separation(result), *rest]
+    return " ".join(filter(None, first)), " ".join(filter(None, rest))
+
+
+def figure_caution(result: Result, weights: bool) -> str:
+    """What a figure's title must begin with, since a picture travels without the headline."""
+    doubtful = weights and not found_a_link(result)
+    simulated = "Simulated data. " * result.cohort.simulated
+    return simulated + "No link confirmed: this may be noise. " * doubtful
 
 
 def _finding(result: Result) -> str:
@@ -36,7 +51,10 @@ def _finding(result: Result) -> str:
     else:
         pair = f"the {listing(b.name for b in cohort.blocks)} measures and {cohort.target_name}"
     r, within = overall.r.mean(), overall.r_within_diagnosis.mean()
-    evidence = f"held-out {'partial ' * result.partial}r = {r:z.2f}, {_p(overall.p_value)}"
+    evidence = (
+        f"held-out {'partial ' * result.partial}r = {r:z.2f}, {_p(overall.p_value)}; "
+        f"{overall.r.min():z.2f} to {overall.r.max():z.2f} across folds"
+    )
     evidence_within = f"r = {within:z.2f}, {_p(overall.p_value_within_diagnosis)}"
 
     if not any(weights.any() for model in result.chosen.fold_models for weights in model.weights):

@@ -7,7 +7,7 @@ from dgapp.core.cohort import Cohort
 from dgapp.core.notice import counted
 from dgapp.reports import cohort_tables, private_tables
 from dgapp.ui.table_view import titled_table
-from dgapp.ui.widgets import Part, column, label, notice_labels, panel, row, scrolling
+from dgapp.ui.widgets import column, label, notice_labels, panel, row, stacked
 
 
 class CohortView(QTabWidget):
@@ -18,14 +18,15 @@ class CohortView(QTabWidget):
         self.clear()
         if cohort is None:
             return
+        self.setProperty("simulated", cohort.simulated)
         self.addTab(_people(cohort), "People")
         tables = [cohort_tables.participant_table(cohort)]
         tables += [cohort_tables.genotype_table(cohort.genotyping)] if cohort.genotyping else []
-        self.addTab(_stacked(*map(titled_table, tables)), "Table 1")
+        self.addTab(stacked(*map(titled_table, tables)), "Table 1")
         tables = [cohort_tables.block_table(cohort)]
         tables += [cohort_tables.interval_table(cohort)] if cohort.intervals else []
         self.addTab(
-            _stacked(*map(titled_table, tables)),
+            stacked(*map(titled_table, tables)),
             "Measures and dates" if cohort.intervals else "Measures",
         )
 
@@ -37,14 +38,14 @@ class CohortView(QTabWidget):
             self.addTab(panel(layout), f"{table.title} ({count:,})")
         notes = notice_labels(cohort.notices) or [label("The data were used as they are.")]
         heading = label("What was done to the data", "heading")
-        self.addTab(_stacked(column(heading, *notes)), f"Notes ({len(cohort.notices):,})")
+        self.addTab(stacked(column(heading, *notes)), f"Notes ({len(cohort.notices):,})")
         self.setCurrentIndex(shown)
 
 
 def _people(cohort: Cohort) -> QWidget:
     warnings = [notice for notice in cohort.notices if notice.severity != "info"]
     heading = label(f"{counted(len(warnings), 'warning')} to read", "heading")
-    counts = _stacked(
+    counts = stacked(
         titled_table(cohort_tables.flow_table(cohort)),
         *[column(heading, *notice_labels(warnings))] * bool(warnings),
         titled_table(private_tables.matching_table(cohort)),
@@ -56,9 +57,3 @@ def _people(cohort: Cohort) -> QWidget:
     layout.addWidget(counts, 3)
     layout.addLayout(column(names, margin=12), 2)
     return panel(layout)
-
-
-def _stacked(*parts: Part) -> QWidget:
-    layout = column(*parts, None, margin=12)
-    layout.setSpacing(16)
-    return scrolling(panel(layout))

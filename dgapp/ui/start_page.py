@@ -25,6 +25,7 @@ _QUESTIONS = {
 class StartPage(QWidget):
     import_requested = Signal(str)  # the method
     open_requested = Signal()
+    back_requested = Signal()
     example_opened = Signal(object)
     example_saved = Signal(object)
 
@@ -43,10 +44,12 @@ class StartPage(QWidget):
                 grid.addWidget(part, position, number)
             grid.setColumnStretch(number, 1)
         promise = "Your data stays on this computer. For research only, not for clinical decisions."
+        self.back_button = button("Back to the open study", self.back_requested.emit)
         heading = row(
             label("dgapp", "hero", wrap=False),
             label(promise, "muted", wrap=False),
             None,
+            self.back_button,
             button("Open a saved study…", self.open_requested.emit),
         )
         heading.setSpacing(20)

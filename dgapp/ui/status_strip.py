@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from dgapp.core.monitor import Progress
 from dgapp.ui.widgets import button, label, panel, row
@@ -27,6 +27,7 @@ class StatusStrip(QStatusBar):
         self.cancel = button("Cancel", cancel)
         self._running = panel(row(self.time, self.bar, self.cancel))
         self.stage.setIndent(10)
+        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.addWidget(self.stage, 1)
         self.addPermanentWidget(self._running)
         self.setFixedHeight(self.cancel.sizeHint().height() + 14)

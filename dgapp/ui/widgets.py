@@ -93,6 +93,13 @@ def scrolling(content: QWidget | None = None) -> QScrollArea:
     return area
 
 
+def stacked(*parts: Part) -> QScrollArea:
+    """A page that scrolls as a whole."""
+    layout = column(*parts, None, margin=10)
+    layout.setSpacing(14)
+    return scrolling(panel(layout))
+
+
 def confirm_discard(parent: QWidget, question: str) -> bool:
     buttons = QMessageBox.StandardButton
     choices = buttons.Discard | buttons.Cancel

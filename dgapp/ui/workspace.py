@@ -1,23 +1,38 @@
-"""An open study: its steps, its data and its latest result."""
+"""An open study: its steps, its data and its runs."""
 
+from collections.abc import Hashable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from dgapp import workflow
+from dgapp.atlases.atlas import atlases_with
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS
+from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice
 from dgapp.core.result import Result
 from dgapp.core.study import Analysis, Study
 from dgapp.ui.data_page import DataPage
 from dgapp.ui.job import JobRunner
 from dgapp.ui.model_page import ModelPage
-from dgapp.ui.results_page import ResultsPage
-from dgapp.ui.widgets import column, row, simulated_badge
+from dgapp.ui.results.page import ResultsPage
+from dgapp.ui.results.runs import Run, RunList, file_stamps
+from dgapp.ui.widgets import column, label, panel, row, simulated_badge
 
 DATA, MODEL, RESULTS = range(3)
+
+
+def _run(study: Study, monitor: Monitor) -> Result:
+    """And load what its brain is drawn on, for which the window would otherwise pause."""
+    result = workflow.run(study, monitor)
+    cohort = result.cohort
+    regions = {f.region.atlas: f.region for b in cohort.blocks for f in b.features if f.region}
+    for key, region in regions.items():
+        atlas = atlases_with(cohort.own_atlases)[key]
+        atlas.template.index(atlas.centre(region))
+    return result
 
 
 class Workspace(QWidget):
@@ -29,19 +44,25 @@ class Workspace(QWidget):
         self._jobs = jobs
         self.study: Study | None = None
         self.cohort: Cohort | None = None
-        self.result: Result | None = None
+        self._runs_made = 0
         self._analysing = False
 
         self.data, self.model, self.results = DataPage(), ModelPage(), ResultsPage()
         self.rail, self._pages = QListWidget(), QStackedWidget()
         self.rail.setProperty("role", "rail")
         self.rail.setAccessibleName("Steps")
-        self.rail.setFixedWidth(160)
+        self.rail.setSizeAdjustPolicy(QListWidget.SizeAdjustPolicy.AdjustToContents)
+        self.rail.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.runs, self._runs_heading = RunList(), label(role="muted")
+        self._runs_heading.setIndent(14)
+        side = panel(column(self.rail, self._runs_heading, self.runs, grow=self.runs), "side")
+        side.setFixedWidth(160)
+        side.setContentsMargins(0, 0, 1, 0)
         for page in (self.data, self.model, self.results):
             self.rail.addItem("")
             self._pages.addWidget(page)
         self.badge = simulated_badge()
-        layout = row(self.rail, column(self._pages, margin=14))
+        layout = row(side, column(self._pages, margin=12))
         layout.setSpacing(0)
         self.setLayout(layout)
 
@@ -49,27 +70,40 @@ class Workspace(QWidget):
         self.data.next_requested.connect(lambda: self.rail.setCurrentRow(MODEL))
         self.model.edited.connect(self._analysis_edited)
         self.model.run_requested.connect(self.run)
+        self.results.run_requested.connect(self.run)
+        self.runs.changed.connect(self._show_run)
+        self.runs.itemClicked.connect(lambda: self.rail.setCurrentRow(RESULTS))
         jobs.progressed.connect(self.results.show_progress)
         jobs.failed.connect(self._failed)
         jobs.cancelled.connect(self._cancelled)
-        jobs.busy_changed.connect(self._refresh)
+        jobs.busy_changed.connect(self.refresh)
 
     @property
-    def outdated(self) -> bool:
-        if self.result is None or self.study is None:
-            return False
-        same_data = self.cohort and self.cohort.fingerprint == self.result.cohort.fingerprint
-        return not same_data or self.study.analysis != self.result.analysis
+    def result(self) -> Result | None:
+        return self.runs.current.result if self.runs.current else None
+
+    @property
+    def outdated(self) -> str:
+        """What has changed since the shown run, or nothing."""
+        run = self.runs.current
+        if run is None or self.study is None:
+            return ""
+        same_data = self.cohort and self.cohort.fingerprint == run.result.cohort.fingerprint
+        changes = ["data"] * (not same_data)
+        changes += ["settings"] * (self.study.analysis != run.result.analysis)
+        if changes:
+            return f"The {' and the '.join(changes)} have changed"
+        return "Data files have been saved or moved" * (file_stamps(run.study) != run.stamps)
 
     @property
     def can_run(self) -> bool:
         return self.cohort is not None and not self._jobs.busy
 
-    def open(self, study: Study, keep_result: bool) -> None:
+    def open(self, study: Study, keep_runs: bool) -> None:
         self._jobs.stop()
-        if not keep_result:
-            self.result = None
-            self.results.show_result(None)
+        if not keep_runs:
+            self._runs_made = 0
+            self.runs.remove_all()
         self.study, self.cohort = study, None
         self.data.show_cohort(None)
         self.model.show_analysis(study.analysis, len(study.blocks), people=0)
@@ -82,7 +116,8 @@ class Workspace(QWidget):
             self._analysing = True
             self.results.begin_run(self.study.analysis.canonical)
             self._clear_problems()
-            self._jobs.start(partial(workflow.run, self.study), self._finished)
+            finished = partial(self._finished, self.study, file_stamps(self.study))
+            self._jobs.start(partial(_run, self.study), finished)
             self.rail.setCurrentRow(RESULTS)
 
     def _loaded(self, cohort: Cohort) -> None:
@@ -90,12 +125,17 @@ class Workspace(QWidget):
         self.data.show_cohort(cohort)
         if self.study:  # its settings may have been edited meanwhile
             self.model.show_analysis(self.study.analysis, len(cohort.blocks), len(cohort))
-        self._refresh()
+        self.refresh()
 
-    def _finished(self, result: Result) -> None:
+    def _show_run(self) -> None:
+        self.results.show_run(self.runs.current, self.runs.runs)
+        self.refresh()
+
+    def _finished(self, study: Study, stamps: set[Hashable], result: Result) -> None:
         self._analysing = False
-        self.result = result
-        self.results.show_result(result)
+        self._runs_made += 1
+        name = f"Run {self._runs_made}: {result.chosen.method.label}"
+        self.runs.add(Run(name, study, result, stamps))
         self._loaded(result.cohort)  # a run reads the files afresh
         self.announced.emit("The analysis is finished.")
 
@@ -104,20 +144,20 @@ class Workspace(QWidget):
         page.problem.report(notice)
         self.rail.setCurrentRow(step)
         self._analysing = False
-        self._refresh()
+        self.refresh()
 
     def _cancelled(self) -> None:
         if self._analysing and self.result is None:
             self.rail.setCurrentRow(MODEL)
         self._analysing = False
-        self._refresh()
+        self.refresh()
         self.announced.emit("Cancelled.")
 
     def _analysis_edited(self, analysis: Analysis) -> None:
         if self.study:
             self.study = self.study.model_copy(update={"analysis": analysis})
         self.model.problem.report(None)
-        self._refresh()
+        self.refresh()
 
     def _clear_problems(self) -> None:
         self.data.problem.report(None)
@@ -125,14 +165,15 @@ class Workspace(QWidget):
 
     def _show_step(self, step: int) -> None:
         self._pages.setCurrentIndex(step)
-        self._refresh()
+        self.refresh()
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         if self.study is None:
             return
         busy, method = self._jobs.busy, METHODS[self.study.analysis.method].label
         data = f"{len(self.cohort):,} people" if self.cohort else "Needs attention"
-        results = "Outdated" if self.outdated else "Ready" if self.result else "Not run yet"
+        outdated = self.outdated
+        results = "Outdated" if outdated else "Ready" if self.result else "Not run yet"
         steps = (
             ("Data", "Reading…" if busy and not self._analysing else data),
             ("Model", f"{method}, ready" if self.cohort else "Needs data"),
@@ -142,7 +183,9 @@ class Workspace(QWidget):
             self.rail.item(step).setText(f"{step + 1}  {name}\n    {state}")
         self.model.run_button.setEnabled(self.can_run)
         self.data.edit_button.setEnabled(not busy)
-        self.results.set_state(self._analysing, self.outdated)
+        self.results.run_button.setEnabled(self.can_run)
+        self.results.set_state(self._analysing, outdated)
+        self._runs_heading.setText("Runs" * bool(self.runs.runs))
 
         showing_result = self.rail.currentRow() == RESULTS and not self._analysing
         shown = self.result.cohort if self.result and showing_result else self.cohort

@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QStandardPaths, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -81,6 +81,28 @@ class User:
     def show_tab(self, tabs, number):
         bar = tabs.tabBar()
         self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(number).center())
+
+    def open_view(self, tab, plate=None):
+        """Returns the tab's gallery."""
+        view = self.workspace.results.view
+        self.show_tab(view.tabs, list(view.pages).index(tab))
+        page = view.pages[tab]
+        gallery = getattr(page, "gallery", page)
+        if plate:
+            self.click(gallery.buttons[plate])
+        QApplication.processEvents()
+        return gallery
+
+    def point(self, figure, view, x, y):
+        """Where a place in a plot is, in the figure's viewport."""
+        return figure.mapFromScene(view.mapViewToScene(QPointF(x, y)))
+
+    def click_in(self, figure, view, x, y):
+        self.qtbot.mouseClick(figure.viewport(), LEFT, pos=self.point(figure, view, x, y))
+
+    def click_row(self, view, row):
+        middle = view.visualRect(view.model().index(row, 0)).center()
+        self.qtbot.mouseClick(view.viewport(), LEFT, pos=middle)
 
     def answer(self, dialog, answer):
         self.monkeypatch.setattr(QFileDialog, dialog, lambda *_: answer)

@@ -1,17 +1,8 @@
 import numpy as np
-from PySide6.QtCore import Qt
 
 from dgapp.examples.catalogue import PROTEOMICS
-from dgapp.ui.canonical_tabs import MarkersTab, ScoresTab
 from dgapp.ui.table_view import TableView
 from tests.support import Files
-
-
-def open_tab(user, text):
-    bar = user.workspace.results.view.tabs.tabBar()
-    index = [bar.tabText(i) for i in range(bar.count())].index(text)
-    user.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(index).center())
-    return user.workspace.results.view.tabs.currentWidget()
 
 
 def open_small_study(user, folder, analysis=""):
@@ -46,31 +37,27 @@ def test_from_the_start_page_to_the_canonical_plot(user, tmp_path):
         ("Y", False),
     ]
 
-    tab = user.workspace.results.view.tabs.currentWidget()
-    assert isinstance(tab, ScoresTab)
-    assert tab.figure.isVisible()
-    user.select(tab.fold, "Fold 3 of 5")
-    scores, test = result.chosen.fold_models[2].scores, result.folds == 2
+    tab = user.workspace.results.view.pages["Scores"]
+    assert tab.box.figure.isVisible()
+    user.select(tab.plates[0].controls[0], "Fold 3 of 5")
+    figure, scores, test = tab.box.figure, result.chosen.fold_models[2].scores, result.folds == 2
     for group in range(3):
         members = result.cohort.diagnosis == group
-        for points, rows in ((tab.figure.training, ~test), (tab.figure.held_out, test)):
+        for points, rows in ((figure.training, ~test), (figure.held_out, test)):
             np.testing.assert_array_equal(
                 np.transpose(points[group].getData()), scores[rows & members]
             )
+    assert figure.title.text.startswith("Simulated data.")
     assert (
-        f"Simulated data. DSCCA, fold 3 of 5: held-out partial r = {result.chosen.overall.r[2]:.2f}"
-        in tab.figure._title.text
+        f"held-out partial r = {result.chosen.overall.r[2]:.2f}" in figure.body.getItem(0, 0).text
     )
 
-    markers = open_tab(user, "Weights: CSF + Plasma")
-    assert isinstance(markers, MarkersTab)
-    user.click(markers.common)
-    common = [m.feature.label for m in result.markers("Y") if m.folds == 5]
-    assert [row[0] for row in markers.table.table.rows] == common != []
-    brain = open_tab(user, "Brain")
-    user.select(brain.count, "Common to all folds")
-    common = [m.feature.label for m in result.markers("X") if m.folds == 5 and m.weight]
-    assert [row[0] for row in brain.regions.table.rows] == common != []
+    user.open_view("Brain", "Mosaic")
+    brain = user.workspace.results.view.brain
+    user.click(brain.controls.common)
+    user.select(brain.controls.top, "All")
+    common = [m.feature.region for m in result.markers("X") if m.folds == 5 and m.weight]
+    assert list(brain.weights.drawn(brain.controls.look)) == common != []
 
 
 def test_the_panel_shows_only_what_the_method_uses(user, tmp_path):
@@ -106,7 +93,7 @@ def test_beta_replaces_guidance_and_is_refused_past_its_bound(user, tmp_path):
 def test_the_papers_tables_and_the_live_curve(user, tmp_path):
     user.click(open_small_study(user, tmp_path, "guidance = 3").compare)
     result = user.run()
-    tables = {v.table.title: v.table for v in open_tab(user, "Performance").findChildren(TableView)}
+    tables = {v.table.title: v.table for v in user.open_view("Performance").findChildren(TableView)}
     link = result.chosen.overall
     training, held_out, *others = tables["Canonical correlation in each fold"].rows
     assert training[:3] == ("DSCCA", "Training", f"{link.train_r[0]:.3f}")
@@ -122,8 +109,8 @@ def test_the_papers_tables_and_the_live_curve(user, tmp_path):
 def test_nothing_selected_is_shown_plainly(user, tmp_path):
     open_small_study(user, tmp_path, "sparsity = 1\nguidance = 3")
     user.run()
-    assert "nothing selected" in open_tab(user, "Scores").figure._title.text
-    assert not open_tab(user, "Weights: VBM").table.table.rows
+    assert "nothing selected" in user.open_view("Scores").box.figure.body.getItem(0, 0).text
+    assert "selected nothing" in user.open_view("Weights").box.figure.message.text
 
 
 def test_one_sheet_can_hold_both_sides(user, tmp_path):

@@ -77,7 +77,7 @@ def test_adnis_downloads_to_a_finished_run(user, tmp_path):
 
     result = user.run()
     assert result.analysis.method == "dgmm"
-    assert "Left hippocampus" in user.workspace.results.view.headline.text()
+    assert "Left hippocampus" in user.workspace.results.view.details.text()
 
 
 def test_the_five_groups_are_offered_and_can_be_ordered(user, tmp_path):
@@ -244,9 +244,9 @@ def test_results_are_drawn_on_an_own_atlas(user, tmp_path, monkeypatch):
     advance(user, 2)
     finish(user, tmp_path)
     user.run()
-    brain = user.workspace.results.view.brain
-    assert brain.regions.table.rows[0][0] == "<b>second"
-    assert brain.figure.position.tolist() == [35, -23, 5]
+    view = user.workspace.results.view
+    assert view.features.table.table.rows[0][0] == "<b>second"
+    assert view.brain.gallery.box.figure.position.tolist() == [35, -23, 5]
 
 
 def test_the_data_page_lists_missing_values_and_outliers(user, tmp_path):

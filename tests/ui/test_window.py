@@ -44,7 +44,7 @@ def start_and_watch(user, tmp_path):
 def test_a_run_shows_progress_and_the_solvers_own_curves(user, tmp_path, held):
     start_and_watch(user, tmp_path)
     status, live = user.window.status, user.workspace.results.live
-    user.qtbot.waitUntil(lambda: "inner fold 3, guidance 30" in live._caption.text)
+    user.qtbot.waitUntil(lambda: "inner fold 3, guidance 30" in live.title.text)
     assert status.stage.text() == "Fold 2 of 5: DGMM"
     assert status.time.text().endswith("left")
     assert live.isVisible()
@@ -115,6 +115,7 @@ def test_settings_outdate_a_result_and_never_alter_it(user, tmp_path):
     assert user.workspace.study.analysis.method == "mm"
     user.go_to(2)
     assert user.workspace.results.outdated.isVisible()
+    assert user.workspace.results.outdated.text().startswith("The settings have changed")
     assert user.workspace.result is result
     user.go_to(1)
     user.click(model.guided)
@@ -180,7 +181,7 @@ def test_nothing_selected_is_shown_plainly(user, tmp_path):
     user.run()
     view = user.workspace.results.view
     assert view.headline.text().startswith("The sparsity removes every measure")
-    assert "no region was selected" in view.brain.figure._title.text
+    assert "no region was selected" in view.brain.gallery.box.figure.title.text
 
 
 def test_names_are_never_read_as_html(user, tmp_path):
@@ -190,9 +191,10 @@ def test_names_are_never_read_as_html(user, tmp_path):
     user.run()
     labels = [label for label in user.window.findChildren(QLabel) if "<b>" in label.text()]
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
-    brain = user.workspace.results.view.brain
-    user.select(brain.block, "<b>x</b>")
-    assert "<b>x</b>" in brain.figure._title.item.toPlainText()
+    view = user.workspace.results.view
+    user.select(view.features.block, "<b>x</b>")
+    assert "<b>x</b>" in view.brain.gallery.box.figure.title.text
+    assert "<b>x</b>" in view.features.values.figure.plot.getAxis("bottom").label.toPlainText()
 
 
 def test_the_freesurfer_notice_is_in_the_app(make_widget):

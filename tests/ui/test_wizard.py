@@ -50,13 +50,14 @@ def test_from_the_wizard_to_the_brain_map(user, tmp_path):
     user.wait()
 
     view = user.workspace.results.view
-    assert "Left hippocampus" in view.headline.text()
+    assert "Left hippocampus" in view.details.text()
     assert view.brain.isVisible()
-    assert "Hippocampus_L" in view.brain.readout.text()
-    user.select(view.brain.block, "vbm")
-    assert view.brain.figure.position[0] < 0
-    for plane in view.brain.figure.slices[1:]:
-        points, colours = coloured_pixels(view.brain.figure, plane)
+    assert "Hippocampus_L" in view.brain.gallery.readout.text()
+    user.select(view.features.block, "vbm")
+    figure = user.open_view("Brain").box.figure
+    assert figure.position[0] < 0
+    for plane in figure.slices[1:]:
+        points, colours = coloured_pixels(figure, plane)
         assert len(points) > 20
         assert points[:, 0].max() < 0
         assert (colours[:, 2] > colours[:, 0]).all()  # the planted effect is negative: blue

@@ -12,7 +12,7 @@ from dgapp.analysis.canonical.problem import TwoSides, best_start, merits
 from dgapp.analysis.folds import FOLDS
 from dgapp.analysis.training import Training, choose
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Cohort
+from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.methods import Method
 from dgapp.core.monitor import Curve, Point
 from dgapp.core.result import CanonicalModel, Tuning
@@ -61,7 +61,7 @@ class _Tuner:
         if grid.tuned:
             scores = np.array([self._scores(grid, k) for k in range(FOLDS)])
             g, s = choose(scores, np.ones(scores.shape[1:], bool), not grid.analysis.as_published)
-            tuning = Tuning(grid.guidance, grid.sparsity, scores.mean(axis=0))
+            tuning = Tuning(grid.guidance, grid.sparsity, scores.mean(axis=0), (g, s))
 
         pair, points = self._final(grid, grid.guidance[g], grid.sparsity[[s]])
         training.monitor.advance()
@@ -78,8 +78,13 @@ class _Tuner:
         def with_training(test: list[Floats]) -> Floats:
             return training.split.in_cohort_order(scores_of(sides.train), scores_of(test))
 
+        trained = dict(zip(SIDES, scores_of(sides.train).T, strict=True))
+        blocks = enumerate(training.cohort.blocks)
         model = CanonicalModel(
             sides.by_block(*weights),
+            tuple(
+                training.split.loadings(b, trained[each.side]) for b, each in blocks if each.side
+            ),
             with_training(sides.test),
             grid.sparsity[s],
             grid.guidance[g],

@@ -5,14 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from dgapp.analysis.association import fit_observed
 from dgapp.analysis.canonical.fitting import Fit
 from dgapp.analysis.evidence import OuterFolds
-from dgapp.analysis.preprocessing import covariate_effects
-from dgapp.core.arrays import Floats, Mask
-from dgapp.core.cohort import Cohort
+from dgapp.analysis.separation import held_out_curve, without_covariates
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import SIDES
 from dgapp.core.methods import Method
-from dgapp.core.result import CanonicalOutcome, Contrast, Link
+from dgapp.core.result import CanonicalOutcome, Contrast, Link, Roc
 
 
 def summarise(
@@ -42,51 +41,24 @@ def _pair(scores: Floats) -> tuple[Floats, Floats]:
     return scores[:, :1], scores[:, 1]
 
 
-def _without_covariates(
-    cohort: Cohort, scores: Floats, held_out: Mask, train: Mask, later: Mask
-) -> Floats:
-    """Take out of the held-out scores what the covariates say about this pair of groups.
-
-    Adjustment leaves its estimation error, times age, in every feature, and guidance collects it.
-    If age differs between the groups, that alone tells them apart. Only the one combination of
-    covariates that predicts the groups matters, so a fold spends one degree of freedom on this.
-    """
-    design, trained = cohort.design(), cohort.design()[train]
-    design = (design - trained.mean(axis=0)) / np.where(
-        np.ptp(trained, axis=0), trained.std(axis=0), np.inf
-    )
-    telling = (design @ fit_observed(design[train], later[train, None].astype(float)))[held_out]
-    adjusted = scores.copy()
-    adjusted[held_out] -= telling @ covariate_effects(
-        scores[held_out], telling, cohort.diagnosis[held_out]
-    )
-    return adjusted
-
-
 def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: int) -> Contrast:
     from sklearn.svm import SVC  # only here, as importing it would double the time to start
 
-    diagnosis, rows = outer.cohort.diagnosis, []
-    later, either = diagnosis == second, np.isin(diagnosis, (first, second))
+    cohort, rows, curves = outer.cohort, [], []
+    later, either = cohort.diagnosis == second, np.isin(cohort.diagnosis, (first, second))
     for fold, scores in enumerate(by_fold):
         outer.monitor.check()
-        train, test = either & (outer.folds != fold), either & (outer.folds == fold)
-        if outer.cohort.covariates:
-            scores = _without_covariates(outer.cohort, scores, outer.folds == fold, train, later)
+        held_out = outer.folds == fold
+        train, test = either & ~held_out, either & held_out
+        if cohort.covariates:
+            scores = without_covariates(cohort, scores, held_out, train, later, cohort.diagnosis)
         right = SVC(kernel="linear", C=1).fit(scores[train], later[train]).predict(scores) == later
-        # Which group scores higher is learnt in training too, so chance stays at one half.
-        aucs = [
-            _auc(score[test] * (1 if _auc(score[train], later[train]) >= 0.5 else -1), later[test])
-            for score in scores.T
-        ]
+        curves.append([held_out_curve(score, later, train, test) for score in scores.T])
         balanced = (right[test & later].mean() + right[test & ~later].mean()) / 2
-        rows.append((*aucs, right[test].mean(), balanced, right[train].mean()))
-    groups = outer.cohort.groups
-    return Contrast((groups[first], groups[second]), *np.transpose(rows))
-
-
-def _auc(score: Floats, later: Mask) -> float:
-    """The chance that someone in the later group scores higher, with ties counting half."""
-    earlier = np.sort(score[~later])
-    below = np.searchsorted(earlier, score[later]) + np.searchsorted(earlier, score[later], "right")
-    return float(below.mean() / (2 * len(earlier)))
+        rows.append((right[test].mean(), balanced, right[train].mean()))
+    groups = cohort.groups[first], cohort.groups[second]
+    x, y = (
+        Roc(f"{cohort.side_name(side)} score", groups, own)
+        for side, own in zip(SIDES, zip(*curves, strict=True), strict=True)
+    )
+    return Contrast(groups, (x, y), *np.transpose(rows))

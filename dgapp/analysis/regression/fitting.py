@@ -54,7 +54,11 @@ def _fit(training: Training, grid: Grid, tuners: Sequence["Tuner"]) -> Fit:
         test.append(regression.predict(regression.x_test, w)[:, :, 0].T)
     split, intercept = training.split, regression.mean
     blend = best_blend(np.hstack(train), training.cohort.y[split.train] - intercept)
-    model = RegressionModel(tuple(weights), intercept, np.concatenate(slopes), blend, tuple(solves))
+    score = np.hstack(train).mean(axis=1)
+    loadings = tuple(split.loadings(block, score) for block in range(len(weights)))
+    model = RegressionModel(
+        tuple(weights), loadings, intercept, np.concatenate(slopes), blend, tuple(solves)
+    )
     return Fit(model, intercept + split.in_cohort_order(np.hstack(train), np.hstack(test)))
 
 
@@ -81,7 +85,7 @@ class Tuner:
         if grid.tuned:
             scores = self.scores(grid)
             g, s = choose(scores, self._allowed(grid), not grid.analysis.as_published)
-            tuning = Tuning(guidance, sparsity, scores.mean(axis=0))
+            tuning = Tuning(guidance, sparsity, scores.mean(axis=0), (g, s))
 
         points: list[Point] = []
         watch = self.training.watch("chosen model", FINAL_TOLERANCE, points)

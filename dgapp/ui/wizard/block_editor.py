@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from dgapp.core.cohort import SIDES
 from dgapp.core.sources import BlockSource, OwnAtlas
 from dgapp.readers.table import Table
+from dgapp.ui.controls import IMAGES, Choice, ask_for_file, captioned
 from dgapp.ui.widgets import panel, row
-from dgapp.ui.wizard.controls import IMAGES, Choice, ask_for_file, captioned
 from dgapp.ui.wizard.page import incomplete
 
 _OWN = "My own atlas…"

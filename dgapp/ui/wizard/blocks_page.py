@@ -16,11 +16,11 @@ from dgapp.readers.cohort import columns_in_use
 from dgapp.readers.images.image_table import holds_images
 from dgapp.readers.roster import Roster
 from dgapp.readers.table import Table
+from dgapp.ui.controls import TABLES, ask_for_files
 from dgapp.ui.waiting import wait_for
 from dgapp.ui.widgets import button, column, drop_hint, row
 from dgapp.ui.wizard import guesses
 from dgapp.ui.wizard.block_editor import BlockEditor
-from dgapp.ui.wizard.controls import TABLES, ask_for_files
 from dgapp.ui.wizard.image_block import ImageBlock
 from dgapp.ui.wizard.page import Page, incomplete
 from dgapp.ui.wizard.participants_page import ParticipantsPage

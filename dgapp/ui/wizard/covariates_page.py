@@ -13,10 +13,10 @@ from dgapp.readers.covariates import is_grouping
 from dgapp.readers.description import is_usually_described
 from dgapp.readers.identifiers import is_identifier
 from dgapp.readers.numbers import is_numeric
+from dgapp.ui.controls import RowFilter, cell, fill, is_ticked, set_ticked, tick_table
 from dgapp.ui.widgets import column
 from dgapp.ui.wizard.block_editor import BlockEditor
 from dgapp.ui.wizard.blocks_page import BlocksPage
-from dgapp.ui.wizard.controls import RowFilter, cell, fill, is_ticked, set_ticked, tick_table
 from dgapp.ui.wizard.page import Page
 from dgapp.ui.wizard.participants_page import ParticipantsPage
 from dgapp.ui.wizard.table_block import TableBlock

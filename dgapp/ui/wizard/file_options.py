@@ -10,8 +10,8 @@ from dgapp.readers import quality
 from dgapp.readers.formats import olink
 from dgapp.readers.layout import Layout
 from dgapp.readers.visits import visits_in
+from dgapp.ui.controls import TABLES, Choice, ask_for_file, captioned
 from dgapp.ui.widgets import button, column, label, panel, row
-from dgapp.ui.wizard.controls import TABLES, Choice, ask_for_file, captioned
 
 _DECIMALS = {"Automatic": None, "Point (1.5)": ".", "Comma (1,5)": ","}
 _REPEATS = {"Ask, if no rule decides": None, "Keep the first": "first", "Keep the last": "last"}

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QWidget
 
 from dgapp.core.sources import Participants
 from dgapp.readers.cells import fold_label
+from dgapp.ui.controls import cell, fill, is_ticked, tick_table
 from dgapp.ui.widgets import button, column, label, row
-from dgapp.ui.wizard.controls import cell, fill, is_ticked, tick_table
 from dgapp.ui.wizard.page import incomplete
 
 

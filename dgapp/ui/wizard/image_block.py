@@ -17,11 +17,11 @@ from dgapp.readers.images.extraction import choose_atlas, reference_names
 from dgapp.readers.images.review import Scan
 from dgapp.readers.images.volumes import read_volume
 from dgapp.readers.visits import visits_in
+from dgapp.ui import controls
+from dgapp.ui.controls import Choice, cell, is_ticked
 from dgapp.ui.waiting import wait_for
 from dgapp.ui.widgets import column, label, row
-from dgapp.ui.wizard import controls
 from dgapp.ui.wizard.block_editor import BlockEditor
-from dgapp.ui.wizard.controls import Choice, cell, is_ticked
 
 _ATLASES: dict[str, str | None] = {
     "AAL, 90 regions": "aal90",

@@ -9,9 +9,9 @@ from dgapp.readers.diagnosis import choose_groups, read_diagnosis
 from dgapp.readers.roster import Labels, Roster, by_name, find
 from dgapp.readers.sources import study_visit, with_age
 from dgapp.readers.table import Table
+from dgapp.ui.controls import TABLES, Choice, ask_for_files
 from dgapp.ui.widgets import column, label, row
 from dgapp.ui.wizard import guesses
-from dgapp.ui.wizard.controls import TABLES, Choice, ask_for_files
 from dgapp.ui.wizard.group_editor import GroupEditor
 from dgapp.ui.wizard.page import Page, incomplete
 from dgapp.ui.wizard.source_picker import SourcePicker

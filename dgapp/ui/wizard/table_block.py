@@ -15,11 +15,11 @@ from dgapp.readers import blocks
 from dgapp.readers.cells import fold
 from dgapp.readers.images.extraction import choose_atlas
 from dgapp.readers.roster import by_name
+from dgapp.ui import controls
+from dgapp.ui.controls import Choice, captioned, cell, is_ticked, set_ticked
 from dgapp.ui.waiting import wait_for
 from dgapp.ui.widgets import button, column, label, row
-from dgapp.ui.wizard import controls
 from dgapp.ui.wizard.block_editor import BlockEditor
-from dgapp.ui.wizard.controls import Choice, captioned, cell, is_ticked, set_ticked
 from dgapp.ui.wizard.page import incomplete
 from dgapp.ui.wizard.source_picker import SourcePicker
 

@@ -18,9 +18,9 @@ from dgapp.readers.sources import lay_out_target
 from dgapp.readers.table import Table
 from dgapp.readers.target import TargetValues, find_target, guess_target, read_target
 from dgapp.reports.cohort_tables import genotype_table
+from dgapp.ui.controls import GENOTYPES, TABLES, Choice, ask_for_files, captioned
 from dgapp.ui.table_view import titled_table
 from dgapp.ui.widgets import button, column, label, notice_labels, panel, row, scrolling
-from dgapp.ui.wizard.controls import GENOTYPES, TABLES, Choice, ask_for_files, captioned
 from dgapp.ui.wizard.page import Page, incomplete
 from dgapp.ui.wizard.participants_page import ParticipantsPage
 from dgapp.ui.wizard.source_picker import SourcePicker

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from dgapp.readers.cells import fold
+from dgapp.ui import feedback
 from dgapp.ui.table_view import style_table
 from dgapp.ui.widgets import label, panel, row
 
@@ -26,11 +27,16 @@ IMAGES = "*.nii *.nii.gz *.img *.hdr"
 
 def ask_for_files(parent: QWidget, title: str, *patterns: str) -> list[Path]:
     kinds = f"Data ({' '.join(patterns)});;All files (*)"
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
+    names = QFileDialog.getOpenFileNames(parent, title, feedback.last_folder(), kinds)[0]
+    for name in names[:1]:
+        feedback.remember_folder(Path(name))
+    return [Path(name) for name in names]
 
 
 def ask_for_file(parent: QWidget, title: str, patterns: str) -> Path | None:
-    name = QFileDialog.getOpenFileName(parent, title, "", f"Data ({patterns});;All files (*)")[0]
+    name = QFileDialog.getOpenFileName(
+        parent, title, feedback.last_folder(), f"Data ({patterns});;All files (*)"
+    )[0]
     return Path(name) if name else None
 
 
@@ -39,7 +45,7 @@ class Choice(QComboBox):
 
     def __init__(self, name: str, chosen: Callable[[Any], object], width: int = 14) -> None:
         super().__init__(placeholderText="Choose…")
-        self._values: list[Any] = []
+        self.values: list[Any] = []
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(width)
@@ -49,20 +55,20 @@ class Choice(QComboBox):
 
     @property
     def value(self) -> Any:
-        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+        return self.values[self.currentIndex()] if self.currentIndex() >= 0 else None
 
     def offer(self, options: Mapping[str, Any] | Iterable[str], *preferred: Any) -> None:
         """Shows the first of `preferred` that is among the values, in any letter case."""
         lines = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
-        self._values = list(lines.values())
+        self.values = list(lines.values())
         self.clear()
         self.addItems(list(lines))
         positions = (
             position
             for wanted in preferred
             for exact in (True, False)
-            for position, value in enumerate(self._values)
-            if (value == wanted if exact else fold(str(value)) == fold(str(wanted or "\0")))
+            for position, value in enumerate(self.values)
+            if (value == wanted if exact else _same_name(value, wanted))
         )
         self.setCurrentIndex(next(positions, -1))
         widest = max(sorted(lines, key=len)[-3:] or [""], key=self.fontMetrics().horizontalAdvance)
@@ -71,6 +77,10 @@ class Choice(QComboBox):
     def wheelEvent(self, event: Any) -> None:
         """Scrolling past a list must not change the analysis."""
         event.ignore()
+
+
+def _same_name(first: object, second: object) -> bool:
+    return isinstance(first, str) and isinstance(second, str) and fold(first) == fold(second)
 
 
 def captioned(caption: str, *parts: QWidget) -> QWidget:

@@ -1,0 +1,39 @@
+"""Methods, or runs, side by side, with each fold's value."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from dgapp.core.arrays import Floats
+from dgapp.figures import style
+from dgapp.figures.figure import Figure
+
+
+class ComparisonFigure(Figure):
+    def __init__(
+        self, title: str, values: Mapping[str, Floats], axis: str, chosen: str, chance: float
+    ) -> None:
+        note = "Points are the outer folds, and bars their mean. The dashed line is chance."
+        super().__init__(title, note + " Thin lines join the same fold." * (len(values) > 1))
+        plot = self.add_plot("", axis)
+        self.values = by_fold = np.array(list(values.values())).T
+        places = np.arange(len(values)) + np.linspace(-0.12, 0.12, len(by_fold))[:, None]
+        for x, y in zip(places, by_fold, strict=True):
+            plot.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(self.theme.faded), antialias=True))
+        for number, (name, own) in enumerate(values.items()):
+            colour = self.theme.accent if name == chosen else self.theme.muted
+            plot.addItem(pg.ScatterPlotItem(places[:, number], own, size=8, pen=None, brush=colour))
+            pen = pg.mkPen(colour, width=3)
+            plot.addItem(
+                pg.PlotCurveItem([number - 0.25, number + 0.25], [own.mean()] * 2, pen=pen)
+            )
+        dashes = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
+        plot.addItem(pg.InfiniteLine(chance, 0, pen=dashes))
+        names = [f"{name}\n{own.mean():z.3g}" for name, own in values.items()]
+        style.name_ticks(plot, "bottom", list(enumerate(names)))
+        margin = 0.5 + max(0, 3 - len(values)) / 2
+        plot.setXRange(-margin, len(values) - 1 + margin, padding=0)
+        low, high = min(chance, by_fold.min()), max(chance, by_fold.max())
+        plot.setYRange(low - 0.1 * (low == high), high + 0.1 * (low == high), padding=0.08)

@@ -1,0 +1,75 @@
+"""A value for each participant, by genotype and by diagnosis."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyqtgraph as pg
+
+from dgapp.core.arrays import Floats, Mask
+from dgapp.core.cohort import Cohort
+from dgapp.figures import style
+from dgapp.figures.figure import Figure
+
+_MOST_POINTS = 300  # in one line; the box is always of everyone
+LEGEND = f"Boxes: quartiles and median. Points: people, at most {_MOST_POINTS} in a line."
+
+
+def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
+    """Each genotype or, for a measurement, its thirds."""
+    if cohort.target is None:
+        return
+    values, found = np.unique(cohort.target), cohort.genotyping
+    name = style.shortened(cohort.target_name, 22)
+    if found and found.allele and cohort.target_name.endswith(" count") and len(values) <= 3:
+        yield from ((f"{value:g} × {found.allele}", cohort.target == value) for value in values)
+    elif len(values) <= 4:
+        yield from ((f"{name} {value:g}", cohort.target == value) for value in values)
+    else:
+        third = np.searchsorted(np.quantile(cohort.target, [1 / 3, 2 / 3]), cohort.target)
+        for number, word in enumerate(("low", "middle", "high")):
+            yield f"{name}, {word}", third == number
+
+
+class DistributionFigure(Figure):
+    def __init__(
+        self, title: str, cohort: Cohort, values: Floats, axis: str, note: str = ""
+    ) -> None:
+        super().__init__(title, note)
+        self.plot = self.add_plot(axis)
+        self.plot.invertY()
+        self.quartiles: dict[str, Floats] = {}
+        lines = [(name, rows, self.theme.muted) for name, rows in target_groups(cohort)]
+        gap = len(lines)
+        lines += [
+            (name, cohort.diagnosis == number, style.group_colour(number))
+            for number, name in enumerate(cohort.groups)
+        ]
+        rng, ticks = np.random.default_rng(0), []
+        for number, (name, rows, colour) in enumerate(lines):
+            own, y = values[rows & ~np.isnan(values)], number + 0.4 * (0 < gap <= number)
+            ticks.append((y, f"{style.shortened(name, 30)} (n = {own.size:,})"))
+            if own.size:
+                self._add_line(y, own, colour, rng)
+                self.quartiles[name] = np.percentile(own, [25, 50, 75])
+        style.name_ticks(self.plot, "left", ticks)
+        if gap:
+            self.plot.addItem(pg.InfiniteLine(gap - 0.3, 0, pen=pg.mkPen(self.theme.faded)))
+        low, high = np.nanmin(values), np.nanmax(values)
+        self.plot.setXRange(low - (low == high), high + (low == high), padding=0.03)
+        self.plot.setYRange(-0.55, ticks[-1][0] + 0.55, padding=0)
+
+    def _add_line(self, y: float, values: Floats, colour: str, rng: np.random.Generator) -> None:
+        # Evenly through the sorted values, so that the extremes are always drawn.
+        picks = np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS)).round().astype(int)
+        pale = pg.mkColor(colour)
+        pale.setAlpha(130)
+        heights = y + rng.uniform(-0.26, 0.26, len(picks))
+        points = pg.ScatterPlotItem(np.sort(values)[picks], heights, size=4, pen=None, brush=pale)
+        self.plot.addItem(points)
+        low, middle, high = np.percentile(values, [25, 50, 75])
+        pen, clear = pg.mkPen(self.theme.ink), pg.mkBrush(None)
+        self.plot.addItem(
+            pg.BarGraphItem(x0=[low], x1=[high], y=[y], height=0.7, pen=pen, brush=clear)
+        )
+        bold = pg.mkPen(self.theme.ink, width=2.5)
+        self.plot.addItem(pg.PlotCurveItem([middle] * 2, [y - 0.35, y + 0.35], pen=bold))

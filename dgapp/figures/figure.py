@@ -1,0 +1,163 @@
+"""What every figure has: a title above it, and room for a note and a colour bar below."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike, NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter
+
+from dgapp.core.ranking import weight_text
+from dgapp.figures import style
+
+_CENTRED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+
+
+class Text(pg.GraphicsWidget):
+    """Plain, centred text that wraps, where pyqtgraph's label would be HTML and overflow."""
+
+    def __init__(self, text: str = "", colour: str = "", bold: bool = False) -> None:
+        super().__init__()
+        self.text, self._colour, self._font = text, QColor(colour or style.theme.muted), QFont()
+        self._font.setBold(bold)
+        self.setMinimumWidth(0)
+        self.setPreferredWidth(0)
+        self.geometryChanged.connect(self._fit)
+        self._fit()
+
+    def set_text(self, text: str) -> None:
+        self.text = text
+        self._fit()
+        self.update()
+
+    def _fit(self) -> None:
+        room = QRectF(0, 0, self.width() if self.width() > 60 else 1e4, 0)
+        height = QFontMetricsF(self._font).boundingRect(room, _CENTRED, self.text).height()
+        if (wanted := round(height + 1) * bool(self.text)) != self.maximumHeight():
+            self.setFixedHeight(wanted)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setFont(self._font)
+        painter.setPen(self._colour)
+        painter.drawText(self.rect(), _CENTRED, self.text)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Colours for values. With a negative `low` it diverges from zero."""
+
+    name: str
+    low: float
+    high: float
+    percent: bool = False
+
+    @staticmethod
+    def up_to(name: str, largest: float, signed: bool) -> "Scale":
+        return Scale(name, -(largest or 1) * signed, largest or 1)
+
+    @property
+    def colour_map(self) -> pg.ColorMap:
+        return style.DIVERGING if self.low == -self.high else style.SEQUENTIAL
+
+    def colours(self, values: ArrayLike) -> NDArray[np.uint8]:
+        return self.colour_map.map((np.asarray(values) - self.low) / (self.high - self.low))
+
+    def text(self, value: float) -> str:
+        largest = max(abs(self.low), abs(self.high))
+        return f"{value:.0%}" if self.percent else weight_text(value, largest)
+
+
+class ColourBar(pg.GraphicsWidget):
+    def __init__(self, scale: Scale) -> None:
+        super().__init__()
+        self.colour_scale, self._theme = scale, style.theme
+        self._metrics = QFontMetricsF(QFont())
+        self.setFixedHeight(round(self._metrics.height()) + 18)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        scale, line = self.colour_scale, self._metrics.height()
+        name = self._metrics.horizontalAdvance(scale.name) + 30
+        width = max(80.0, min(280.0, self.width() - name - 40))
+        bar = QRectF((self.width() - width - name) / 2 + name, 4, width, 11)
+        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+        for position, colour in zip(*scale.colour_map.getStops(pg.ColorMap.QCOLOR), strict=True):
+            gradient.setColorAt(position, colour)
+        painter.setPen(pg.mkPen(self._theme.faded))
+        painter.setBrush(gradient)
+        painter.drawRect(bar)
+        painter.setFont(QFont())
+        painter.setPen(QColor(self._theme.ink))
+        painter.drawText(QRectF(bar.left() - name, 9 - line / 2, name, line), scale.name)
+        painter.setPen(QColor(self._theme.muted))
+        for share in (0, 0.5, 1):
+            place = QRectF(bar.left() + share * width - 50, bar.bottom() + 2, 100, line)
+            painter.drawText(
+                place, _CENTRED, scale.text(scale.low + share * (scale.high - scale.low))
+            )
+
+
+class Figure(pg.GraphicsLayoutWidget):
+    """It is drawn in the theme of the moment when it is made."""
+
+    picked = Signal(object)  # what the user clicked on: a feature's key, or a region
+    hovered = Signal(str)  # what is under the pointer, in words
+
+    def __init__(self, title: str, note: str = "") -> None:
+        super().__init__()
+        self.theme = style.theme
+        self.setBackground(self.theme.paper)
+        self.setAntialiasing(True)
+        self.setAccessibleName(title)
+        self.ci.setContentsMargins(8, 6, 8, 4)
+        self.ci.setSpacing(2)
+        self.title, self.note = Text(title, self.theme.ink, bold=True), Text(note)
+        self.colour_bar: ColourBar | None = None
+        self.addItem(self.title, 0, 0)
+        self.body = self.addLayout(1, 0)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(2)
+        self.addItem(self.note, 3, 0)
+        self.scene().sigMouseClicked.connect(lambda event: self.click(event.scenePos()))
+        self.scene().sigMouseMoved.connect(lambda point: self.hovered.emit(self.describe(point)))
+
+    def add_colour_bar(self, scale: Scale) -> None:
+        self.colour_bar = ColourBar(scale)
+        self.addItem(self.colour_bar, 2, 0)
+
+    def add_plot(self, bottom: str = "", left: str = "", row: int = 0, column: int = 0) -> Any:
+        plot = self.body.addPlot(row, column)
+        style.style_plot(plot, bottom, left)
+        return plot
+
+    def click(self, point: QPointF) -> None:
+        """Emit `picked`, if something is there."""
+
+    def describe(self, point: QPointF) -> str:
+        return ""
+
+    def select(self, chosen: Any) -> None:
+        """Mark a feature's row, or none."""
+
+    def leaveEvent(self, event: Any) -> None:
+        super().leaveEvent(event)
+        self.hovered.emit("")
+
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()  # so that the page scrolls
+
+
+class EmptyFigure(Figure):
+    """Says why there is nothing to draw."""
+
+    def __init__(self, title: str, why: str) -> None:
+        super().__init__(title)
+        for row in (0, 2):
+            self.body.addItem(pg.GraphicsWidget(), row, 0)
+        self.message = Text(why)
+        self.body.addItem(self.message, 1, 0)
+
+
+def data_point(view: pg.ViewBox, point: QPointF) -> QPointF | None:
+    return view.mapSceneToView(point) if view.sceneBoundingRect().contains(point) else None

@@ -1,0 +1,156 @@
+"""Weights by method and block, and across folds: the DGMM paper's Fig. 4 and 6."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+
+from dgapp.core.arrays import Floats
+from dgapp.core.features import (
+    FINAL,
+    Quantity,
+    Row,
+    Shown,
+    feature_rows,
+    is_combined,
+    model_values,
+    row_names,
+)
+from dgapp.core.result import Result
+from dgapp.figures import style
+from dgapp.figures.bars import MOST, RowsFigure
+from dgapp.figures.figure import Scale
+from dgapp.figures.weight_maps import scale_for
+
+
+def cells(values: Floats, scale: Scale, drawn: np.ndarray) -> pg.BarGraphItem:
+    """Rectangles and not an image, which viewers of PDF and SVG would blur."""
+    rows, columns = np.nonzero(drawn)
+    brushes = [pg.mkBrush(*colour) for colour in scale.colours(values[drawn]).tolist()]
+    height = 0.92 if len(values) <= 2 * MOST else max(1, len(values) / 250)  # a hairline at least
+    pen = pg.mkPen(None)
+    return pg.BarGraphItem(x=columns, y=rows, width=0.96, height=height, brushes=brushes, pen=pen)
+
+
+class _UprightAxis(pg.AxisItem):
+    """Names that read upwards."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__("bottom", pen=style.theme.faded)
+        self._names = [style.shortened(name, 16) for name in names]
+        self._ink = QColor(style.theme.ink)
+        self.setTicks([])
+        self.setHeight(max(map(QFontMetrics(QFont()).horizontalAdvance, self._names)) + 8)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        step, font = self.width() / len(self._names), QFont()
+        font.setPointSizeF(font.pointSizeF() * min(1, step / 13))
+        painter.setFont(font)
+        painter.setPen(self._ink)
+        painter.rotate(-90)
+        side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        for number, name in enumerate(self._names):
+            place = QRectF(-self.height(), (number + 0.5) * step - 15, self.height() - 4, 30)
+            painter.drawText(place, side, name)
+
+
+class WeightGrid(RowsFigure):
+    """`values` is rows by columns. Of many rows, only the first in `rows` that fit are named."""
+
+    def __init__(
+        self,
+        title: str,
+        rows: Sequence[Row],
+        columns: Sequence[str],
+        values: Floats,
+        scale: Scale,
+        groups: Sequence[str] = (),
+    ) -> None:
+        many = len(rows) > MOST
+        order = sorted(range(len(rows)), key=lambda i: min(rows[i].places) if many else i)
+        names = row_names(rows)
+        self._names, self.columns = [names[i] for i in order], columns
+        self.values, self._scale, self._groups = values[order], scale, groups
+        note = (
+            "Blank: not selected."
+            + " In the order of the files; point at a line for its name." * many
+        )
+        super().__init__(title, note, [rows[i].key for i in order])
+        ticks: list[tuple[float, str]] = []
+        for place in np.argsort(order).tolist():
+            if all(abs(place - other) >= len(rows) / MOST for other, _ in ticks):
+                ticks.append((place, self._names[place]))
+        style.name_ticks(self.plot, "left", ticks)
+        self.plot.getAxis("left").setStyle(tickLength=4 * many)
+        if sum(len(name) + 2 for name in columns) > 56:  # they would run into each other
+            self.plot.setAxisItems({"bottom": _UprightAxis(columns)})
+        else:
+            style.name_ticks(self.plot, "bottom", list(enumerate(columns)))
+        if self.values.any():
+            self.plot.addItem(cells(self.values, scale, self.values != 0))
+        height = max(len(rows), 6)
+        self.plot.setRange(
+            xRange=(-0.5, len(columns) - 0.5), yRange=(-0.5, height - 0.5), padding=0
+        )
+        if groups:
+            each = len(columns) // len(groups)
+            self.plot.showAxis("top")
+            self.plot.getAxis("top").setPen(self.theme.faded)
+            style.name_ticks(
+                self.plot, "top", [((k + 0.5) * each - 0.5, g) for k, g in enumerate(groups)]
+            )
+            for k in range(1, len(groups)):
+                self.plot.addItem(pg.InfiniteLine(k * each - 0.5, pen=pg.mkPen(self.theme.muted)))
+        self.add_colour_bar(scale)
+
+    def describe(self, point: QPointF) -> str:
+        i, j = self.row_at(point), round(self.plot.vb.mapSceneToView(point).x())
+        if i is None or not 0 <= j < len(self.columns):
+            return "" if i is None else self._names[i]
+        group = self._groups[j * len(self._groups) // len(self.columns)] if self._groups else ""
+        where = f"{group} {self.columns[j]}".strip()
+        return f"{self._names[i]}, {where}: {self._scale.text(self.values[i, j])}"
+
+
+def by_method_and_block(title: str, result: Result, shown: Shown, everything: bool) -> WeightGrid:
+    """Methods shrink their weights by different amounts, so each is scaled by its own largest."""
+    rows = feature_rows(result, Shown(model=shown.model))
+    blocks = [block.name for block in result.cohort.blocks]
+    shared = is_combined(rows)
+    values = np.zeros((len(rows), len(result.methods), len(blocks) if shared else 1))
+    for m in range(len(result.methods)):
+        weights = model_values(result.methods[m], Quantity.WEIGHT, shown.model)
+        for i, row in enumerate(rows):
+            for b, j in row.places:
+                values[i, m, b * shared] = weights[b][j]
+        values[:, m] /= np.abs(values[:, m]).max() or 1
+    flat = values.reshape(len(rows), -1)
+    kept = _kept(flat, everything)
+    methods = [outcome.method.label for outcome in result.methods]
+    scale = Scale("Weight, relative to the method's largest", -1, 1)
+    columns, groups = (blocks * len(methods), methods) if shared else (methods, [])
+    return WeightGrid(title, [rows[i] for i in kept], columns, flat[kept], scale, groups)
+
+
+def across_folds(title: str, result: Result, shown: Shown, everything: bool) -> WeightGrid:
+    models = [*range(len(result.chosen.fold_models)), FINAL]
+    found = [
+        feature_rows(result, replace(shown, quantity=Quantity.WEIGHT, model=m)) for m in models
+    ]
+    rows, weights = found[-1], [{row.key: row.weight for row in each} for each in found]
+    values = np.array([[each[row.key] for each in weights] for row in rows])
+    kept = _kept(values, everything)
+    scale = scale_for(Quantity.WEIGHT, [np.abs(values).max()], is_combined(rows))
+    columns = [*(f"Fold {k + 1}" for k in models[:-1]), "Final"]
+    return WeightGrid(title, [rows[i] for i in kept], columns, values[kept], scale)
+
+
+def _kept(values: Floats, everything: bool) -> list[int]:
+    """The lines with the most weight over all columns first."""
+    totals = np.abs(values).sum(axis=1)
+    order = np.argsort(-totals, kind="stable").tolist()
+    return order if everything else [i for i in order[:MOST] if totals[i]] or order[:1]

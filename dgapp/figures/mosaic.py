@@ -1,0 +1,44 @@
+"""Parallel slices whose cuts pass through the top regions."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from dgapp.atlases.atlas import Atlas
+from dgapp.core.notice import counted
+from dgapp.core.regions import Region
+from dgapp.figures.slices import Slice, SlicesFigure
+from dgapp.figures.weight_maps import Look, WeightMap
+
+MOST_CUTS = 10
+_IN_A_ROW = 5
+_WELL_CUT = 0.4  # of a region's largest cross-section
+
+
+def choose_cuts(atlas: Atlas, regions: Iterable[Region], axis: int) -> tuple[list[float], int]:
+    """In mm, and how many regions they miss. Each is where the next uncut region is widest."""
+    cuts: list[float] = []
+    missed = 0
+    for region in regions:
+        levels, areas = np.unique(atlas.positions(region)[:, axis], return_counts=True)
+        if not areas[np.isin(levels, cuts)].max(initial=0) >= _WELL_CUT * areas.max():
+            if len(cuts) < MOST_CUTS:
+                cuts.append(levels[np.argmax(areas)])
+            else:
+                missed += not np.isin(levels, cuts).any()
+    return sorted(cuts) or [-30, 0, 30], missed
+
+
+class MosaicFigure(SlicesFigure):
+    def __init__(self, title: str, weights: WeightMap, look: Look, axis: int) -> None:
+        super().__init__(title, weights, look)
+        cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis)
+        colours = weights.colours(look)
+        across = len(cuts) if len(cuts) < _IN_A_ROW else -(-len(cuts) // 2)
+        for number, cut in enumerate(cuts):
+            view = Slice(axis, weights.atlas, look.radiological)
+            view.draw(cut * np.eye(3)[axis], colours)
+            self.body.addItem(view, *divmod(number, across))
+            self.slices.append(view)
+        if missed:
+            self.note.set_text(f"{self.note.text} No cut meets {counted(missed, 'region')}.")

@@ -1,0 +1,97 @@
+"""Known interactions between the selected proteins: the DSCCA paper's Fig. 3b."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+
+from dgapp.core.features import Row
+from dgapp.core.network import Network
+from dgapp.figures import style
+from dgapp.figures.figure import Figure, Scale
+
+
+def circle_order(network: Network) -> list[str]:
+    """Depth first along the surest interactions, so that partners sit together."""
+    partners: dict[str, list[str]] = {name: [] for name in network.proteins}
+    for first, second, _ in sorted(network.edges, key=lambda edge: edge[2]):
+        partners[first].append(second)
+        partners[second].append(first)
+    order: dict[str, None] = {}
+    waiting = sorted(partners, key=lambda name: (len(partners[name]), name))
+    while waiting:
+        if (name := waiting.pop()) not in order:
+            order[name] = None
+            waiting += partners[name]
+    return list(order)
+
+
+class NetworkFigure(Figure):
+    """On a circle, where no two names can overlap."""
+
+    def __init__(self, title: str, network: Network, rows: Mapping[str, Row], scale: Scale) -> None:
+        note = "Interactions from STRING (string-db.org): the thicker the line, the surer."
+        names = circle_order(network)
+        weighted = [name in rows and rows[name].weight != 0 for name in names]
+        hollow = " Hollow: not selected, or not matched to a measure by name."
+        super().__init__(title, note + hollow * (not all(weighted)))
+        self._rows, self.view = rows, self.body.addViewBox(enableMouse=False, enableMenu=False)
+        self.view.setAspectLocked()
+        self.view.setRange(xRange=(-1.5, 1.5), yRange=(-1.5, 1.5), padding=0)
+        angles = math.pi / 2 - 2 * math.pi * (np.arange(len(names)) + 0.5) / len(names)
+        self.places = dict(
+            zip(names, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True)
+        )
+        for first, second, confidence in network.edges:
+            colour = pg.mkColor(self.theme.muted)
+            colour.setAlphaF(0.25 + 0.5 * confidence)
+            ends = np.transpose([self.places[first], self.places[second]])
+            pen = pg.mkPen(colour, width=0.5 + 3.5 * confidence**2)
+            self.view.addItem(pg.PlotCurveItem(*ends, pen=pen, antialias=True))
+        brushes = [
+            pg.mkBrush(*scale.colours(rows[name].weight)) if has else pg.mkBrush(self.theme.paper)
+            for name, has in zip(names, weighted, strict=True)
+        ]
+        self._size = size = min(20, 600 // len(names))
+        pen, points = pg.mkPen(self.theme.ink), list(self.places.values())
+        self.view.addItem(pg.ScatterPlotItem(pos=points, size=size, pen=pen, brush=brushes))
+        for name, angle in zip(names, np.degrees(angles).tolist(), strict=True):
+            left = math.cos(math.radians(angle)) < 0
+            text = pg.TextItem(style.shortened(name, 20), self.theme.ink, anchor=(left, 0.5))
+            if len(names) > 16:
+                text.setAngle(angle + 180 * left)
+                font = text.textItem.font()
+                font.setPointSizeF(font.pointSizeF() * min(1, 55 / len(names)))
+                text.setFont(font)
+            text.setPos(*(self.places[name] * (1.12 if len(names) <= 16 else 1.06)))
+            self.view.addItem(text)
+        ring = pg.mkPen(style.SELECTED, width=3)
+        self._mark = pg.ScatterPlotItem(size=size + 7, pen=ring, brush=pg.mkBrush(None))
+        self.view.addItem(self._mark)
+        self._scale = scale
+        if any(weighted):
+            self.add_colour_bar(scale)
+
+    def _protein_at(self, point: QPointF) -> str:
+        for name, place in self.places.items():
+            if (self.view.mapViewToScene(QPointF(*place)) - point).manhattanLength() < self._size:
+                return name
+        return ""
+
+    def describe(self, point: QPointF) -> str:
+        name = self._protein_at(point)
+        if name not in self._rows:
+            return f"{name}: no measure has this name" if name else ""
+        row = self._rows[name]
+        return f"{name}: {row.label}, weight {self._scale.text(row.weight)}"
+
+    def click(self, point: QPointF) -> None:
+        if (name := self._protein_at(point)) in self._rows:
+            self.picked.emit(self._rows[name].key)
+
+    def select(self, chosen: Any) -> None:
+        names = [name for name, row in self._rows.items() if chosen and row.key == chosen.key]
+        self._mark.setData(pos=np.reshape([self.places[name] for name in names], (-1, 2)))

@@ -1,0 +1,52 @@
+"""ROC curves of held-out people."""
+
+import html
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from dgapp.core.arrays import Floats
+from dgapp.core.result import Roc
+from dgapp.figures import style
+from dgapp.figures.figure import Figure
+
+
+def mean_curve(roc: Roc) -> Floats:
+    """The folds' mean sensitivity at each false positive rate. Its area is their mean AUC."""
+    rates = np.unique(np.concatenate([curve[:, 0] for curve in roc.curves]))
+    sides = np.clip(np.column_stack([rates - 1e-9, rates + 1e-9]).ravel(), 1e-12, 1 - 1e-12)
+    heights = np.mean([np.interp(sides, *curve.T) for curve in roc.curves], axis=0)
+    return np.vstack([[0, 0], np.column_stack([sides, heights]), [1, 1]])
+
+
+class RocFigure(Figure):
+    def __init__(self, title: str, rocs: Sequence[Roc], note: str) -> None:
+        super().__init__(title, f"Thin lines are the folds, and thick ones their mean. {note}")
+        plot = self.add_plot("1 − specificity", "Sensitivity")
+        plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
+        for side in ("left", "bottom"):
+            plot.getAxis(side).setTicks([[(k / 5, f"{k / 5:g}") for k in range(6)]])
+        chance = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
+        legend = pg.LegendItem(labelTextColor=self.theme.ink)
+        for roc, colour in zip(rocs, (self.theme.accent, "#d55e00"), strict=False):
+            pale = pg.mkColor(colour)
+            pale.setAlpha(70)
+            for curve in roc.curves:
+                plot.addItem(pg.PlotCurveItem(*curve.T, pen=pg.mkPen(pale), antialias=True))
+            line = plot.plot(*mean_curve(roc).T, pen=pg.mkPen(colour, width=2.5), antialias=True)
+            auc = f"AUC {roc.auc.mean():.2f} ± {roc.auc.std(ddof=1):.2f}"
+            legend.addItem(line, f"{html.escape(style.shortened(roc.score, 30))}<br>{auc}")
+        legend.addItem(plot.plot([0, 1], [0, 1], pen=chance, antialias=True), "Chance")
+        legend.setEnabled(False)
+        box = self.body.addViewBox(0, 1, enableMouse=False, enableMenu=False)
+        legend.setParentItem(box)
+        legend.anchor((0, 0), (0, 0))
+        self._plot = plot
+        box.setMinimumWidth(legend.boundingRect().width() + 6)
+        self.body.geometryChanged.connect(self._keep_square)
+
+    def _keep_square(self) -> None:
+        self._plot.setMaximumWidth(self.body.height() + 40)
+        self._plot.setPreferredWidth(self.body.height() + 40)

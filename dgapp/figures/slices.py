@@ -1,0 +1,140 @@
+"""One slice of a T1 image with regions in colour. Its plot coordinates are MNI millimetres."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from dgapp.atlases.atlas import Atlas
+from dgapp.core.arrays import Floats
+from dgapp.core.regions import Region, Volume
+from dgapp.figures import style
+from dgapp.figures.figure import Figure, data_point
+from dgapp.figures.weight_maps import Look, WeightMap
+
+# The box, in mm, that holds the brain in both templates.
+LOW, HIGH = np.array([-76.0, -110.0, -74.0]), np.array([76.0, 76.0, 86.0])
+_LETTERS = (("L", "R"), ("P", "A"))
+
+
+class SmoothImage(pg.ImageItem):
+    def __init__(self) -> None:
+        super().__init__(axisOrder="col-major")
+
+    def paint(self, painter: QPainter, *arguments: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        super().paint(painter, *arguments)
+
+
+@cache
+def _white(template: Volume) -> float:
+    """Well above the brightest tissue, so that pale colours stand out from it."""
+    return 1.25 * float(template.voxels.max())
+
+
+def _cut(volume: Volume, axis: int, position: Floats) -> NDArray[np.floating]:
+    return np.moveaxis(volume.voxels, axis, 0)[volume.index(position)[axis]]
+
+
+class Slice(pg.ViewBox):
+    """The plane across one axis."""
+
+    def __init__(self, axis: int, atlas: Atlas, radiological: bool) -> None:
+        super().__init__(lockAspect=True, enableMouse=False, enableMenu=False)
+        self.axis, self._atlas, self.position = axis, atlas, np.zeros(3)
+        self.plane = [other for other in range(3) if other != axis]
+        (left, bottom), (right, top) = LOW[self.plane], HIGH[self.plane]
+        self.span = right - left + 8
+        self.invertX(radiological and axis != 0)
+        self.setRange(QRectF(left - 4, bottom - 20, self.span, top - bottom + 20), padding=0)
+
+        self._anatomy, self._overlay = SmoothImage(), pg.ImageItem(axisOrder="col-major")
+        self._outline = pg.PlotCurveItem(pen=pg.mkPen(style.SELECTED, width=2), connect="pairs")
+        colour = pg.mkColor(style.theme.ink)
+        colour.setAlpha(130)
+        pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine)
+        self._crosshair = pg.PlotCurveItem(pen=pen, connect="pairs")
+        for item in (self._anatomy, self._overlay, self._outline, self._crosshair):
+            self.addItem(item)
+        self.marks = {}
+        for letter, x in zip(_LETTERS[self.plane[0]], (left + 6, right - 6), strict=True):
+            self.marks[letter] = mark = pg.TextItem(letter, style.theme.ink, anchor=(0.5, 0.5))
+            mark.setPos(x, top - 12)
+            self.addItem(mark)
+        self.caption = pg.TextItem("", style.theme.muted, anchor=(0.5, 0))
+        self.caption.setPos((left + right) / 2, bottom + 4)
+        self.addItem(self.caption)
+
+    def draw(self, position: Floats, colours: NDArray[np.uint8]) -> None:
+        self.position, template, regions = position, self._atlas.template, self._atlas.volume
+        self.caption.setText(f"{'xyz'[self.axis]} = {position[self.axis]:z.0f} mm")
+        tissue = _cut(template, self.axis, position)
+        grey = (255 / _white(template) * tissue).astype(np.uint8)
+        opaque = np.where(tissue > 0, 255, 0).astype(np.uint8)
+        self._anatomy.setImage(np.dstack([grey, grey, grey, opaque]), autoLevels=False)
+        self._anatomy.setRect(self._extent(template))
+        # Enlarged here, since PDF and SVG viewers would blur the regions' edges.
+        labels = _cut(regions, self.axis, position).astype(np.intp)
+        times = np.ceil(2 * regions.spacing[self.plane]).astype(int)
+        picture = colours[labels].repeat(times[0], axis=0).repeat(times[1], axis=1)
+        self._overlay.setImage(picture, autoLevels=False)
+        self._overlay.setRect(self._extent(regions))
+
+    def draw_crosshair(self) -> None:
+        (x, y), (left, bottom), (right, top) = (v[self.plane] for v in (self.position, LOW, HIGH))
+        self._crosshair.setData([left, right, x, x], [y, y, bottom, top])
+
+    def outline(self, region: Region | None) -> None:
+        volume = self._atlas.volume
+        inside = np.pad(
+            _cut(volume, self.axis, self.position) == (region.index if region else -1), 1
+        )
+        across, along = np.argwhere(np.diff(inside, axis=0)), np.argwhere(np.diff(inside, axis=1))
+        ends = [np.stack([across - [0, 1], across], 1), np.stack([along - [1, 0], along], 1)]
+        corners = np.concatenate(ends).reshape(-1, 2) - 0.5
+        self._outline.setData(*(volume.origin[self.plane] + volume.spacing[self.plane] * corners).T)
+
+    def position_at(self, point: QPointF) -> Floats | None:
+        if (found := data_point(self, point)) is None:
+            return None
+        position = self.position.copy()
+        position[self.plane] = found.x(), found.y()
+        return position if ((position >= LOW) & (position <= HIGH)).all() else None
+
+    def _extent(self, volume: Volume) -> QRectF:
+        corner, size = volume.origin - volume.spacing / 2, volume.spacing * volume.voxels.shape
+        return QRectF(*corner[self.plane], *size[self.plane])
+
+
+class SlicesFigure(Figure):
+    """Several slices, which say what is under the pointer."""
+
+    def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
+        super().__init__(title, weights.footer(look))
+        self.weights, self.slices = weights, list[Slice]()
+        self._region: Region | None = None
+        if weights.values:
+            self.add_colour_bar(weights.scale)
+
+    def position_at(self, point: QPointF) -> Floats | None:
+        positions = (view.position_at(point) for view in self.slices)
+        return next((position for position in positions if position is not None), None)
+
+    def describe(self, point: QPointF) -> str:
+        position = self.position_at(point)
+        return "" if position is None else self.weights.describe_position(position)
+
+    def click(self, point: QPointF) -> None:
+        position = self.position_at(point)
+        if position is not None and (region := self.weights.atlas.region_at(position)):
+            self.picked.emit(region)
+
+    def select(self, chosen: Any) -> None:
+        region = chosen and chosen.region
+        self._region = region if region and region.atlas == self.weights.atlas.key else None
+        for view in self.slices:
+            view.outline(self._region)

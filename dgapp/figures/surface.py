@@ -1,0 +1,103 @@
+"""Desikan's cortical regions on the lateral and medial surfaces. It needs no OpenGL."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF
+
+from dgapp.atlases.surface import Hemisphere, SurfaceView, surface_view
+from dgapp.core.arrays import Mask
+from dgapp.core.notice import counted
+from dgapp.core.regions import Region
+from dgapp.figures import style
+from dgapp.figures.figure import Figure, Text, data_point
+from dgapp.figures.slices import SmoothImage
+from dgapp.figures.weight_maps import Look, WeightMap
+
+_CORTEX = 225  # grey
+
+
+def _edges(labels: NDArray[Any], width: int) -> Mask:
+    shifts = (np.roll(labels, step, axis) for axis in (0, 1) for step in (-width, width))
+    return np.any([shifted != labels for shifted in shifts], axis=0)
+
+
+class Side(pg.ViewBox):
+    """One hemisphere from one side. Its plot coordinates are the pixels of its `SurfaceView`."""
+
+    def __init__(self, seen: SurfaceView, colours: NDArray[np.uint8]) -> None:
+        super().__init__(lockAspect=True, enableMouse=False, enableMenu=False)
+        self.seen, (width, height) = seen, seen.labels.shape
+        opacity = colours[:, 3:] / 255
+        by_label = (opacity * colours[:, :3] + (1 - opacity) * _CORTEX).astype(np.float32)
+        labels = np.maximum(seen.labels, 0)
+        # Coloured regions are shaded less, so that they can be read against the colour bar.
+        shade = seen.shade + 0.6 * opacity[labels, 0] * (1 - seen.shade)
+        shade[_edges(seen.labels, 1)] *= 0.8
+        picture = np.dstack([by_label[labels] * shade[..., None], 255 * (seen.labels >= 0)])
+        self._picture, self._outline = SmoothImage(), SmoothImage()
+        self._picture.setImage(picture.astype(np.uint8), autoLevels=False)
+        self.addItem(self._picture)
+        self.addItem(self._outline)
+        self.setRange(xRange=(0, width), yRange=(0, height), padding=0)
+        for letter, right in (("A", seen.front_is_right), ("P", not seen.front_is_right)):
+            mark = pg.TextItem(letter, style.theme.muted, anchor=(0.5, 0.5))
+            mark.setPos(width * (0.96 if right else 0.04), 0.9 * height)
+            self.addItem(mark)
+
+    def outline(self, region: Region | None) -> None:
+        inside = self.seen.labels == (region.index if region else -2)
+        self._outline.setVisible(bool(inside.any()))
+        if inside.any():
+            colour = np.array(pg.mkColor(style.SELECTED).getRgb(), dtype=np.uint8)
+            self._outline.setImage(_edges(inside, 3)[..., None] * colour, autoLevels=False)
+
+    def label_at(self, point: QPointF) -> int:
+        found = data_point(self, point)
+        pixel = np.floor(found.toTuple() if found is not None else (-1, -1)).astype(int)  # type: ignore[call-overload]
+        inside = ((pixel >= 0) & (pixel < self.seen.labels.shape)).all()
+        return int(self.seen.labels[*pixel]) if inside else -1
+
+
+class SurfaceFigure(Figure):
+    def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
+        note = weights.footer(look, "fsaverage5")
+        if deep := sum(not region.name.startswith("ctx-") for region in weights.drawn(look)):
+            note += f" Not on the surface: {counted(deep, 'region')}."
+        super().__init__(title, note)
+        self.weights, colours = weights, weights.colours(look)
+        self.sides: dict[tuple[Hemisphere, bool], Side] = {}
+        order: tuple[Hemisphere, ...] = (
+            ("right", "left") if look.radiological else ("left", "right")
+        )
+        for column, hemisphere in enumerate(order):
+            for row, lateral in enumerate((True, False)):
+                side = self.sides[hemisphere, lateral] = Side(
+                    surface_view(hemisphere, lateral), colours
+                )
+                self.body.addItem(side, 2 * row, column)
+                caption = f"{hemisphere.capitalize()}, {'lateral' if lateral else 'medial'}"
+                self.body.addItem(Text(caption), 2 * row + 1, column)
+        if weights.values:
+            self.add_colour_bar(weights.scale)
+
+    def _region_at(self, point: QPointF) -> Region | None:
+        label = max(side.label_at(point) for side in self.sides.values())
+        return next(
+            (region for region in self.weights.atlas.regions if region.index == label), None
+        )
+
+    def describe(self, point: QPointF) -> str:
+        region = self._region_at(point)
+        return self.weights.describe(region) if region else ""
+
+    def click(self, point: QPointF) -> None:
+        if region := self._region_at(point):
+            self.picked.emit(region)
+
+    def select(self, chosen: Any) -> None:
+        region = chosen and chosen.region
+        for side in self.sides.values():
+            side.outline(region if region and region.atlas == self.weights.atlas.key else None)

@@ -1,0 +1,57 @@
+"""Two runs side by side."""
+
+from dgapp.core.features import Shown, feature_rows
+from dgapp.core.notice import listing
+from dgapp.core.result import Result
+from dgapp.reports.text_table import NONE, TextTable, link_cells
+
+_SETTINGS = {
+    "sparsity": "Sparsity",
+    "sparsity_y": "Sparsity of Y",
+    "guidance": "Guidance",
+    "max_regions": "Most regions",
+    "shrinkage": "Shrinkage",
+    "alpha": "α",
+    "beta1": "β1",
+    "beta2": "β2",
+    "protocol": "Protocol",
+    "seed": "Seed",
+}
+_TOP = 10
+
+
+def _facts(result: Result) -> dict[str, str]:
+    cohort, settings = result.cohort, result.analysis.model_dump()
+    return {
+        "Method": result.chosen.method.label,
+        "People": f"{len(cohort):,}",
+        "Groups": listing(cohort.groups),
+        "Target": cohort.target_name or NONE,
+        "Blocks": listing(f"{block.name} ({len(block.features):,})" for block in cohort.blocks),
+        "Covariates": listing(covariate.name for covariate in cohort.covariates) or "None",
+        **{
+            name: "Default" if settings[key] is None else str(settings[key])
+            for key, name in _SETTINGS.items()
+        },
+    }
+
+
+def comparison_table(names: tuple[str, str], results: tuple[Result, Result]) -> TextTable:
+    first, second = map(_facts, results)
+    rows: list[tuple[str, ...]] = [
+        (key, first[key], second[key]) for key in first if first[key] != second[key]
+    ]
+    same_data = results[0].cohort.fingerprint == results[1].cohort.fingerprint
+    rows.append(("Data", *["The same" if same_data else "Different"] * 2))
+    links = [link_cells(result.chosen.overall) for result in results]
+    metrics = ("Held-out r", "p", "r within diagnosis", "p within diagnosis")
+    rows += zip(metrics, *links, strict=True)
+    selected = [[row for row in feature_rows(r, Shown()) if row.weight] for r in results]
+    rows.append(("Selected", *(f"{len(each):,}" for each in selected)))
+    tops = [{(row.label, row.block) for row in each[:_TOP]} for each in selected]
+    rows.append((f"Shared among the top {_TOP}", *[str(len(tops[0] & tops[1]))] * 2))
+    footnote = (
+        "Only the settings that differ are listed. Choosing the better of several runs by its r or "
+        "p makes that run look better than it is, so report every run that you tried."
+    )
+    return TextTable("What differs, and what each found", ("", *names), rows, footnote, 3)

@@ -1,0 +1,138 @@
+"""The menu bar and its shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QDialog, QMenu
+
+from dgapp.reports.text_table import TextTable
+from dgapp.ui import preferences
+from dgapp.ui.about import AboutDialog
+from dgapp.ui.table_view import titled_table
+from dgapp.ui.theme import THEMES
+from dgapp.ui.widgets import column
+
+if TYPE_CHECKING:
+    from dgapp.ui.main_window import MainWindow
+
+Key = QKeySequence.StandardKey
+_OTHER_KEYS = (
+    ("Copy the table or figure that was last clicked", QKeySequence("Ctrl+C")),
+    ("Go to the next tab", QKeySequence("Ctrl+Tab")),
+)
+_BRAIN_KEYS = (
+    ("Brain slices: move left and right, back and forward", "Arrow keys"),
+    ("Brain slices: move up and down", "Page Up, Page Down"),
+    ("Brain slices: move 10 mm at a time", "Hold Shift"),
+    ("Brain slices: select the region at the crosshair", "Enter"),
+)
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, workspace = window, window.workspace
+        self._conditions: dict[QAction, Callable[[], object]] = {}
+        self.actions: dict[str, QAction] = {}
+
+        def has_study() -> bool:
+            return workspace.study is not None
+
+        def has_result() -> bool:
+            return workspace.result is not None
+
+        file = window.menuBar().addMenu("&File")
+        self._add(file, "&New study, or an example…", window.show_start, Key.New)
+        self._add(file, "&Open study…", window.open_study_file, Key.Open)
+        file.addSeparator()
+        self._add(file, "&Save study…", window.save_study, Key.Save, has_study)
+        self._add(file, "Save &results…", window.save_results, "Ctrl+E", has_result)
+        self._add(
+            file,
+            "Save the &figure…",
+            partial(window.with_figure, "save"),
+            "Ctrl+Shift+E",
+            has_result,
+        )
+        file.addSeparator()
+        self._add(file, "&Quit", window.close, "Ctrl+Q")
+
+        edit = window.menuBar().addMenu("&Edit")
+        self._add(
+            edit,
+            "&Copy the figure",
+            partial(window.with_figure, "copy"),
+            "Ctrl+Shift+C",
+            has_result,
+        )
+        self._add(edit, "&Find a region or measure", window.find_feature, Key.Find, has_result)
+
+        view = window.menuBar().addMenu("&View")
+        for step, name in enumerate(("&Data", "&Model", "&Results")):
+            self._add(view, name, partial(window.show_step, step), f"Ctrl+{step + 1}", has_study)
+        view.addSeparator()
+        themes, group = view.addMenu("&Theme"), QActionGroup(window)
+        for name in THEMES:
+            action = group.addAction(
+                self._add(themes, name, partial(window.choose_theme, name), "")
+            )
+            action.setCheckable(True)
+            action.setChecked(name == preferences.theme())
+
+        study = window.menuBar().addMenu("&Study")
+        self._add(
+            study,
+            "&Edit the data…",
+            window.edit_data,
+            "Ctrl+D",
+            lambda: has_study() and not window.jobs.busy,
+        )
+        self._add(study, "&Run the analysis", window.run, "Ctrl+R", lambda: workspace.can_run)
+        study.addSeparator()
+        for action in (workspace.runs.rename_action, workspace.runs.remove_action):
+            study.addAction(action)
+            self._conditions[action] = has_result
+
+        help_ = window.menuBar().addMenu("&Help")
+        self._add(help_, "&Keyboard shortcuts", self._show_shortcuts, "")
+        self._add(help_, "&About dgapp", lambda: _open(AboutDialog(window)), "")
+
+    def refresh(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Callable[[], object],
+        key: Key | str,
+        condition: Callable[[], object] | None = None,
+    ) -> QAction:
+        action = self.actions[text.replace("&", "")] = menu.addAction(text)
+        action.setShortcut(QKeySequence(key))
+        action.triggered.connect(lambda: act())
+        if condition:
+            self._conditions[action] = condition
+        return action
+
+    def _show_shortcuts(self) -> None:
+        keys = [(name.rstrip("…"), action.shortcut()) for name, action in self.actions.items()]
+        native = QKeySequence.SequenceFormat.NativeText
+        rows = [
+            (name, key.toString(native)) for name, key in (*keys, *_OTHER_KEYS) if not key.isEmpty()
+        ]
+        table = TextTable(
+            "Keyboard shortcuts", ("To", "Press"), [*rows, *_BRAIN_KEYS], text_columns=2
+        )
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle(table.title)
+        dialog.setLayout(column(titled_table(table), margin=14))
+        _open(dialog)
+
+
+def _open(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()

@@ -1,0 +1,134 @@
+"""The table of features, and the selected one's values."""
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from dgapp.core.features import FINAL, MEAN, Quantity, Row
+from dgapp.figures import distribution
+from dgapp.figures.distribution import DistributionFigure, target_groups
+from dgapp.readers.cells import fold
+from dgapp.reports.feature_table import SORT_KEYS, feature_table
+from dgapp.ui.controls import Choice
+from dgapp.ui.results.figure_box import FigureBox
+from dgapp.ui.results.focus import Focus
+from dgapp.ui.table_view import TableView
+from dgapp.ui.widgets import button, column, label, row
+
+_SORTED_BY = {Quantity.WEIGHT: 1, Quantity.LOADING: 2, Quantity.FREQUENCY: 3}
+
+
+class FeaturePanel(QWidget):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self._focus, result = focus, focus.result
+        self._rows: list[Row] = []
+        self.quantity = Choice("What to show", self._choose_quantity, 6)
+        self.quantity.offer(
+            {
+                "Weight": Quantity.WEIGHT,
+                "Loading": Quantity.LOADING,
+                "Frequency": Quantity.FREQUENCY,
+            },
+            Quantity.WEIGHT,
+        )
+        self.quantity.setToolTip(
+            "Weight: its part in the score.\nLoading: its correlation with the score.\n"
+            "Frequency: how many folds' models selected it."
+        )
+        self.block = Choice("Block to show", lambda block: focus.show(block=block), 7)
+        blocks = {block.name: number for number, block in enumerate(result.cohort.blocks)}
+        self.block.offer({"All blocks": None, **blocks}, None)
+        self.model = Choice("Model to show", lambda model: focus.show(model=model), 8)
+        folds = {f"Fold {k + 1}": k for k in range(len(result.chosen.fold_models))}
+        self.model.offer({"Final model": FINAL, "Mean of folds": MEAN, **folds}, FINAL)
+        self.model.setToolTip(
+            "The final model is fitted to everyone. Each fold leaves out a fifth."
+        )
+        self.search = QLineEdit(placeholderText="Find a region or measure", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a region or measure")
+        self.count, self.table = label(role="muted", wrap=False), TableView()
+        self.copy_button = button("Copy", self.table.copy, "small")
+        self.copy_button.setToolTip("Copy this table, to paste into Word or Excel")
+
+        self.values_block = Choice("Block whose values to show", lambda _: self.values.redraw(), 6)
+        self.values = FigureBox(self._values_figure)
+        self.values.setToolTip(f"As imported, before any adjustment. {distribution.LEGEND}")
+        lines = len(result.cohort.groups) + len(list(target_groups(result.cohort)))
+        self.values.setFixedHeight(min(230, 82 + 15 * lines))
+        exports = row(
+            label("Values in", wrap=False),
+            self.values_block,
+            self.values.copy_button,
+            self.values.save_button,
+            grow=self.values_block,
+        )
+        choices = row(self.quantity, *[self.block] * (len(blocks) > 1), self.model)
+        finder = row(self.search, self.count, self.copy_button, grow=self.search)
+        layout = column(choices, finder, self.table, exports, self.values, grow=self.table)
+        layout.setSpacing(5)
+        self.setLayout(layout)
+        self.setMinimumWidth(380)
+
+        self.table.horizontalHeader().sectionClicked.connect(self._sort)
+        self._sorting = 1, True
+        self.search.textChanged.connect(self._list)
+        self.table.selectionModel().currentRowChanged.connect(self._row_chosen)
+        focus.shown_changed.connect(self._list)
+        focus.selection_changed.connect(self._show_selected)
+        self._list()
+        self._show_selected()
+
+    def _choose_quantity(self, quantity: Quantity) -> None:
+        self._sorting = _SORTED_BY[quantity], True
+        self._focus.show(quantity=quantity)
+
+    def _sort(self, section: int) -> None:
+        """Numbers go largest first, whatever their sign, and a second click turns that round."""
+        before, falling = self._sorting
+        self._sorting = section, not falling if section == before else section > 0
+        self._list()
+
+    def _list(self) -> None:
+        focus, wanted, (section, falling) = self._focus, fold(self.search.text()), self._sorting
+        found = [each for each in focus.rows if not wanted or wanted in self._words(each)]
+        self._rows = sorted(found, key=SORT_KEYS[section], reverse=falling)
+        table = feature_table(focus.result, focus.shown, focus.rows, self._rows)
+        self.table.show_table(table, sorted_by=self._sorting)
+        self.table.horizontalHeader().setToolTip(f"<p>{table.footnote}</p>")
+        selected = sum(bool(each.weight) for each in focus.rows)
+        self.count.setText(
+            f"{len(found):,} found" if wanted else f"{selected:,} of {len(focus.rows):,} selected"
+        )
+        self._mark()
+
+    def _words(self, each: Row) -> str:
+        """Its readable name, and its columns' own."""
+        blocks = self._focus.result.cohort.blocks
+        return fold(" ".join([each.label, *(blocks[b].features[j].name for b, j in each.places)]))
+
+    def _row_chosen(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self._focus.select(self._rows[index.row()].key)
+
+    def _mark(self) -> None:
+        keys = [each.key for each in self._rows]
+        if self._focus.selected.key in keys:
+            index = self.table.model().index(keys.index(self._focus.selected.key), 0)
+            self.table.setCurrentIndex(index)
+            self.table.scrollTo(index)
+
+    def _show_selected(self) -> None:
+        selected, blocks = self._focus.selected, self._focus.result.cohort.blocks
+        if selected not in self._rows:  # it was picked in a figure
+            self.search.clear()
+        self._mark()
+        places = {blocks[b].name: (b, j) for b, j in sorted(selected.places)}
+        self.values_block.offer(places, selected.places[0])
+        self.values_block.setEnabled(len(places) > 1)
+        self.values.redraw()
+
+    def _values_figure(self) -> DistributionFigure:
+        cohort, (b, j) = self._focus.result.cohort, self.values_block.value
+        block = cohort.blocks[b]
+        title = self._focus.title(block.features[j].label, weights=False)
+        return DistributionFigure(title, cohort, block.values[:, j], f"{block.name}, as imported")

@@ -1,0 +1,107 @@
+"""A place for a figure, from which it can be copied and saved."""
+
+import re
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+
+from dgapp.core.features import Row
+from dgapp.figures import export, style
+from dgapp.figures.figure import Figure
+from dgapp.project.saving import write_files
+from dgapp.ui import feedback
+from dgapp.ui.widgets import button, column
+
+_KINDS = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF drawing": ".pdf"}
+_SMALLEST = QSize(560, 340)
+
+
+class FigureBox(QWidget):
+    """`make` is called when the figure is first seen, in a new theme, and for each export."""
+
+    picked = Signal(object)
+    hovered = Signal(str)
+    drawn = Signal()
+
+    def __init__(self, make: export.Make) -> None:
+        super().__init__()
+        self.make, self._stale = make, True
+        self._figure: Figure | None = None
+        self._selected: Row | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.copy_button = button("Copy", self.copy, "small")
+        self.save_button = button("Save…", self.save, "small")
+        self.copy_button.setAccessibleName("Copy the figure")
+        self.save_button.setAccessibleName("Save the figure")
+        self.copy_button.setToolTip("Copy the figure, to paste into Word or PowerPoint")
+        self.save_button.setToolTip("Save the figure as PNG, SVG or PDF")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        copy, save = QAction("Copy the figure", self), QAction("Save the figure…", self)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        copy.triggered.connect(self.copy)
+        save.triggered.connect(self.save)
+        self.addActions([copy, save])
+
+    @property
+    def figure(self) -> Figure:
+        if self._figure is None or self._stale:
+            self._draw()
+        assert self._figure
+        return self._figure
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 120)
+
+    def redraw(self) -> None:
+        self._stale = True
+        if self.isVisible():
+            self._draw()
+
+    def select(self, row: Row) -> None:
+        self._selected = row
+        if self._figure and not self._stale:
+            self._figure.select(row)
+
+    def copy(self) -> None:
+        QApplication.clipboard().setImage(export.figure_image(self.make, self._export_size()))
+        feedback.announce(self, "Copied the figure.")
+
+    def save(self) -> None:
+        name = re.sub(r"[\W_]+", "-", self.figure.title.text).strip("-")[:80] or "figure"
+        if file := feedback.ask_where_to_save(self, "Save the figure", name, _KINDS):
+            with feedback.reporting(self):
+                content = export.figure_bytes(
+                    self.make, self._export_size(), file.suffix[1:].lower()
+                )
+                write_files(file.parent, {file.name: content})
+                feedback.announce(self, f"Saved the figure as {file}")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._draw()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if self._figure and self._figure.theme is not style.theme:
+            self.redraw()
+
+    def _export_size(self) -> QSize:
+        return self.size().expandedTo(_SMALLEST)
+
+    def _draw(self) -> None:
+        old, self._figure, self._stale = self._figure, self.make(), False
+        self._figure.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self._figure.picked.connect(self.picked)
+        self._figure.hovered.connect(self.hovered)
+        self._figure.select(self._selected)
+        self._layout.addWidget(self._figure)
+        if old:
+            if old.hasFocus():
+                self._figure.setFocus()
+            old.hide()
+            old.deleteLater()
+        self._figure.show()
+        self.drawn.emit()

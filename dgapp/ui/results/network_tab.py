@@ -1,0 +1,77 @@
+"""Known interactions between the selected proteins, by way of STRING's website."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
+
+from dgapp.core.features import Quantity, Row, is_combined
+from dgapp.core.notice import counted
+from dgapp.figures.figure import EmptyFigure, Figure
+from dgapp.figures.network import NetworkFigure
+from dgapp.figures.weight_maps import scale_for
+from dgapp.readers.string_network import MAX_PROTEINS, match_proteins, protein_name, read_network
+from dgapp.ui import feedback
+from dgapp.ui.controls import ask_for_files
+from dgapp.ui.results.focus import Focus
+from dgapp.ui.results.gallery import Gallery, Plate
+from dgapp.ui.results.runs import Run
+from dgapp.ui.waiting import wait_for
+from dgapp.ui.widgets import button, column
+
+_STEPS = (
+    "dgapp opens no network connection, so this takes three steps.\n\n"
+    "1. Press “Copy names”. Only the selected measures' names are copied.\n"
+    "2. On a computer that is online, paste them under “Multiple proteins” at string-db.org.\n"
+    "Under Exports, download the network “as short tabular text output”.\n"
+    "3. Press “Open STRING's table…” and choose that file."
+)
+_HELP = (
+    "STRING may rename a protein. To colour those too, download its mapping of your names "
+    "(string_mapping.tsv), and open both files at once."
+)
+
+
+class NetworkTab(QWidget):
+    def __init__(self, focus: Focus, run: Run) -> None:
+        super().__init__()
+        self._focus, self._run = focus, run
+        self.common = QCheckBox("Only those in all folds")
+        self.copy_button = button("Copy names", self._copy_names, "small")
+        self.open_button = button("Open STRING's table…", self._open, "small")
+        controls = self.copy_button, self.common, self.open_button
+        self.gallery = Gallery(focus, [Plate("Network", self._figure, _HELP, controls, True)])
+        self.setLayout(column(self.gallery))
+
+    def _proteins(self) -> list[Row]:
+        rows = (row for row in self._focus.rows if not row.region)
+        return sorted(rows, key=lambda row: -abs(row.weight))
+
+    def _copy_names(self) -> None:
+        rows = (row for row in self._proteins() if row.weight)
+        kept = (row for row in rows if row.frequency == 1 or not self.common.isChecked())
+        names = list(dict.fromkeys(protein_name(self._focus.result.cohort, row) for row in kept))
+        if not names:
+            feedback.announce(self, "Nothing to copy: no such protein was selected.")
+            return
+        QApplication.clipboard().setText("\n".join(names[:MAX_PROTEINS]))
+        most = f"the largest {MAX_PROTEINS} of " * (len(names) > MAX_PROTEINS)
+        feedback.announce(self, f"Copied {most}{counted(len(names), 'name')} for STRING.")
+
+    def _open(self) -> None:
+        if files := ask_for_files(self, "Choose the tables from STRING", "*.tsv *.txt *.csv"):
+            with feedback.reporting(self):
+                self._run.network = wait_for(
+                    self, "Reading the network", partial(read_network, files)
+                )
+                self.gallery.redraw()
+
+    def _figure(self) -> Figure:
+        focus, network = self._focus, self._run.network
+        if network is None:
+            return EmptyFigure("Known interactions between the selected proteins", _STEPS)
+        rows = match_proteins(network, focus.result.cohort, self._proteins())
+        weights = [row.weight for row in rows.values()]
+        scale = scale_for(Quantity.WEIGHT, weights, is_combined(focus.rows))
+        where = replace(focus.shown, quantity=Quantity.WEIGHT).describe(focus.result)
+        return NetworkFigure(focus.title(f"{where}: known interactions"), network, rows, scale)

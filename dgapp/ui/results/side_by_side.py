@@ -1,0 +1,74 @@
+"""Two runs side by side."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from dgapp.core.features import Quantity, Shown, feature_rows, is_combined
+from dgapp.figures.bars import BarsFigure
+from dgapp.figures.figure import EmptyFigure, Figure
+from dgapp.figures.mosaic import MosaicFigure
+from dgapp.figures.weight_maps import Look, scale_for, weight_maps
+from dgapp.reports.headline import figure_caution
+from dgapp.reports.run_tables import comparison_table
+from dgapp.ui import preferences
+from dgapp.ui.controls import Choice
+from dgapp.ui.results.figure_box import FigureBox
+from dgapp.ui.results.runs import Run
+from dgapp.ui.results.view import headline_labels
+from dgapp.ui.table_view import titled_table
+from dgapp.ui.widgets import column, row, stacked
+
+
+class SideBySide(QWidget):
+    def __init__(self, runs: Sequence[Run], first: Run) -> None:
+        super().__init__()
+        self.choices = [Choice(f"{side} run", lambda _: self._show()) for side in ("Left", "Right")]
+        other = next(run for run in runs if run is not first)
+        for choice, run in zip(
+            self.choices, sorted((first, other), key=runs.index, reverse=True), strict=True
+        ):
+            choice.offer({each.name: each for each in runs}, run)
+        self._layout = column(row(*self.choices))
+        self._content = QWidget()
+        self._layout.addWidget(self._content, 1)
+        self.setLayout(self._layout)
+        self._show()
+
+    def _show(self) -> None:
+        first, second = runs = [choice.value for choice in self.choices]
+        self.setProperty("simulated", any(run.result.cohort.simulated for run in runs))
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(16)
+        for number, run in enumerate(runs):
+            grid.addWidget(headline_labels(run.result, "")[0], 0, number)
+            grid.setColumnStretch(number, 1)
+            drawn = any(f.region for block in run.result.cohort.blocks for f in block.features)
+            for line, make in enumerate([_bars, _mosaic][: 1 + drawn], start=2):
+                box = FigureBox(partial(make, run))
+                box.setFixedHeight(360)
+                grid.addLayout(
+                    column(box, row(None, box.copy_button, box.save_button)), line, number
+                )
+        table = comparison_table((first.name, second.name), (first.result, second.result))
+        grid.addWidget(titled_table(table), 1, 0, 1, 2)
+        old, self._content = self._content, stacked(grid)
+        self._layout.replaceWidget(old, self._content)
+        old.deleteLater()
+
+
+def _bars(run: Run) -> Figure:
+    every = feature_rows(run.result, Shown())
+    title = f"{figure_caution(run.result, weights=True)}{run.name}: the largest weights"
+    if not (rows := [each for each in every if each.weight]):
+        return EmptyFigure(title, "The model selected nothing.")
+    scale = scale_for(Quantity.WEIGHT, [rows[0].weight], is_combined(every))
+    return BarsFigure(title, rows, Quantity.WEIGHT, scale)
+
+
+def _mosaic(run: Run) -> Figure:
+    result, look = run.result, Look(radiological=preferences.recall("radiological", False))
+    weights, *_ = weight_maps(result.cohort, feature_rows(result, Shown()), Quantity.WEIGHT)
+    title = f"{run.name}: {len(weights.drawn(look))} of {len(weights.values)} selected regions"
+    return MosaicFigure(figure_caution(result, weights=True) + title, weights, look, 2)

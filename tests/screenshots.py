@@ -1,0 +1,94 @@
+"""Remake the README's pictures: python -m tests.screenshots
+
+With a folder, it draws every page of every example there instead, in both themes, to be looked
+through. QT_SCALE_FACTOR=2 gives 200% scaling.
+"""
+
+import gc
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from PySide6.QtCore import QEvent, QStandardPaths
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from dgapp.examples.catalogue import EXAMPLES
+from dgapp.project.study_file import read_study
+from dgapp.ui.main_window import MainWindow
+from dgapp.ui.results.gallery import Gallery
+from dgapp.ui.theme import apply_theme
+
+SIZE = (1346, 718)  # what a 1366 x 768 screen leaves for a window
+README = {
+    "simulated-genetics-Light-Brain-Mosaic": "mosaic",
+    "simulated-proteomics-Dark-Brain-Surface": "surface",
+    "simulated-proteomics-Light-Scores-Scores": "scores",
+}
+
+
+def wait(window):
+    while window.jobs.busy:
+        QApplication.processEvents()
+        time.sleep(0.02)  # qWait would keep the worker from running
+
+
+def pages(window):
+    """Turns to each in turn, and gives its name."""
+    workspace = window.workspace
+    window.show_step(0)
+    data = workspace.data.view
+    for number in range(data.count()):
+        data.setCurrentIndex(number)
+        yield f"Data-{number}"
+    window.show_step(1)
+    yield "Model"
+    window.show_step(2)
+    view = workspace.results.view
+    for name, page in view.pages.items():
+        view.turn_to(name)
+        gallery = page if isinstance(page, Gallery) else page.findChild(Gallery)
+        for number, plate in enumerate(gallery.plates) if gallery else ():
+            gallery.turn_to(number)
+            yield f"{name}-{plate.name}"
+        if gallery is None:
+            yield name
+
+
+def main(everything_into=None):
+    app = QApplication(["dgapp"])
+    QStandardPaths.setTestModeEnabled(True)  # so that the user's preferences play no part
+    gc.disable()
+    folder = Path(everything_into or Path(__file__).parents[1] / "docs" / "images")
+    folder.mkdir(exist_ok=True)
+    apply_theme(app)
+    window = MainWindow()
+    window.resize(*SIZE)
+    window.show()
+    with tempfile.TemporaryDirectory() as scratch:
+        for example in EXAMPLES if everything_into else [e for e in EXAMPLES if e.simulated]:
+            study = read_study(example.save(Path(scratch)))
+            window.open_study(study.changed(analysis=study.analysis.changed(compare=True)))
+            wait(window)
+            window.run()
+            wait(window)
+            window.announce("")
+            for theme in ("Light", "Dark"):
+                apply_theme(app, theme)
+                for page in pages(window):
+                    name = f"{example.key}-{theme}-{page}"
+                    if everything_into or name in README:
+                        QTest.qWait(150)
+                        window.grab().save(
+                            str(folder / f"{name if everything_into else README[name]}.png")
+                        )
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
