@@ -1,5 +1,7 @@
 """Tables that name participants or files, and so are for the window alone."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from dgapp.core.cohort import Cohort
@@ -35,6 +37,7 @@ def left_out_table(cohort: Cohort) -> TextTable:
     return TextTable("Who was left out", ("ID", "Why"), rows, footnote, text_columns=2)
 
 
+@lru_cache(maxsize=2)  # so that a job can make it, and the window need not wait
 def outlier_table(cohort: Cohort) -> tuple[TextTable, int]:
     """The furthest first, and how many there are in all."""
     others = [("Covariate", c.name, c.values) for c in cohort.covariates if not c.levels]

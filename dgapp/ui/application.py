@@ -1,7 +1,9 @@
 """Start the window."""
 
 import gc
+import itertools
 import sys
+import threading
 from types import TracebackType
 
 from PySide6.QtCore import QEvent, QTimer
@@ -19,12 +21,22 @@ def prepare() -> QApplication:
     app.setApplicationName("dgapp")
     apply_theme(app, preferences.theme())
 
+    # Painting calls back into Python hundreds of times, and each call waits this long for a job.
+    sys.setswitchinterval(0.0002)
+
     # Python collects garbage in whichever thread happens to allocate, and a widget that is
     # destroyed in the worker's thread crashes Qt. So collect here only.
     gc.disable()
     gc.freeze()
-    collector = QTimer(app, interval=5_000)
-    collector.timeout.connect(gc.collect)
+    ticks = itertools.count(1)
+
+    def collect() -> None:
+        """New objects often, and everything only when no job would have to wait for it."""
+        idle = threading.active_count() == 1
+        gc.collect(2 if next(ticks) % 20 == 0 and idle else 0)
+
+    collector = QTimer(app, interval=500)
+    collector.timeout.connect(collect)
     collector.start()
     return app
 

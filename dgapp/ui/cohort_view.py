@@ -1,13 +1,17 @@
 """A cohort in tabs: who is in it, what they are like, and what was done to their data."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import counted
 from dgapp.reports import cohort_tables, private_tables
+from dgapp.reports.text_table import TextTable
 from dgapp.ui.table_view import titled_table
-from dgapp.ui.widgets import column, label, notice_labels, panel, row, stacked
+from dgapp.ui.widgets import Later, column, label, notice_labels, panel, row, stacked
 
 
 class CohortView(QTabWidget):
@@ -19,26 +23,18 @@ class CohortView(QTabWidget):
         if cohort is None:
             return
         self.setProperty("simulated", cohort.simulated)
-        self.addTab(_people(cohort), "People")
-        tables = [cohort_tables.participant_table(cohort)]
-        tables += [cohort_tables.genotype_table(cohort.genotyping)] if cohort.genotyping else []
-        self.addTab(stacked(*map(titled_table, tables)), "Table 1")
-        tables = [cohort_tables.block_table(cohort)]
-        tables += [cohort_tables.interval_table(cohort)] if cohort.intervals else []
-        self.addTab(
-            stacked(*map(titled_table, tables)),
-            "Measures and dates" if cohort.intervals else "Measures",
-        )
-
         gaps = sum(int(np.isnan(block.values).sum()) for block in cohort.blocks)
-        outliers = private_tables.outlier_table(cohort)
-        for table, count in ((cohort_tables.missing_table(cohort), gaps), outliers):
-            page = titled_table(table, whole=False) if table.rows else label(table.footnote)
-            layout = column(page, *[None] * (not table.rows), margin=12)
-            self.addTab(panel(layout), f"{table.title} ({count:,})")
-        notes = notice_labels(cohort.notices) or [label("The data were used as they are.")]
-        heading = label("What was done to the data", "heading")
-        self.addTab(stacked(column(heading, *notes)), f"Notes ({len(cohort.notices):,})")
+        outliers, count = private_tables.outlier_table(cohort)
+        pages: dict[str, Callable[[], QWidget]] = {
+            "People": partial(_people, cohort),
+            "Table 1": partial(_participants, cohort),
+            "Measures and dates" if cohort.intervals else "Measures": partial(_measures, cohort),
+            f"Missing values ({gaps:,})": lambda: _list(cohort_tables.missing_table(cohort)),
+            f"Outliers ({count:,})": partial(_list, outliers),
+            f"Notes ({len(cohort.notices):,})": partial(_notes, cohort),
+        }
+        for title, make in pages.items():
+            self.addTab(Later(make), title)
         self.setCurrentIndex(shown)
 
 
@@ -57,3 +53,26 @@ def _people(cohort: Cohort) -> QWidget:
     layout.addWidget(counts, 3)
     layout.addLayout(column(names, margin=12), 2)
     return panel(layout)
+
+
+def _participants(cohort: Cohort) -> QWidget:
+    tables = [cohort_tables.participant_table(cohort)]
+    tables += [cohort_tables.genotype_table(cohort.genotyping)] if cohort.genotyping else []
+    return stacked(*map(titled_table, tables))
+
+
+def _measures(cohort: Cohort) -> QWidget:
+    tables = [cohort_tables.block_table(cohort)]
+    tables += [cohort_tables.interval_table(cohort)] if cohort.intervals else []
+    return stacked(*map(titled_table, tables))
+
+
+def _list(table: TextTable) -> QWidget:
+    if not table.rows:
+        return stacked(label(table.footnote))
+    return panel(column(titled_table(table, whole=False), margin=10))
+
+
+def _notes(cohort: Cohort) -> QWidget:
+    notes = notice_labels(cohort.notices) or [label("The data were used as they are.")]
+    return stacked(column(label("What was done to the data", "heading"), *notes))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -118,6 +119,20 @@ def notice_labels(notices: Sequence[Notice]) -> list[QLabel]:
     """Warnings first."""
     ordered = sorted(notices, key=lambda notice: notice.severity == "info")
     return [label(notice_text(notice), notice.severity) for notice in ordered]
+
+
+class Later(QWidget):
+    """Its content is made when it is first seen, so that a page with many tabs opens quickly."""
+
+    def __init__(self, make: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._make = make
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.layout() is None:
+            content = self._make()
+            self.setLayout(column(content))
+            content.show()
 
 
 class ProblemBanner(QLabel):

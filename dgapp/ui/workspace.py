@@ -14,6 +14,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice
 from dgapp.core.result import Result
 from dgapp.core.study import Analysis, Study
+from dgapp.reports.private_tables import outlier_table
 from dgapp.ui.data_page import DataPage
 from dgapp.ui.job import JobRunner
 from dgapp.ui.model_page import ModelPage
@@ -24,10 +25,17 @@ from dgapp.ui.widgets import column, label, panel, row, simulated_badge
 DATA, MODEL, RESULTS = range(3)
 
 
+def _load(study: Study, monitor: Monitor) -> Cohort:
+    cohort = workflow.load(study, monitor)
+    outlier_table(cohort)
+    return cohort
+
+
 def _run(study: Study, monitor: Monitor) -> Result:
     """And load what its brain is drawn on, for which the window would otherwise pause."""
     result = workflow.run(study, monitor)
     cohort = result.cohort
+    outlier_table(cohort)
     regions = {f.region.atlas: f.region for b in cohort.blocks for f in b.features if f.region}
     for key, region in regions.items():
         atlas = atlases_with(cohort.own_atlases)[key]
@@ -109,7 +117,7 @@ class Workspace(QWidget):
         self.model.show_analysis(study.analysis, len(study.blocks), people=0)
         self._clear_problems()
         self.rail.setCurrentRow(DATA)
-        self._jobs.start(partial(workflow.load, study), self._loaded)
+        self._jobs.start(partial(_load, study), self._loaded)
 
     def run(self) -> None:
         if self.study and self.can_run:
@@ -123,6 +131,7 @@ class Workspace(QWidget):
     def _loaded(self, cohort: Cohort) -> None:
         self.cohort = cohort
         self.data.show_cohort(cohort)
+        self.results.prepare()
         if self.study:  # its settings may have been edited meanwhile
             self.model.show_analysis(self.study.analysis, len(cohort.blocks), len(cohort))
         self.refresh()

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, QStandardPaths, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, QStandardPaths, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -41,44 +41,60 @@ def pauses(window, start):
     return gaps[: ended[0]].max(initial=0), gaps[ended[0] :].max()
 
 
+class Paints(QObject):
+    def __init__(self, widget):
+        super().__init__()
+        self.count = 0
+        widget.installEventFilter(self)
+
+    def eventFilter(self, _, event):
+        self.count += event.type() == QEvent.Type.Paint
+        return False
+
+
 def frames_per_second(figure, axis):
     point = QPointF(figure.mapFromScene(figure.slices[axis].sceneBoundingRect().center()))
     rest = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
-    times = []
+    times, painted = [], Paints(figure.viewport())
     for direction in ([1] * 20 + [-1] * 20) * 3:
         start = time.perf_counter()
         event = QWheelEvent(point, point, QPoint(), QPoint(0, 120 * direction), *rest, False)
         QApplication.sendEvent(figure.viewport(), event)
-        QApplication.processEvents()
-        figure.viewport().repaint()
+        before = painted.count
+        while painted.count == before:
+            QApplication.processEvents()
         times.append(time.perf_counter() - start)
     return 1 / np.mean(times)
+
+
+def measure(app, example):
+    window = MainWindow()
+    window.resize(1346, 718)
+    window.show()
+    pauses(window, lambda: None)  # until it has settled
+    with tempfile.TemporaryDirectory() as folder:
+        study = read_study(example.save(Path(folder)))
+        reading, _ = pauses(window, lambda: window.open_study(study))
+        running, drawing = pauses(window, window.run)
+    print(
+        f"{example.key}: longest pause {reading:.0f} ms reading, {running:.0f} ms running, "
+        f"then {drawing:.0f} ms to draw the result"
+    )
+    if (view := window.workspace.results.view).brain:
+        view.turn_to("Brain")
+        app.processEvents()
+        rates = [frames_per_second(view.brain.gallery.box.figure, axis) for axis in range(3)]
+        print(f"  scrolling: {min(rates):.0f} frames a second on the slowest axis")
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
 
 
 def main():
     QStandardPaths.setTestModeEnabled(True)
     app = prepare()
-    window = MainWindow()
-    window.resize(1346, 718)
-    window.show()
-    app.processEvents()
-    with tempfile.TemporaryDirectory() as folder:
-        for example in EXAMPLES:
-            study = read_study(example.save(Path(folder)))
-            reading, _ = pauses(window, lambda study=study: window.open_study(study))
-            running, drawing = pauses(window, window.run)
-            print(
-                f"{example.key}: longest pause {reading:.0f} ms reading, {running:.0f} ms running, "
-                f"then {drawing:.0f} ms to draw the result"
-            )
-            if (view := window.workspace.results.view).brain:
-                view.turn_to("Brain")
-                app.processEvents()
-                rates = [frames_per_second(view.brain.gallery.box.figure, a) for a in range(3)]
-                print(f"  scrolling: {min(rates):.0f} frames a second on the slowest axis")
-    window.deleteLater()
-    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
+    for example in EXAMPLES:
+        measure(app, example)
 
 
 if __name__ == "__main__":

@@ -254,6 +254,8 @@ def test_the_data_page_lists_missing_values_and_outliers(user, tmp_path):
     files.fdg.loc[[1, 2], "Amygdala_R"] = None
     files.vbm.loc[5, "Amygdala_L"] *= 10
     user.open_study(files.write())
+    for tab in (1, 3, 4):
+        user.show_tab(user.workspace.data.view, tab)
     shown = tables_in(user.workspace.data)
     assert shown["Missing values"].rows == [("FDG", "Right amygdala", "2", "2.2%")]
     assert shown["Outliers"].rows[0][:3] == ("s005", "VBM", "Left amygdala")

@@ -127,7 +127,7 @@ def test_comparing_fills_the_table(user, tmp_path):
     user.go_to(1)
     user.click(user.workspace.model.compare)
     result = user.run()
-    tables = {v.table.title: v.table for v in user.workspace.results.findChildren(TableView)}
+    tables = {v.table.title: v.table for v in user.open_view("Performance").findChildren(TableView)}
     rows = tables["How well APOE ε4 count is predicted"].rows
     assert [row[0] for row in rows] == ["SM", "DGSM", "CM", "DGCM", "MM", "DGMM", "Mean only"]
     assert rows[2][2].startswith(f"{result.methods[2].overall.r.mean():.3f} ±")

@@ -17,7 +17,7 @@ from dgapp.ui.controls import Choice
 from dgapp.ui.results.focus import Focus
 from dgapp.ui.results.gallery import Gallery, Plate
 from dgapp.ui.table_view import titled_table
-from dgapp.ui.widgets import stacked
+from dgapp.ui.widgets import Later, stacked
 
 
 class _Metric(NamedTuple):
@@ -38,7 +38,7 @@ def convergence_help(canonical: bool) -> str:
 
 
 def _tables(*tables: TextTable) -> QWidget:
-    return stacked(*(titled_table(table) for table in tables if table.rows))
+    return Later(lambda: stacked(*(titled_table(table) for table in tables if table.rows)))
 
 
 def _metrics(result: Result) -> dict[str, _Metric]:

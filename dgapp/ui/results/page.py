@@ -73,9 +73,13 @@ class ResultsPage(QWidget):
             self._stack.addWidget(self.view)
         self.warnings_button.setText(f"⚠ {counted(self._warnings(), 'warning')}")
 
+    def prepare(self) -> None:
+        """Make the live figure now, so that a run starts without a pause."""
+        self.live.show_curves((), "")
+
     def begin_run(self, canonical: bool) -> None:
         self._help.setText(f"Each curve is one run of the solver. {convergence_help(canonical)}")
-        self.live.show_curves((), "")
+        self.prepare()
 
     def show_progress(self, progress: Progress) -> None:
         if self._running:

@@ -13,6 +13,7 @@ from dgapp.reports.feature_table import meaning, score_name
 from dgapp.ui.results.focus import Focus
 from dgapp.ui.results.gallery import Gallery, Plate
 from dgapp.ui.table_view import titled_table
+from dgapp.ui.widgets import Later
 
 _NOTHING = "The model selected nothing. Lower the sparsity, or let it be tuned."
 
@@ -75,7 +76,7 @@ def weights_tab(focus: Focus) -> Gallery:
             [everything],
             True,
         ),
-        Plate("Table", titled_table(table, whole=False)),
+        Plate("Table", Later(lambda: titled_table(table, whole=False))),
     ]
     gallery = Gallery(focus, plates)
     everything.toggled.connect(gallery.redraw)
