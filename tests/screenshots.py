@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -57,6 +58,12 @@ def pages(window):
             yield f"{name}-{plate.name}"
         if gallery is None:
             yield name
+    if len(workspace.runs.runs) > 1:
+        workspace.results.compare_button.click()
+        yield "Results-Compared"
+        workspace.results.compare_button.click()
+    window.show_start()
+    yield "Start"
 
 
 def main(everything_into=None):
@@ -76,6 +83,8 @@ def main(everything_into=None):
             wait(window)
             window.run()
             wait(window)
+            if everything_into:  # a second run, to put beside the first
+                window.workspace.runs.add(replace(window.workspace.runs.current, name="Again"))
             window.announce("")
             for theme in ("Light", "Dark"):
                 apply_theme(app, theme)

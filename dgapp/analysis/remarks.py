@@ -130,12 +130,21 @@ def _on_canonical(chosen: CanonicalOutcome) -> Iterator[Notice]:
     if empty := len(chosen.fold_models) - len(found):
         cause = f"Nothing was selected in {counted(empty, 'fold')}, whose r counts as zero."
         yield Notice("empty-folds", "warning", cause)
-    if others := sum(int(np.corrcoef(final, scores)[0, 1] < 0.5) for scores in found):
+    agreement = np.array([np.corrcoef(final, scores)[0, 1] for scores in found])
+    if others := np.count_nonzero(np.abs(agreement) < 0.5):
         yield Notice(
             "folds-disagree",
             "warning",
-            f"In {counted(others, 'fold')} the scores correlate at under 0.5 with the "
-            "final model's: those folds found another pattern, or its reverse. The held-out "
-            "results then say little about the weights shown.",
+            f"In {counted(int(others), 'fold')} the scores correlate at under 0.5 with the "
+            "final model's: those folds found another pattern. The held-out results then say "
+            "little about the weights shown.",
             "Do not pool the folds' scores, and rely only on markers common to all folds.",
+        )
+    if reversed_ := np.count_nonzero(agreement <= -0.5):
+        yield Notice(
+            "folds-reversed",
+            "info",
+            f"{counted(int(reversed_), 'fold')} found the final model's pattern with every sign "
+            "reversed, which is the same finding. The figures turn it round.",
+            "The participants' scores are saved as fitted: turn those folds round before pooling.",
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from dgapp.core.arrays import Floats
 from dgapp.core.regions import Region
-from dgapp.core.result import CanonicalModel, CanonicalOutcome, RegressionOutcome, Result
+from dgapp.core.result import CanonicalModel, CanonicalResult, Result
 
 FINAL, MEAN = -2, -1  # the refit on everyone, and the mean of the folds, which count from 0
 
@@ -69,16 +69,15 @@ class Row:
         return getattr(self, quantity.name.lower())
 
 
-def model_values(
-    outcome: RegressionOutcome | CanonicalOutcome, quantity: Quantity, model: int
-) -> list[Floats]:
-    """For each block. A canonical pair has no sign of its own, so folds take the final model's."""
+def model_values(result: Result, quantity: Quantity, model: int, method: str = "") -> list[Floats]:
+    """For each block, of the chosen method or another. Signs follow the chosen final model."""
+    outcome = result.outcome(method or result.analysis.method)
     if model == MEAN:
-        folds = [model_values(outcome, quantity, k) for k in range(len(outcome.fold_models))]
+        folds = [model_values(result, quantity, k, method) for k in range(len(outcome.fold_models))]
         return [np.mean(block, axis=0) for block in zip(*folds, strict=True)]
     fitted, sign = outcome.refit if model == FINAL else outcome.fold_models[model], 1
-    if isinstance(fitted, CanonicalModel) and isinstance(outcome.refit, CanonicalModel):
-        sign = -1 if np.sum(fitted.scores * outcome.refit.scores) < 0 else 1
+    if isinstance(fitted, CanonicalModel) and isinstance(result, CanonicalResult):
+        sign = fitted.sign_towards(result.chosen.refit)
     values = fitted.loadings if quantity is Quantity.LOADING else fitted.comparable_weights
     return [sign * block for block in values]
 
@@ -87,7 +86,7 @@ def feature_rows(result: Result, shown: Shown) -> list[Row]:
     """Every feature of the shown blocks, the largest in the shown quantity first."""
     chosen, blocks = result.chosen, result.cohort.blocks
     weights, loadings = (
-        [block.tolist() for block in model_values(chosen, quantity, shown.model)]
+        [block.tolist() for block in model_values(result, quantity, shown.model)]
         for quantity in (Quantity.WEIGHT, Quantity.LOADING)
     )
     # A bit for each fold that selected the feature.

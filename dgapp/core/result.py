@@ -163,6 +163,10 @@ class CanonicalModel:
     def comparable_weights(self) -> tuple[Floats, ...]:
         return self.weights
 
+    def sign_towards(self, other: "CanonicalModel") -> int:
+        """A canonical pair has no sign of its own: this one makes it comparable with another."""
+        return -1 if np.sum(self.scores * other.scores) < 0 else 1
+
 
 M = TypeVar("M", RegressionModel, CanonicalModel)
 
@@ -220,7 +224,10 @@ class _Result(Generic[T]):
 
     @property
     def chosen(self) -> T:
-        return next(m for m in self.methods if m.method.key == self.analysis.method)
+        return self.outcome(self.analysis.method)
+
+    def outcome(self, method: str) -> T:
+        return next(each for each in self.methods if each.method.key == method)
 
     @property
     def partial(self) -> bool:

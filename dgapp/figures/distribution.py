@@ -25,9 +25,15 @@ def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
     elif len(values) <= 4:
         yield from ((f"{name} {value:g}", cohort.target == value) for value in values)
     else:
-        third = np.searchsorted(np.quantile(cohort.target, [1 / 3, 2 / 3]), cohort.target)
-        for number, word in enumerate(("low", "middle", "high")):
-            yield f"{name}, {word}", third == number
+        # Ties stay together, so a score with a ceiling may give only two groups.
+        ordered = np.sort(cohort.target)
+        ranks = np.mean(
+            [ordered.searchsorted(cohort.target, side) for side in ("left", "right")], 0
+        )
+        for third in np.unique(thirds := 3 * ranks // len(cohort)):
+            own = cohort.target[thirds == third]
+            ends = dict.fromkeys(f"{end:.4g}" for end in (own.min(), own.max()))
+            yield f"{style.shortened(name, 14)} {' to '.join(ends)}", thirds == third
 
 
 class DistributionFigure(Figure):
@@ -47,7 +53,7 @@ class DistributionFigure(Figure):
         rng, ticks = np.random.default_rng(0), []
         for number, (name, rows, colour) in enumerate(lines):
             own, y = values[rows & ~np.isnan(values)], number + 0.4 * (0 < gap <= number)
-            ticks.append((y, f"{style.shortened(name, 30)} (n = {own.size:,})"))
+            ticks.append((y, f"{style.shortened(name, 36)} (n = {own.size:,})"))
             if own.size:
                 self._add_line(y, own, colour, rng)
                 self.quartiles[name] = np.percentile(own, [25, 50, 75])
@@ -67,9 +73,7 @@ class DistributionFigure(Figure):
         points = pg.ScatterPlotItem(np.sort(values)[picks], heights, size=4, pen=None, brush=pale)
         self.plot.addItem(points)
         low, middle, high = np.percentile(values, [25, 50, 75])
-        pen, clear = pg.mkPen(self.theme.ink), pg.mkBrush(None)
-        self.plot.addItem(
-            pg.BarGraphItem(x0=[low], x1=[high], y=[y], height=0.7, pen=pen, brush=clear)
-        )
+        corners = [low, high, high, low, low], y + 0.35 * np.array([-1, -1, 1, 1, -1])
+        self.plot.addItem(pg.PlotCurveItem(*corners, pen=pg.mkPen(self.theme.ink)))
         bold = pg.mkPen(self.theme.ink, width=2.5)
         self.plot.addItem(pg.PlotCurveItem([middle] * 2, [y - 0.35, y + 0.35], pen=bold))

@@ -2,9 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from PySide6.QtCore import QBuffer, QEvent, QIODevice, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+import pyqtgraph as pg
+from PySide6.QtCore import (
+    QBuffer,
+    QEvent,
+    QIODevice,
+    QLineF,
+    QMarginsF,
+    QRect,
+    QRectF,
+    QSize,
+    QSizeF,
+    Qt,
+)
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPainterPath, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -15,6 +28,33 @@ Make = Callable[[], Figure]
 
 KINDS = ("png", "svg", "pdf")
 _OVERSAMPLING = 4  # 384 dpi, at the size that it has on a 96 dpi screen
+
+
+class _Painter(QPainter):
+    """Draws pyqtgraph's lines as real ones.
+
+    Its pens are cosmetic: as wide as a pixel of the device, whatever the plot's scale. They would
+    be hairlines in a PNG, and in an SVG they need an attribute that many programs ignore.
+    """
+
+    def drawPath(self, path: QPainterPath) -> None:
+        pen = QPen(self.pen())
+        if not pen.isCosmetic():
+            return super().drawPath(path)
+        pen.setCosmetic(False)
+        pen.setWidthF(pen.widthF() or 1)
+        on_the_page = self.transform().map(path)
+        self.save()
+        self.resetTransform()
+        self.setPen(pen)
+        super().drawPath(on_the_page)
+        self.restore()
+
+    def drawLine(self, *ends: Any) -> None:
+        line = QLineF(*ends)
+        path = QPainterPath(line.p1())
+        path.lineTo(line.p2())
+        self.drawPath(path)
 
 
 def _screen_dpi() -> int:
@@ -41,7 +81,12 @@ def _laid_out(make: Make, size: QSize) -> Iterator[Figure]:
 
 def _paint(figure: Figure, device: QPaintDevice) -> None:
     area = QRectF(figure.viewport().rect())
-    with QPainter(device) as painter:
+    for item in figure.scene().items():
+        if hasattr(item, "setExportMode"):  # or points would be small bitmaps
+            item.setExportMode(True, {"antialias": True})
+        if isinstance(item, pg.PlotCurveItem):  # or thick lines would not go through drawPath
+            item.setSegmentedLineMode("off")
+    with _Painter(device) as painter:
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
         )

@@ -84,7 +84,7 @@ class ColourBar(pg.GraphicsWidget):
         gradient = QLinearGradient(bar.topLeft(), bar.topRight())
         for position, colour in zip(*scale.colour_map.getStops(pg.ColorMap.QCOLOR), strict=True):
             gradient.setColorAt(position, colour)
-        painter.setPen(pg.mkPen(self._theme.faded))
+        painter.setPen(pg.mkPen(self._theme.faded, cosmetic=False))
         painter.setBrush(gradient)
         painter.drawRect(bar)
         painter.setFont(QFont())

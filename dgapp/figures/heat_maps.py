@@ -40,7 +40,7 @@ class _UprightAxis(pg.AxisItem):
     """Names that read upwards."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        super().__init__("bottom", pen=style.theme.faded)
+        super().__init__("bottom", pen=pg.mkPen(style.theme.faded, cosmetic=False))
         self._names = [style.shortened(name, 16) for name in names]
         self._ink = QColor(style.theme.ink)
         self.setTicks([])
@@ -59,7 +59,7 @@ class _UprightAxis(pg.AxisItem):
 
 
 class WeightGrid(RowsFigure):
-    """`values` is rows by columns. Of many rows, only the first in `rows` that fit are named."""
+    """`values` is rows by columns. Of many rows, only the largest that fit are named."""
 
     def __init__(
         self,
@@ -68,17 +68,20 @@ class WeightGrid(RowsFigure):
         columns: Sequence[str],
         values: Floats,
         scale: Scale,
+        everything: bool,
         groups: Sequence[str] = (),
     ) -> None:
+        totals = np.abs(values).sum(axis=1)
+        kept, selected = np.argsort(-totals, kind="stable"), np.count_nonzero(totals)
+        kept = kept if everything else kept[: np.clip(selected, 1, MOST)]
+        rows, values = [rows[i] for i in kept], values[kept]
         many = len(rows) > MOST
         order = sorted(range(len(rows)), key=lambda i: min(rows[i].places) if many else i)
         names = row_names(rows)
         self._names, self.columns = [names[i] for i in order], columns
         self.values, self._scale, self._groups = values[order], scale, groups
-        note = (
-            "Blank: not selected."
-            + " In the order of the files; point at a line for its name." * many
-        )
+        note = "Blank: not selected." + " In the order of the files, with some named." * many
+        note += f" The largest {MOST} of {selected:,} are shown." * bool(selected > len(rows))
         super().__init__(title, note, [rows[i].key for i in order])
         ticks: list[tuple[float, str]] = []
         for place in np.argsort(order).tolist():
@@ -86,6 +89,7 @@ class WeightGrid(RowsFigure):
                 ticks.append((place, self._names[place]))
         style.name_ticks(self.plot, "left", ticks)
         self.plot.getAxis("left").setStyle(tickLength=4 * many)
+        self.plot.getAxis("left").setTickPen(pg.mkPen(self.theme.ink, cosmetic=False))
         if sum(len(name) + 2 for name in columns) > 56:  # they would run into each other
             self.plot.setAxisItems({"bottom": _UprightAxis(columns)})
         else:
@@ -99,7 +103,7 @@ class WeightGrid(RowsFigure):
         if groups:
             each = len(columns) // len(groups)
             self.plot.showAxis("top")
-            self.plot.getAxis("top").setPen(self.theme.faded)
+            self.plot.getAxis("top").setPen(pg.mkPen(self.theme.faded, cosmetic=False))
             style.name_ticks(
                 self.plot, "top", [((k + 0.5) * each - 0.5, g) for k, g in enumerate(groups)]
             )
@@ -123,17 +127,16 @@ def by_method_and_block(title: str, result: Result, shown: Shown, everything: bo
     shared = is_combined(rows)
     values = np.zeros((len(rows), len(result.methods), len(blocks) if shared else 1))
     for m in range(len(result.methods)):
-        weights = model_values(result.methods[m], Quantity.WEIGHT, shown.model)
+        weights = model_values(result, Quantity.WEIGHT, shown.model, result.methods[m].method.key)
         for i, row in enumerate(rows):
             for b, j in row.places:
                 values[i, m, b * shared] = weights[b][j]
         values[:, m] /= np.abs(values[:, m]).max() or 1
     flat = values.reshape(len(rows), -1)
-    kept = _kept(flat, everything)
     methods = [outcome.method.label for outcome in result.methods]
     scale = Scale("Weight, relative to the method's largest", -1, 1)
     columns, groups = (blocks * len(methods), methods) if shared else (methods, [])
-    return WeightGrid(title, [rows[i] for i in kept], columns, flat[kept], scale, groups)
+    return WeightGrid(title, rows, columns, flat, scale, everything, groups)
 
 
 def across_folds(title: str, result: Result, shown: Shown, everything: bool) -> WeightGrid:
@@ -143,14 +146,6 @@ def across_folds(title: str, result: Result, shown: Shown, everything: bool) -> 
     ]
     rows, weights = found[-1], [{row.key: row.weight for row in each} for each in found]
     values = np.array([[each[row.key] for each in weights] for row in rows])
-    kept = _kept(values, everything)
     scale = scale_for(Quantity.WEIGHT, [np.abs(values).max()], is_combined(rows))
     columns = [*(f"Fold {k + 1}" for k in models[:-1]), "Final"]
-    return WeightGrid(title, [rows[i] for i in kept], columns, values[kept], scale)
-
-
-def _kept(values: Floats, everything: bool) -> list[int]:
-    """The lines with the most weight over all columns first."""
-    totals = np.abs(values).sum(axis=1)
-    order = np.argsort(-totals, kind="stable").tolist()
-    return order if everything else [i for i in order[:MOST] if totals[i]] or order[:1]
+    return WeightGrid(title, rows, columns, values, scale, everything)

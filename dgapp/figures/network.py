@@ -40,7 +40,6 @@ class NetworkFigure(Figure):
         super().__init__(title, note + hollow * (not all(weighted)))
         self._rows, self.view = rows, self.body.addViewBox(enableMouse=False, enableMenu=False)
         self.view.setAspectLocked()
-        self.view.setRange(xRange=(-1.5, 1.5), yRange=(-1.5, 1.5), padding=0)
         angles = math.pi / 2 - 2 * math.pi * (np.arange(len(names)) + 0.5) / len(names)
         self.places = dict(
             zip(names, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True)
@@ -55,25 +54,39 @@ class NetworkFigure(Figure):
             pg.mkBrush(*scale.colours(rows[name].weight)) if has else pg.mkBrush(self.theme.paper)
             for name, has in zip(names, weighted, strict=True)
         ]
-        self._size = size = min(20, 600 // len(names))
+        self._size = size = min(18, 450 // len(names))
         pen, points = pg.mkPen(self.theme.ink), list(self.places.values())
         self.view.addItem(pg.ScatterPlotItem(pos=points, size=size, pen=pen, brush=brushes))
+        gap = "\u00a0" * (1 + size // 8)  # clear of its circle, at any scale
+        self._reach = np.zeros((len(names), 2))  # of each name beyond its point, in pixels
         for name, angle in zip(names, np.degrees(angles).tolist(), strict=True):
             left = math.cos(math.radians(angle)) < 0
-            text = pg.TextItem(style.shortened(name, 20), self.theme.ink, anchor=(left, 0.5))
-            if len(names) > 16:
+            text = pg.TextItem(
+                f"{gap}{style.shortened(name, 20)}{gap}", self.theme.ink, anchor=(left, 0.5)
+            )
+            if len(names) > 12:
                 text.setAngle(angle + 180 * left)
                 font = text.textItem.font()
                 font.setPointSizeF(font.pointSizeF() * min(1, 55 / len(names)))
                 text.setFont(font)
-            text.setPos(*(self.places[name] * (1.12 if len(names) <= 16 else 1.06)))
+            text.setPos(*self.places[name])
             self.view.addItem(text)
+            along = np.abs(self.places[name]) if len(names) > 12 else np.array([1, 0])
+            self._reach[names.index(name)] = along * text.boundingRect().width() + size
+        self.view.sigResized.connect(self._fit)
         ring = pg.mkPen(style.SELECTED, width=3)
         self._mark = pg.ScatterPlotItem(size=size + 7, pen=ring, brush=pg.mkBrush(None))
         self.view.addItem(self._mark)
         self._scale = scale
         if any(weighted):
             self.add_colour_bar(scale)
+
+    def _fit(self) -> None:
+        """The largest circle that leaves room for its names."""
+        half = np.array([self.view.width(), self.view.height()]) / 2
+        outward = np.abs(list(self.places.values())).clip(1e-6)
+        x, y = half / max(20, min(((half - self._reach) / outward).min(), half.min()))
+        self.view.setRange(xRange=(-x, x), yRange=(-y, y), padding=0)
 
     def _protein_at(self, point: QPointF) -> str:
         for name, place in self.places.items():

@@ -62,7 +62,7 @@ def style_plot(plot: pg.PlotItem, bottom: str = "", left: str = "") -> None:
     plot.layout.setContentsMargins(2, 6, 14, 2)
     for side, label in (("bottom", bottom), ("left", left)):
         axis = plot.getAxis(side)
-        axis.setPen(theme.faded)
+        axis.setPen(pg.mkPen(theme.faded, cosmetic=False))
         axis.setTextPen(theme.muted)
         axis.enableAutoSIPrefix(False)
         axis.setStyle(maxTickLevel=1, maxTextLevel=0, tickLength=4)

@@ -19,24 +19,35 @@ MAX_PROTEINS = 100
 _EXPORT = "On STRING's Exports tab, download the network “as short tabular text output”."
 
 
-def protein_name(cohort: Cohort, row: Row) -> str:
-    """Without its block's name or an Olink ID, which STRING would not know."""
-    block = re.escape(cohort.blocks[row.places[0][0]].name)
-    name = re.sub(rf"^{block}[ _.-]+|[ _.-]+{block}$| OID\d+$", "", row.label, flags=re.IGNORECASE)
-    return name.replace("_", " ")
+def protein_names(cohort: Cohort, rows: Sequence[Row]) -> list[str]:
+    """Without an Olink ID or a block's name, which STRING would not know.
+
+    The block's name goes only if most of its columns carry it: GM-CSF is a protein in CSF.
+    """
+    affixes = []
+    for block in cohort.blocks:
+        name, labels = re.escape(block.name), [feature.label for feature in block.features]
+        common = [
+            affix
+            for affix in (rf"(?i:^{name}[ _.-]+)", rf"(?i:[ _.-]+{name}$)")
+            if 2 * sum(bool(re.search(affix, label)) for label in labels) > max(len(labels), 6)
+        ]
+        affixes.append("|".join([*common, r" OID\d+$"]))
+    return [re.sub(affixes[row.places[0][0]], "", row.label).replace("_", " ") for row in rows]
 
 
 def match_proteins(network: Network, cohort: Cohort, rows: Sequence[Row]) -> dict[str, Row]:
-    """Each protein's row. Where it was measured twice, the one that comes first."""
-    by_name = {letters(protein_name(cohort, row)): row for row in reversed(rows)}
-    names = [*((name, name) for name in network.proteins), *network.asked_as]
-    return {protein: by_name[letters(name)] for protein, name in names if letters(name) in by_name}
+    """Each protein's row. Where several measure it, as Aβ40 and Aβ42 do APP, the first."""
+    proteins = {letters(name): name for name in network.proteins}
+    proteins |= {letters(asked): protein for protein, asked in network.asked_as}
+    named = zip(map(letters, protein_names(cohort, rows)), rows, strict=True)
+    return {proteins[name]: row for name, row in reversed(list(named)) if name in proteins}
 
 
 def read_network(files: Sequence[Path], monitor: Monitor) -> Network:
     """The table of interactions and, if it is given too, STRING's mapping of the names."""
     edges: dict[tuple[str, ...], float] = {}
-    asked_as: dict[str, str] = {}
+    asked_as: list[tuple[str, str]] = []
     for file in files:
         sheet = open_sheet(file, None, monitor)
         first, second, scores = map(
@@ -48,13 +59,13 @@ def read_network(files: Sequence[Path], monitor: Monitor) -> Network:
             for *pair, value in zip(first.cells, second.cells, values.tolist(), strict=True):
                 edges[*sorted(pair)] = value  # the long form lists each pair both ways
         elif (asked := sheet.find("queryitem")) and (found := sheet.find("preferredname")):
-            asked_as |= zip(found.cells, asked.cells, strict=True)
+            asked_as += zip(found.cells, asked.cells, strict=True)
         else:
             cause = "The file is not STRING's: it has no columns node1, node2 and combined_score."
             raise InputError("not-a-network", cause, _EXPORT, Place(file))
     if not edges:
         raise InputError("not-a-network", "No table of interactions was chosen.", _EXPORT)
-    network = Network(tuple((a, b, v) for (a, b), v in edges.items()), tuple(asked_as.items()))
+    network = Network(tuple((a, b, v) for (a, b), v in edges.items()), tuple(asked_as))
     if len(network.proteins) > MAX_PROTEINS:
         cause = f"The network has more than the {MAX_PROTEINS} proteins that dgapp draws."
         raise InputError("file-too-large", cause, "Ask STRING about fewer.", Place(files[0]))

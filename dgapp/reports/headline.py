@@ -39,9 +39,13 @@ def headline_parts(result: Result) -> tuple[str, str]:
 
 def figure_caution(result: Result, weights: bool) -> str:
     """What a figure's title must begin with, since a picture travels without the headline."""
-    doubtful = weights and not found_a_link(result)
-    simulated = "Simulated data. " * result.cohort.simulated
-    return simulated + "No link confirmed: this may be noise. " * doubtful
+    cautions = {
+        "Simulated data. ": result.cohort.simulated,
+        "Not converged. ": not result.chosen.converged,
+        "Published protocol: may show false links. ": result.analysis.as_published,
+        "No link confirmed: this may be noise. ": weights and not found_a_link(result),
+    }
+    return "".join(caution for caution, applies in cautions.items() if applies)
 
 
 def _finding(result: Result) -> str:

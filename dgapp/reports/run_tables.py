@@ -48,7 +48,8 @@ def comparison_table(names: tuple[str, str], results: tuple[Result, Result]) -> 
     rows += zip(metrics, *links, strict=True)
     selected = [[row for row in feature_rows(r, Shown()) if row.weight] for r in results]
     rows.append(("Selected", *(f"{len(each):,}" for each in selected)))
-    tops = [{(row.label, row.block) for row in each[:_TOP]} for each in selected]
+    by_block = all(result.analysis.canonical for result in results)
+    tops = [{(row.label, row.block * by_block) for row in each[:_TOP]} for each in selected]
     rows.append((f"Shared among the top {_TOP}", *[str(len(tops[0] & tops[1]))] * 2))
     footnote = (
         "Only the settings that differ are listed. Choosing the better of several runs by its r or "

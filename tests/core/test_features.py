@@ -4,10 +4,16 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from dgapp.analysis import separation
-from dgapp.core.features import MEAN, Quantity, Shown, feature_rows, model_values
+from dgapp.analysis import plotted_scores, remarks, separation
+from dgapp.core.features import FINAL, MEAN, Quantity, Shown, feature_rows, model_values
+from dgapp.core.methods import METHODS
+from dgapp.core.network import Network
+from dgapp.figures.distribution import target_groups
 from dgapp.figures.roc import mean_curve
-from tests.support import make_cohort, run, two_sided, z_scores
+from dgapp.readers.string_network import match_proteins, protein_names
+from dgapp.reports.headline import figure_caution
+from dgapp.reports.run_tables import comparison_table
+from tests.support import codes, make_cohort, match_features, run, two_sided, z_scores
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +57,72 @@ def test_a_fold_that_came_out_mirrored_does_not_cancel_the_others(canonical):
     chosen = canonical.chosen
     first, *rest = chosen.fold_models
     mirrored = replace(first, weights=tuple(-w for w in first.weights), scores=-first.scores)
-    other = replace(chosen, fold_models=(mirrored, *rest))
+    held_out = np.where((canonical.folds == 0)[:, None], -1, 1) * chosen.held_out
+    outcome = replace(chosen, fold_models=(mirrored, *rest), held_out=held_out)
+    other = replace(canonical, methods=(outcome,))
     np.testing.assert_array_equal(
-        *(model_values(o, Quantity.WEIGHT, MEAN) for o in (chosen, other))
+        *(model_values(r, Quantity.WEIGHT, MEAN) for r in (canonical, other))
     )
+    np.testing.assert_array_equal(plotted_scores.held_out_scores(other, outcome), chosen.held_out)
+    assert codes(remarks._on_canonical(outcome)) == ["folds-reversed"]
+
+
+def test_methods_with_mirrored_solutions_are_drawn_alike(canonical):
+    refit = canonical.chosen.refit
+    mirrored = replace(refit, weights=tuple(-w for w in refit.weights), scores=-refit.scores)
+    scca = replace(canonical.chosen, method=METHODS["scca"], refit=mirrored)
+    both = replace(canonical, methods=(scca, canonical.chosen))
+    np.testing.assert_array_equal(model_values(both, Quantity.WEIGHT, FINAL, "scca"), refit.weights)
+
+
+def test_plotted_scores_have_the_partial_correlation_that_is_reported():
+    cohort = make_cohort(covariates=True, signal=0)
+    result = run(two_sided(cohort), "dscca", sparsity=0.2, guidance=100)
+    pooled, own = plotted_scores.held_out_scores(result, result.chosen), result.folds == 3
+    alone = plotted_scores.fold_scores(result, result.chosen, 3)
+    link = result.chosen.overall
+    for points, r in ((pooled[own], link.r), (alone[own], link.r), (alone[~own], link.train_r)):
+        assert np.corrcoef(points.T)[0, 1] == pytest.approx(r[3])
+    result = run(cohort, sparsity=0.2, guidance=3)
+    age = cohort.covariates[0].values
+    assert np.corrcoef(plotted_scores.predictions(result)[own], age[own])[0, 1] == pytest.approx(0)
+
+
+def test_thirds_keep_ties_together_and_are_named_by_their_range(regression):
+    mmse = np.r_[np.repeat(np.arange(20.0, 30), 5), [30] * 40]
+    groups = target_groups(replace(regression.cohort, target=mmse, target_name="MMSE"))
+    assert {name: rows.sum() for name, rows in groups} == {
+        "MMSE 20 to 25": 30,
+        "MMSE 26 to 29": 20,
+        "MMSE 30": 40,
+    }
+
+
+def test_runs_with_other_blocks_still_share_regions(regression):
+    one = run(replace(regression.cohort, blocks=regression.cohort.blocks[:1]), sparsity=0.2)
+    shared = {r.key for r in one.selected} & {r.key for r in regression.selected}
+    assert comparison_table(("a", "b"), (one, regression)).rows[-1][1] == str(len(shared)) != "0"
+
+
+def test_a_figure_warns_of_the_published_protocol(regression):
+    published = replace(regression, analysis=regression.analysis.changed(protocol="as published"))
+    assert (figure_caution(regression, True), figure_caution(published, False)[:9]) == (
+        "",
+        "Published",
+    )
+
+
+@pytest.mark.parametrize("prefix", ["", "CSF_"])
+def test_proteins_keep_their_names_and_take_their_strongest_measure(regression, prefix):
+    names = ["Abeta42", "GM-CSF", "CSF-1", "Abeta40", *"abcd"]
+    features = match_features([prefix + name for name in names])
+    block = replace(regression.cohort.blocks[0], name="CSF", features=features)
+    result = run(replace(regression.cohort, blocks=(block,)), sparsity=0.2, guidance=3)
+    rows = feature_rows(result, Shown())
+    assert sorted(protein_names(result.cohort, rows)) == sorted(names)
+    network = Network((("APP", "CSF1", 0.5),), (("APP", "Abeta42"), ("APP", "Abeta40")))
+    matched = match_proteins(network, result.cohort, rows)
+    assert [matched[name].label for name in ("APP", "CSF1")] == [prefix + names[j] for j in (0, 2)]
 
 
 def test_a_roc_curve_is_scikit_learns():

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from dgapp.atlases.atlas import AAL, FOLDER
 from dgapp.figures import style
+from dgapp.figures.export import figure_bytes
 from dgapp.ui.main_window import MainWindow
 from dgapp.ui.table_view import TableView
 from tests.pixels import rgb_of
@@ -159,6 +160,20 @@ def test_figures_are_copied_and_saved_on_white_in_the_dark_theme(user, view, tmp
     assert style.theme.dark
 
 
+def test_exported_lines_have_real_widths(user, view):
+    """Many programs ignore the attribute that keeps a line one pixel wide, and draw a blob."""
+    drawing = ElementTree.fromstring(
+        figure_bytes(view.features.values.make, QSize(600, 400), "svg")
+    )
+    effects = {
+        shape.get("vector-effect")
+        for group in drawing.iter()
+        if group.get("stroke") not in (None, "none")
+        for shape in group.findall("{*}path") + group.findall("{*}polyline")
+    }
+    assert effects == {"none"}
+
+
 def test_a_copied_table_keeps_its_cells_and_runs_nothing(user, tmp_path):
     files = Files(tmp_path)
     files.vbm = files.vbm.rename(columns={"Hippocampus_L": "=1+1", "Amygdala_L": "<b>x</b>"})
@@ -179,7 +194,7 @@ def test_a_copied_table_keeps_its_cells_and_runs_nothing(user, tmp_path):
 
 def test_the_way_to_string_and_back(user, tmp_path):
     files = Files(tmp_path)
-    files.fdg.columns = ["RID", "FDG_Apolipoprotein_E", "IL6", "AXL", *"abcde"]
+    files.fdg.columns = ["RID", *(f"FDG_{n}" for n in ("Apolipoprotein_E", "IL6", "AXL", *"abcde"))]
     user.open_study(files.write(analysis=FIXED))
     user.run()
     gallery, view = user.open_view("Network"), user.workspace.results.view
@@ -264,7 +279,7 @@ def test_every_page_of_an_unusual_result_draws_and_exports(user, tmp_path, metho
     assert len(listed(view)) == len(view.focus.rows) >= (5000 if "5" in case else 8)
     for name in pages(user.window):
         QApplication.processEvents()
-        if name.startswith(("Data", "Model")):
+        if name.startswith(("Data", "Model", "Start")):
             continue
         user.window.announce("")
         user.window.menus.actions["Copy the figure"].trigger()

@@ -61,7 +61,9 @@ class BrainTab(QWidget):
             return
         name = "simulated-" * focus.result.cohort.simulated + focus.shown.quantity.name.lower()
         if file := feedback.ask_where_to_save(self, "Save the map", name, _KINDS):
-            about = focus.title(f"{weights.scale.name}: {focus.shown.describe(focus.result)}")
+            # The header has room for 79 letters.
+            about = "Simulated. " * focus.result.cohort.simulated
+            about += f"{weights.scale.name}: {focus.shown.describe(focus.result)}"
             content = nifti_bytes(
                 weights.atlas, weights.values, about, file.suffix.lower() == ".gz"
             )

@@ -10,7 +10,7 @@ from dgapp.core.notice import counted
 from dgapp.figures.figure import EmptyFigure, Figure
 from dgapp.figures.network import NetworkFigure
 from dgapp.figures.weight_maps import scale_for
-from dgapp.readers.string_network import MAX_PROTEINS, match_proteins, protein_name, read_network
+from dgapp.readers.string_network import MAX_PROTEINS, match_proteins, protein_names, read_network
 from dgapp.ui import feedback
 from dgapp.ui.controls import ask_for_files
 from dgapp.ui.results.focus import Focus
@@ -49,8 +49,8 @@ class NetworkTab(QWidget):
 
     def _copy_names(self) -> None:
         rows = (row for row in self._proteins() if row.weight)
-        kept = (row for row in rows if row.frequency == 1 or not self.common.isChecked())
-        names = list(dict.fromkeys(protein_name(self._focus.result.cohort, row) for row in kept))
+        kept = [row for row in rows if row.frequency == 1 or not self.common.isChecked()]
+        names = list(dict.fromkeys(protein_names(self._focus.result.cohort, kept)))
         if not names:
             feedback.announce(self, "Nothing to copy: no such protein was selected.")
             return

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from dgapp.analysis import plotted_scores
 from dgapp.core.result import CanonicalOutcome, CanonicalResult, RegressionResult, Roc
 from dgapp.figures import distribution
 from dgapp.figures.distribution import DistributionFigure
@@ -15,6 +16,7 @@ from dgapp.ui.results.focus import Focus
 from dgapp.ui.results.gallery import Gallery, Plate
 
 _HELD_OUT = "Each person is scored by the one fold's model that had not seen them."
+_ADJUSTED = ", covariates set aside"
 _EVERYONE = -1
 
 
@@ -42,8 +44,8 @@ def _roc_plates(
 
 
 def prediction_tab(focus: Focus, result: RegressionResult) -> Gallery:
-    cohort, predicted = result.cohort, result.chosen.overall.held_out
-    axis = f"Predicted {cohort.target_name}"
+    cohort, predicted = result.cohort, plotted_scores.predictions(result)
+    axis = f"Predicted {cohort.target_name}" + _ADJUSTED * result.partial
 
     def by_group() -> Figure:
         title = focus.title(f"Held-out {result.chosen.method.label} predictions", weights=False)
@@ -75,10 +77,11 @@ def scores_tab(focus: Focus, result: CanonicalResult) -> Gallery:
     def panel(outcome: CanonicalOutcome) -> Panel:
         link, k, r = outcome.overall, fold.value, f"{'partial ' * result.partial}r"
         if k == _EVERYONE:
-            scores, held_out = outcome.held_out, np.ones(len(cohort), dtype=bool)
+            scores = plotted_scores.held_out_scores(result, outcome)
+            held_out = np.ones(len(cohort), dtype=bool)
             numbers = f"mean held-out {r} = {link.r.mean():z.2f}"
         else:
-            scores, held_out = outcome.fold_models[k].scores, result.folds == k
+            scores, held_out = plotted_scores.fold_scores(result, outcome, k), result.folds == k
             numbers = f"held-out {r} = {link.r[k]:z.2f}, training {link.train_r[k]:z.2f}"
         text = numbers if scores.any() else "nothing selected"
         return Panel(f"{outcome.method.label}: {text}", scores, held_out)
@@ -86,7 +89,10 @@ def scores_tab(focus: Focus, result: CanonicalResult) -> Gallery:
     def figure() -> Figure:
         axes = f"{cohort.side_name('X')} score (Xu)", f"{cohort.side_name('Y')} score (Yv)"
         panels = [panel(outcome) for outcome in (chosen, beside.value) if outcome]
-        title = focus.title(f"The two sides' scores: {fold.currentText().lower()}", weights=False)
+        who = fold.currentText().lower()
+        title = focus.title(
+            f"The two sides' scores{_ADJUSTED * result.partial}: {who}", weights=False
+        )
         return ScatterFigure(title, cohort, axes, panels)
 
     help_ = (
