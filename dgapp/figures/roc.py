@@ -24,7 +24,8 @@ def mean_curve(roc: Roc) -> Floats:
 class RocFigure(Figure):
     def __init__(self, title: str, rocs: Sequence[Roc], note: str) -> None:
         super().__init__(title, f"Thin lines are the folds, and thick ones their mean. {note}")
-        plot = self.add_plot("1 − specificity", "Sensitivity")
+        plot = self.add_plot("1 − specificity", "Sensitivity", column=1)
+        self.body.addItem(pg.GraphicsWidget(), 0, 0)  # a margin that centres the plot
         plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
         for side in ("left", "bottom"):
             plot.getAxis(side).setTicks([[(k / 5, f"{k / 5:g}") for k in range(6)]])
@@ -40,13 +41,17 @@ class RocFigure(Figure):
             legend.addItem(line, f"{html.escape(style.shortened(roc.score, 30))}<br>{auc}")
         legend.addItem(plot.plot([0, 1], [0, 1], pen=chance, antialias=True), "Chance")
         legend.setEnabled(False)
-        box = self.body.addViewBox(0, 1, enableMouse=False, enableMenu=False)
+        box = self.body.addViewBox(0, 2, enableMouse=False, enableMenu=False)
         legend.setParentItem(box)
         legend.anchor((0, 0), (0, 0))
-        self._plot = plot
-        box.setMinimumWidth(legend.boundingRect().width() + 6)
+        self._plot, self._legend_width = plot, legend.boundingRect().width() + 6
+        box.setMinimumWidth(self._legend_width)
         self.body.geometryChanged.connect(self._keep_square)
 
     def _keep_square(self) -> None:
-        self._plot.setMaximumWidth(self.body.height() + 40)
-        self._plot.setPreferredWidth(self.body.height() + 40)
+        width = min(self.body.height() + 40, self.body.width() - self._legend_width - 8)
+        spare = max(0, self.body.width() - width - self._legend_width - 8)
+        self.body.layout.setColumnMaximumWidth(0, spare / 2)
+        self.body.layout.setColumnPreferredWidth(0, spare / 2)
+        self._plot.setMaximumWidth(width)
+        self._plot.setPreferredWidth(width)
