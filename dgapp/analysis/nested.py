@@ -1,11 +1,14 @@
 """Nested cross-validation, from a cohort to a result."""
 
+import platform
 from collections.abc import Callable, Sequence
+from importlib.metadata import version
 from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from dgapp import __version__
 from dgapp.analysis import remarks
 from dgapp.analysis.canonical import fitting as canonical
 from dgapp.analysis.canonical import performance as canonical_performance
@@ -22,6 +25,7 @@ from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS, Method
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice
+from dgapp.core.preprocessor import Preprocessor
 from dgapp.core.result import CanonicalResult, RegressionResult, Result
 from dgapp.core.study import Analysis
 
@@ -63,29 +67,35 @@ def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -
     monitor.plan((FOLDS + 1) * sum(effort(data, analysis, method) for method in methods))
 
     if two_sided:
-        models, notices = _fit_every_fold(outer, analysis, methods, canonical.fit)
+        models, learnt, notices = _fit_every_fold(outer, analysis, methods, canonical.fit)
         pairs, flawless = canonical_performance.summarise(outer, models)
         notices = (*cohort.notices, *notices, *remarks.on_outcomes(cohort, analysis, folds, pairs))
-        return CanonicalResult(title, analysis, cohort, folds, tuple(pairs), flawless, notices)
+        return CanonicalResult(
+            title, analysis, cohort, folds, learnt, tuple(pairs), flawless, notices, _versions()
+        )
 
-    fits, notices = _fit_every_fold(outer, analysis, methods, regression.fit)
+    fits, learnt, notices = _fit_every_fold(outer, analysis, methods, regression.fit)
     outcomes, mean_only, flawless = regression_performance.summarise(outer, fits)
-    notices = (*cohort.notices, *notices, *remarks.on_outcomes(cohort, analysis, folds, outcomes))
-    explained = explained_variance(data, outcomes[methods.index(METHODS[analysis.method])])
     predictions = [fit[METHODS[analysis.method]].predictions.mean(axis=1) for fit in fits[:FOLDS]]
-    rocs = tuple(prediction_rocs(outer, predictions))
     return RegressionResult(
         title,
         analysis,
         cohort,
         folds,
+        learnt,
         tuple(outcomes),
         flawless,
-        notices,
+        (*cohort.notices, *notices, *remarks.on_outcomes(cohort, analysis, folds, outcomes)),
+        _versions(),
         mean_only,
-        explained,
-        rocs,
+        explained_variance(data, outcomes[methods.index(METHODS[analysis.method])]),
+        tuple(prediction_rocs(outer, predictions)),
     )
+
+
+def _versions() -> dict[str, str]:
+    own = {"dgapp": __version__, "Python": platform.python_version()}
+    return own | {name: version(name) for name in ("NumPy", "SciPy", "scikit-learn", "NiBabel")}
 
 
 def _fit_every_fold(
@@ -93,16 +103,15 @@ def _fit_every_fold(
     analysis: Analysis,
     methods: Sequence[Method],
     fit: Callable[[Training, Sequence[Method]], Fits],
-) -> tuple[list[Fits], tuple[Notice, ...]]:
+) -> tuple[list[Fits], tuple[tuple[Preprocessor, ...], ...], tuple[Notice, ...]]:
     """The fits of each outer fold, and last the refit on everyone."""
-    cohort, fits, unconverged = outer.cohort, [], 0
-    constant = [np.zeros(len(block.features), dtype=bool) for block in cohort.blocks]
+    cohort, fits, learnt, unconverged = outer.cohort, [], [], 0
     for fold in range(FOLDS + 1):
         rng = np.random.default_rng([analysis.seed, INNER_FOLDS, fold])
         training = Training(cohort, analysis, outer.folds, fold, rng, outer.monitor)
         fits.append(fit(training, methods))
         unconverged += training.unconverged
-        for flags, preprocessor in zip(constant, training.split.preprocessors, strict=True):
-            flags |= preprocessor.constant
+        learnt.append(tuple(training.split.preprocessors))
     outer.monitor.stage("Testing on the held-out people")
-    return fits, tuple(remarks.on_training(cohort, constant, unconverged))
+    constant = [np.any([p.constant for p in block], axis=0) for block in zip(*learnt, strict=True)]
+    return fits, tuple(learnt), tuple(remarks.on_training(cohort, constant, unconverged))

@@ -1,31 +1,13 @@
 """Adjust for covariates, impute and z-score, learning from training rows only."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from dgapp.analysis.association import ROUNDING, Nuisance, fit_observed, indicators, unit_columns
-from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Block, Cohort
-
-
-@dataclass(frozen=True, eq=False)
-class Preprocessor:
-    """What one block's training rows taught. Applying it needs no diagnosis and no target."""
-
-    covariate_means: Floats
-    effects: Floats
-    medians: Floats
-    means: Floats
-    scales: Floats  # infinite for a constant column, which so becomes zero
-
-    @property
-    def constant(self) -> Mask:
-        return np.isinf(self.scales)
-
-    def apply(self, values: Floats, covariates: Floats) -> Floats:
-        adjusted = values - (covariates - self.covariate_means) @ self.effects
-        return (np.where(np.isnan(values), self.medians, adjusted) - self.means) / self.scales
+from dgapp.core.preprocessor import Preprocessor
 
 
 def fit_preprocessor(values: Floats, covariates: Floats, diagnosis: Ints) -> Preprocessor:

@@ -12,6 +12,7 @@ from dgapp.core.cohort import Cohort, Feature, Side
 from dgapp.core.methods import Method
 from dgapp.core.monitor import Curve
 from dgapp.core.notice import Notice
+from dgapp.core.preprocessor import Preprocessor
 from dgapp.core.ranking import Ranked, rank_regions
 from dgapp.core.study import Analysis
 
@@ -218,9 +219,11 @@ class _Result(Generic[T]):
     analysis: Analysis
     cohort: Cohort
     folds: Ints  # each participant's outer fold, from 0
+    preprocessors: tuple[tuple[Preprocessor, ...], ...]  # by block: each fold's, then the refit's
     methods: tuple[T, ...]
     flawless: Link  # of a score with itself: its p-values are about the smallest within reach
     notices: tuple[Notice, ...]
+    versions: dict[str, str]  # of the software that computed it
 
     @property
     def chosen(self) -> T:

@@ -30,16 +30,14 @@ def read_study(file: Path) -> Study:
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise _invalid(file, _describe(first), "Correct it and try again.") from None
 
-    def located(path: Path) -> Path:
-        return (file.absolute().parent / path.as_posix().replace("\\", "/")).resolve()
-
-    return Study.model_validate(_with_paths(study.model_dump(), located))
+    keys = _with_paths(study.model_dump(), lambda path: located(path, file.parent))
+    return Study.model_validate(keys)
 
 
 def study_text(study: Study, folder: Path) -> str:
     """The study file that would stand in this folder."""
     keys = study.model_dump(by_alias=True, exclude_defaults=True)
-    keys = _with_paths(keys, lambda path: _relative(path, folder.resolve()))
+    keys = _with_paths(keys, lambda path: relative(path, folder.resolve()))
     for section in filter(None, (keys["participants"], keys.get("target"), *keys["block"])):
         files = section["files"]
         # What holds for every file is said once.
@@ -62,7 +60,11 @@ def _with_paths(value: Any, change: Callable[[Path], object]) -> Any:
     return change(value) if isinstance(value, Path) else value
 
 
-def _relative(path: Path, folder: Path) -> str:
+def located(path: Path, folder: Path) -> Path:
+    return (folder / path.as_posix().replace("\\", "/")).resolve()
+
+
+def relative(path: Path, folder: Path) -> str:
     # On Windows no relative path leads to another drive.
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 

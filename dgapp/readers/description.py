@@ -17,6 +17,7 @@ from dgapp.readers.blocks import is_demographic
 from dgapp.readers.cells import fold
 from dgapp.readers.covariates import read_covariate
 from dgapp.readers.dates import YEAR, read_dates
+from dgapp.readers.files import checksum
 from dgapp.readers.roster import Roster, by_name, find_anywhere
 from dgapp.readers.table import Table
 
@@ -49,7 +50,8 @@ def joined_tables(
         for table in tables:
             usable = np.array([person not in table.dropped for person in table.ids])
             matched = int(diagnosed[roster.positions(table)][usable].sum())
-            yield JoinedTable(role, table.file, table.visit, int(usable.sum()), matched)
+            people, file = int(usable.sum()), table.file
+            yield JoinedTable(role, file, table.visit, people, matched, checksum(file))
 
 
 def intervals(
