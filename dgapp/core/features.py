@@ -63,6 +63,7 @@ class Row:
     places: tuple[tuple[int, int], ...]  # block and column, largest weight first
     weight: float
     loading: float
+    loading_in: str  # the block that has this loading
     frequency: float  # the share of outer folds whose model selected it
 
     def value(self, quantity: Quantity) -> float:
@@ -107,6 +108,7 @@ def feature_rows(result: Result, shown: Shown) -> list[Row]:
         feature, folds = block.features[own[0][1]], 0
         for b, j in own:
             folds |= selecting[b][j]
+        strongest = max(own, key=lambda place: abs(loadings[place[0]][place[1]]))
         rows.append(
             Row(
                 key,
@@ -115,7 +117,8 @@ def feature_rows(result: Result, shown: Shown) -> list[Row]:
                 feature.region,
                 tuple(own),
                 Quantity.WEIGHT.combine([weights[b][j] for b, j in own]),
-                Quantity.LOADING.combine([loadings[b][j] for b, j in own]),
+                loadings[strongest[0]][strongest[1]],
+                blocks[strongest[0]].name,
                 folds.bit_count() / len(chosen.fold_models),
             )
         )

@@ -68,7 +68,7 @@ class DistributionFigure(Figure):
         # Evenly through the sorted values, so that the extremes are always drawn.
         picks = np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS)).round().astype(int)
         pale = pg.mkColor(colour)
-        pale.setAlpha(130)
+        pale.setAlpha(80 if self.theme.dark else 130)
         heights = y + rng.uniform(-0.26, 0.26, len(picks))
         points = pg.ScatterPlotItem(np.sort(values)[picks], heights, size=4, pen=None, brush=pale)
         self.plot.addItem(points)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from dgapp.atlases.atlas import Atlas
-from dgapp.core.notice import counted
+from dgapp.core.notice import counted, listing
 from dgapp.core.regions import Region
 from dgapp.figures.slices import Slice, SlicesFigure
 from dgapp.figures.weight_maps import Look, WeightMap
@@ -40,5 +40,6 @@ class MosaicFigure(SlicesFigure):
             view.draw(cut * np.eye(3)[axis], colours)
             self.body.addItem(view, *divmod(number, across))
             self.slices.append(view)
-        if missed:
-            self.note.set_text(f"{self.note.text} No cut meets {counted(missed, 'region')}.")
+        names = [region.label for region in weights.drawn(look)]
+        note = f"Largest first: {listing(names, 10)}. " * bool(names) + self.note.text
+        self.note.set_text(note + f" No cut meets {counted(missed, 'region')}." * bool(missed))

@@ -32,12 +32,14 @@ def circle_order(network: Network) -> list[str]:
 class NetworkFigure(Figure):
     """On a circle, where no two names can overlap."""
 
-    def __init__(self, title: str, network: Network, rows: Mapping[str, Row], scale: Scale) -> None:
+    def __init__(
+        self, title: str, network: Network, rows: Mapping[str, Row], scale: Scale, more: str
+    ) -> None:
         note = "Interactions from STRING (string-db.org): the thicker the line, the surer."
         names = circle_order(network)
         weighted = [name in rows and rows[name].weight != 0 for name in names]
         hollow = " Hollow: not selected, or not matched to a measure by name."
-        super().__init__(title, note + hollow * (not all(weighted)))
+        super().__init__(title, note + hollow * (not all(weighted)) + more)
         self._rows, self.view = rows, self.body.addViewBox(enableMouse=False, enableMenu=False)
         self.view.setAspectLocked()
         angles = math.pi / 2 - 2 * math.pi * (np.arange(len(names)) + 0.5) / len(names)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 
 from dgapp.atlases.surface import Hemisphere, SurfaceView, surface_view
 from dgapp.core.arrays import Mask
-from dgapp.core.notice import counted
+from dgapp.core.notice import listing
 from dgapp.core.regions import Region
 from dgapp.figures import style
 from dgapp.figures.figure import Figure, Text, data_point
@@ -64,8 +64,8 @@ class Side(pg.ViewBox):
 class SurfaceFigure(Figure):
     def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
         note = weights.footer(look, "fsaverage5")
-        if deep := sum(not region.name.startswith("ctx-") for region in weights.drawn(look)):
-            note += f" Not on the surface: {counted(deep, 'region')}."
+        if deep := [r.label for r in weights.drawn(look) if not r.name.startswith("ctx-")]:
+            note += f" Not on the surface: {listing(deep, 4)}."
         super().__init__(title, note)
         self.weights, colours = weights, weights.colours(look)
         self.sides: dict[tuple[Hemisphere, bool], Side] = {}

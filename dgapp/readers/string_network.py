@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +50,10 @@ def read_network(files: Sequence[Path], monitor: Monitor) -> Network:
     edges: dict[tuple[str, ...], float] = {}
     asked_as: list[tuple[str, str]] = []
     for file in files:
-        sheet = open_sheet(file, None, monitor)
+        try:
+            sheet = open_sheet(file, None, monitor)
+        except InputError as error:
+            raise InputError.of(replace(error.notice, remedy=_EXPORT)) from None
         first, second, scores = map(
             sheet.find, ("node1|preferrednamea", "node2|preferrednameb", "combinedscore|score")
         )

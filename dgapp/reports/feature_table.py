@@ -7,6 +7,7 @@ from dgapp.core.features import Quantity, Row, Shown, is_combined, row_names
 from dgapp.core.ranking import weight_text
 from dgapp.core.result import CanonicalResult, Result
 from dgapp.figures.figure import Scale
+from dgapp.figures.style import shortened
 from dgapp.reports.text_table import TextTable
 
 # What each column sorts by, smallest first.
@@ -28,11 +29,12 @@ def feature_table(
     """`rows` are those of `every` to list."""
     folds, largest = len(result.chosen.fold_models), max(abs(row.weight) for row in every)
     names = dict(zip((row.key for row in every), row_names(every), strict=True))
+    combined = is_combined(every)
     cells = [
         (
             names[row.key],
             weight_text(row.weight, largest),
-            f"{row.loading:z.2f}",
+            f"{shortened(row.loading_in, 8)} " * combined + f"{row.loading:z.2f}",
             f"{round(row.frequency * folds)} of {folds}",
         )
         for row in rows
@@ -42,13 +44,16 @@ def feature_table(
         f"{score_name(result)}, in the people who trained the model. Folds counts the "
         "cross-validation models that selected it."
     )
-    if is_combined(every):
+    if combined:
         footnote += (
-            " Over blocks, the weight is the root of the summed squares, and the loading is the "
-            "strongest."
+            " Size is the root of the blocks' summed squared weights, and so has no direction. The "
+            "loading is that of the block where it is strongest."
         )
     return TextTable(
-        shown.describe(result), ("Measure", "Weight", "Loading", "Folds"), cells, footnote
+        shown.describe(result),
+        ("Measure", "Size" if combined else "Weight", "Loading", "Folds"),
+        cells,
+        footnote,
     )
 
 

@@ -37,15 +37,15 @@ def headline_parts(result: Result) -> tuple[str, str]:
     return " ".join(filter(None, first)), " ".join(filter(None, rest))
 
 
-def figure_caution(result: Result, weights: bool) -> str:
-    """What a figure's title must begin with, since a picture travels without the headline."""
+def figure_title(result: Result, text: str, weights: bool = True) -> str:
+    """With the cautions that it must begin with, since a picture travels without the headline."""
     cautions = {
         "Simulated data. ": result.cohort.simulated,
         "Not converged. ": not result.chosen.converged,
         "Published protocol: may show false links. ": result.analysis.as_published,
         "No link confirmed: this may be noise. ": weights and not found_a_link(result),
     }
-    return "".join(caution for caution, applies in cautions.items() if applies)
+    return "".join(caution for caution, applies in cautions.items() if applies) + text
 
 
 def _finding(result: Result) -> str:

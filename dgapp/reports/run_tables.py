@@ -24,6 +24,7 @@ def _facts(result: Result) -> dict[str, str]:
     cohort, settings = result.cohort, result.analysis.model_dump()
     return {
         "Method": result.chosen.method.label,
+        "What it does": result.chosen.method.summary(len(cohort.blocks)),
         "People": f"{len(cohort):,}",
         "Groups": listing(cohort.groups),
         "Target": cohort.target_name or NONE,
@@ -52,7 +53,8 @@ def comparison_table(names: tuple[str, str], results: tuple[Result, Result]) -> 
     tops = [{(row.label, row.block * by_block) for row in each[:_TOP]} for each in selected]
     rows.append((f"Shared among the top {_TOP}", *[str(len(tops[0] & tops[1]))] * 2))
     footnote = (
-        "Only the settings that differ are listed. Choosing the better of several runs by its r or "
+        "Only the settings that differ are listed. Guidance shrinks all weights, so compare their "
+        "order and not their size. Choosing the better of several runs by its r or "
         "p makes that run look better than it is, so report every run that you tried."
     )
     return TextTable("What differs, and what each found", ("", *names), rows, footnote, 3)

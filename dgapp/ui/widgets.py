@@ -131,8 +131,9 @@ class Later(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self.layout() is None:
             content = self._make()
-            self.setLayout(column(content))
+            self.setLayout(layout := column(content))
             content.show()
+            layout.activate()  # or it would keep its first size until the window is resized
 
 
 class ProblemBanner(QLabel):

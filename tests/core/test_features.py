@@ -11,7 +11,7 @@ from dgapp.core.network import Network
 from dgapp.figures.distribution import target_groups
 from dgapp.figures.roc import mean_curve
 from dgapp.readers.string_network import match_proteins, protein_names
-from dgapp.reports.headline import figure_caution
+from dgapp.reports.headline import figure_title
 from dgapp.reports.run_tables import comparison_table
 from tests.support import codes, make_cohort, match_features, run, two_sided, z_scores
 
@@ -106,10 +106,8 @@ def test_runs_with_other_blocks_still_share_regions(regression):
 
 def test_a_figure_warns_of_the_published_protocol(regression):
     published = replace(regression, analysis=regression.analysis.changed(protocol="as published"))
-    assert (figure_caution(regression, True), figure_caution(published, False)[:9]) == (
-        "",
-        "Published",
-    )
+    assert figure_title(regression, "Brain") == "Brain"
+    assert figure_title(published, "Brain", weights=False).startswith("Published protocol")
 
 
 @pytest.mark.parametrize("prefix", ["", "CSF_"])

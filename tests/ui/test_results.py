@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea
 
 from dgapp.atlases.atlas import AAL, FOLDER
 from dgapp.figures import style
@@ -37,6 +37,8 @@ def listed(view):
 
 def test_the_table_the_brain_and_the_plots_follow_each_other(user, view):
     panel, cohort = view.features, view.run.result.cohort
+    user.type(panel.search, "amygdala right")
+    assert listed(view) == ["Right amygdala"]
     user.type(panel.search, "amygdala_r")
     assert listed(view) == ["Right amygdala"]
     user.click_row(panel.table, 0)
@@ -70,9 +72,15 @@ def test_the_table_sorts_by_any_column(user, view):
     click(0)
     assert listed(view) == sorted(listed(view), key=str.casefold)
     click(2)
-    sizes = [abs(float(row[2])) for row in view.features.table.table.rows]
+    sizes = [abs(float(row[2].split()[1])) for row in view.features.table.table.rows]
     assert sizes == sorted(sizes, reverse=True)
     assert view.features.table.currentIndex().data() == "Left hippocampus"
+
+
+def test_a_page_that_is_made_when_first_seen_fills_its_tab(user, view):
+    user.open_view("Prediction")
+    page = user.open_view("Performance").page
+    assert page.findChild(QScrollArea).size() == page.size()
 
 
 def test_the_wheel_scrolls_and_the_pointer_reads(user, view):
@@ -232,8 +240,8 @@ def test_runs_are_kept_named_and_compared(user, view, tmp_path):
     user.click(results.compare_button)
     table = results.side_by_side.findChild(TableView).table
     assert table.columns[1:] == ("Run 1: DGMM", "<b>Unguided")
-    assert table.rows[:2] == [("Method", "DGMM", "MM"), ("Data", "The same", "The same")]
-    assert [cell[:5] for cell in table.rows[2][1:]] == [
+    assert table.rows[:3:2] == [("Method", "DGMM", "MM"), ("Data", "The same", "The same")]
+    assert [cell[:5] for cell in table.rows[3][1:]] == [
         f"{r.chosen.overall.r.mean():.3f}" for r in (first, second)
     ]
 

@@ -13,6 +13,7 @@ from dgapp.figures.weight_maps import WeightMap, weight_maps
 from dgapp.project.saving import write_files
 from dgapp.project.weight_image import nifti_bytes
 from dgapp.reports.feature_table import meaning
+from dgapp.reports.weight_figures import brain_title
 from dgapp.ui import feedback
 from dgapp.ui.controls import Choice
 from dgapp.ui.results.brain_controls import BrainControls
@@ -36,7 +37,7 @@ class BrainTab(QWidget):
         self.axis = Choice("Direction of the cuts", lambda _: self._refresh(), 6)
         self.axis.offer({"Axial": 2, "Coronal": 1, "Sagittal": 0}, 2)
         self.nifti_button = button("Save as NIfTI…", self.save_nifti, "small")
-        self.nifti_button.setToolTip("Every region's value in MNI space, for FSLeyes or MRIcron")
+        self.nifti_button.setToolTip("Every region's value, drawn or not, for FSLeyes or MRIcron")
         shared = (*[self.atlas] * (len(maps) > 1), self.nifti_button)
         plates = [
             Plate("Slices", self._slices, controls=shared),
@@ -70,7 +71,7 @@ class BrainTab(QWidget):
             with feedback.reporting(self):
                 write_files(file.parent, {file.name: content})
                 regions = counted(len(weights.values), "region")
-                feedback.announce(self, f"Saved the values of {regions} as {file}")
+                feedback.announce(self, f"Saved all {regions}, drawn or not, as {file}")
 
     def _refresh(self) -> None:
         focus = self._focus
@@ -114,16 +115,8 @@ class BrainTab(QWidget):
             self._describe()
 
     def _title(self, weights: WeightMap) -> str:
-        focus, look = self._focus, self.controls.look
-        drawn, total = len(weights.drawn(look)), len(weights.values)
-        count = f"{drawn} of {total} regions" if drawn < total else counted(total, "region")
-        count += ", selected in all folds" * look.in_all_folds
-        count += f", from {weights.scale.text(look.threshold * weights.scale.high)} up" * bool(
-            look.threshold
-        )
-        return focus.title(
-            f"{focus.shown.describe(focus.result)}: {count if total else 'no region was selected'}"
-        )
+        result = self._focus.result
+        return brain_title(result, self._focus.shown.describe(result), weights, self.controls.look)
 
     def _empty(self, why: str = "No measure of this block is an atlas region.") -> Figure:
         return EmptyFigure(self._focus.shown.describe(self._focus.result), why)

@@ -8,6 +8,7 @@ from dgapp.figures import distribution
 from dgapp.figures.distribution import DistributionFigure, target_groups
 from dgapp.readers.cells import fold
 from dgapp.reports.feature_table import SORT_KEYS, feature_table
+from dgapp.reports.headline import figure_title
 from dgapp.ui.controls import Choice
 from dgapp.ui.results.figure_box import FigureBox
 from dgapp.ui.results.focus import Focus
@@ -89,8 +90,9 @@ class FeaturePanel(QWidget):
         self._list()
 
     def _list(self) -> None:
-        focus, wanted, (section, falling) = self._focus, fold(self.search.text()), self._sorting
-        found = [each for each in focus.rows if not wanted or wanted in self._words(each)]
+        focus, (section, falling) = self._focus, self._sorting
+        wanted = [fold(word) for word in self.search.text().split()]
+        found = [each for each in focus.rows if all(word in self._words(each) for word in wanted)]
         self._rows = sorted(found, key=SORT_KEYS[section], reverse=falling)
         table = feature_table(focus.result, focus.shown, focus.rows, self._rows)
         self.table.show_table(table, sorted_by=self._sorting)
@@ -130,5 +132,7 @@ class FeaturePanel(QWidget):
     def _values_figure(self) -> DistributionFigure:
         cohort, (b, j) = self._focus.result.cohort, self.values_block.value
         block = cohort.blocks[b]
-        title = self._focus.title(block.features[j].label, weights=False)
-        return DistributionFigure(title, cohort, block.values[:, j], f"{block.name}, as imported")
+        title = figure_title(self._focus.result, block.features[j].label, weights=False)
+        return DistributionFigure(
+            title, cohort, block.values[:, j], f"{block.name}, as imported. Boxes: quartiles"
+        )

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 from dgapp.core.features import Row, Shown, feature_rows
 from dgapp.core.regions import Region
 from dgapp.core.result import Result
-from dgapp.reports.headline import figure_caution
 
 
 class Focus(QObject):
@@ -34,9 +33,6 @@ class Focus(QObject):
         if (row := self._find(what)) and row is not self.selected:
             self.selected = row
             self.selection_changed.emit()
-
-    def title(self, text: str, weights: bool = True) -> str:
-        return figure_caution(self.result, weights) + text
 
     def _find(self, what: str | Region | None) -> Row | None:
         return next((row for row in self.rows if what and what in (row.key, row.region)), None)

@@ -1,16 +1,13 @@
 """Known interactions between the selected proteins, by way of STRING's website."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
-from dgapp.core.features import Quantity, Row, is_combined
 from dgapp.core.notice import counted
 from dgapp.figures.figure import EmptyFigure, Figure
-from dgapp.figures.network import NetworkFigure
-from dgapp.figures.weight_maps import scale_for
-from dgapp.readers.string_network import MAX_PROTEINS, match_proteins, protein_names, read_network
+from dgapp.readers.string_network import MAX_PROTEINS, protein_names, read_network
+from dgapp.reports.weight_figures import interactions, proteins
 from dgapp.ui import feedback
 from dgapp.ui.controls import ask_for_files
 from dgapp.ui.results.focus import Focus
@@ -43,12 +40,8 @@ class NetworkTab(QWidget):
         self.gallery = Gallery(focus, [Plate("Network", self._figure, _HELP, controls, True)])
         self.setLayout(column(self.gallery))
 
-    def _proteins(self) -> list[Row]:
-        rows = (row for row in self._focus.rows if not row.region)
-        return sorted(rows, key=lambda row: -abs(row.weight))
-
     def _copy_names(self) -> None:
-        rows = (row for row in self._proteins() if row.weight)
+        rows = (row for row in proteins(self._focus.rows) if row.weight)
         kept = [row for row in rows if row.frequency == 1 or not self.common.isChecked()]
         names = list(dict.fromkeys(protein_names(self._focus.result.cohort, kept)))
         if not names:
@@ -70,8 +63,4 @@ class NetworkTab(QWidget):
         focus, network = self._focus, self._run.network
         if network is None:
             return EmptyFigure("Known interactions between the selected proteins", _STEPS)
-        rows = match_proteins(network, focus.result.cohort, self._proteins())
-        weights = [row.weight for row in rows.values()]
-        scale = scale_for(Quantity.WEIGHT, weights, is_combined(focus.rows))
-        where = replace(focus.shown, quantity=Quantity.WEIGHT).describe(focus.result)
-        return NetworkFigure(focus.title(f"{where}: known interactions"), network, rows, scale)
+        return interactions(focus.result, focus.shown, focus.rows, network)

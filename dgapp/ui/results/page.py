@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 from dgapp.core.monitor import Progress
 from dgapp.core.notice import counted
 from dgapp.figures.convergence import ConvergenceFigure
+from dgapp.reports.model_figures import convergence_help
 from dgapp.ui.results.figure_box import FigureBox
-from dgapp.ui.results.model_tabs import convergence_help
 from dgapp.ui.results.runs import Run
 from dgapp.ui.results.side_by_side import SideBySide
 from dgapp.ui.results.view import ResultView
@@ -89,9 +89,9 @@ class ResultsPage(QWidget):
     def set_state(self, running: bool, changes: str) -> None:
         """`changes` says what has changed since the shown run, if anything."""
         self._running = running
-        self.outdated.setText(
-            f"{changes} since this run. Run again to see their effect." * bool(changes)
-        )
+        newest = any(self.view and self.view.run is run for run in self._runs[:1])
+        advice = " Run again to see their effect." * newest
+        self.outdated.setText(f"{changes} since this run.{advice}" * bool(changes))
         self._show_state()
 
     def _show_state(self) -> None:

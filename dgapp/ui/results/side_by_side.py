@@ -5,13 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from dgapp.core.features import Quantity, Shown, feature_rows, is_combined
-from dgapp.figures.bars import BarsFigure
-from dgapp.figures.figure import EmptyFigure, Figure
+from dgapp.core.features import Quantity, Shown, feature_rows
+from dgapp.figures.figure import Figure
 from dgapp.figures.mosaic import MosaicFigure
-from dgapp.figures.weight_maps import Look, scale_for, weight_maps
-from dgapp.reports.headline import figure_caution
+from dgapp.figures.weight_maps import Look, weight_maps
 from dgapp.reports.run_tables import comparison_table
+from dgapp.reports.weight_figures import bars, brain_title
 from dgapp.ui import preferences
 from dgapp.ui.controls import Choice
 from dgapp.ui.results.figure_box import FigureBox
@@ -59,16 +58,10 @@ class SideBySide(QWidget):
 
 
 def _bars(run: Run) -> Figure:
-    every = feature_rows(run.result, Shown())
-    title = f"{figure_caution(run.result, weights=True)}{run.name}: the largest weights"
-    if not (rows := [each for each in every if each.weight]):
-        return EmptyFigure(title, "The model selected nothing.")
-    scale = scale_for(Quantity.WEIGHT, [rows[0].weight], is_combined(every))
-    return BarsFigure(title, rows, Quantity.WEIGHT, scale)
+    return bars(run.result, Shown(), feature_rows(run.result, Shown()), run.name)
 
 
 def _mosaic(run: Run) -> Figure:
     result, look = run.result, Look(radiological=preferences.recall("radiological", False))
     weights, *_ = weight_maps(result.cohort, feature_rows(result, Shown()), Quantity.WEIGHT)
-    title = f"{run.name}: {len(weights.drawn(look))} of {len(weights.values)} selected regions"
-    return MosaicFigure(figure_caution(result, weights=True) + title, weights, look, 2)
+    return MosaicFigure(brain_title(result, run.name, weights, look), weights, look, 2)
