@@ -9,8 +9,8 @@ from typing import get_args
 from dgapp import __version__, workflow
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, listing
+from dgapp.core.project import Run
 from dgapp.core.sources import AtlasName, DataFile, Images, Orientation, OwnAtlas
-from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
 from dgapp.readers.images import series
@@ -19,7 +19,8 @@ from dgapp.readers.images.image_table import find_images
 from dgapp.readers.images.naming import image_ids
 from dgapp.readers.numbers import number_notices
 from dgapp.readers.one_file import read_alone
-from dgapp.reports.exports import cohort_csv, means_csv, result_files, table_csv
+from dgapp.reports import run_folder
+from dgapp.reports.exports import cohort_csv, means_csv, table_csv
 from dgapp.reports.headline import headline
 
 BAD_INPUT = 2
@@ -51,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="dgapp",
         usage="dgapp [FILE] | dgapp COMMAND ...",
-        description="With no command, open the window, on a study file if one is given.",
+        description="With no command, open the window, on a project or study file if one is given.",
     )
     parser.add_argument("--version", action="version", version=f"dgapp {__version__}")
     commands = parser.add_subparsers(required=True, prog="dgapp", metavar="COMMAND")
@@ -99,14 +100,16 @@ def _text(argument: str) -> str:
 def _open(options: argparse.Namespace) -> int:
     from dgapp.ui.application import launch  # the other commands run where Qt cannot
 
-    return launch(options.file and read_study(options.file))
+    return launch(options.file)
 
 
 def _run(options: argparse.Namespace) -> int:
-    result = workflow.run(read_study(options.study), Monitor())
-    write_files(options.out, result_files(result))
-    _report(result.notices)
-    _print(headline(result) + "\n")
+    study = read_study(options.study)
+    run = Run.numbered(1, study, workflow.run(study, Monitor()))
+    notices = run_folder.write_numbers(options.out, run)  # first, in case Qt cannot start
+    _report((*run.result.notices, *notices))
+    _print(headline(run.result) + "\n")
+    run_folder.write_reports(options.out, run)
     return 0
 
 

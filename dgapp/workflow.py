@@ -1,17 +1,30 @@
 """From a study to a result. The window and the command line both come through here."""
 
+from dataclasses import replace
+
 from dgapp.analysis.checks import check_cohort
 from dgapp.analysis.nested import analyse
 from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError
+from dgapp.core.notice import InputError, Notice
 from dgapp.core.result import Result
 from dgapp.core.study import Study
 from dgapp.readers.cohort import read_cohort
+from dgapp.readers.source_files import all_present
+
+_STORED = Notice(
+    "stored-data",
+    "info",
+    "The study's files were not all at hand, so the data stored in the project were analysed.",
+)
 
 
-def run(study: Study, monitor: Monitor) -> Result:
-    return analyse(load(study, monitor), study.analysis, monitor, study.title)
+def run(study: Study, monitor: Monitor, stored: Cohort | None = None) -> Result:
+    """`stored` is a project's copy of the data, which stands in if any file is missing."""
+    if stored is None or all_present(study):
+        return analyse(load(study, monitor), study.analysis, monitor, study.title)
+    result = analyse(stored, study.analysis, monitor, study.title)
+    return replace(result, notices=(*result.notices, _STORED))
 
 
 def load(study: Study, monitor: Monitor) -> Cohort:

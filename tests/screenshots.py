@@ -62,6 +62,8 @@ def pages(window):
         workspace.results.compare_button.click()
         yield "Results-Compared"
         workspace.results.compare_button.click()
+    window.show_step(3)
+    yield "Report"
     window.show_start()
     yield "Start"
 
@@ -79,7 +81,8 @@ def main(everything_into=None):
     with tempfile.TemporaryDirectory() as scratch:
         for example in EXAMPLES if everything_into else [e for e in EXAMPLES if e.simulated]:
             study = read_study(example.save(Path(scratch)))
-            window.open_study(study.changed(analysis=study.analysis.changed(compare=True)))
+            study = study.changed(analysis=study.analysis.changed(compare=True))
+            window.projects.begin(study, on_file=True)
             wait(window)
             window.run()
             wait(window)
@@ -95,6 +98,7 @@ def main(everything_into=None):
                         window.grab().save(
                             str(folder / f"{name if everything_into else README[name]}.png")
                         )
+    window.projects.recovery.clear()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

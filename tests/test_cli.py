@@ -1,13 +1,21 @@
 import io
 import json
+import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from dgapp import workflow
 from dgapp.cli import main
+from dgapp.core.monitor import Monitor
+from dgapp.core.project import Run
+from dgapp.project.project_file import read_project, write_project
+from dgapp.project.study_file import read_study
+from dgapp.reports.run_folder import write_numbers
 from tests.images import ramp, ramp_means, save
 from tests.support import SPOILERS, Files, aomic_study
 
@@ -85,16 +93,36 @@ def test_what_this_version_cannot_do_is_refused_not_ignored(tmp_path, capfd, key
     assert "cannot" in capfd.readouterr().err
 
 
-def test_run_needs_no_qt_and_opens_no_socket(tmp_path):
-    study = Files(tmp_path).write(analysis="sparsity = 0.5\nguidance = 3")
+def run_apart(folder, first):
+    """In a process with no display, which fails if it opens a socket."""
+    study = Files(folder).write(analysis="sparsity = 0.5\nguidance = 3")
     script = (
-        "import sys; seen = []\n"
+        f"import sys; seen = []; {first}\n"
         "sys.addaudithook(lambda event, _: event.startswith('socket.') and seen.append(event))\n"
         "from dgapp.cli import main\n"
-        "assert main(sys.argv[1:]) == 0 and 'PySide6' not in sys.modules and not seen, seen"
+        "status = main(sys.argv[1:]); assert not seen, seen; sys.exit(status)"
     )
-    command = [sys.executable, "-c", script, "run", study, "--out", tmp_path]
-    assert subprocess.run(command, check=False).returncode == 0
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {key: value for key, value in os.environ.items() if key not in hidden}
+    command = [sys.executable, "-c", script, "run", study, "--out", folder / "out"]
+    status = subprocess.run(command, env=environment, check=False).returncode
+    return status, {file.name for file in (folder / "out").iterdir()}
+
+
+def test_run_needs_no_display_and_keeps_its_numbers_where_qt_cannot_load(tmp_path):
+    numbers = {"summary.json", "weights.csv", "predictions.csv", "study.dgproj"}
+    reports = {"report.html", "report.pdf", "report.docx", "report.xlsx"}
+    assert run_apart(tmp_path, "") == (0, numbers | reports)
+    assert run_apart(tmp_path, "sys.modules['PySide6'] = None") == (2, numbers)
+
+
+def test_run_never_overwrites_a_project_that_someone_worked_on(tmp_path):
+    study = read_study(Files(tmp_path).write(analysis="sparsity = 0.5\nguidance = 3"))
+    run, file = Run.numbered(1, study, workflow.run(study, Monitor())), tmp_path / "study.dgproj"
+    assert write_numbers(tmp_path, run) == write_numbers(tmp_path, run) == []
+    write_project(replace(read_project(file, Monitor()), notes="mine"), file, Monitor())
+    assert "study-earlier-1.dgproj" in write_numbers(tmp_path, run)[0].text
+    assert read_project(tmp_path / "study-earlier-1.dgproj", Monitor()).notes == "mine"
 
 
 def test_real_freesurfer_tables_run_through_dgmm(reference_data, tmp_path):

@@ -7,6 +7,8 @@ from dgapp.core.network import Network
 from dgapp.core.result import Result
 from dgapp.core.study import Study
 
+PRIVATE_SECTIONS = ("notes",)  # of the report: they may name people
+
 
 @dataclass(frozen=True)
 class Run:
@@ -14,6 +16,10 @@ class Run:
     study: Study
     result: Result
     network: Network | None = None
+
+    @staticmethod
+    def numbered(number: int, study: Study, result: Result) -> "Run":
+        return Run(f"Run {number}: {result.chosen.method.label}", study, result)
 
 
 @dataclass(frozen=True)
@@ -24,4 +30,4 @@ class Project:
     cohort: Cohort | None = None  # None if the study's files could not be read
     runs: tuple[Run, ...] = ()  # the newest first
     notes: str = ""
-    omitted: tuple[str, ...] = ("notes",)  # the report's sections that are left out
+    omitted: tuple[str, ...] = PRIVATE_SECTIONS  # the report's sections that are left out

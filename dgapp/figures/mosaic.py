@@ -11,7 +11,7 @@ from dgapp.figures.slices import Slice, SlicesFigure
 from dgapp.figures.weight_maps import Look, WeightMap
 
 MOST_CUTS = 10
-_IN_A_ROW = 5
+IN_A_ROW = 5
 _WELL_CUT = 0.4  # of a region's largest cross-section
 
 
@@ -34,7 +34,7 @@ class MosaicFigure(SlicesFigure):
         super().__init__(title, weights, look)
         cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis)
         colours = weights.colours(look)
-        across = len(cuts) if len(cuts) < _IN_A_ROW else -(-len(cuts) // 2)
+        across = len(cuts) if len(cuts) <= IN_A_ROW else -(-len(cuts) // 2)
         for number, cut in enumerate(cuts):
             view = Slice(axis, weights.atlas, look.radiological)
             view.draw(cut * np.eye(3)[axis], colours)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from dgapp import __version__
 from dgapp.core.cohort import Cohort
 from dgapp.core.result import CanonicalResult, Result
 from dgapp.project.csv_text import Cell, csv_text
@@ -21,21 +20,35 @@ RESULT_FILES = ("summary.json", "weights.csv", "predictions.csv")
 
 
 def result_files(result: Result) -> dict[str, str]:
-    if isinstance(result, CanonicalResult):
-        findings, weights = canonical_exports.findings(result), canonical_exports.weights(result)
-        scores = canonical_exports.scores(result)
-    else:
-        findings, weights = regression_exports.findings(result), regression_exports.weights(result)
-        scores = regression_exports.predictions(result)
-    summary = json.dumps(_summary(result, findings), indent=2, allow_nan=False) + "\n"
-    if result.cohort.simulated:
-        weights = [[*row, "simulated" if i else "data"] for i, row in enumerate(weights)]
-    people = zip(result.cohort.ids, result.folds + 1, *scores.values(), strict=True)
-    texts = (summary, csv_text(weights), csv_text([("id", "fold", *scores), *people]))
+    summary = json.dumps(_summary(result), indent=2, allow_nan=False) + "\n"
+    texts = (summary, csv_text(weight_rows(result)), scores_csv(result))
     return dict(zip(RESULT_FILES, texts, strict=True))
 
 
-def _summary(result: Result, findings: dict[str, Any]) -> dict[str, Any]:
+def weight_rows(result: Result) -> list[list[Cell]]:
+    if isinstance(result, CanonicalResult):
+        rows = canonical_exports.weights(result)
+    else:
+        rows = regression_exports.weights(result)
+    label = result.cohort.simulated
+    return [[*row, *["simulated" if i else "data"] * label] for i, row in enumerate(rows)]
+
+
+def scores_csv(result: Result) -> str:
+    """A row for each participant, with their ID."""
+    if isinstance(result, CanonicalResult):
+        scores = canonical_exports.scores(result)
+    else:
+        scores = regression_exports.predictions(result)
+    people = zip(result.cohort.ids, result.folds + 1, *scores.values(), strict=True)
+    return csv_text([("id", "fold", *scores), *people])
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    if isinstance(result, CanonicalResult):
+        findings = canonical_exports.findings(result)
+    else:
+        findings = regression_exports.findings(result)
     cohort = result.cohort
     return {
         "title": result.title,
@@ -50,7 +63,7 @@ def _summary(result: Result, findings: dict[str, Any]) -> dict[str, Any]:
             {"code": n.code, "severity": n.severity, "text": n.text} for n in result.notices
         ],
         "analysis": result.analysis.model_dump(),
-        "dgapp_version": __version__,
+        "dgapp_version": result.versions["dgapp"],
     }
 
 

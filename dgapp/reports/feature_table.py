@@ -66,4 +66,4 @@ def meaning(result: Result, quantity: Quantity, scale: Scale) -> str:
         return f"Red measures rise with {score}, and blue ones fall."
     if scale.low < 0:
         return f"Red raises {score} as the measure rises, and blue lowers it."
-    return "The blocks' weights are combined by size. Choose one block to see directions."
+    return "The blocks' weights are combined by size. Only a single block shows directions."

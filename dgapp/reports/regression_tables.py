@@ -46,7 +46,7 @@ def comparison_table(result: RegressionResult) -> TextTable:
         "two columns are for held-out people. r is the correlation between predicted and observed "
         f"values{', given the covariates' * result.partial}, and “within” is among people with "
         "the same diagnosis. RMSE is the typical error, and R² the gain over predicting the mean: "
-        f"below zero, the mean does better. {P_VALUE_NOTE} Your method is in bold."
+        f"below zero, the mean does better. {P_VALUE_NOTE} The chosen method is in bold."
     ]
     if result.cohort.covariates:
         notes.append(_UNADJUSTED)

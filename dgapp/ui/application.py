@@ -4,12 +4,12 @@ import gc
 import itertools
 import sys
 import threading
+from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication
 
-from dgapp.core.study import Study
 from dgapp.ui import preferences
 from dgapp.ui.job import describe_failure
 from dgapp.ui.main_window import MainWindow
@@ -41,7 +41,7 @@ def prepare() -> QApplication:
     return app
 
 
-def launch(study: Study | None) -> int:
+def launch(file: Path | None) -> int:
     app = prepare()
     window = MainWindow()
 
@@ -50,8 +50,8 @@ def launch(study: Study | None) -> int:
 
     sys.excepthook = report
     window.show()
-    if study:
-        window.open_study(study)
+    if file:
+        window.projects.open(file)
     status = app.exec()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

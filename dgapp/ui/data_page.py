@@ -17,11 +17,12 @@ class DataPage(QWidget):
         self.problem = ProblemBanner()
         self.edit_button = button("Edit data…", self.edit_requested.emit)
         self.next_button = button("Next: Model", self.next_requested.emit, "primary")
-        self.view = CohortView()
+        self.view, self.note = CohortView(), label(role="info")
         self.setLayout(
             column(
                 row(label("Data", "title"), None, self.edit_button, self.next_button),
                 self.problem,
+                self.note,
                 self.view,
                 grow=self.view,
             )
@@ -30,3 +31,8 @@ class DataPage(QWidget):
     def show_cohort(self, cohort: Cohort | None) -> None:
         self.view.show_cohort(cohort)
         self.next_button.setEnabled(cohort is not None)
+        self.show_note("")
+
+    def show_note(self, text: str) -> None:
+        self.note.setText(text)
+        self.note.setVisible(bool(text))

@@ -1,19 +1,22 @@
 """The menu bar and its shortcuts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QDialog, QMenu
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
+from dgapp.core.project import Run
 from dgapp.reports.text_table import TextTable
-from dgapp.ui import preferences
+from dgapp.ui import exporting, preferences
 from dgapp.ui.about import AboutDialog
 from dgapp.ui.table_view import titled_table
 from dgapp.ui.theme import THEMES
 from dgapp.ui.widgets import column
+from dgapp.ui.workspace import REPORT
 
 if TYPE_CHECKING:
     from dgapp.ui.main_window import MainWindow
@@ -45,17 +48,20 @@ class Menus:
 
         file = window.menuBar().addMenu("&File")
         self._add(file, "&New study, or an example…", window.show_start, Key.New)
-        self._add(file, "&Open study…", window.open_study_file, Key.Open)
+        self._add(file, "&Open…", window.projects.ask_and_open, Key.Open)
+        self.recent = file.addMenu("Open &recent")
         file.addSeparator()
-        self._add(file, "&Save study…", window.save_study, Key.Save, has_study)
-        self._add(file, "Save &results…", window.save_results, "Ctrl+E", has_result)
-        self._add(
-            file,
-            "Save the &figure…",
-            partial(window.with_figure, "save"),
-            "Ctrl+Shift+E",
-            has_result,
-        )
+        self._add(file, "&Save", window.projects.save, Key.Save, has_study)
+        self._add(file, "Save &as…", window.projects.save_as, "Ctrl+Shift+S", has_study)
+        file.addSeparator()
+        for text, act, key in (
+            ("Export the re&port…", partial(window.show_step, REPORT), "Ctrl+E"),
+            ("Export the &figure…", partial(window.with_figure, "save"), "Ctrl+Shift+E"),
+            ("Export the &weights…", partial(self._export, exporting.export_weights), ""),
+            ("Export participants' s&cores…", partial(self._export, exporting.export_scores), ""),
+        ):
+            self._add(file, text, act, key, has_result)
+        self._add(file, "Export the s&tudy file…", window.export_study, "", has_study)
         file.addSeparator()
         self._add(file, "&Quit", window.close, "Ctrl+Q")
 
@@ -70,7 +76,7 @@ class Menus:
         self._add(edit, "&Find a region or measure", window.find_feature, Key.Find, has_result)
 
         view = window.menuBar().addMenu("&View")
-        for step, name in enumerate(("&Data", "&Model", "&Results")):
+        for step, name in enumerate(("&Data", "&Model", "&Results", "Re&port")):
             self._add(view, name, partial(window.show_step, step), f"Ctrl+{step + 1}", has_study)
         view.addSeparator()
         themes, group = view.addMenu("&Theme"), QActionGroup(window)
@@ -102,6 +108,19 @@ class Menus:
     def refresh(self) -> None:
         for action, condition in self._conditions.items():
             action.setEnabled(bool(condition()))
+
+    def show_recent(self, files: Sequence[Path]) -> None:
+        for action in self.recent.actions():  # one of which may be running
+            self.recent.removeAction(action)
+            action.deleteLater()
+        for file in files:
+            action = self.recent.addAction(str(file).replace("&", "&&"))
+            action.triggered.connect(lambda _=False, file=file: self._window.projects.open(file))
+        self.recent.setEnabled(bool(files))
+
+    def _export(self, export: Callable[[QWidget, Run], None]) -> None:
+        if run := self._window.workspace.runs.current:
+            export(self._window, run)
 
     def _add(
         self,

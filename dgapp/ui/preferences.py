@@ -1,4 +1,4 @@
-"""What the window remembers between sittings. It holds nothing of a study."""
+"""What the window remembers between sittings. It holds nothing about participants."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 from PySide6.QtCore import QSettings, QStandardPaths
 
 from dgapp.ui.theme import THEMES
+
+MOST_RECENT = 8
 
 
 def _settings() -> QSettings:
@@ -20,6 +22,15 @@ def recall(key: str, default: Any) -> Any:
 
 def remember(key: str, value: object) -> None:
     _settings().setValue(key, value)
+
+
+def recent_projects() -> list[Path]:
+    return [Path(name) for name in recall("recent", [])]
+
+
+def remember_project(file: Path) -> None:
+    files = dict.fromkeys([file, *recent_projects()])
+    remember("recent", [str(each) for each in files][:MOST_RECENT])
 
 
 def theme() -> str:

@@ -1,13 +1,18 @@
 """The first page: two questions to start from, each with its examples."""
 
+import html
+from collections.abc import Sequence
 from functools import partial
+from itertools import zip_longest
+from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from dgapp.examples.catalogue import EXAMPLES, Example
 from dgapp.ui.widgets import button, card, column, label, panel, row, scrolling, simulated_badge
 
+_MOST_RECENT = 4
 _QUESTIONS = {
     "dgmm": (
         "Which brain regions link a risk gene to diagnosis?",
@@ -25,6 +30,7 @@ _QUESTIONS = {
 class StartPage(QWidget):
     import_requested = Signal(str)  # the method
     open_requested = Signal()
+    project_opened = Signal(object)
     back_requested = Signal()
     example_opened = Signal(object)
     example_saved = Signal(object)
@@ -44,18 +50,38 @@ class StartPage(QWidget):
                 grid.addWidget(part, position, number)
             grid.setColumnStretch(number, 1)
         promise = "Your data stays on this computer. For research only, not for clinical decisions."
-        self.back_button = button("Back to the open study", self.back_requested.emit)
+        self.back_button = button("Back to the open project", self.back_requested.emit)
         heading = row(
             label("dgapp", "hero", wrap=False),
             label(promise, "muted", wrap=False),
             None,
             self.back_button,
-            button("Open a saved study…", self.open_requested.emit),
+            button("Open a project…", self.open_requested.emit),
         )
         heading.setSpacing(20)
-        content = panel(column(heading, grid))
+        self.recent_buttons = [
+            button("", partial(self._open_recent, number)) for number in range(_MOST_RECENT)
+        ]
+        self._files: Sequence[Path] = ()
+        self._recent = panel(
+            column(label("Recent projects", "muted"), row(*self.recent_buttons, None))
+        )
+        content = panel(column(heading, grid, self._recent))
         content.setFixedWidth(1100)
         self.setLayout(column(scrolling(panel(column(None, row(None, content, None), None)))))
+
+    def show_recent(self, files: Sequence[Path]) -> None:
+        self._files = files
+        self._recent.setVisible(bool(files))
+        for own, file in zip_longest(self.recent_buttons, files[:_MOST_RECENT]):
+            own.setVisible(file is not None)
+            if file:
+                name = self.fontMetrics().elidedText(file.stem, Qt.TextElideMode.ElideMiddle, 230)
+                own.setText(name.replace("&", "&&"))
+                own.setToolTip(f"<p>{html.escape(str(file))}</p>")
+
+    def _open_recent(self, number: int) -> None:
+        self.project_opened.emit(self._files[number])
 
     def _question_card(self, method: str) -> QWidget:
         question, explanation = _QUESTIONS[method]

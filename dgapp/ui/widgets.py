@@ -1,5 +1,6 @@
 """Small parts that several pages use."""
 
+import html
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -104,6 +105,7 @@ def stacked(*parts: Part) -> QScrollArea:
 def confirm_discard(parent: QWidget, question: str) -> bool:
     buttons = QMessageBox.StandardButton
     choices = buttons.Discard | buttons.Cancel
+    question = f"<p>{html.escape(question, quote=False)}</p>"  # or Qt would guess what it is
     return (
         QMessageBox.question(parent, "dgapp", question, choices, buttons.Cancel) == buttons.Discard
     )

@@ -1,46 +1,39 @@
 """An open study: its steps, its data and its runs."""
 
+import re
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
-from dgapp import workflow
-from dgapp.atlases.atlas import atlases_with
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS
-from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice
+from dgapp.core.project import Project, Run
 from dgapp.core.result import Result
 from dgapp.core.study import Analysis, Study
-from dgapp.reports.private_tables import outlier_table
+from dgapp.readers.source_files import file_stamps
+from dgapp.ui import background
+from dgapp.ui.background import Opened
 from dgapp.ui.data_page import DataPage
 from dgapp.ui.job import JobRunner
 from dgapp.ui.model_page import ModelPage
+from dgapp.ui.report_page import ReportPage
 from dgapp.ui.results.page import ResultsPage
-from dgapp.ui.results.runs import Run, RunList, file_stamps
+from dgapp.ui.results.runs import RunList
 from dgapp.ui.widgets import column, label, panel, row, simulated_badge
 
-DATA, MODEL, RESULTS = range(3)
-
-
-def _load(study: Study, monitor: Monitor) -> Cohort:
-    cohort = workflow.load(study, monitor)
-    outlier_table(cohort)
-    return cohort
-
-
-def _run(study: Study, monitor: Monitor) -> Result:
-    """And load what its brain is drawn on, for which the window would otherwise pause."""
-    result = workflow.run(study, monitor)
-    cohort = result.cohort
-    outlier_table(cohort)
-    regions = {f.region.atlas: f.region for b in cohort.blocks for f in b.features if f.region}
-    for key, region in regions.items():
-        atlas = atlases_with(cohort.own_atlases)[key]
-        atlas.template.index(atlas.centre(region))
-    return result
+DATA, MODEL, RESULTS, REPORT = range(4)
+_MISSING = (
+    "The files that these data came from are not all on this computer. New runs use the data "
+    "stored in the project."
+)
+_DIFFER = (
+    "A file has changed since these data were stored in the project. The next run reads the "
+    "files afresh."
+)
 
 
 class Workspace(QWidget):
@@ -52,10 +45,12 @@ class Workspace(QWidget):
         self._jobs = jobs
         self.study: Study | None = None
         self.cohort: Cohort | None = None
-        self._runs_made = 0
+        self._stored: Cohort | None = None  # a project's data, whose files were missing
+        self._stamps: dict[Result, set[Hashable]] = {}  # of each run's files, when it began
         self._analysing = False
 
         self.data, self.model, self.results = DataPage(), ModelPage(), ResultsPage()
+        self.report = ReportPage()
         self.rail, self._pages = QListWidget(), QStackedWidget()
         self.rail.setProperty("role", "rail")
         self.rail.setAccessibleName("Steps")
@@ -66,7 +61,7 @@ class Workspace(QWidget):
         side = panel(column(self.rail, self._runs_heading, self.runs, grow=self.runs), "side")
         side.setFixedWidth(160)
         side.setContentsMargins(0, 0, 1, 0)
-        for page in (self.data, self.model, self.results):
+        for page in (self.data, self.model, self.results, self.report):
             self.rail.addItem("")
             self._pages.addWidget(page)
         self.badge = simulated_badge()
@@ -80,7 +75,12 @@ class Workspace(QWidget):
         self.model.run_requested.connect(self.run)
         self.results.run_requested.connect(self.run)
         self.runs.changed.connect(self._show_run)
-        self.runs.itemClicked.connect(lambda: self.rail.setCurrentRow(RESULTS))
+        self.runs.itemClicked.connect(
+            lambda: self.rail.setCurrentRow(max(RESULTS, self.rail.currentRow()))
+        )
+        self.results.next_requested.connect(lambda: self.rail.setCurrentRow(REPORT))
+        self.results.network_opened.connect(lambda found: self.runs.change_current(network=found))
+        self.report.edited.connect(self.changed)
         jobs.progressed.connect(self.results.show_progress)
         jobs.failed.connect(self._failed)
         jobs.cancelled.connect(self._cancelled)
@@ -89,6 +89,13 @@ class Workspace(QWidget):
     @property
     def result(self) -> Result | None:
         return self.runs.current.result if self.runs.current else None
+
+    @property
+    def project(self) -> Project | None:
+        notes, runs = self.report.notes.toPlainText(), tuple(self.runs.runs)
+        if self.study is None:
+            return None
+        return Project(self.study, self.cohort, runs, notes, self.report.omitted)
 
     @property
     def outdated(self) -> str:
@@ -101,23 +108,28 @@ class Workspace(QWidget):
         changes += ["settings"] * (self.study.analysis != run.result.analysis)
         if changes:
             return f"The {' and the '.join(changes)} have changed"
-        return "Data files have been saved or moved" * (file_stamps(run.study) != run.stamps)
+        moved = file_stamps(run.study) != self._stamps.get(run.result)
+        return "Data files have been saved or moved" * moved
 
     @property
     def can_run(self) -> bool:
         return self.cohort is not None and not self._jobs.busy
 
     def open(self, study: Study, keep_runs: bool) -> None:
+        """And read its files."""
+        kept = self.project if keep_runs else None
+        self._show(replace(kept, study=study, cohort=None) if kept else Project(study))
+
+    def open_project(self, opened: Opened) -> None:
+        project = opened.project
         self._jobs.stop()
-        if not keep_runs:
-            self._runs_made = 0
-            self.runs.remove_all()
-        self.study, self.cohort = study, None
-        self.data.show_cohort(None)
-        self.model.show_analysis(study.analysis, len(study.blocks), people=0)
-        self._clear_problems()
-        self.rail.setCurrentRow(DATA)
-        self._jobs.start(partial(_load, study), self._loaded)
+        self._stamps = dict(opened.stamps)
+        self._show(project)
+        if project.cohort:
+            self._stored = project.cohort if opened.files_missing else None
+            self.data.show_note(_MISSING if self._stored else _DIFFER * opened.files_differ)
+        if project.runs:
+            self.rail.setCurrentRow(RESULTS)
 
     def run(self) -> None:
         if self.study and self.can_run:
@@ -125,8 +137,23 @@ class Workspace(QWidget):
             self.results.begin_run(self.study.analysis.canonical)
             self._clear_problems()
             finished = partial(self._finished, self.study, file_stamps(self.study))
-            self._jobs.start(partial(_run, self.study), finished)
+            self._jobs.start(partial(background.run, self.study, self._stored), finished)
             self.rail.setCurrentRow(RESULTS)
+
+    def _show(self, project: Project) -> None:
+        self._jobs.stop()
+        self.study, self.cohort, self._stored = project.study, None, None
+        self._stamps = {r.result: self._stamps.get(r.result, {None}) for r in project.runs}
+        self.data.show_cohort(None)
+        self.model.show_analysis(project.study.analysis, len(project.study.blocks), people=0)
+        self.rail.setCurrentRow(DATA)
+        self.report.show_choices(project.notes, project.omitted)
+        self.runs.show_runs(project.runs)
+        self._clear_problems()
+        if project.cohort:
+            self._loaded(project.cohort)
+        else:
+            self._jobs.start(partial(background.load, project.study), self._loaded)
 
     def _loaded(self, cohort: Cohort) -> None:
         self.cohort = cohort
@@ -142,10 +169,12 @@ class Workspace(QWidget):
 
     def _finished(self, study: Study, stamps: set[Hashable], result: Result) -> None:
         self._analysing = False
-        self._runs_made += 1
-        name = f"Run {self._runs_made}: {result.chosen.method.label}"
-        self.runs.add(Run(name, study, result, stamps))
+        self._stamps[result] = stamps
+        taken = (re.match(r"Run (\d+)", run.name) for run in self.runs.runs)
+        number = 1 + max([len(self.runs.runs), *(int(found[1]) for found in taken if found)])
+        self.runs.add(Run.numbered(number, study, result))
         self._loaded(result.cohort)  # a run reads the files afresh
+        self.data.show_note(_MISSING * (result.cohort is self._stored))
         self.announced.emit("The analysis is finished.")
 
     def _failed(self, notice: Notice) -> None:
@@ -187,6 +216,7 @@ class Workspace(QWidget):
             ("Data", "Reading…" if busy and not self._analysing else data),
             ("Model", f"{method}, ready" if self.cohort else "Needs data"),
             ("Results", "Running…" if self._analysing else results),
+            ("Report", "Ready" if self.result else "Needs a run"),
         )
         for step, (name, state) in enumerate(steps):
             self.rail.item(step).setText(f"{step + 1}  {name}\n    {state}")
@@ -194,9 +224,10 @@ class Workspace(QWidget):
         self.data.edit_button.setEnabled(not busy)
         self.results.run_button.setEnabled(self.can_run)
         self.results.set_state(self._analysing, outdated)
+        self.report.show_run(self.runs.current, outdated)
         self._runs_heading.setText("Runs" * bool(self.runs.runs))
 
-        showing_result = self.rail.currentRow() == RESULTS and not self._analysing
+        showing_result = self.rail.currentRow() >= RESULTS + self._analysing
         shown = self.result.cohort if self.result and showing_result else self.cohort
         self.badge.setVisible(shown is not None and shown.simulated)
         self.changed.emit()

@@ -74,7 +74,7 @@ def measure(app, example):
     pauses(window, lambda: None)  # until it has settled
     with tempfile.TemporaryDirectory() as folder:
         study = read_study(example.save(Path(folder)))
-        reading, _ = pauses(window, lambda: window.open_study(study))
+        reading, _ = pauses(window, lambda: window.projects.begin(study, on_file=True))
         running, drawing = pauses(window, window.run)
     print(
         f"{example.key}: longest pause {reading:.0f} ms reading, {running:.0f} ms running, "
@@ -85,6 +85,7 @@ def measure(app, example):
         app.processEvents()
         rates = [frames_per_second(view.brain.gallery.box.figure, axis) for axis in range(3)]
         print(f"  scrolling: {min(rates):.0f} frames a second on the slowest axis")
+    window.projects.recovery.clear()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()

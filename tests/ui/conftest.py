@@ -116,12 +116,21 @@ class User:
             rail.viewport(), LEFT, pos=rail.visualItemRect(rail.item(step)).center()
         )
 
+    def menu(self, name):
+        action = self.window.menus.actions[name]
+        assert action.isEnabled()
+        action.trigger()
+
+    def save_as(self, file):
+        self.answer("getSaveFileName", (str(file), ""))
+        self.menu("Save as…")
+
     def wait(self):
         self.qtbot.waitUntil(lambda: not self.window.jobs.busy, timeout=120_000)
 
     def open_study(self, file):
         self.answer("getOpenFileName", (str(file), ""))
-        self.window.open_study_file()
+        self.menu("Open…")
         self.wait()
 
     def start_run(self):

@@ -249,7 +249,7 @@ def test_runs_are_kept_named_and_compared(user, view, tmp_path):
     assert (user.workspace.result, results.view.isVisible()) == (first, True)
     assert "The settings have changed" in results.outdated.text()
     runs.remove_action.trigger()
-    assert "not saved" in user.questions[-1]
+    assert "Run 1: DGMM" in user.questions[-1]
     assert (user.workspace.result, results.outdated.isVisible()) == (second, False)
     Files(tmp_path, seed=1).write()
     user.go_to(0)
@@ -287,7 +287,7 @@ def test_every_page_of_an_unusual_result_draws_and_exports(user, tmp_path, metho
     assert len(listed(view)) == len(view.focus.rows) >= (5000 if "5" in case else 8)
     for name in pages(user.window):
         QApplication.processEvents()
-        if name.startswith(("Data", "Model", "Start")):
+        if name.startswith(("Data", "Model", "Start", "Report")):
             continue
         user.window.announce("")
         user.window.menus.actions["Copy the figure"].trigger()

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 from dgapp import workflow
 from dgapp.cli import main
 from dgapp.core.monitor import Monitor
-from dgapp.reports.exports import RESULT_FILES
 from dgapp.ui.about import AboutDialog
 from dgapp.ui.table_view import TableView
 from tests.support import SPOILERS, Files
@@ -139,19 +138,25 @@ def test_the_window_and_the_command_line_write_the_same_files(user, tmp_path):
     user.go_to(1)
     user.type(user.workspace.model.seed, "7")
     user.run()
-    user.answer("getExistingDirectory", str(tmp_path / "window"))
-    user.click(user.workspace.results.save_button)
-    user.answer("getSaveFileName", (str(tmp_path / "window" / "saved"), ""))
-    user.window.save_study()
+    user.go_to(1)
+    user.type(user.workspace.model.seed, "8")  # the run on show keeps its own
+    user.go_to(2)
+    for what, name in (
+        ("the weights", "weights"),
+        ("participants' scores", "predictions"),
+        ("the study file", "saved"),
+    ):
+        user.answer("getSaveFileName", (str(tmp_path / "window" / name), ""))
+        user.menu(f"Export {what}…")
     assert main(["run", str(tmp_path / "window" / "saved.toml"), "--out", str(tmp_path)]) == 0
     assert '"seed": 7' in (tmp_path / "summary.json").read_text()
-    for name in RESULT_FILES:
+    for name in ("weights.csv", "predictions.csv"):
         assert (tmp_path / name).read_bytes() == (tmp_path / "window" / name).read_bytes()
 
-    (tmp_path / "window" / "weights.csv").write_text("mine")
+    (tmp_path / "window" / "saved.csv").write_text("mine")
     user.reply = QMessageBox.StandardButton.No
-    user.click(user.workspace.results.save_button)
-    assert (tmp_path / "window" / "weights.csv").read_text() == "mine"
+    user.menu("Export the weights…")
+    assert (tmp_path / "window" / "saved.csv").read_text() == "mine"
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
+from dgapp.core.network import Network
 from dgapp.core.notice import counted
 from dgapp.figures.figure import EmptyFigure, Figure
 from dgapp.readers.string_network import MAX_PROTEINS, protein_names, read_network
@@ -12,7 +14,6 @@ from dgapp.ui import feedback
 from dgapp.ui.controls import ask_for_files
 from dgapp.ui.results.focus import Focus
 from dgapp.ui.results.gallery import Gallery, Plate
-from dgapp.ui.results.runs import Run
 from dgapp.ui.waiting import wait_for
 from dgapp.ui.widgets import button, column
 
@@ -30,9 +31,11 @@ _HELP = (
 
 
 class NetworkTab(QWidget):
-    def __init__(self, focus: Focus, run: Run) -> None:
+    opened = Signal(object)
+
+    def __init__(self, focus: Focus, network: Network | None) -> None:
         super().__init__()
-        self._focus, self._run = focus, run
+        self._focus, self._network = focus, network
         self.common = QCheckBox("Only those in all folds")
         self.copy_button = button("Copy names", self._copy_names, "small")
         self.open_button = button("Open STRING's table…", self._open, "small")
@@ -54,13 +57,12 @@ class NetworkTab(QWidget):
     def _open(self) -> None:
         if files := ask_for_files(self, "Choose the tables from STRING", "*.tsv *.txt *.csv"):
             with feedback.reporting(self):
-                self._run.network = wait_for(
-                    self, "Reading the network", partial(read_network, files)
-                )
+                self._network = wait_for(self, "Reading the network", partial(read_network, files))
                 self.gallery.redraw()
+                self.opened.emit(self._network)
 
     def _figure(self) -> Figure:
-        focus, network = self._focus, self._run.network
+        focus, network = self._focus, self._network
         if network is None:
             return EmptyFigure("Known interactions between the selected proteins", _STEPS)
         return interactions(focus.result, focus.shown, focus.rows, network)

@@ -7,17 +7,18 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from dgapp.core.monitor import Progress
 from dgapp.core.notice import counted
+from dgapp.core.project import Run
 from dgapp.figures.convergence import ConvergenceFigure
 from dgapp.reports.model_figures import convergence_help
 from dgapp.ui.results.figure_box import FigureBox
-from dgapp.ui.results.runs import Run
 from dgapp.ui.results.side_by_side import SideBySide
 from dgapp.ui.results.view import ResultView
 from dgapp.ui.widgets import button, card, column, label, panel, row
 
 
 class ResultsPage(QWidget):
-    save_requested = Signal()
+    next_requested = Signal()
+    network_opened = Signal(object)
     run_requested = Signal()
 
     def __init__(self) -> None:
@@ -27,7 +28,7 @@ class ResultsPage(QWidget):
         self._runs: Sequence[Run] = ()
         self._running = False
         self._live = FigureBox(ConvergenceFigure)
-        self.save_button = button("Save results…", self.save_requested.emit)
+        self.next_button = button("Next: Report", self.next_requested.emit, "primary")
         self.compare_button = button("Compare runs", self._compare)
         self.compare_button.setCheckable(True)
         self.warnings_button = button("", self._show_notes, "caution")
@@ -51,7 +52,7 @@ class ResultsPage(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self._progress)
-        actions = self.warnings_button, self.compare_button, self.save_button
+        actions = self.warnings_button, self.compare_button, self.next_button
         header = row(label("Results", "title", wrap=False), self._about, *actions, grow=self._about)
         self.setLayout(column(header, self.outdated, self._stack, grow=self._stack))
         self.set_state(running=False, changes="")
@@ -65,12 +66,15 @@ class ResultsPage(QWidget):
         self._runs = runs
         self.compare_button.setChecked(False)
         self._compare()
-        if self.view and self.view.run is not run:
+        if self.view and (run is None or self.view.run.result is not run.result):
             self._discard(self.view)
             self.view = None
         if run and self.view is None:
             self.view = ResultView(run)
+            self.view.network_opened.connect(self.network_opened)
             self._stack.addWidget(self.view)
+        if run and self.view:
+            self.view.run = run  # which may have a new name
         self.warnings_button.setText(f"⚠ {counted(self._warnings(), 'warning')}")
 
     def prepare(self) -> None:
@@ -99,7 +103,7 @@ class ResultsPage(QWidget):
         single = shown and self.side_by_side is None
         page = self._progress if self._running else self.side_by_side or self.view or self._empty
         self._stack.setCurrentWidget(page)
-        self.save_button.setVisible(single)
+        self.next_button.setVisible(single)
         self.compare_button.setVisible(shown and len(self._runs) > 1)
         self.warnings_button.setVisible(single and self._warnings() > 0)
         self._about.setText(self._about_run() if single else "")

@@ -1,40 +1,15 @@
-"""The runs of this sitting, and the list of them in the side rail."""
+"""The list of a project's runs, in the side rail."""
 
-from collections.abc import Hashable
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from dgapp.core.network import Network
-from dgapp.core.notice import InputError
-from dgapp.core.result import Result
-from dgapp.core.study import Study
-from dgapp.readers.files import stamp
+from dgapp.core.project import Run
 from dgapp.ui.widgets import confirm_discard
-
-
-def file_stamps(study: Study) -> set[Hashable]:
-    """They differ once a file has been saved again, moved or removed."""
-    sources = filter(None, (study.participants, study.target, *study.blocks))
-    paths = {path for each in sources for file in each.files for path in (file.path, file.samples)}
-    stamps = set()
-    for path in filter(None, paths):
-        with suppress(InputError):
-            stamps.add(stamp(path))
-    return stamps
-
-
-@dataclass(eq=False)
-class Run:
-    name: str
-    study: Study
-    result: Result
-    stamps: set[Hashable]  # of its files, when it began
-    network: Network | None = None
-    saved: bool = False
 
 
 class RunList(QListWidget):
@@ -50,6 +25,7 @@ class RunList(QListWidget):
         self.setToolTip("Double-click a run to rename it")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWordWrap(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.rename_action, self.remove_action = (
             QAction("Re&name the run", self),
@@ -67,31 +43,32 @@ class RunList(QListWidget):
         return self.runs[self.currentRow()] if 0 <= self.currentRow() < len(self.runs) else None
 
     def add(self, run: Run) -> None:
-        item = QListWidgetItem(run.name)
-        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        self.show_runs([run, *self.runs])
+
+    def show_runs(self, runs: Sequence[Run]) -> None:
         with QSignalBlocker(self):
-            self.runs.insert(0, run)
-            self.insertItem(0, item)
+            self.runs = list(runs)
+            self.clear()
+            for run in runs:
+                item = QListWidgetItem(run.name)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                self.addItem(item)
             self.setCurrentRow(0)
         self.changed.emit()
 
-    def remove_all(self) -> None:
-        self.runs = []
-        self.clear()
+    def change_current(self, **changes: Any) -> None:
+        self.runs[self.currentRow()] = replace(self.runs[self.currentRow()], **changes)
         self.changed.emit()
 
     def _remove(self) -> None:
-        run, number = self.current, self.currentRow()
-        if run and (run.saved or confirm_discard(self, "This run is not saved. Remove it?")):
-            with QSignalBlocker(self):
-                del self.runs[number]
-                self.takeItem(number)
-            self.changed.emit()
+        run = self.current
+        if run and confirm_discard(self, f"Remove “{run.name}” from the project?"):
+            self.show_runs([each for each in self.runs if each is not run])
 
     def _renamed(self, item: QListWidgetItem) -> None:
-        run, name = self.runs[self.row(item)], " ".join(item.text().split())
+        number, name = self.row(item), " ".join(item.text().split())
         if name and all(name != other.name for other in self.runs):
-            run.name = name
+            self.runs[number] = replace(self.runs[number], name=name)
         with QSignalBlocker(self):
-            item.setText(run.name)
+            item.setText(self.runs[number].name)
         self.changed.emit()

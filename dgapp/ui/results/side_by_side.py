@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from dgapp.core.features import Quantity, Shown, feature_rows
+from dgapp.core.project import Run
 from dgapp.figures.figure import Figure
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.weight_maps import Look, weight_maps
@@ -14,7 +15,6 @@ from dgapp.reports.weight_figures import bars, brain_title
 from dgapp.ui import preferences
 from dgapp.ui.controls import Choice
 from dgapp.ui.results.figure_box import FigureBox
-from dgapp.ui.results.runs import Run
 from dgapp.ui.results.view import headline_labels
 from dgapp.ui.table_view import titled_table
 from dgapp.ui.widgets import column, row, stacked

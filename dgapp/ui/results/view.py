@@ -2,9 +2,10 @@
 
 import re
 
-from PySide6.QtCore import QByteArray
+from PySide6.QtCore import QByteArray, Signal
 from PySide6.QtWidgets import QLabel, QSplitter, QTabWidget, QWidget
 
+from dgapp.core.project import Run
 from dgapp.core.result import CanonicalResult, Result
 from dgapp.reports.headline import found_a_link, headline_parts
 from dgapp.ui import preferences
@@ -13,7 +14,6 @@ from dgapp.ui.results.brain_tab import BrainTab
 from dgapp.ui.results.feature_panel import FeaturePanel
 from dgapp.ui.results.focus import Focus
 from dgapp.ui.results.network_tab import NetworkTab
-from dgapp.ui.results.runs import Run
 from dgapp.ui.results.weights_tab import weights_tab
 from dgapp.ui.widgets import column, label, notice_labels, stacked
 
@@ -34,6 +34,8 @@ def headline_labels(result: Result, role: str) -> tuple[QLabel, QLabel]:
 
 
 class ResultView(QWidget):
+    network_opened = Signal(object)
+
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.run, result = run, run.result
@@ -47,7 +49,8 @@ class ResultView(QWidget):
         else:
             pages["Prediction"] = score_tabs.prediction_tab(focus, result)
         if any(not row.region for row in focus.rows):
-            pages["Network"] = NetworkTab(focus, run)
+            pages["Network"] = network = NetworkTab(focus, run.network)
+            network.opened.connect(self.network_opened)
         notes = notice_labels(result.notices) or [label("There is nothing to note.", "muted")]
         pages["Performance"] = model_tabs.performance_tab(focus)
         pages["Tuning"] = model_tabs.tuning_tab(focus)

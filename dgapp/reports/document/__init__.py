@@ -1,0 +1,1 @@
+"""The report: one description, and a writer for each kind of file."""

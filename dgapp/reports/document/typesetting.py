@@ -1,0 +1,91 @@
+"""Type, and the widths of a table's columns. Lengths are in tenths of a point."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
+
+from dgapp.reports.document.description import WIDTH
+from dgapp.reports.text_table import TextTable
+
+PER_INCH = 720
+PER_PIXEL = PER_INCH / 96
+PAGE = (5953, 8419)  # A4
+TEXT_WIDTH = WIDTH * PER_PIXEL
+MARGIN = (PAGE[0] - TEXT_WIDTH) / 2
+TABLE_SIZE = 8  # points
+UNBROKEN_ROWS = 14  # a table of no more stays on one page
+PADDING = 30  # on each side of a cell
+FAMILIES = ("Arial", "Helvetica", "Liberation Sans")  # whose letters are equally wide
+INK, MUTED, ACCENT = "#1d2733", "#566372", "#1763ad"
+_NARROWEST_WORDS, _WIDEST_WORD = 520, 850
+
+
+def font(points: float, bold: bool = False) -> QFont:
+    own = QFont(FAMILIES)
+    own.setPixelSize(round(10 * points))
+    own.setBold(bold)
+    own.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    own.setFeature(QFont.Tag("liga"), 0)  # a ligature would be copied out of a PDF as one letter
+    return own
+
+
+def set_lines(text: str, own: QFont, width: float, right: bool = False) -> QTextLayout:
+    """Plain text. A word that is too long for a line is broken."""
+    layout = QTextLayout(" ".join(text.splitlines()), own)
+    option = QTextOption(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    option.setTextDirection(Qt.LayoutDirection.LeftToRight)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    while (line := layout.createLine()).isValid():
+        line.setLineWidth(width)
+        line.setPosition(QPointF(0, line.lineNumber() * line_height(own)))
+    layout.endLayout()
+    return layout
+
+
+def line_height(own: QFont) -> float:
+    return 1.32 * own.pixelSize()
+
+
+def fitted(table: TextTable) -> Iterator[tuple[TextTable, list[float]]]:
+    """With its columns' widths. Words wrap, and numbers that do not fit go in a further table."""
+    least, wanted = _widths(table)
+    words = list(range(table.text_columns))
+    chunks: list[list[int]] = [[]]
+    for j in range(table.text_columns, len(table.columns)):
+        if chunks[-1] and least[[*words, *chunks[-1], j]].sum() > TEXT_WIDTH:
+            chunks.append([])
+        chunks[-1].append(j)
+    for chunk in chunks:
+        own = words + chunk
+        room, more = TEXT_WIDTH - least[own].sum(), wanted[own] - least[own]
+        widths = least[own] + more * np.clip(room / (more.sum() or 1), 0, 1)
+        widths *= min(TEXT_WIDTH, max(1.4 * widths.sum(), 0.6 * TEXT_WIDTH)) / widths.sum()
+        part = replace(
+            table,
+            title=table.title + " (continued)" * (chunk is not chunks[0]),
+            columns=[table.columns[j] for j in own],
+            rows=[[row[j] for j in own] for row in table.rows],
+            footnote=table.footnote * (chunk is chunks[-1]),
+        )
+        yield part, widths.tolist()
+
+
+def _widths(table: TextTable) -> tuple[np.ndarray, np.ndarray]:
+    """What each column needs, and what it would take with nothing wrapped."""
+    plain, bold = (QFontMetricsF(font(TABLE_SIZE, b)).horizontalAdvance for b in (False, True))
+    least, wanted = [], []
+    for j, name in enumerate(table.columns):
+        rows = enumerate(table.rows)
+        cells = max(((bold if i == table.emphasised else plain)(r[j]) for i, r in rows), default=0)
+        heading = min(_WIDEST_WORD, max(map(bold, name.split()), default=0))
+        least.append(
+            max(heading, min(cells, _NARROWEST_WORDS) if j < table.text_columns else cells)
+        )
+        wanted.append(max(least[-1], cells, min(bold(name), _WIDEST_WORD)))
+    slack = 2 * PADDING + 10
+    return np.array(least) + slack, np.array(wanted) + slack

@@ -1,0 +1,59 @@
+"""A report as one HTML file, which refers to nothing outside itself."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from html import escape
+
+from dgapp.core.resources import RESOURCES
+from dgapp.reports.document.description import WIDTH, Paragraph, Part, Picture, Report
+from dgapp.reports.text_table import TextTable
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def html_bytes(report: Report) -> bytes:
+    style = (RESOURCES / "report.css").read_text(encoding="utf-8")
+    links = "".join(f'<a href="#{s.key}">{escape(s.title)}</a> ' for s in report.sections)
+    lines = [
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escape(report.title)}</title><style>{style}</style></head><body>",
+        f'<h1>{escape(report.title)}</h1><p class="muted">{escape(report.subtitle)}</p>',
+        f"<nav>{links}</nav>",
+    ]
+    for section in report.sections:
+        lines += [
+            f'<h2 id="{section.key}">{escape(section.title)}</h2>',
+            *map(_part, section.parts),
+        ]
+    lines.append(f'<footer class="muted">{escape(report.footer)}</footer></body></html>\n')
+    return "\n".join(lines).encode()
+
+
+def _part(part: Part) -> str:
+    if isinstance(part, Paragraph):
+        return f'<p class="{part.style}">{escape(part.text)}</p>'
+    if isinstance(part, Picture):
+        source = f"data:image/png;base64,{b64encode(part.drawing.png()).decode()}"
+        caption = escape(part.caption)
+        image = f'<img width="{WIDTH}" alt="{caption}" src="{source}">'
+        return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+    return _table(part)
+
+
+def _table(table: TextTable) -> str:
+    def row(cells: Sequence[str], tag: str, chosen: bool = False) -> str:
+        kinds = ("words" if j < table.text_columns else "number" for j in range(len(cells)))
+        tags = (
+            f'<{tag} class="{k}">{escape(c)}</{tag}>' for k, c in zip(kinds, cells, strict=True)
+        )
+        return f"""<tr{' class="chosen"' * chosen}>{"".join(tags)}</tr>"""
+
+    body = "\n".join(row(cells, "td", i == table.emphasised) for i, cells in enumerate(table.rows))
+    return (
+        f'<div class="table"><table><caption>{escape(table.title)}</caption>'
+        f"<thead>{row(table.columns, 'th')}</thead><tbody>{body}</tbody></table></div>"
+        + f'<p class="footnote">{escape(table.footnote)}</p>'
+        * bool(table.footnote)
+    )

@@ -1,0 +1,123 @@
+"""A report as a Word document, with real headings, tables and captions to edit."""
+
+import io
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import docx
+from docx.document import Document
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Length, Pt, RGBColor
+
+from dgapp.reports.document import typesetting
+from dgapp.reports.document.description import Paragraph, Picture, Report
+from dgapp.reports.document.typesetting import ACCENT, INK, MUTED, TABLE_SIZE, UNBROKEN_ROWS
+from dgapp.reports.text_table import TextTable
+
+# Size, bold, colour, and the space above and below, in points.
+_STYLES = {
+    "Normal": (10, False, INK, 6, 0),
+    "Title": (18, True, INK, 0, 0),
+    "Subtitle": (10, False, MUTED, 2, 0),
+    "Heading 1": (13, True, ACCENT, 18, 0),
+    "Lead": (11.5, False, INK, 6, 0),
+    "Item": (9, False, INK, 4, 0),
+    "Figure": (10, False, INK, 12, 0),
+    "Caption": (9, False, INK, 3, 0),
+    "Table Title": (9, True, INK, 12, 3),
+    "Table Text": (TABLE_SIZE, False, INK, 1.5, 1.5),
+    "Table Note": (TABLE_SIZE, False, MUTED, 4, 0),
+    "Footer": (8, False, MUTED, 0, 0),
+}
+_PARAGRAPHS = {"plain": "Normal", "lead": "Lead", "item": "Item"}
+
+
+def word_bytes(report: Report) -> bytes:
+    document = _blank(report)
+    document.add_paragraph(report.title, "Title")
+    document.add_paragraph(report.subtitle, "Subtitle")
+    for section in report.sections:
+        document.add_heading(section.title)
+        for part in section.parts:
+            if isinstance(part, Paragraph):
+                document.add_paragraph(part.text, _PARAGRAPHS[part.style])
+            elif isinstance(part, Picture):
+                run = document.add_paragraph(style="Figure").add_run()
+                run.add_picture(io.BytesIO(part.drawing.png()), _length(typesetting.TEXT_WIDTH))
+                run.element.xpath(".//wp:docPr")[0].set("descr", part.caption)
+                document.add_paragraph(part.caption, "Caption")
+            else:
+                for table, widths in typesetting.fitted(part):
+                    _add_table(document, table, widths)
+    document.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def _length(tenths_of_a_point: float) -> Length:
+    return Pt(tenths_of_a_point / 10)
+
+
+def _element(tag: str, *children: Any, **attributes: object) -> Any:
+    element = OxmlElement(f"w:{tag}", {qn(f"w:{k}"): str(v) for k, v in attributes.items()})
+    element.extend(children)
+    return element
+
+
+def _blank(report: Report) -> Document:
+    document = docx.Document()
+    about, page = document.core_properties, document.sections[0]
+    about.title, about.author, about.comments = report.title[:255], "dgapp", ""
+    about.created = about.modified = datetime.now(UTC)
+    page.page_width, page.page_height = map(_length, typesetting.PAGE)
+    page.left_margin = page.right_margin = page.top_margin = _length(typesetting.MARGIN)
+    page.bottom_margin, page.footer_distance = _length(typesetting.MARGIN + 100), Pt(36)
+    for name, (size, bold, colour, above, below) in _STYLES.items():
+        if name not in document.styles:
+            document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        style: Any = document.styles[name]
+        style.element._remove_rPr()  # with the template's theme fonts, which would win
+        style.font.name, style.font.size, style.font.bold = typesetting.FAMILIES[0], Pt(size), bold
+        style.font.color.rgb = RGBColor.from_string(colour[1:])
+        look = style.paragraph_format
+        look.space_before, look.space_after, look.line_spacing = Pt(above), Pt(below), 1.1
+        look.keep_with_next = name in ("Title", "Heading 1", "Figure", "Table Title")
+        look.keep_together, look.widow_control = name in ("Caption", "Table Note"), True
+        if name == "Footer":
+            look.tab_stops.clear_all()
+            look.tab_stops.add_tab_stop(_length(typesetting.TEXT_WIDTH), WD_TAB_ALIGNMENT.RIGHT)
+    footer = page.footer.paragraphs[0]
+    footer.text = f"{report.footer}\tPage "
+    footer._p.append(_element("fldSimple", _element("r", _element("t")), instr="PAGE"))
+    return document
+
+
+def _add_table(document: Document, table: TextTable, widths: Sequence[float]) -> None:
+    document.add_paragraph(table.title, "Table Title")
+    grid, last = document.add_table(0, len(widths)), len(table.rows)
+    grid.autofit = False
+    padding = (_element(side, w=2 * typesetting.PADDING, type="dxa") for side in ("left", "right"))
+    grid._tbl.tblPr.insert_element_before(_element("tblCellMar", *padding), "w:tblLook")
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = _length(width)
+    style = document.styles["Table Text"].style_id
+    for i, cells in enumerate((table.columns, *table.rows)):
+        row = grid.add_row()
+        row._tr.get_or_add_trPr().extend(map(_element, ("cantSplit", *["tblHeader"] * (i == 0))))
+        rules = ["top"] * (i == 0) + ["bottom"] * (i in (0, last))
+        bound = last <= UNBROKEN_ROWS or i < 3 or i > last - 3
+        for j, (cell, text) in enumerate(zip(row.cells, cells, strict=True)):
+            paragraph = cell.paragraphs[0]
+            paragraph._p.style = style  # by its ID, since finding it by name is slow
+            paragraph.add_run(text).bold = i == 0 or i - 1 == table.emphasised or None
+            paragraph.paragraph_format.keep_with_next = bool(table.footnote) if i == last else bound
+            if j >= table.text_columns:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            if rules:
+                lines = (_element(side, val="single", sz=4, color=INK[1:]) for side in rules)
+                cell._tc.get_or_add_tcPr().append(_element("tcBorders", *lines))
+    if table.footnote:
+        document.add_paragraph(table.footnote, "Table Note")

@@ -1,0 +1,100 @@
+"""A report as an Excel workbook, with a sheet for each section and one of every weight."""
+
+import io
+import math
+import re
+from typing import Any
+
+import xlsxwriter
+
+from dgapp.reports.document.description import Paragraph, Picture, Report, Section
+from dgapp.reports.document.typesetting import ACCENT, MUTED
+from dgapp.reports.text_table import TextTable
+
+_NUMBER = re.compile(r"-?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
+_ROW_PIXELS = 20
+_TEXT_COLUMNS = 8  # that a paragraph spans
+
+
+def workbook_bytes(report: Report) -> bytes:
+    buffer = io.BytesIO()
+    # Text is only ever written with write_string, so none can become a formula or a link.
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"title": report.title, "author": "dgapp"})
+        for section in report.sections:
+            _Sheet(book, section.title, report).add_section(section)
+        if report.weights:
+            _Sheet(book, "All weights", report).add_weights(report)
+    return buffer.getvalue()
+
+
+class _Sheet:
+    def __init__(self, book: Any, title: str, report: Report) -> None:
+        self._book, self._sheet, self._row = book, book.add_worksheet(title), 0
+        self._sheet.hide_gridlines(2)
+        self._sheet.set_landscape()
+        self._sheet.fit_to_pages(1, 0)
+        self._sheet.set_column(0, 1, 30)
+        self._sheet.set_column(2, 40, 15)
+        self._paragraph(f"{report.title}: {title}", bold=True, font_size=13, font_color=ACCENT)
+        self._paragraph(f"{report.subtitle}. {report.footer}", font_color=MUTED)
+
+    def add_section(self, section: Section) -> None:
+        for part in section.parts:
+            self._row += 1
+            if isinstance(part, Paragraph):
+                self._paragraph(part.text)
+            elif isinstance(part, Picture):
+                self._picture(part)
+            else:
+                self._table(part)
+
+    def add_weights(self, report: Report) -> None:
+        top, bold = self._row + 1, self._book.add_format({"bold": True, "bottom": 1})
+        for i, row in enumerate(report.weights):
+            for j, value in enumerate(row):
+                if isinstance(value, str):
+                    self._sheet.write_string(top + i, j, value, None if i else bold)
+                elif not math.isnan(value):
+                    self._sheet.write_number(top + i, j, value)
+        self._sheet.autofilter(top, 0, top + len(report.weights) - 1, len(report.weights[0]) - 1)
+        self._sheet.freeze_panes(top + 1, 0)
+
+    def _paragraph(self, text: str, **look: object) -> None:
+        style = self._book.add_format({"text_wrap": True, "valign": "top", **look})
+        self._sheet.merge_range(self._row, 0, self._row, _TEXT_COLUMNS - 1, "", style)
+        self._sheet.write_string(self._row, 0, text, style)
+        # Excel never fits the height of merged cells to their text.
+        self._sheet.set_row_pixels(self._row, _ROW_PIXELS * (1 + len(text) // 150) + 4)
+        self._row += 1
+
+    def _picture(self, picture: Picture) -> None:
+        png = io.BytesIO(picture.drawing.png())
+        options = {"image_data": png, "description": picture.caption}
+        self._sheet.insert_image(self._row, 0, "figure.png", options)
+        self._row += -(-picture.drawing.height // _ROW_PIXELS)
+        self._paragraph(picture.caption)
+
+    def _table(self, table: TextTable) -> None:
+        self._paragraph(table.title, bold=True)
+        for i, cells in enumerate((table.columns, *table.rows)):
+            for j, text in enumerate(cells):
+                words = j < table.text_columns
+                look = {
+                    "bold": i == 0 or i - 1 == table.emphasised,
+                    "align": "left" if words else "right",
+                    "valign": "top",
+                    "text_wrap": words or i == 0,
+                    "top": i == 0,
+                    "bottom": i in (0, len(table.rows)),
+                }
+                if i and not words and (found := _NUMBER.fullmatch(text)):
+                    decimals, percent = "0" * len(found["decimals"] or ""), found["percent"] or ""
+                    look["num_format"] = f"#,##0.{decimals}".rstrip(".") + percent
+                    value = float(text.replace(",", "").replace("%", "e-2"))
+                    self._sheet.write_number(self._row, j, value, self._book.add_format(look))
+                else:
+                    self._sheet.write_string(self._row, j, text, self._book.add_format(look))
+            self._row += 1
+        if table.footnote:
+            self._paragraph(table.footnote, font_color=MUTED)
