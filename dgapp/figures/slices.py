@@ -86,7 +86,7 @@ class Slice(pg.ViewBox):
 
     def draw_crosshair(self) -> None:
         (x, y), (left, bottom), (right, top) = (v[self.plane] for v in (self.position, LOW, HIGH))
-        self._crosshair.setData([left, right, x, x], [y, y, bottom, top])
+        self._crosshair.setData([left, right, x, x], [y, y, bottom + 6, top])
 
     def outline(self, region: Region | None) -> None:
         volume = self._atlas.volume

@@ -1,4 +1,5 @@
-from pathlib import Path
+import os
+from unittest.mock import Mock
 
 import pytest
 
@@ -59,14 +60,8 @@ def test_a_mistake_is_named(tmp_path, keys, message):
 
 def test_a_full_disk_leaves_earlier_files_alone(tmp_path, monkeypatch):
     write_files(tmp_path, {"a": "old", "b": "old"})
-    write = Path.write_text
-
-    def fill_up(self, text, **options):
-        write(self, text[:1], **options)
-        if text == "second":
-            raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_text", fill_up)
+    full = OSError(28, "No space left on device")
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, full]))
     with pytest.raises(InputError, match="No space left"):
         write_files(tmp_path, {"a": "first", "b": "second"})
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "old", "b": "old"}

@@ -38,7 +38,7 @@ def of_scores(result: Result) -> Iterator[Picture]:
     names = list(score_figures.roc_sets(result))
     for name in names if len(names) <= _MOST_ROCS else (names[0], names[-1]):
         caption = f"ROC curves: {name}. AUC is the mean ± SD over the folds, and 0.5 is chance."
-        yield _picture(partial(score_figures.roc_curves, result, name), 330, caption)
+        yield _picture(partial(score_figures.roc_curves, result, name), 280, caption)
 
 
 def of_brain(result: Result, radiological: bool) -> Iterator[Picture]:

@@ -54,13 +54,15 @@ def describe(run: Run, radiological: bool = False) -> Report:
         "use": [Paragraph(_USE)],
         "notes": [],
     }
+    brainless = not any(f.region for block in result.cohort.blocks for f in block.features)
+    titles = TITLES | ({"figures": "Weights"} if brainless else {})
     simulated, method = result.cohort.simulated, result.chosen.method.label
     facts = ("Simulated data" * simulated, run.name, method * (method not in run.name))
     return Report(
         result.title or f"{method} analysis",
         " · ".join(filter(None, (*facts, f"{len(result.cohort):,} people"))),
         "Simulated data. " * simulated + f"For research use only. Made with dgapp {__version__}.",
-        [Section(key, title, parts[key]) for key, title in TITLES.items()],
+        [Section(key, title, parts[key]) for key, title in titles.items()],
         weight_rows(result),
     )
 
@@ -95,8 +97,9 @@ def _ranked(result: Result) -> Iterator[Part]:
     for row in table.rows:
         seen[side := row[0] * result.analysis.canonical] += 1
         rows += [row] * (seen[side] <= _MOST_RANKED // sides)
+    most = f"{_MOST_RANKED // sides}" + " of each side" * (sides > 1)
     cut = len(rows) < len(table.rows)
-    title = f"{table.title}, of which the largest {len(rows)}" if cut else table.title
+    title = f"{table.title}, of which the largest {most}" if cut else table.title
     footnote = table.footnote + " The workbook has every weight." * cut
     yield replace(
         table, title=figure_title(result, f"Ranked weights: {title}"), rows=rows, footnote=footnote

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections import Counter
 from typing import Any
 
 import xlsxwriter
@@ -14,6 +15,7 @@ from dgapp.reports.text_table import TextTable
 _NUMBER = re.compile(r"-?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
 _ROW_PIXELS = 20
 _TEXT_COLUMNS = 8  # that a paragraph spans
+_NARROWEST = 17  # letters
 
 
 def workbook_bytes(report: Report) -> bytes:
@@ -34,8 +36,9 @@ class _Sheet:
         self._sheet.hide_gridlines(2)
         self._sheet.set_landscape()
         self._sheet.fit_to_pages(1, 0)
-        self._sheet.set_column(0, 1, 30)
-        self._sheet.set_column(2, 40, 15)
+        self._widths: Counter[int] = Counter()
+        for column in range(_TEXT_COLUMNS):
+            self._widen(column, "")
         self._paragraph(f"{report.title}: {title}", bold=True, font_size=13, font_color=ACCENT)
         self._paragraph(f"{report.subtitle}. {report.footer}", font_color=MUTED)
 
@@ -53,6 +56,7 @@ class _Sheet:
         top, bold = self._row + 1, self._book.add_format({"bold": True, "bottom": 1})
         for i, row in enumerate(report.weights):
             for j, value in enumerate(row):
+                self._widen(j, value if isinstance(value, str) else "")
                 if isinstance(value, str):
                     self._sheet.write_string(top + i, j, value, None if i else bold)
                 elif not math.isnan(value):
@@ -60,12 +64,16 @@ class _Sheet:
         self._sheet.autofilter(top, 0, top + len(report.weights) - 1, len(report.weights[0]) - 1)
         self._sheet.freeze_panes(top + 1, 0)
 
+    def _widen(self, column: int, text: str) -> None:
+        self._widths[column] = max(self._widths[column], min(80, round(1.1 * len(text)) + 2))
+        self._sheet.set_column(column, column, max(_NARROWEST, self._widths[column]))
+
     def _paragraph(self, text: str, **look: object) -> None:
         style = self._book.add_format({"text_wrap": True, "valign": "top", **look})
         self._sheet.merge_range(self._row, 0, self._row, _TEXT_COLUMNS - 1, "", style)
         self._sheet.write_string(self._row, 0, text, style)
         # Excel never fits the height of merged cells to their text.
-        self._sheet.set_row_pixels(self._row, _ROW_PIXELS * (1 + len(text) // 150) + 4)
+        self._sheet.set_row_pixels(self._row, _ROW_PIXELS * (1 + len(text) // 135) + 4)
         self._row += 1
 
     def _picture(self, picture: Picture) -> None:
@@ -79,12 +87,11 @@ class _Sheet:
         self._paragraph(table.title, bold=True)
         for i, cells in enumerate((table.columns, *table.rows)):
             for j, text in enumerate(cells):
+                self._widen(j, text)
                 words = j < table.text_columns
                 look = {
                     "bold": i == 0 or i - 1 == table.emphasised,
                     "align": "left" if words else "right",
-                    "valign": "top",
-                    "text_wrap": words or i == 0,
                     "top": i == 0,
                     "bottom": i in (0, len(table.rows)),
                 }
