@@ -1,5 +1,3 @@
 """Diagnosis-guided analysis of brain measures, genes and proteins."""
 
-from importlib.metadata import version
-
-__version__ = version("dgapp")
+__version__ = "0.1.0"

@@ -10,7 +10,6 @@ from dgapp.core.notice import InputError, Notice
 from dgapp.core.result import Result
 from dgapp.core.study import Study
 from dgapp.readers.cohort import read_cohort
-from dgapp.readers.source_files import all_present
 
 _STORED = Notice(
     "stored-data",
@@ -20,8 +19,8 @@ _STORED = Notice(
 
 
 def run(study: Study, monitor: Monitor, stored: Cohort | None = None) -> Result:
-    """`stored` is a project's copy of the data, which stands in if any file is missing."""
-    if stored is None or all_present(study):
+    """`stored` is a project's copy of the data, to use in place of files that are missing."""
+    if stored is None:
         return analyse(load(study, monitor), study.analysis, monitor, study.title)
     result = analyse(stored, study.analysis, monitor, study.title)
     return replace(result, notices=(*result.notices, _STORED))

@@ -3,6 +3,7 @@
 python packaging/bootstrap.py [ARGUMENTS]    run dgapp: with no arguments, its window
 python packaging/bootstrap.py test [...]     run the tests
 python packaging/bootstrap.py lint           run ruff, mypy and import-linter
+python packaging/bootstrap.py build          build the installers for this system, into dist/
 """
 
 from __future__ import annotations
@@ -72,7 +73,7 @@ def install_uv() -> Path:
 
 def main(arguments: list[str]) -> None:
     task = arguments[0] if arguments else ""
-    if sys.platform == "linux" and task not in ("lint", "run", "table"):
+    if sys.platform == "linux" and task not in ("lint", "table", "extract"):
         install_linux_libraries()
     run = (install_uv(), "run", "--locked", "--project", ROOT)
     if task == "test":
@@ -80,6 +81,9 @@ def main(arguments: list[str]) -> None:
     elif task == "lint":
         for check in ("ruff check", "ruff format --check", "mypy", "lint-imports"):
             call(*run, *check.split(), folder=ROOT)
+    elif task == "build":  # apart, so that no package of the tests can get into the app
+        only = ("--isolated", "--no-dev", "--group", "build")
+        call(*run, *only, "python", ROOT / "packaging" / "build.py", *arguments[1:])
     else:
         call(*run, "--no-dev", "dgapp", *arguments)
 

@@ -33,15 +33,23 @@ def no_thread_is_left():
     assert set(threading.enumerate()) <= before
 
 
+@pytest.fixture(autouse=True)
+def log_file(tmp_path_factory, monkeypatch):
+    """Away from the user's own."""
+    folder = tmp_path_factory.getbasetemp()
+    monkeypatch.setattr("platformdirs.user_log_path", lambda *_, **__: folder)
+    return folder / "dgapp.log"
+
+
 @pytest.fixture
 def make_widget(qapp):
     """Shows a widget, and destroys it before the next test, as pyqtgraph needs."""
     from PySide6.QtCore import QEvent
 
-    from dgapp.figures import style
+    from dgapp.figures import themes
     from dgapp.ui.theme import apply_theme
 
-    if not qapp.styleSheet() or style.theme.dark:
+    if not qapp.styleSheet() or themes.current.dark:
         apply_theme(qapp)
     widgets = []
 

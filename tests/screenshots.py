@@ -1,4 +1,4 @@
-"""Remake the README's pictures: python -m tests.screenshots
+"""Remake the pictures of the README and the manual: python -m tests.screenshots
 
 With a folder, it draws every page of every example there instead, in both themes, to be looked
 through. QT_SCALE_FACTOR=2 gives 200% scaling.
@@ -26,6 +26,12 @@ from dgapp.ui.theme import apply_theme
 
 SIZE = (1346, 718)  # what a 1366 x 768 screen leaves for a window
 README = {
+    "simulated-genetics-Light-Start": "start",
+    "simulated-genetics-Light-Data-1": "data",
+    "simulated-genetics-Light-Model": "model",
+    "simulated-genetics-Light-Brain-Slices": "slices",
+    "simulated-genetics-Light-Performance-Tables": "performance",
+    "simulated-genetics-Light-Report": "report",
     "simulated-genetics-Light-Brain-Mosaic": "mosaic",
     "simulated-proteomics-Dark-Brain-Surface": "surface",
     "simulated-proteomics-Light-Scores-Scores": "scores",
@@ -65,6 +71,7 @@ def pages(window):
     window.show_step(3)
     yield "Report"
     window.show_start()
+    window.start.back_button.hide()
     yield "Start"
 
 
@@ -75,7 +82,7 @@ def main(everything_into=None):
     folder = Path(everything_into or Path(__file__).parents[1] / "docs" / "images")
     folder.mkdir(exist_ok=True)
     apply_theme(app)
-    window = MainWindow()
+    window = MainWindow().complete()
     window.resize(*SIZE)
     window.show()
     with tempfile.TemporaryDirectory() as scratch:

@@ -106,7 +106,7 @@ def run_apart(folder, first):
     environment = {key: value for key, value in os.environ.items() if key not in hidden}
     command = [sys.executable, "-c", script, "run", study, "--out", folder / "out"]
     status = subprocess.run(command, env=environment, check=False).returncode
-    return status, {file.name for file in (folder / "out").iterdir()}
+    return status, {file.name for file in (folder / "out").glob("[!.]*")}
 
 
 def test_run_needs_no_display_and_keeps_its_numbers_where_qt_cannot_load(tmp_path):
@@ -123,6 +123,9 @@ def test_run_never_overwrites_a_project_that_someone_worked_on(tmp_path):
     write_project(replace(read_project(file, Monitor()), notes="mine"), file, Monitor())
     assert "study-earlier-1.dgproj" in write_numbers(tmp_path, run)[0].text
     assert read_project(tmp_path / "study-earlier-1.dgproj", Monitor()).notes == "mine"
+    (tmp_path / "report.docx").write_text("my edits")
+    write_numbers(tmp_path, run)
+    assert (tmp_path / "report-earlier-1.docx").read_text() == "my edits"
 
 
 def test_real_freesurfer_tables_run_through_dgmm(reference_data, tmp_path):

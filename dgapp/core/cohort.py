@@ -15,6 +15,9 @@ from dgapp.core.regions import Parcellation, Region
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
 SIMULATED_PREFIX = "simulated-"
 
+# A label or a number that fewer people share could tell of one of them, so no report has it.
+FEWEST_DESCRIBED = 3
+
 Side = Literal["X", "Y"]
 SIDES: tuple[Side, Side] = ("X", "Y")
 

@@ -24,7 +24,7 @@ class JoinedTable:
     visit: str
     people: int
     matched: int  # those who are also in the table of diagnoses
-    checksum: str  # SHA-256; empty for a folder or a very large file
+    checksum: str
 
 
 @dataclass(frozen=True)

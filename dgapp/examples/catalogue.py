@@ -1,12 +1,9 @@
-"""The examples, as the files that a user would bring."""
+"""The examples that the start page offers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from dgapp.core.resources import RESOURCES
-from dgapp.examples import genetics, proteomics
-from dgapp.project.csv_text import csv_text
 from dgapp.project.saving import write_files
 
 STUDY_FILE = "study.toml"
@@ -19,11 +16,13 @@ class Example:
     description: str
     simulated: bool
     canonical: bool
-    tables: Callable[[], dict[str, str]]
 
     def files(self) -> dict[str, str]:
+        from dgapp.examples import tables  # only here, as the start page must not wait for NumPy
+
+        simulate = tables.proteomics_tables if self.canonical else tables.genetics_tables
         study = (RESOURCES / "examples" / f"{self.key}.toml").read_text(encoding="utf-8")
-        return {STUDY_FILE: study, **self.tables()}
+        return {STUDY_FILE: study, **(simulate() if self.simulated else tables.csf_tables())}
 
     def save(self, parent: Path) -> Path:
         """Write the files to a new folder, so that none is replaced. Returns the study file."""
@@ -35,52 +34,6 @@ class Example:
         return folder / STUDY_FILE
 
 
-def csf_tables() -> dict[str, str]:
-    folder = RESOURCES / "examples" / "csf"
-    return {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()}
-
-
-def genetics_tables(seed: int = 0) -> dict[str, str]:
-    data = genetics.simulate(seed)
-    people = zip(data.ids, data.diagnosis, data.age, data.sex, data.education, strict=True)
-    genotypes = zip(data.ids, data.apoe, data.null_snp, strict=True)
-    planted = {
-        "intermediate": genetics.INTERMEDIATE,
-        "gene only": genetics.GENE_ONLY,
-        "disease only": genetics.DISEASE_ONLY,
-    }
-    files = {
-        "participants": csv_text([("id", "diagnosis", "age", "sex", "education"), *people]),
-        "genotypes": csv_text([("id", "APOE", "null_snp"), *genotypes]),
-        "truth": csv_text(
-            [("region", "planted_as"), *((r, k) for k, regions in planted.items() for r in regions)]
-        ),
-    }
-    for name, values in data.blocks.items():
-        rows = zip(data.ids, *values.round(5).T.tolist(), strict=True)
-        files[name] = csv_text([("id", *data.regions), *rows])
-    return {f"simulated_{name}.csv": text for name, text in files.items()}
-
-
-def proteomics_tables(
-    seed: int = 0, links: bool = True, age_with_diagnosis: float = 0
-) -> dict[str, str]:
-    data = proteomics.simulate(seed, links, age_with_diagnosis)
-    planted = {
-        "disease link": proteomics.DISEASE_BRAIN + proteomics.DISEASE_PROTEINS,
-        "unrelated link": proteomics.UNRELATED_BRAIN + proteomics.UNRELATED_PROTEINS,
-    }
-    truth = [(name, kind) for kind, names in planted.items() for name in names]
-    files = {"truth": csv_text([("measure", "planted_as"), *truth])}
-    tables = {"participants": data.people} | {
-        block: {name: values.round(4).tolist() for name, values in columns.items()}
-        for block, columns in data.blocks.items()
-    }
-    for name, table in tables.items():
-        files[name] = csv_text([("id", *table), *zip(data.ids, *table.values(), strict=True)])
-    return {f"simulated_{name}.csv": text for name, text in files.items()}
-
-
 GENETICS = Example(
     "simulated-genetics",
     "APOE and three kinds of brain scan",
@@ -88,7 +41,6 @@ GENETICS = Example(
     "link the gene to diagnosis, six to follow only the gene, and six only the disease.",
     simulated=True,
     canonical=False,
-    tables=genetics_tables,
 )
 CSF_APOE = Example(
     "csf-apoe",
@@ -97,7 +49,6 @@ CSF_APOE = Example(
     "From Craig-Schapiro et al., PLoS ONE 2011. It has no brain scans.",
     simulated=False,
     canonical=False,
-    tables=csf_tables,
 )
 PROTEOMICS = Example(
     "simulated-proteomics",
@@ -106,7 +57,6 @@ PROTEOMICS = Example(
     "follows the disease, and a stronger one has nothing to do with it.",
     simulated=True,
     canonical=True,
-    tables=proteomics_tables,
 )
 CSF_TAU = Example(
     "csf-tau",
@@ -115,6 +65,5 @@ CSF_TAU = Example(
     "p-tau and amyloid on the other. It has no brain scans.",
     simulated=False,
     canonical=True,
-    tables=csf_tables,
 )
 EXAMPLES = (GENETICS, CSF_APOE, PROTEOMICS, CSF_TAU)

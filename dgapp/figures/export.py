@@ -21,7 +21,7 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPainterPat
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from dgapp.figures import style
+from dgapp.figures import themes
 from dgapp.figures.figure import Figure
 
 Make = Callable[[], Figure]
@@ -64,7 +64,7 @@ def _screen_dpi() -> int:
 
 @contextmanager
 def _laid_out(make: Make, size: QSize) -> Iterator[Figure]:
-    with style.on_white():
+    with themes.on_white():
         figure = make()
     figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     figure.resize(size)
@@ -90,7 +90,7 @@ def _paint(figure: Figure, device: QPaintDevice) -> None:
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
         )
-        painter.fillRect(area, style.LIGHT.paper)
+        painter.fillRect(area, themes.LIGHT.paper)
         figure.scene().render(painter, area, area)
 
 
@@ -98,7 +98,7 @@ def figure_image(make: Make, size: QSize) -> QImage:
     dpi = _screen_dpi()
     scale = max(_OVERSAMPLING, -(-300 // dpi))
     image = QImage(size * scale, QImage.Format.Format_RGB32)
-    image.fill(style.LIGHT.paper)
+    image.fill(themes.LIGHT.paper)
     image.setDevicePixelRatio(scale)
     with _laid_out(make, size) as figure:
         _paint(figure, image)

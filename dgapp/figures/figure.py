@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter
 
 from dgapp.core.ranking import weight_text
-from dgapp.figures import style
+from dgapp.figures import style, themes
 
 _CENTRED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 
@@ -20,7 +20,7 @@ class Text(pg.GraphicsWidget):
 
     def __init__(self, text: str = "", colour: str = "", bold: bool = False) -> None:
         super().__init__()
-        self.text, self._colour, self._font = text, QColor(colour or style.theme.muted), QFont()
+        self.text, self._colour, self._font = text, QColor(colour or themes.current.muted), QFont()
         self._font.setBold(bold)
         self.setMinimumWidth(0)
         self.setPreferredWidth(0)
@@ -72,7 +72,7 @@ class Scale:
 class ColourBar(pg.GraphicsWidget):
     def __init__(self, scale: Scale) -> None:
         super().__init__()
-        self.colour_scale, self._theme = scale, style.theme
+        self.colour_scale, self._theme = scale, themes.current
         self._metrics = QFontMetricsF(QFont())
         self.setFixedHeight(round(self._metrics.height()) + 18)
 
@@ -106,7 +106,7 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def __init__(self, title: str, note: str = "") -> None:
         super().__init__()
-        self.theme = style.theme
+        self.theme = themes.current
         self.setBackground(self.theme.paper)
         self.setAntialiasing(True)
         self.setAccessibleName(title)

@@ -21,7 +21,7 @@ from dgapp.core.features import (
     row_names,
 )
 from dgapp.core.result import Result
-from dgapp.figures import style
+from dgapp.figures import style, themes
 from dgapp.figures.bars import MOST, RowsFigure
 from dgapp.figures.figure import Scale
 from dgapp.figures.weight_maps import scale_for
@@ -40,9 +40,9 @@ class _UprightAxis(pg.AxisItem):
     """Names that read upwards."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        super().__init__("bottom", pen=pg.mkPen(style.theme.faded, cosmetic=False))
+        super().__init__("bottom", pen=pg.mkPen(themes.current.faded, cosmetic=False))
         self._names = [style.shortened(name, 16) for name in names]
-        self._ink = QColor(style.theme.ink)
+        self._ink = QColor(themes.current.ink)
         self.setTicks([])
         self.setHeight(max(map(QFontMetrics(QFont()).horizontalAdvance, self._names)) + 8)
 

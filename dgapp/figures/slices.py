@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter
 from dgapp.atlases.atlas import Atlas
 from dgapp.core.arrays import Floats
 from dgapp.core.regions import Region, Volume
-from dgapp.figures import style
+from dgapp.figures import style, themes
 from dgapp.figures.figure import Figure, data_point
 from dgapp.figures.weight_maps import Look, WeightMap
 
@@ -54,7 +54,7 @@ class Slice(pg.ViewBox):
 
         self._anatomy, self._overlay = SmoothImage(), pg.ImageItem(axisOrder="col-major")
         self._outline = pg.PlotCurveItem(pen=pg.mkPen(style.SELECTED, width=2), connect="pairs")
-        colour = pg.mkColor(style.theme.ink)
+        colour = pg.mkColor(themes.current.ink)
         colour.setAlpha(130)
         pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine)
         self._crosshair = pg.PlotCurveItem(pen=pen, connect="pairs")
@@ -62,10 +62,10 @@ class Slice(pg.ViewBox):
             self.addItem(item)
         self.marks = {}
         for letter, x in zip(_LETTERS[self.plane[0]], (left + 6, right - 6), strict=True):
-            self.marks[letter] = mark = pg.TextItem(letter, style.theme.ink, anchor=(0.5, 0.5))
+            self.marks[letter] = mark = pg.TextItem(letter, themes.current.ink, anchor=(0.5, 0.5))
             mark.setPos(x, top - 12)
             self.addItem(mark)
-        self.caption = pg.TextItem("", style.theme.muted, anchor=(0.5, 0))
+        self.caption = pg.TextItem("", themes.current.muted, anchor=(0.5, 0))
         self.caption.setPos((left + right) / 2, bottom + 4)
         self.addItem(self.caption)
 

@@ -1,28 +1,12 @@
 """Colours and type that all figures share."""
 
 import html
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtGui import QFont, QFontMetrics
 
-
-@dataclass(frozen=True)
-class Theme:
-    dark: bool
-    ink: str
-    muted: str
-    faded: str
-    paper: str
-    accent: str
-    tint: str
-
-
-LIGHT = Theme(False, "#1d2733", "#566372", "#b4c2d1", "#ffffff", "#1763ad", "#e3eefa")
-DARK = Theme(True, "#e6ebf1", "#a3afbd", "#566372", "#1b2129", "#6cb2f5", "#24384f")
-theme = LIGHT  # of the figures that are made from now on
+from dgapp.figures import themes
 
 NIGHT, ON_NIGHT = "#000000", "#e8edf2"
 SELECTED = "#00b86b"
@@ -31,22 +15,6 @@ SELECTED = "#00b86b"
 NEGATIVE, POSITIVE = "#2166ac", "#b2182b"
 DIVERGING = pg.ColorMap(None, [NEGATIVE, "#67a9cf", "#f7f7f7", "#ef8a62", POSITIVE])
 SEQUENTIAL = pg.ColorMap(None, ["#4b1a8c", "#a82296", "#e56b5d", "#fdb42f", "#f0f921"])
-
-
-def set_theme(new: Theme) -> None:
-    global theme
-    theme = new
-
-
-@contextmanager
-def on_white() -> Iterator[None]:
-    """For figures that leave the window."""
-    before = theme
-    set_theme(LIGHT)
-    try:
-        yield
-    finally:
-        set_theme(before)
 
 
 def shortened(text: str, most: int = 40) -> str:
@@ -62,12 +30,12 @@ def style_plot(plot: pg.PlotItem, bottom: str = "", left: str = "") -> None:
     plot.layout.setContentsMargins(2, 6, 14, 2)
     for side, label in (("bottom", bottom), ("left", left)):
         axis = plot.getAxis(side)
-        axis.setPen(pg.mkPen(theme.faded, cosmetic=False))
-        axis.setTextPen(theme.muted)
+        axis.setPen(pg.mkPen(themes.current.faded, cosmetic=False))
+        axis.setTextPen(themes.current.muted)
         axis.enableAutoSIPrefix(False)
         axis.setStyle(maxTickLevel=1, maxTextLevel=0, tickLength=4)
         if label:
-            axis.setLabel(html.escape(shortened(label, 56)), color=theme.ink)
+            axis.setLabel(html.escape(shortened(label, 56)), color=themes.current.ink)
     # Left to themselves the axes find their sizes while painting, which an export does only once.
     plot.getAxis("left").setWidth(62 if left else 44)
     plot.getAxis("bottom").setHeight(42 if bottom else 24)
@@ -78,7 +46,7 @@ def name_ticks(plot: pg.PlotItem, side: str, ticks: Sequence[tuple[float, str]])
     axis, metrics = plot.getAxis(side), QFontMetrics(QFont())
     ticks = [(position, shortened(text)) for position, text in ticks]
     axis.setTicks([ticks])
-    axis.setTextPen(theme.ink)
+    axis.setTextPen(themes.current.ink)
     axis.setStyle(tickLength=0, hideOverlappingLabels=False)
     titled = 20 * axis.label.isVisible()
     if side == "left":

@@ -11,7 +11,7 @@ from dgapp.atlases.surface import Hemisphere, SurfaceView, surface_view
 from dgapp.core.arrays import Mask
 from dgapp.core.notice import listing
 from dgapp.core.regions import Region
-from dgapp.figures import style
+from dgapp.figures import style, themes
 from dgapp.figures.figure import Figure, Text, data_point
 from dgapp.figures.slices import SmoothImage
 from dgapp.figures.weight_maps import Look, WeightMap
@@ -43,7 +43,7 @@ class Side(pg.ViewBox):
         self.addItem(self._outline)
         self.setRange(xRange=(0, width), yRange=(0, height), padding=0)
         for letter, right in (("A", seen.front_is_right), ("P", not seen.front_is_right)):
-            mark = pg.TextItem(letter, style.theme.muted, anchor=(0.5, 0.5))
+            mark = pg.TextItem(letter, themes.current.muted, anchor=(0.5, 0.5))
             mark.setPos(width * (0.96 if right else 0.04), 0.9 * height)
             self.addItem(mark)
 

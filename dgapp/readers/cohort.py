@@ -1,12 +1,13 @@
 """From a study's files to its cohort."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from dgapp.core.arrays import Floats, Mask
-from dgapp.core.cohort import Block, Cohort, Covariate
+from dgapp.core.cohort import FEWEST_DESCRIBED, Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, listing
 from dgapp.core.sources import BlockSource, Participants, Source, Target
@@ -43,7 +44,12 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     groups = choose_groups(diagnosis, participants)
     notices += (notice for _, column in diagnosed for notice in column.notices)
     if participants.rename:
-        renamed = listing(f"{old} as {new}" for old, new in participants.rename.items())
+        cells = Counter(fold_label(cell) for _, column in diagnosed for cell in column.cells)
+        rare = {old for old in participants.rename if 0 < cells[fold_label(old)] < FEWEST_DESCRIBED}
+        renamed = listing(
+            f"{'of a rarer kind' if old in rare else old} as {new}"
+            for old, new in participants.rename.items()
+        )
         notices.append(Notice("renamed-groups", "info", f"Analysed the diagnosis {renamed}."))
 
     target = read_target(wanted, target_tables, roster, groups) if wanted else None
@@ -76,9 +82,13 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     undiagnosed = np.isnan(diagnosis.values)
     inclusion.leave_out_people(undiagnosed, "no diagnosis", why=_why(people_tables))
     others = {fold_label(level) for level in diagnosis.levels} - {*map(fold_label, groups.levels)}
-    names = [level for level in diagnosis.levels if fold_label(level) in others]
+    excluded = dict.fromkeys(
+        level if np.sum(diagnosis.values == k) >= FEWEST_DESCRIBED else "of a rarer kind"
+        for k, level in enumerate(diagnosis.levels)
+        if fold_label(level) in others
+    )
     inclusion.leave_out_people(
-        np.isnan(groups.values), f"diagnosis {listing(names)}", expected=True
+        np.isnan(groups.values), f"diagnosis {listing(excluded)}", expected=True
     )
     y = target.values if target else None
     if target:

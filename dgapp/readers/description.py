@@ -17,8 +17,8 @@ from dgapp.readers.blocks import is_demographic
 from dgapp.readers.cells import fold
 from dgapp.readers.covariates import read_covariate
 from dgapp.readers.dates import YEAR, read_dates
-from dgapp.readers.files import checksum
 from dgapp.readers.roster import Roster, by_name, find_anywhere
+from dgapp.readers.source_files import checksum
 from dgapp.readers.table import Table
 
 _CLINICAL = re.compile(r"mmse|mmscore|moca|cdr(sb|global)?|(pt)?hand(edness)?")

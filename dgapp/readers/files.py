@@ -1,7 +1,6 @@
 """Open users' files, and remember what was made of them."""
 
 import gzip
-import hashlib
 import logging
 import zlib
 from collections.abc import Callable, Hashable, Iterator
@@ -75,15 +74,6 @@ def stamp(file: Path) -> Hashable:
     with reading(file):
         status = file.stat()
     return file, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-
-
-def checksum(file: Path) -> str:
-    """Empty for a folder, and for a file so large that only a part of it is read."""
-    with reading(file):
-        if file.is_dir() or file.stat().st_size > MAX_BYTES:
-            return ""
-        with file.open("rb") as raw:
-            return hashlib.file_digest(raw, "sha256").hexdigest()
 
 
 def _unpacked(raw: BufferedIOBase) -> BufferedIOBase:

@@ -84,8 +84,8 @@ class Inclusion:
         for block in blocks:
             if gaps := int(np.isnan(block.values[self.kept]).sum()):
                 cause = (
-                    f"In {block.name}, {counted(gaps, 'missing value')} will take the median of "
-                    "the training participants, after any adjustment."
+                    f"In {block.name}, {counted(gaps, 'missing value')} will take the "
+                    "measure's median."
                 )
                 self.notices.append(Notice("imputed", "info", cause))
         return blocks

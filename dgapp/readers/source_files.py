@@ -1,5 +1,6 @@
 """Whether a study's files are still there, and still the same."""
 
+import hashlib
 from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
@@ -7,7 +8,10 @@ from pathlib import Path
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import InputError
 from dgapp.core.study import Study
-from dgapp.readers.files import checksum, stamp
+from dgapp.readers.files import MAX_BYTES, reading, stamp
+from dgapp.readers.formats.freesurfer import stats_files
+from dgapp.readers.genotypes.genetics_file import file_set
+from dgapp.readers.images.series import images_in
 
 
 def source_paths(study: Study) -> set[Path]:
@@ -16,7 +20,7 @@ def source_paths(study: Study) -> set[Path]:
     for block in study.blocks:
         paths.add(block.images.reference_mask)
         paths |= {block.own_atlas.image, block.own_atlas.labels} if block.own_atlas else set()
-    return set(filter(None, paths))
+    return {part for path in filter(None, paths) for part in file_set(path)}
 
 
 def file_stamps(study: Study) -> set[Hashable]:
@@ -28,14 +32,41 @@ def file_stamps(study: Study) -> set[Hashable]:
     return stamps
 
 
+def _members(folder: Path) -> list[Path]:
+    return stats_files(folder) or images_in(folder)
+
+
 def all_present(study: Study) -> bool:
-    return len(file_stamps(study)) == len(source_paths(study))
+    paths = source_paths(study)
+    return len(file_stamps(study)) == len(paths) and all(_members(p) for p in paths if p.is_dir())
+
+
+def checksum(source: Path) -> str:
+    """A file's SHA-256. Of a PLINK set or a folder, that of a list of its files.
+
+    Only names and sizes are taken of a folder's files and of a very large one, to spare the time.
+    """
+
+    def of(file: Path) -> str:
+        if folder or file.stat().st_size > MAX_BYTES:
+            return f"{file.name} {file.stat().st_size}"
+        with file.open("rb") as raw:
+            return hashlib.file_digest(raw, "sha256").hexdigest()
+
+    with reading(source):
+        folder = source.is_dir()
+        files = _members(source) if folder else file_set(source)
+        lines = sorted(map(of, files))
+        whole = files == [source] and source.stat().st_size <= MAX_BYTES
+    return (
+        lines[0] if whole else hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()
+    )
 
 
 def any_differs(cohort: Cohort) -> bool:
     """Whether a file that is here has other contents than when it was read."""
     for file, earlier in {table.file: table.checksum for table in cohort.tables}.items():
         with suppress(InputError):
-            if checksum(file) != earlier:
+            if (not file.is_dir() or _members(file)) and checksum(file) != earlier:
                 return True
     return False

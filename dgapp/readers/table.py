@@ -159,8 +159,11 @@ class _Selection:
         )
         if not repeated and (not visits or (not stated and visit == BASELINE)):
             if visits and not re.fullmatch(r"\D*0*1", " ".join(visits)):  # everyone's first
-                cause = f"A table has no baseline. Its rows were all used: {listing(visits)}."
-                self._sheet = self._sheet.noting(Notice("no-baseline", "warning", cause))
+                cause = "A table has no baseline visit. Its rows were all used."
+                notice = Notice(
+                    "no-baseline", "warning", cause, details=f"it has {listing(visits)}"
+                )
+                self._sheet = self._sheet.noting(notice)
             return ""
         raise InputError(
             "which-visit",

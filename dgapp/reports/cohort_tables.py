@@ -7,12 +7,12 @@ import numpy as np
 
 from dgapp.atlases.atlas import atlases_with
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Block, Cohort, Covariate
+from dgapp.core.cohort import FEWEST_DESCRIBED, Block, Cohort, Covariate
 from dgapp.core.notice import listing
 from dgapp.core.provenance import Genotyping
 from dgapp.reports.text_table import NONE, TextTable, decimals_for, p_text, spread
 
-_MOST_VALUES_COUNTED = 3
+_MOST_VALUES_COUNTED, _MOST_LEVELS_LISTED = 3, 12
 _PLAIN_NAMES = {
     "AGE": "Age",
     "PTGENDER": "Sex",
@@ -50,21 +50,24 @@ def _described(column: Covariate, groups: list[Floats]) -> Iterator[tuple[str, .
     name = _PLAIN_NAMES.get(column.name, column.name)
     known = [values[~np.isnan(values)] for values in groups]
     distinct = np.unique(known[-1])
-    if column.levels or len(distinct) <= _MOST_VALUES_COUNTED:
-        for value in distinct:
+    sizes = [np.sum(known[-1] == value) for value in distinct]
+    if len(distinct) > _MOST_LEVELS_LISTED and column.levels:
+        yield f"{name}: different values", *(f"{len(np.unique(v)):,}" for v in known)
+    elif column.levels or len(distinct) <= min(_MOST_VALUES_COUNTED, len(known[-1]) // 4):
+        levels: dict[str, list[float]] = {}
+        for value, size in zip(distinct, sizes, strict=True):
             level = column.levels[int(value)] if column.levels else f"{value:g}"
-            shares = (
-                f"{np.sum(v == value):,} ({np.mean(v == value):.0%})" if v.size else NONE
-                for v in known
+            rare = column.levels and size < FEWEST_DESCRIBED
+            levels.setdefault("rarer values" if rare else level, []).append(value)
+        for level, own in levels.items():
+            among = [np.isin(v, own) for v in known]
+            yield (
+                f"{name}: {level}",
+                *(f"{a.sum():,} ({a.mean():.0%})" if a.size else NONE for a in among),
             )
-            yield f"{name}: {level}", *shares
-    else:
+    elif len(distinct) > 1:
         decimals = decimals_for(known[-1])
-        cells = (
-            spread(v, decimals) if v.size > 1 else f"{v[0]:.{decimals}f}" if v.size else NONE
-            for v in known
-        )
-        yield name, *cells
+        yield name, *(spread(v, decimals) if v.size >= FEWEST_DESCRIBED else NONE for v in known)
     if len(known[-1]) < len(groups[-1]):
         yield f"{name}: missing", *(f"{np.isnan(values).sum():,}" for values in groups)
 
@@ -136,7 +139,7 @@ def missing_table(cohort: Cohort) -> TextTable:
         for count, block, label in sorted(gaps, key=lambda gap: -gap[0])
     ]
     footnote = (
-        "Each takes the median of the training participants, inside the cross-validation."
+        "Each takes its measure's median, by default inside the cross-validation."
         if rows
         else "No value is missing among the people and measures that are analysed."
     )

@@ -1,7 +1,7 @@
 """What was found, how strong it is and how sure, in plain words."""
 
 from dgapp.core.cohort import SIDES
-from dgapp.core.notice import listing
+from dgapp.core.notice import counted, listing
 from dgapp.core.result import CanonicalResult, Result
 from dgapp.reports.text_table import p_text
 
@@ -136,6 +136,12 @@ def _separation(result: Result) -> str:
     return f"No score clearly differs by diagnosis ({aucs}), so it may be unrelated to disease."
 
 
+def limit_on_regions(result: Result) -> str:
+    most = counted(result.analysis.max_regions or 0, "region or measure", "regions or measures")
+    apart = len(result.chosen.refit.curves) > 1
+    return f"The model was limited to {most}{' in each block' * apart}."
+
+
 def _limits(result: Result) -> str:
     """The settings that shaped the result, and that a reader would not assume."""
     analysis, chosen = result.analysis, result.chosen
@@ -144,8 +150,7 @@ def _limits(result: Result) -> str:
     notes = {
         "The final model has nothing selected.": not any(w.any() for w in chosen.refit.weights),
         f"Fixed by hand: {listing(fixed)}.": fixed,
-        f"The model was limited to {analysis.max_regions} regions or measures, which can weaken "
-        "the link.": analysis.max_regions,
+        f"{limit_on_regions(result)} That can weaken the link.": analysis.max_regions,
         "Tuning switched the diagnosis guidance off.": isinstance(result, CanonicalResult)
         and any(notice.code == "guidance-zero" for notice in result.notices),
     }

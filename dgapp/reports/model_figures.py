@@ -75,7 +75,9 @@ def tuning_help(analysis: Analysis) -> str:
         if analysis.as_published
         else "The choice is in the row of the brightest cell: the sparsest model within "
         "one standard error of it."
-    ) + " Models over the limit on regions are ruled out." * bool(analysis.max_regions)
+    )
+    if analysis.max_regions:
+        rule = "The choice is among the cells that keep within the limit on regions."
     return f"Each cell is a setting, scored on inner folds of the training people. {rule}"
 
 

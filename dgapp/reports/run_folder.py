@@ -1,5 +1,7 @@
-"""The folder that `dgapp run` fills."""
+"""The folder that `dgapp run` fills. It replaces no project or report that someone worked on."""
 
+import hashlib
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -7,23 +9,26 @@ from pathlib import Path
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice
 from dgapp.core.project import Project, Run
-from dgapp.project.project_file import SUFFIX, project_bytes, read_project
+from dgapp.project.project_file import SUFFIX, project_bytes
 from dgapp.project.saving import write_files
 from dgapp.readers.files import reading
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.exports import result_files
 
+_PROJECT, _REPORTS = f"study{SUFFIX}", [f"report{suffix}" for suffix in KINDS]
+_WRITTEN = ".dgapp-run"  # the checksums of those, as `run` left them
+
 
 def write_numbers(folder: Path, run: Run) -> list[Notice]:
-    file = folder / f"study{SUFFIX}"
-    project = project_bytes(Project(run.study, run.result.cohort, (run,)), file, Monitor())
-    earlier = _users_own(file)
-    write_files(folder, {**earlier, **result_files(run.result), file.name: project})
-    for suffix in KINDS:  # an earlier run's report must not outlast its numbers
+    project = Project(run.study, run.result.cohort, (run,))
+    own = {_PROJECT: project_bytes(project, folder / _PROJECT, Monitor())}
+    changed = dict(_changed(folder))
+    write_files(folder, {**changed, **result_files(run.result), **own, _WRITTEN: _checksums(own)})
+    for name in _REPORTS:  # an earlier run's report must not outlast its numbers
         with suppress(OSError):
-            (folder / f"report{suffix}").unlink()
-    cause = "The project that was there had your changes, and is now “{}”.".format
-    return [Notice("project-kept", "info", cause(name)) for name in earlier]
+            (folder / name).unlink()
+    cause = "A file that someone had saved or changed was in the way, and is now “{}”.".format
+    return [Notice("file-kept", "info", cause(name)) for name in changed]
 
 
 def write_reports(folder: Path, run: Run) -> None:
@@ -33,19 +38,24 @@ def write_reports(folder: Path, run: Run) -> None:
         cause = f"No report was made, as Qt cannot be loaded ({error})."
         remedy = "Install that library, or open the project in the window elsewhere."
         raise InputError("no-qt", cause, remedy) from None
-    write_files(folder, report_files(run))
+    reports = report_files(run)
+    write_files(folder, {**reports, _WRITTEN: _written(folder) + _checksums(reports)})
 
 
-def _users_own(file: Path) -> dict[str, bytes]:
-    """A project that someone has worked on since `run` wrote it, under a name that is free."""
-    if not file.is_file():
-        return {}
-    with suppress(InputError):
-        found = read_project(file, Monitor())
-        first = [Run.numbered(1, found.study, each.result) for each in found.runs[:1]]
-        if found == Project(found.study, found.cohort, tuple(first)):
-            return {}
-    names = (f"{file.stem}-earlier-{number}{SUFFIX}" for number in count(1))
-    free = next(name for name in names if not file.with_name(name).exists())
-    with reading(file):
-        return {free: file.read_bytes()}
+def _checksums(files: Mapping[str, bytes]) -> bytes:
+    return "".join(f"{hashlib.sha256(b).hexdigest()}  {n}\n" for n, b in files.items()).encode()
+
+
+def _written(folder: Path) -> bytes:
+    with reading(file := folder / _WRITTEN):
+        return file.read_bytes() if file.is_file() else b""
+
+
+def _changed(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Each under a name that is free."""
+    for file in filter(Path.is_file, (folder / name for name in (_PROJECT, *_REPORTS))):
+        with reading(file):
+            content = file.read_bytes()
+        if _checksums({file.name: content}) not in _written(folder):
+            names = (f"{file.stem}-earlier-{number}{file.suffix}" for number in count(1))
+            yield next(name for name in names if not (folder / name).exists()), content

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from dgapp.core.features import Quantity, Row, Shown, is_combined
 from dgapp.core.network import Network
 from dgapp.core.notice import counted, listing
@@ -29,13 +31,11 @@ _NOTHING = "The model selected nothing. Lower the sparsity, or let it be tuned."
 
 def signs_help(result: Result) -> str:
     text = f"Red raises {score_name(result)} as the measure rises, and blue lowers it."
-    if (
-        isinstance(result, CanonicalResult)
-        and result.chosen.method.guided
-        and result.chosen.separates
-    ):
-        first, *_, last = result.cohort.groups
-        text += f" The scores rise from {first} towards {last}."
+    if isinstance(result, CanonicalResult) and result.chosen.separates:
+        cohort, scores = result.cohort, result.chosen.refit.scores
+        means = [scores[cohort.diagnosis == k].mean(axis=0) for k in range(len(cohort.groups))]
+        if (np.diff(means, axis=0) > 0).all():
+            text += f" The scores rise from {cohort.groups[0]} towards {cohort.groups[-1]}."
     return text
 
 

@@ -16,6 +16,7 @@ class AboutDialog(QDialog):
             RESOURCES / "atlases" / "NOTICE.txt",
             RESOURCES / "examples" / "csf" / "CREDIT.txt",
             *sorted((RESOURCES / "atlases" / "licenses").iterdir()),
+            *RESOURCES.glob("THIRD-PARTY-LICENCES.txt"),  # in a built app, which has its libraries
         )
         self.notices = QPlainTextEdit(readOnly=True)
         self.notices.setAccessibleName("Third-party notices")
@@ -27,7 +28,8 @@ class AboutDialog(QDialog):
         summary = label(
             "For research only, not for clinical decisions. Free software under the GNU General "
             "Public License, version 3 or later, with no warranty. DGMM is the method of Hao et "
-            "al., Neuroinformatics 2016."
+            "al., Neuroinformatics 2016, and DSCCA that of Yan et al., Pacific Symposium on "
+            "Biocomputing 2017."
         )
         title = label(f"dgapp {__version__}", "title")
         self.setLayout(column(title, summary, self.notices, buttons, margin=14))

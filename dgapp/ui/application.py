@@ -4,20 +4,47 @@ import gc
 import itertools
 import sys
 import threading
+import time
+from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QTimer
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from dgapp.core.failure import describe_failure
 from dgapp.ui import preferences
-from dgapp.ui.job import describe_failure
 from dgapp.ui.main_window import MainWindow
 from dgapp.ui.theme import apply_theme
 
 
-def prepare() -> QApplication:
-    app = QApplication(["dgapp"])
+class Application(QApplication):
+    """macOS names a file to open by an event, which may come before the window is ready."""
+
+    def __init__(self) -> None:
+        self._wanted: Path | None = None
+        self._open: Callable[[Path], None] | None = None
+        super().__init__(["dgapp"])
+
+    def open_files_with(self, open_: Callable[[Path], None], first: Path | None) -> None:
+        self._open, self._wanted = open_, first or self._wanted
+        QTimer.singleShot(0, self, self._serve)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._wanted = Path(event.file())
+            QTimer.singleShot(0, self, self._serve)
+        return super().event(event)
+
+    def _serve(self) -> None:
+        if self._wanted and self._open:
+            file, self._wanted = self._wanted, None
+            self._open(file)
+
+
+def prepare() -> Application:
+    app = Application()
     app.setApplicationName("dgapp")
     apply_theme(app, preferences.theme())
 
@@ -27,7 +54,6 @@ def prepare() -> QApplication:
     # Python collects garbage in whichever thread happens to allocate, and a widget that is
     # destroyed in the worker's thread crashes Qt. So collect here only.
     gc.disable()
-    gc.freeze()
     ticks = itertools.count(1)
 
     def collect() -> None:
@@ -46,13 +72,25 @@ def launch(file: Path | None) -> int:
     window = MainWindow()
 
     def report(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
-        window.report(describe_failure(error))
+        page = getattr(app.activeModalWidget(), "currentPage", lambda: window)()
+        page.problem.report(describe_failure(error))
 
     sys.excepthook = report
     window.show()
-    if file:
-        window.projects.open(file)
-    status = app.exec()
+    _wait_until_drawn(app, window)
+    if window.isVisible():  # it may have been closed already
+        window.complete()  # clicks wait in the queue meanwhile
+        gc.freeze()
+        app.open_files_with(window.projects.open, file)
+        app.exec()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    return status
+    return 0
+
+
+def _wait_until_drawn(app: QApplication, window: MainWindow) -> None:
+    deadline = time.monotonic() + 1  # a minimised window never is
+    while not window.windowHandle().isExposed() and time.monotonic() < deadline:
+        app.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        time.sleep(0.001)
+    app.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)

@@ -1,35 +1,15 @@
 """Run work in a thread, and watch it from the window."""
 
-import logging
-import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from dgapp.core.failure import describe_failure
 from dgapp.core.monitor import Cancelled, Monitor
-from dgapp.core.notice import InputError, Notice
 
 POLL_MS = 80
-
-
-def describe_failure(error: BaseException) -> Notice:
-    if isinstance(error, InputError):
-        return error.notice
-    if isinstance(error, MemoryError):
-        remedy = "Close other programs, or use fewer measures."
-        return Notice("out-of-memory", "error", "The computer ran out of memory.", remedy)
-    # Where it happened, but not the message, which may quote the data.
-    where = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger("dgapp").error("%s\n%s", type(error).__name__, where)
-    return Notice(
-        "unexpected",
-        "error",
-        "Something went wrong inside dgapp. Your files and settings are unchanged.",
-        "If it happens again, please report it with the line below.",
-        details=f"{type(error).__name__}: {error}",
-    )
 
 
 class JobRunner(QObject):

@@ -17,6 +17,7 @@ from dgapp.ui import feedback, preferences
 from dgapp.ui.background import open_project
 from dgapp.ui.recovery import Copy, Recovery
 from dgapp.ui.waiting import wait_for
+from dgapp.ui.widgets import confirm_discard
 
 if TYPE_CHECKING:
     from dgapp.ui.main_window import MainWindow
@@ -115,6 +116,12 @@ class Projects(QObject):
         return re.sub(r"[\W_]+", " ", title).strip()[:60] or "study"
 
     def may_close(self) -> bool:
+        if self._workspace.analysing:
+            if not confirm_discard(self._window, "An analysis is running. Stop and discard it?"):
+                return False
+            self._window.jobs.stop()
+        if self.file and _time_of(self.file) is None:  # it is gone, so this is the only copy
+            self._saved = None
         if self.unsaved() is None:
             return True
         question = "This project has changes that are not saved. Save them?"

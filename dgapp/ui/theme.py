@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from dgapp.core.resources import RESOURCES
-from dgapp.figures import style
+from dgapp.figures import themes
 
 THEMES = {
     "As the system": Qt.ColorScheme.Unknown,
@@ -103,8 +103,8 @@ def apply_theme(app: QApplication, name: str = "Light") -> None:
     app.styleHints().setColorScheme(THEMES[name])
     system = app.styleHints().colorScheme()
     dark = (THEMES[name] if name != "As the system" else system) is Qt.ColorScheme.Dark
-    theme = style.DARK if dark else style.LIGHT
-    style.set_theme(theme)
+    theme = themes.DARK if dark else themes.LIGHT
+    themes.set_theme(theme)
     colours = vars(theme) | {key: pair[dark] for key, pair in _COLOURS.items()}
     palette = QPalette(QColor("#2b333e" if dark else colours["window"]), QColor(colours["window"]))
     role = QPalette.ColorRole

@@ -112,6 +112,14 @@ class Workspace(QWidget):
         return "Data files have been saved or moved" * moved
 
     @property
+    def manual_page(self) -> str:
+        return ("window.md#data", "choosing.md", "results.md", "saving.md")[self.rail.currentRow()]
+
+    @property
+    def analysing(self) -> bool:
+        return self._analysing
+
+    @property
     def can_run(self) -> bool:
         return self.cohort is not None and not self._jobs.busy
 

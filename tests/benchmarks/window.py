@@ -68,7 +68,8 @@ def frames_per_second(figure, axis):
 
 
 def measure(app, example):
-    window = MainWindow()
+    window = MainWindow().complete()
+    gc.freeze()
     window.resize(1346, 718)
     window.show()
     pauses(window, lambda: None)  # until it has settled

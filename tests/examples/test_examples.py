@@ -3,7 +3,8 @@ import pandas as pd
 import statsmodels.api as sm
 
 from dgapp.examples import genetics
-from dgapp.examples.catalogue import CSF_APOE, GENETICS, genetics_tables
+from dgapp.examples.catalogue import CSF_APOE, GENETICS
+from dgapp.examples.tables import genetics_tables
 from dgapp.reports.exports import cohort_csv, result_files
 from tests.support import load, run
 

@@ -45,8 +45,14 @@ def made(request, tmp_path_factory, qapp):
     files.fdg = pd.concat([files.fdg, files.fdg.iloc[[0]]])
     files.people.loc[7, "AGE"] = np.nan
     files.people["DX"] = files.people.DX.replace({"MCI": "=MCI"})
+    files.people.loc[9, "DX"] = "FTD, sister of ZEBRA-s001"
+    files.people["FAMID"] = [f"zebra{k % 20}" for k in range(90)]
+    files.people["PTHAND"] = ["left, like zebra-s002", *["right"] * 89]
+    files.people["MMSE"] = [17.4321, *[None] * 89]
+    files.vbm["visit"] = [f"zebra_2019-03-{1 + k % 28:02}" for k in range(len(files.vbm))]
     file = files.write(
-        participants='covariates = ["AGE", "SEX"]\ngroups = ["CN", "=MCI", "AD"]',
+        participants='covariates = ["AGE", "SEX"]\ngroups = ["CN", "=MCI", "AD"]\n'
+        'describe = ["FAMID", "PTHAND", "MMSE"]',
         analysis="sparsity = 0.001\nguidance = 3",
     )
     (folder / "fdg.csv").rename(folder / "zebrafile.csv")
@@ -78,7 +84,7 @@ def test_no_kind_of_report_holds_an_id_or_a_path_even_in_its_metadata(made):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 parts += map(archive.read, archive.namelist())
         everything = b" ".join(parts).replace(b"\0", b"").lower()
-        for secret in (b"zebra", b"people.csv", b"pytest-"):
+        for secret in (b"zebra", b"people.csv", b"pytest-", b"17.43"):
             assert secret not in everything, (suffix, secret)
     for drawing in describe(made[0]).drawings:  # as SVG, whose words can be read
         assert b"zebra" not in figure_bytes(drawing.make, QSize(600, 400), "svg").lower()

@@ -64,7 +64,7 @@ class User:
         self.click(button)
 
     def drop(self, *paths):
-        wizard, data = self.window.wizard, QMimeData()
+        wizard, data = self.window.importing.wizard, QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         arguments = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
         for kind in (QDragEnterEvent, QDropEvent):
@@ -108,7 +108,9 @@ class User:
         self.monkeypatch.setattr(QFileDialog, dialog, lambda *_: answer)
 
     def press(self, name):
-        self.click(self.window.wizard.button(getattr(QWizard.WizardButton, f"{name}Button")))
+        self.click(
+            self.window.importing.wizard.button(getattr(QWizard.WizardButton, f"{name}Button"))
+        )
 
     def go_to(self, step):
         rail = self.workspace.rail
@@ -147,7 +149,7 @@ class User:
 def user(qtbot, monkeypatch, make_widget, tmp_path):
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "app"))
     gc.disable()  # as the application does: see dgapp.ui.application
-    window = make_widget(MainWindow())
+    window = make_widget(MainWindow().complete())
     user = User(qtbot, monkeypatch, window)
     yield user
     user.reply = QMessageBox.StandardButton.Discard

@@ -16,7 +16,7 @@ def open_small_study(user, folder, analysis=""):
 def test_from_the_start_page_to_the_canonical_plot(user, tmp_path):
     folder = PROTEOMICS.save(tmp_path).parent
     user.click(user.window.start.import_buttons["dscca"])
-    wizard = user.window.wizard
+    wizard = user.window.importing.wizard
     user.choose_files(wizard.participants.picker.add_button, folder / "simulated_participants.csv")
     user.press("Next")
     user.choose_files(wizard.blocks.add_button, folder / "simulated_MRI.csv")
@@ -118,7 +118,7 @@ def test_one_sheet_can_hold_both_sides(user, tmp_path):
     files.people = files.people.merge(files.vbm)
     sheet = files.write().with_name("people.csv")
     user.click(user.window.start.import_buttons["dscca"])
-    wizard = user.window.wizard
+    wizard = user.window.importing.wizard
     user.choose_files(wizard.participants.picker.add_button, sheet)
     user.press("Next")
     for _ in range(2):

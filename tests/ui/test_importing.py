@@ -19,12 +19,12 @@ from tests.support import Files, load
 def start(user, *files):
     user.click(user.window.start.import_buttons["dgmm"])
     user.drop(*files)
-    return user.window.wizard
+    return user.window.importing.wizard
 
 
 def advance(user, times=1):
     for _ in range(times):
-        page = user.window.wizard.currentPage()
+        page = user.window.importing.wizard.currentPage()
         user.press("Next")
         assert page.problem.notice is None
 
@@ -71,7 +71,7 @@ def test_adnis_downloads_to_a_finished_run(user, tmp_path):
     np.testing.assert_array_equal(cohort.blocks[2].values, adni.pet[4:])
 
     user.click(user.workspace.data.edit_button)
-    wizard = user.window.wizard
+    wizard = user.window.importing.wizard
     advance(user, 4)
     assert finish(user, tmp_path).fingerprint == cohort.fingerprint
 

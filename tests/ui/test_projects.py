@@ -13,8 +13,12 @@ from PySide6.QtWidgets import QMessageBox
 
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
+from dgapp.core.sources import Target
 from dgapp.project.project_file import read_project
+from dgapp.project.study_file import read_study
+from dgapp.readers.source_files import all_present, checksum, file_stamps
 from dgapp.reports.exports import result_files
+from dgapp.self_test.checks import FOLDER
 from dgapp.ui.main_window import MainWindow
 from tests.pixels import rgb_of
 from tests.support import Files, codes
@@ -76,6 +80,33 @@ def test_opening_notices_changed_files_but_not_copied_ones(user, ran, tmp_path):
     assert "files have been saved" in user.workspace.outdated
     assert "has changed" in user.workspace.data.note.text()
     assert user.run().cohort.fingerprint != ran.cohort.fingerprint
+
+
+def test_a_changed_plink_companion_or_folder_is_noticed(tmp_path):
+    shutil.copytree(FOLDER, tmp_path / "files")
+    bed, folder = tmp_path / "files" / "binary.bed", tmp_path / "files" / "freesurfer"
+    study = read_study(FOLDER / "dgmm.toml").changed(target=Target(files=[bed, folder], column="x"))
+    before = checksum(bed), checksum(folder), file_stamps(study)
+    bed.with_suffix(".fam").write_text("another order")
+    shutil.rmtree(folder / "simulated-1")
+    after = checksum(bed), checksum(folder), file_stamps(study)
+    assert all(old != new for old, new in zip(before, after, strict=True))
+    assert all_present(study)
+    for subject in list(folder.iterdir()):
+        shutil.rmtree(subject)
+    assert not all_present(study)
+
+
+def test_closing_asks_about_a_running_analysis_and_a_deleted_project(user, ran, tmp_path):
+    user.save_as(tmp_path / "a.dgproj")
+    user.reply = Button.Cancel
+    user.start_run()
+    assert not user.window.close()
+    assert "running" in user.questions[-1]
+    user.wait()
+    user.menu("Save")
+    (tmp_path / "a.dgproj").unlink()
+    assert not user.window.close()
 
 
 def test_closing_offers_to_save(user, ran, tmp_path):
@@ -159,7 +190,7 @@ from PySide6.QtWidgets import QApplication
 from dgapp.ui.main_window import MainWindow
 QStandardPaths.writableLocation = lambda _: sys.argv[1]
 app = QApplication([])
-window = MainWindow()
+window = MainWindow().complete()
 window.projects.open(Path(sys.argv[2]))
 window.workspace.report.notes.setPlainText("typed before the crash")
 while window.projects.recovery.kept is None:
@@ -176,9 +207,9 @@ def test_work_is_recovered_after_a_crash_and_removed_on_a_clean_exit(
     subprocess.run(command, timeout=100, check=False)
     (folder,) = (tmp_path / "app" / "recovery").iterdir()
     assert sys.platform == "win32" or folder.stat().st_mode & 0o777 == 0o700
-    make_widget(MainWindow()).close()  # an offer that is ignored comes back
-    window = make_widget(MainWindow())
-    assert not make_widget(MainWindow()).offer.isVisible()
+    make_widget(MainWindow().complete()).close()  # an offer that is ignored comes back
+    window = make_widget(MainWindow().complete())
+    assert not make_widget(MainWindow().complete()).offer.isVisible()
     user.click(window.offer.recover_button)
     assert window.workspace.project.notes == "typed before the crash"
     assert result_files(window.workspace.result) == result_files(ran)
@@ -189,7 +220,7 @@ def test_work_is_recovered_after_a_crash_and_removed_on_a_clean_exit(
 
 def test_a_living_windows_copy_is_not_offered_and_goes_when_saved(user, ran, tmp_path, make_widget):
     user.qtbot.waitUntil(lambda: user.window.projects.recovery.kept is not None, timeout=30_000)
-    assert not make_widget(MainWindow()).offer.isVisible()
+    assert not make_widget(MainWindow().complete()).offer.isVisible()
     (copy,) = (tmp_path / "app" / "recovery").glob("*/*.dgproj")
     user.save_as(tmp_path / "a.dgproj")
     assert not copy.parent.exists()

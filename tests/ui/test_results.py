@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea
 
 from dgapp.atlases.atlas import AAL, FOLDER
-from dgapp.figures import style
+from dgapp.figures import themes
 from dgapp.figures.export import figure_bytes
 from dgapp.ui.main_window import MainWindow
 from dgapp.ui.table_view import TableView
@@ -165,7 +165,7 @@ def test_figures_are_copied_and_saved_on_white_in_the_dark_theme(user, view, tmp
     words = " ".join(ElementTree.parse(tmp_path / "figure.svg").getroot().itertext())
     assert "left is on the left" in words
     assert b"/Font" in (tmp_path / "figure.pdf").read_bytes()
-    assert style.theme.dark
+    assert themes.current.dark
 
 
 def test_exported_lines_have_real_widths(user, view):
@@ -262,7 +262,7 @@ def test_the_window_remembers_its_size_and_the_convention(user, view, make_widge
     user.window.resize(780, 700)
     size = user.window.size()
     user.window.close()
-    again = MainWindow()
+    again = MainWindow().complete()
     assert again.height() == size.height()
     make_widget(again)
     user.window.show()

@@ -77,7 +77,8 @@ def test_closing_in_mid_run_leaves_no_thread(user, tmp_path, held):
 
 
 @pytest.mark.parametrize("error", [RuntimeError("s017 <b>broke</b>"), MemoryError()])
-def test_a_failing_job_leaves_a_working_app_and_the_last_result(user, tmp_path, error, caplog):
+def test_a_failing_job_leaves_a_working_app_and_the_last_result(user, tmp_path, error, log_file):
+    log_file.write_text("")
     user.open_study(Files(tmp_path).write(analysis=FIXED))
     earlier = user.run()
 
@@ -90,7 +91,8 @@ def test_a_failing_job_leaves_a_working_app_and_the_last_result(user, tmp_path, 
     problem = user.workspace.model.problem
     assert problem.isVisible()
     assert "Traceback" not in problem.text()
-    assert "s017" not in caplog.text
+    assert "s017" not in log_file.read_text()
+    assert ("in fail" in log_file.read_text()) == isinstance(error, RuntimeError)
     assert not workers()
     assert user.run() is not earlier
     assert problem.notice is None

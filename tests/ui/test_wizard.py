@@ -11,14 +11,14 @@ from tests.support import SPOILERS, Files, load
 
 def start(user, folder):
     user.click(user.window.start.import_buttons["dgmm"])
-    wizard = user.window.wizard
+    wizard = user.window.importing.wizard
     user.choose_files(wizard.participants.picker.add_button, folder / "people.csv")
     return wizard
 
 
 def go_on(user, folder):
     """Press Next until the last page or a problem, adding the measures on the way."""
-    wizard = user.window.wizard
+    wizard = user.window.importing.wizard
     while wizard.currentPage() is not wizard.check:
         page = wizard.currentPage()
         if page is wizard.blocks and not page.editors:
@@ -140,7 +140,7 @@ def test_editing_without_changes_keeps_the_data_and_the_settings(user, tmp_path)
 def test_next_says_what_is_missing(user):
     user.click(user.window.start.import_buttons["dgmm"])
     user.press("Next")
-    assert "No table is chosen" in user.window.wizard.participants.problem.text()
+    assert "No table is chosen" in user.window.importing.wizard.participants.problem.text()
 
 
 def test_hemispheres_share_a_block():

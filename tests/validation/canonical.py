@@ -6,8 +6,9 @@ from unittest.mock import patch
 import numpy as np
 
 from dgapp.analysis.canonical import fitting
-from dgapp.examples.catalogue import PROTEOMICS, proteomics_tables
+from dgapp.examples.catalogue import PROTEOMICS
 from dgapp.examples.proteomics import DISEASE_BRAIN
+from dgapp.examples.tables import proteomics_tables
 from tests.support import load_files, run
 
 COHORTS = range(1, 6)

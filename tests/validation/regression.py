@@ -8,8 +8,9 @@ import numpy as np
 
 from dgapp.analysis.regression import fitting
 from dgapp.core.cohort import Covariate
-from dgapp.examples.catalogue import CSF_APOE, GENETICS, STUDY_FILE, genetics_tables
+from dgapp.examples.catalogue import CSF_APOE, GENETICS, STUDY_FILE
 from dgapp.examples.genetics import INTERMEDIATE
+from dgapp.examples.tables import genetics_tables
 from tests.support import load_files, make_cohort, run, z_scores
 
 COHORTS = range(1, 11)

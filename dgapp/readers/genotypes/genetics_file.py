@@ -35,12 +35,17 @@ def main_file(file: Path) -> Path:
     return file.with_suffix(_kind(file)) if _kind(file) in _SETS else file
 
 
+def file_set(file: Path) -> list[Path]:
+    """All the files of its PLINK set, or else itself."""
+    return [*map(file.with_suffix, _SETS.get(_kind(file), ()))] or [file]
+
+
 def open_genotypes(file: Path, query: str, dosage: bool, monitor: Monitor) -> Sheet:
     kind = _kind(file)
     if kind in _UNSUPPORTED:
         remedy = "Export it as a .bed set or as VCF, with PLINK's --make-bed or --export vcf."
         raise InputError("not-genotypes", f"dgapp does not read {kind} files.", remedy, Place(file))
-    stamps = [stamp(part) for part in [*map(file.with_suffix, _SETS.get(kind, ()))] or [file]]
+    stamps = [stamp(part) for part in file_set(file)]
     if kind != ".bed" and main_file(file).stat().st_size > MAX_BYTES:
         raise too_large(file, f"{MAX_BYTES // 10**9} GB")
 

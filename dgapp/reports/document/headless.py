@@ -1,6 +1,8 @@
 """Make reports with no window, and no display."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFontDatabase
@@ -12,14 +14,22 @@ from dgapp.reports.document.kinds import KINDS, report_bytes
 from dgapp.reports.document.sections import describe
 
 
-def report_files(run: Run) -> dict[str, bytes]:
+@contextmanager
+def windowless() -> Iterator[None]:
+    """For drawing figures and pages."""
     # Windows and macOS need no display for this, and only their own platforms find their fonts.
     offscreen = ["-platform", "offscreen"] * (sys.platform == "linux")
     app = QApplication.instance() or QApplication(["dgapp", *offscreen])
     if not QFontDatabase.families():
         remedy = "Install one, such as DejaVu Sans, or open the project in the window elsewhere."
         raise InputError("no-fonts", "No report was made, as this computer has no font.", remedy)
-    report = describe(run).finished(omitted=())
-    files = {f"report{suffix}": report_bytes(report, suffix) for suffix in KINDS}
-    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # figures left until exit would crash it
-    return files
+    try:
+        yield
+    finally:  # figures that were left until the exit would crash it
+        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def report_files(run: Run) -> dict[str, bytes]:
+    with windowless():
+        report = describe(run).finished(omitted=())
+        return {f"report{suffix}": report_bytes(report, suffix) for suffix in KINDS}

@@ -13,6 +13,7 @@ from dgapp.core.notice import counted, listing
 from dgapp.core.project import Run
 from dgapp.core.result import CanonicalResult, RegressionResult, Result, Tuning
 from dgapp.reports.document.citations import Citations
+from dgapp.reports.headline import limit_on_regions
 
 _LAYOUTS = {
     Layout.JOINT: "multi-task regression with a task for each block, whose L2,1 penalty selects "
@@ -95,11 +96,14 @@ def _model(result: Result, cite: Citations) -> Iterator[str]:
         if steps:
             yield f"Predictions were {' and '.join(steps)}."
     if method.guided:
-        yield "Its guidance penalises differences in score within each diagnostic group."
+        yield f"{method.label}'s guidance penalises differences in score within each diagnosis."
     others = [m.method for m in result.methods if m is not result.chosen]
     if others:
         labels = _all(f"{m.label} {cite('pma')}" if m.is_pma else m.label for m in others)
-        yield f"It was compared with {labels} on the same folds."
+        yield f"{method.label} was compared with {labels} on the same folds."
+        if result.analysis.fixed_sparsity and any(m.is_pma != method.is_pma for m in others):
+            tuned = _all(m.label for m in others if m.is_pma != method.is_pma)
+            yield f"A fixed sparsity does not carry over to {tuned}, for which it was tuned."
 
 
 def _setting(values: Floats) -> str:
@@ -141,10 +145,10 @@ def _tuning(result: Result) -> Iterator[str]:
         rule *= "sparsity" in tuned and not analysis.as_published
         yield f"An inner {folds}-fold cross-validation chose the {what} to maximise {score}{rule}."
     if analysis.max_regions:
-        yield f"Models with over {analysis.max_regions} regions or measures were ruled out."
+        yield limit_on_regions(result)
     if fixed := [name for name in ("sparsity", *["guidance"] * guided) if name not in tuned]:
         yield f"The {_all(fixed)} {'was' if len(fixed) == 1 else 'were'} set by hand."
-    elif analysis.fixed_sparsity:
+    if analysis.fixed_sparsity and "sparsity" in tuned:
         yield "The sparsity of side Y was set by hand."
     settings = (
         f"sparsity {_setting(sparsity)}" + f", guidance {_setting(guidance)}" * guided + where
@@ -170,7 +174,7 @@ def _evidence(result: Result, cite: Citations) -> Iterator[str]:
         "by the number of folds."
     )
     if len(result.cohort.groups) > 1:
-        yield "A second test set diagnosis aside, and permuted within diagnostic groups."
+        yield "We repeated this given diagnosis, permuting within each diagnostic group."
         if not regression:
             yield (
                 "For each pair of groups we computed the held-out AUC of each canonical variable, "

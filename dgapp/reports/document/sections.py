@@ -15,7 +15,7 @@ from dgapp.reports.document.methods_text import methods_text
 from dgapp.reports.exports import weight_rows
 from dgapp.reports.headline import figure_title, headline_parts
 from dgapp.reports.result_tables import performance_tables, settings_table, weight_table
-from dgapp.reports.text_table import NONE, TextTable
+from dgapp.reports.text_table import TextTable
 
 TITLES = {
     "headline": "Finding",
@@ -127,9 +127,10 @@ def _checksums(result: Result) -> TextTable:
     for table in cohort.tables:
         seen[table.role] += 1
         number = f", file {seen[table.role]}" * (files[table.role] > 1)
-        rows.append((table.role + number, table.checksum or NONE))
+        rows.append((table.role + number, table.checksum))
     rows.append(("The data as analysed", cohort.fingerprint))
-    footnote = "The last row covers every value that entered the analysis."
-    if not all(table.checksum for table in cohort.tables):
-        footnote += " A folder or a very large file has no checksum of its own."
+    footnote = (
+        "That of a PLINK set is over its files' checksums, and that of a folder or a very large "
+        "file over names and sizes. The last row covers every value that entered the analysis."
+    )
     return TextTable("Checksums of the input", ("Input", "SHA-256"), rows, footnote, 2)

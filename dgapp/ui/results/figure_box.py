@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from dgapp.core.features import Row
-from dgapp.figures import export, style
+from dgapp.figures import export, themes
 from dgapp.figures.figure import Figure
 from dgapp.project.saving import write_files
 from dgapp.ui import feedback
@@ -85,7 +85,7 @@ class FigureBox(QWidget):
             self._draw()
 
     def changeEvent(self, event: QEvent) -> None:
-        if self._figure and self._figure.theme is not style.theme:
+        if self._figure and self._figure.theme is not themes.current:
             self.redraw()
 
     def _export_size(self) -> QSize:

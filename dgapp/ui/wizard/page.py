@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWizardPage
 
+from dgapp.core.failure import describe_failure
 from dgapp.core.monitor import Cancelled
 from dgapp.core.notice import InputError, Notice
-from dgapp.ui.job import describe_failure
 from dgapp.ui.widgets import Part, ProblemBanner, button, column, label, row
 
 _STRAY_VALUES = ("not-a-number", "not-a-genotype", "not-an-allele-count", "not-a-date")

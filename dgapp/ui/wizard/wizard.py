@@ -45,6 +45,15 @@ class ImportWizard(QWizard):
             self.addPage(page)
             page.missing_requested.connect(self._count_as_missing)
 
+    @property
+    def manual_page(self) -> str:
+        own = {
+            self.participants: "preparing.md",
+            self.target: "genotypes.md",
+            self.blocks: "preparing.md#measures",
+        }
+        return own.get(self.currentPage(), "window.md#import")  # type: ignore[call-overload]
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         page = self.currentPage()
         if isinstance(page, Page) and page.takes_files and _dropped(event):

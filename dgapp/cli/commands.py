@@ -1,0 +1,107 @@
+"""What each command does. It returns the exit status."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from typing import get_args
+
+from dgapp import workflow
+from dgapp.cli.statuses import BAD_INPUT, FAILED
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, listing
+from dgapp.core.project import Run
+from dgapp.core.sources import AtlasName, DataFile, Images, OwnAtlas
+from dgapp.project.saving import write_files
+from dgapp.project.study_file import read_study
+from dgapp.readers.cohort import read_cohort
+from dgapp.readers.images import extraction, series
+from dgapp.readers.images.image_table import find_images
+from dgapp.readers.images.naming import image_ids
+from dgapp.readers.numbers import number_notices
+from dgapp.readers.one_file import read_alone
+from dgapp.reports import run_folder
+from dgapp.reports.exports import cohort_csv, means_csv, table_csv
+from dgapp.reports.headline import headline
+
+
+def run(options: argparse.Namespace) -> int:
+    study = read_study(options.study)
+    run = Run.numbered(1, study, workflow.run(study, Monitor()))
+    notices = run_folder.write_numbers(options.out, run)  # first, in case Qt cannot start
+    _report((*run.result.notices, *notices))
+    _print(headline(run.result) + "\n")
+    run_folder.write_reports(options.out, run)
+    return 0
+
+
+def table(options: argparse.Namespace) -> int:
+    keys = {key: getattr(options, key) for key in ("id", "sheet", "visit", "samples")}
+    if options.file.suffix.lower() == ".toml":
+        if options.variant or any(keys.values()):
+            cause = "These options are for a data file."
+            raise InputError("options", cause, "For a study, state them in its file.")
+        cohort = read_cohort(read_study(options.file), Monitor())
+        text, notices = cohort_csv(cohort), cohort.notices
+    else:
+        table = read_alone(DataFile(path=options.file, **keys), options.variant, Monitor())
+        text = table_csv(table)
+        notices = (*table.notices, *number_notices("the table", table.columns))
+    _report(notices)
+    _print(text)
+    return 0
+
+
+def extract(options: argparse.Namespace) -> int:
+    """An image that cannot be used is reported, and the rest are still printed."""
+    own = options.labels and OwnAtlas(image=options.atlas, labels=options.labels)
+    if not own and options.atlas.lower() not in get_args(AtlasName):
+        remedy = f"Use {listing(get_args(AtlasName))}, or give an image with --labels."
+        raise InputError("unknown-atlas", f"There is no atlas “{options.atlas}”.", remedy)
+    files = []
+    for path in options.images:
+        if path.is_dir():
+            files += series.choose_series(path, find_images(DataFile(path=path)), options.pattern)
+        else:
+            files.append(path)
+    files = series.one_of_each([file.absolute() for file in files])
+    images = Images(
+        reference=options.reference or (),
+        reference_mask=options.reference_mask,
+        orientation=options.orientation,
+    )
+    found = extraction.extract(
+        files, None if own else options.atlas.lower(), own, images, Monitor()
+    )
+    ids = image_ids(files)
+    if len(set(ids)) < len(ids):  # several kinds of image of one person
+        ids = [series.stem(file) for file in files]
+    problems = [scan.problem for scan in found.scans if scan.problem]
+    if len(problems) < len(files):
+        _report(notice for notice in found.notices if notice.code != "bad-images")
+        _print(means_csv(ids, found))
+    for problem in problems:
+        print(f"dgapp: {problem}", file=sys.stderr)
+    return BAD_INPUT if problems else 0
+
+
+def _report(notices: Iterable[Notice]) -> None:
+    for notice in dict.fromkeys(notices):
+        print(f"{notice.severity}: {notice}", file=sys.stderr)
+
+
+def _print(text: str) -> None:
+    """In UTF-8 whatever the locale, which could not otherwise spell every name."""
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+
+
+def self_test(options: argparse.Namespace) -> int:
+    from dgapp.reports.document.headless import windowless  # the other commands do without Qt
+    from dgapp.self_test.record import run_self_test
+
+    with windowless():
+        record = run_self_test()
+    _print(record.text)
+    if options.record:
+        write_files(options.record.parent, {options.record.name: record.text})
+    return 0 if record.passed else FAILED

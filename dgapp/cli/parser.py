@@ -1,0 +1,58 @@
+"""The commands and their options."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from dgapp import __version__
+from dgapp.cli import commands
+from dgapp.core.sources import AtlasName, Orientation
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="dgapp",
+        usage="dgapp [FILE] | dgapp COMMAND ...",
+        description="With no command, open the window, on a project or study file if one is given.",
+    )
+    parser.add_argument("--version", action="version", version=f"dgapp {__version__}")
+    choices = parser.add_subparsers(required=True, prog="dgapp", metavar="COMMAND")
+
+    check = choices.add_parser("self-test", help="test this installation; also --self-test")
+    check.add_argument("record", type=Path, nargs="?", metavar="FILE", help="for the record")
+    check.set_defaults(command=commands.self_test)
+
+    run = choices.add_parser("run", help="analyse a study; needs no display")
+    run.add_argument("study", type=Path, metavar="STUDY", help="a study file (.toml)")
+    run.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
+    run.set_defaults(command=commands.run)
+
+    table = choices.add_parser("table", help="print the data as understood, as CSV")
+    table.add_argument("file", type=Path, metavar="STUDY|DATAFILE")
+    table.add_argument("--id", type=_text, metavar="COLUMN", help="a data file's ID column")
+    table.add_argument("--sheet", type=_text, help="its sheet, or its FreeSurfer parcellation")
+    table.add_argument("--visit", type=_text, help="its visit, if not baseline")
+    table.add_argument("--samples", type=Path, metavar="FILE", help="its sample sheet")
+    table.add_argument("--variant", default="", help="the rsID or position to read from it")
+    table.set_defaults(command=commands.table)
+
+    means = choices.add_parser("extract", help="print region means as CSV, a row per image")
+    means.add_argument("images", type=Path, nargs="+", metavar="IMAGE", help="a file or a folder")
+    names = ", ".join(get_args(AtlasName))
+    means.add_argument("--atlas", required=True, metavar="NAME", help=f"{names}, or an image")
+    means.add_argument("--labels", type=Path, metavar="FILE", help="that image's label table")
+    means.add_argument("--pattern", type=_text, help="which images of a folder, such as 'mwp1*'")
+    means.add_argument("--orientation", choices=get_args(Orientation), help="if they do not say")
+    reference = means.add_mutually_exclusive_group()
+    reference.add_argument(
+        "--reference", type=_text, action="append", metavar="REGION", help="divide by it (SUVR)"
+    )
+    reference.add_argument("--reference-mask", type=Path, metavar="IMAGE")
+    means.set_defaults(command=commands.extract)
+    return parser
+
+
+def _text(argument: str) -> str:
+    if not argument.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    return argument

@@ -1,0 +1,5 @@
+"""The exit statuses, besides 0."""
+
+FAILED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130

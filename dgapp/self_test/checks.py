@@ -1,0 +1,187 @@
+"""Each check compares what dgapp makes with what resources/self_test/expected.json holds."""
+
+import gzip
+import io
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import nibabel as nib
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
+
+from dgapp import workflow
+from dgapp.atlases.atlas import AAL
+from dgapp.core.features import Quantity, Shown, feature_rows
+from dgapp.core.monitor import Monitor
+from dgapp.core.project import Project, Run
+from dgapp.core.resources import MANUAL, RESOURCES
+from dgapp.core.result import Result
+from dgapp.core.sources import DataFile, Images
+from dgapp.figures import export
+from dgapp.figures.mosaic import MosaicFigure
+from dgapp.figures.weight_maps import Look, WeightMap, weight_maps
+from dgapp.project.project_file import read_project, write_project
+from dgapp.project.saving import write_files
+from dgapp.project.study_file import read_study, study_text
+from dgapp.project.weight_image import nifti_bytes
+from dgapp.readers.images.extraction import extract
+from dgapp.readers.numbers import read_numbers
+from dgapp.readers.one_file import read_alone
+from dgapp.readers.string_network import read_network
+from dgapp.reports.document.description import Report
+from dgapp.reports.document.kinds import KINDS, report_bytes
+from dgapp.reports.document.sections import describe
+from dgapp.reports.exports import result_files
+
+FOLDER = RESOURCES / "self_test"
+TOLERANCE = 1e-5  # of the largest expected value
+
+
+class Wrong(Exception):
+    """A check ran, and gave something else than it should."""
+
+
+def findings(result: Result) -> dict[str, list[float]]:
+    chosen = result.chosen
+    return {
+        "weights": np.concatenate(chosen.refit.weights).tolist(),
+        "r": chosen.overall.r.tolist(),
+    }
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Wrong(otherwise)
+
+
+def _compare(what: str, found: ArrayLike, expected: ArrayLike) -> None:
+    found, expected = np.asarray(found), np.asarray(expected)
+    _require(found.shape == expected.shape, f"there are {found.size} {what}, not {expected.size}")
+    error = np.abs(found - expected).max() / np.abs(expected).max()
+    _require(error <= TOLERANCE, f"the {what} are off by {error:.1e} of the largest")
+
+
+class Checks:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        self._expected = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
+        self._runs: dict[str, Run] = {}
+
+    def __iter__(self) -> Iterator[tuple[str, Callable[[], None]]]:
+        for method in self._expected["methods"]:
+            yield f"Method: {method.upper()}", partial(self._method, method)
+        for name, sample in self._expected["imports"].items():
+            yield f"Import: {name}", partial(self._import, sample)
+        for name, suffix in (("NIfTI", ".nii.gz"), ("Analyze", ".img")):
+            yield f"Import: {name} image", partial(self._image, suffix)
+        yield "Import: STRING network", self._network
+        for suffix, name in KINDS.items():
+            yield f"Export: report, {name}", partial(self._report_file, suffix)
+        for kind in export.KINDS:
+            yield f"Export: figure, {kind.upper()}", partial(self._figure, kind)
+        yield "Export: NIfTI map", self._nifti
+        yield "Export: CSV and JSON", self._numbers
+        yield "Export: study file", self._study_file
+        yield "Project: save and open", self._project
+        yield "Manual", lambda: _require((MANUAL / "tutorial.md").is_file(), "it is missing")
+
+    def _run(self, method: str) -> Run:
+        if method not in self._runs:
+            study = read_study(FOLDER / f"{method}.toml")
+            self._runs[method] = Run.numbered(1, study, workflow.run(study, Monitor()))
+        return self._runs[method]
+
+    def _method(self, method: str) -> None:
+        found, expected = findings(self._run(method).result), self._expected["methods"][method]
+        _compare("weights", found["weights"], expected["weights"])
+        _compare("held-out correlations", found["r"], expected["r"])
+
+    def _import(self, sample: dict[str, Any]) -> None:
+        table = read_alone(DataFile(path=FOLDER / sample["file"]), "", Monitor())
+        _require(table.ids == self._expected["ids"], f"the IDs are {table.ids}")
+        columns = {column.name: column for column in table.columns}
+        _require(sample["column"] in columns, f"the columns are {list(columns)}")
+        _compare("values", read_numbers(columns[sample["column"]]), sample["values"])
+
+    def _image(self, suffix: str) -> None:
+        """Each region is filled with its own number."""
+        volume, file = AAL.volume, self._scratch / f"simulated{suffix}"
+        affine = np.diag([*volume.spacing, 1.0])
+        affine[:3, 3] = volume.origin
+        make: Any = nib.Spm99AnalyzeImage if suffix == ".img" else nib.Nifti1Image
+        make(volume.voxels.astype(np.float32), affine).to_filename(file)
+        (scan,) = extract([file], "aal116", None, Images(), Monitor()).scans
+        _require(not scan.problem, str(scan.problem))
+        _compare("region means", scan.values, np.arange(1, 117))
+
+    def _network(self) -> None:
+        network = read_network([FOLDER / "network.tsv"], Monitor())
+        _require(network.edges == (("A", "B", 0.5),), f"its edges are {network.edges}")
+
+    @cached_property
+    def _report(self) -> Report:
+        return describe(self._run("dscca")).finished(omitted=())
+
+    def _report_file(self, suffix: str) -> None:
+        content, figures = report_bytes(self._report, suffix), len(list(self._report.drawings))
+        if suffix == ".pdf":
+            _require(b"/FontFile" in content, "it has no text")
+            found = content.count(b"/Subtype /Image")
+        else:
+            found = content.count(b"data:image/png")
+            if suffix != ".html":
+                with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                    found = sum(name.endswith(".png") for name in archive.namelist())
+                    content = b"".join(map(archive.read, archive.namelist()))
+            r = f"{np.mean(self._expected['methods']['dscca']['r']):.3f} ±"
+            _require(r.encode() in content, "it lacks the correlation")
+        _require(found == figures, f"it has {found} figures, not {figures}")
+
+    @cached_property
+    def _map(self) -> WeightMap:
+        result = self._run("dgmm").result
+        return weight_maps(result.cohort, feature_rows(result, Shown(block=0)), Quantity.WEIGHT)[0]
+
+    def _figure(self, kind: str) -> None:
+        make = partial(MosaicFigure, "Simulated data", self._map, Look(), 2)
+        content = export.figure_bytes(make, QSize(600, 400), kind)
+        if kind == "png":
+            image = QImage.fromData(content).scaledToWidth(100)
+            pixels = (image.pixelColor(x, y) for x in range(100) for y in range(image.height()))
+            _require(any(pixel.saturation() > 100 for pixel in pixels), "it has no colour")
+        else:
+            marks = (b"<image", b"Simulated data") if kind == "svg" else (b"/Image", b"/FontFile")
+            _require(all(mark in content for mark in marks), "it lacks its slices or its text")
+
+    def _nifti(self) -> None:
+        read: Any = nib.Nifti1Image.from_bytes
+        image = read(gzip.decompress(nifti_bytes(AAL, self._map.values, "Simulated", True)))
+        regions = self._run("dgmm").result.cohort.blocks[0].features
+        centres = [AAL.volume.index(AAL.centre(f.region)) for f in regions if f.region]
+        expected = self._expected["methods"]["dgmm"]["weights"][: len(regions)]
+        _compare("voxels", [image.dataobj[centre] for centre in centres], expected)
+
+    def _numbers(self) -> None:
+        write_files(self._scratch, result_files(self._run("dgmm").result))
+        expected = self._expected["methods"]["dgmm"]
+        weights = np.loadtxt(self._scratch / "weights.csv", delimiter=",", skiprows=1, usecols=3)
+        _compare("weights", weights, expected["weights"])
+        summary = json.loads((self._scratch / "summary.json").read_bytes())
+        _compare("correlations", summary["metrics_by_fold"]["r"], expected["r"])
+
+    def _study_file(self) -> None:
+        study = self._run("dgmm").study
+        write_files(self._scratch, {"study.toml": study_text(study, self._scratch)})
+        _require(read_study(self._scratch / "study.toml") == study, "it reads back differently")
+
+    def _project(self) -> None:
+        run, file = self._run("dscca"), self._scratch / "étude ε4.dgproj"
+        write_project(Project(run.study, run.result.cohort, (run,)), file, Monitor())
+        again = read_project(file, Monitor()).runs[0].result
+        _require(result_files(again) == result_files(run.result), "it reads back differently")

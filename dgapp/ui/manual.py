@@ -1,0 +1,145 @@
+"""The manual, from the Markdown files that come with dgapp. It follows no link outside them."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import (
+    QImage,
+    QShortcut,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+)
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+
+from dgapp.core.resources import MANUAL
+from dgapp.ui.widgets import button, column, row
+
+_CONTENTS = "README.md"
+_PICTURE_WIDTH = 720
+
+
+def slug(heading: str) -> str:
+    """As links name it."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+def show_manual(parent: QWidget, page: str) -> None:
+    own = Qt.FindChildOption.FindDirectChildrenOnly
+    manual = parent.findChild(Manual, options=own) or Manual(parent)
+    manual.show()
+    manual.raise_()
+    manual.activateWindow()
+    manual.turn_to(page)
+
+
+def add_help_key(dialog: QWidget, page: Callable[[], str]) -> None:
+    QShortcut(Qt.Key.Key_F1, dialog).activated.connect(lambda: show_manual(dialog, page()))
+
+
+def _text(page: str) -> str:
+    return (MANUAL / page).read_text(encoding="utf-8")
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("dgapp manual")
+        self.resize(QSize(1060, 760).boundedTo(self.screen().availableSize() - QSize(60, 90)))
+        links = re.findall(r"\[([^]]+)\]\(([\w-]+\.md)\)", _text(_CONTENTS))
+        self._titles = {_CONTENTS: "Contents"} | {page: title for title, page in links}
+        self._history: list[str] = []
+        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the manual")
+        self.contents, self.text = QListWidget(), QTextBrowser(openLinks=False)
+        self.contents.addItems(list(self._titles.values()))
+        self.contents.setAccessibleName("Pages")
+        self.contents.setSpacing(2)
+        self.contents.setFixedWidth(230)
+        self.search.setFixedWidth(230)
+        self.back_button = button("Back", self._back)
+        side = column(self.search, self.contents, self.back_button)
+        self.setLayout(row(side, self.text, grow=self.text, margin=10))
+        self.contents.currentRowChanged.connect(self._chosen)
+        self.text.anchorClicked.connect(self._follow)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._find_next)
+
+    @property
+    def page(self) -> str:
+        return self._history[-1].partition("#")[0] if self._history else ""
+
+    def turn_to(self, link: str) -> None:
+        page, _, heading = link.partition("#")
+        page = page or self.page
+        self._history.append(f"{page}#{heading}")
+        self.back_button.setEnabled(len(self._history) > 1)
+        self.contents.setCurrentRow(list(self._titles).index(page))
+        self.text.setMarkdown(_text(page))
+        self._restyle(self.text.document())
+        for block in _blocks(self.text.document()):
+            if block.blockFormat().headingLevel() and slug(block.text()) == heading:
+                top = self.text.document().documentLayout().blockBoundingRect(block).top()
+                self.text.verticalScrollBar().setValue(round(top) - 10)
+
+    def _chosen(self, number: int) -> None:
+        if (page := list(self._titles)[number]) != self.page:
+            self.turn_to(page)
+            self.text.find(self.search.text())
+
+    def _follow(self, link: QUrl) -> None:
+        if link.isRelative() and link.path() in ("", *self._titles):
+            self.turn_to(link.toString())
+
+    def _back(self) -> None:
+        self._history.pop()
+        self.turn_to(self._history.pop())
+
+    def _filter(self, words: str) -> None:
+        for number, page in enumerate(self._titles):
+            self.contents.setRowHidden(number, words.casefold() not in _text(page).casefold())
+
+    def _find_next(self) -> None:
+        """On this page, and then on the next that has it."""
+        if not self.text.find(self.search.text()):
+            rows = [n for n in range(self.contents.count()) if not self.contents.isRowHidden(n)]
+            later = [n for n in rows if n > self.contents.currentRow()] or rows
+            if later:
+                self.turn_to(list(self._titles)[later[0]])
+                self.text.find(self.search.text())
+
+    def _restyle(self, document: QTextDocument) -> None:
+        """Qt sets Markdown with no room between things, and pictures at their full size."""
+        document.setDocumentMargin(18)
+        for table in document.rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                look = table.format()
+                look.setCellPadding(5)
+                look.setBorderCollapse(True)
+                look.setBorder(1)
+                look.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                look.setBorderBrush(self.palette().mid())
+                look.setBottomMargin(12)
+                table.setFormat(look)
+        for block in _blocks(document):
+            cursor, spacing = QTextCursor(block), block.blockFormat()
+            if spacing.headingLevel():
+                spacing.setTopMargin(18)
+                spacing.setBottomMargin(8)
+                cursor.setBlockFormat(spacing)
+        for name in re.findall(r"!\[[^]]*\]\(([^)]+)\)", _text(self.page)):
+            self._add_picture(document, name)
+
+    def _add_picture(self, document: QTextDocument, name: str) -> None:
+        ratio, smooth = self.devicePixelRatio(), Qt.TransformationMode.SmoothTransformation
+        image = QImage(str(MANUAL / name)).scaledToWidth(round(_PICTURE_WIDTH * ratio), smooth)
+        image.setDevicePixelRatio(ratio)
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+        document.markContentsDirty(0, document.characterCount())
+
+
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    return map(document.findBlockByNumber, range(document.blockCount()))
