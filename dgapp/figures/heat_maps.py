@@ -81,7 +81,9 @@ class WeightGrid(RowsFigure):
         self._names, self.columns = [names[i] for i in order], columns
         self.values, self._scale, self._groups = values[order], scale, groups
         note = "Blank: not selected." + " In the order of the files, with some named." * many
-        note += f" The largest {MOST} of {selected:,} are shown." * bool(selected > len(rows))
+        note += f" These are the largest {MOST} of {selected:,} that any model selected." * bool(
+            selected > len(rows)
+        )
         super().__init__(title, note, [rows[i].key for i in order])
         ticks: list[tuple[float, str]] = []
         for place in np.argsort(order).tolist():

@@ -151,5 +151,5 @@ def _check_size(archive: zipfile.ZipFile, file: Path, remedy: str) -> None:
 
 
 def _foreign(file: Path) -> InputError:
-    remedy = f"Choose a file that dgapp saved, whose name ends in {SUFFIX}."
+    remedy = f"A project's name ends in {SUFFIX}. For a table of data, use Import my data."
     return InputError("not-a-project", "This file is not a dgapp project.", remedy, Place(file))

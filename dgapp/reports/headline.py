@@ -132,7 +132,8 @@ def _separation(result: Result) -> str:
     sides = zip((x, y), map(cohort.side_name, SIDES), strict=True)
     aucs = "mean AUC " + ", ".join(f"{auc.mean():.2f} for {name}" for auc, name in sides)
     if result.chosen.separates:
-        return f"Its scores differ by diagnosis ({aucs})."
+        which = "Its scores differ" if min(x.mean(), y.mean()) >= 0.6 else "One score differs"
+        return f"{which} by diagnosis ({aucs})."
     return f"No score clearly differs by diagnosis ({aucs}), so it may be unrelated to disease."
 
 

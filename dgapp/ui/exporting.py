@@ -8,9 +8,10 @@ from dgapp.project.csv_text import csv_text
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import study_text
 from dgapp.readers.source_files import all_present
-from dgapp.reports.exports import scores_csv, weight_rows
+from dgapp.reports.exports import cohort_csv, scores_csv, weight_rows
 from dgapp.ui import feedback
 
+_PERSONAL = " It identifies participants."
 _CSV = {"CSV table": ".csv"}
 
 
@@ -30,8 +31,13 @@ def export_weights(window: QWidget, run: Run) -> None:
 
 
 def export_scores(window: QWidget, run: Run) -> None:
-    title, caution = "Export each participant's ID and scores", " It identifies participants."
-    _save_table(window, title, "predictions", scores_csv(run.result), caution)
+    title = "Export each participant's ID and scores"
+    _save_table(window, title, "predictions", scores_csv(run.result), _PERSONAL)
+
+
+def export_data(window: QWidget, run: Run) -> None:
+    title = "Export each participant's ID, diagnosis and measures"
+    _save_table(window, title, "data", cohort_csv(run.result.cohort), _PERSONAL)
 
 
 def _save_table(window: QWidget, title: str, name: str, text: str, caution: str) -> None:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from dgapp.core.monitor import Cancelled
@@ -35,13 +35,15 @@ def reporting(widget: QWidget) -> Iterator[None]:
     try:
         yield
     except InputError as error:
+        window.announce("")
         window.report(error.notice)
     except Cancelled:
         window.announce("Cancelled.")
 
 
 def last_folder() -> str:
-    return preferences.recall("folder", "")
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return preferences.recall("folder", documents)
 
 
 def remember_folder(file: Path) -> None:

@@ -101,6 +101,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._complete:
             return
+        event.ignore()  # so that an unexpected error leaves the window open
         event.setAccepted(self.projects.may_close())
         if event.isAccepted():
             preferences.remember("window", self.saveGeometry())

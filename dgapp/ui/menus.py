@@ -62,6 +62,7 @@ class Menus:
             ("Export the &figure…", partial(self._with_figure, "save"), "Ctrl+Shift+E"),
             ("Export the &weights…", partial(self._export, exporting.export_weights), ""),
             ("Export participants' s&cores…", partial(self._export, exporting.export_scores), ""),
+            ("Export participants' &data…", partial(self._export, exporting.export_data), ""),
         ):
             self._add(file, text, act, key, has_result)
         self._add(file, "Export the s&tudy file…", self._export_study, "", has_study)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from dgapp.core.project import Project
@@ -89,7 +89,9 @@ class Projects(QObject):
             opened = wait_for(self._window, "Recovering", partial(open_project, copy.file))
             if self.may_close():
                 self._workspace.open_project(opened)
-                self._opened(None, None)
+                self._opened(copy.origin, None)
+                if self._time and self._time > copy.file.stat().st_mtime_ns:
+                    self._time = 0  # it has been saved again since the crash, so Save must ask
                 self.recovery.adopt(copy)
                 self.recovery.follow()
                 self._window.announce("Your work is recovered, and not yet saved.")
@@ -97,23 +99,32 @@ class Projects(QObject):
         return False
 
     def save(self) -> bool:
-        if self.file is None:
+        if self.file is None or _time_of(self.file) is None:  # never saved, or moved since
             return self.save_as()
-        if _time_of(self.file) not in (None, self._time):
+        if _time_of(self.file) != self._time:
             question = "The project's file was changed elsewhere since you opened it. Replace it?"
             if QMessageBox.question(self._window, "dgapp", question) != Button.Yes:
                 return self.save_as()
         return self._write(self.file)
 
     def save_as(self) -> bool:
-        name = self.file.stem if self.file else self.suggested_name()
+        name = (
+            str(self.file)
+            if self.file and _time_of(self.file) is not None
+            else self._suggested_name()
+        )
         kinds = {"dgapp project": SUFFIX}
         file = feedback.ask_where_to_save(self._window, "Save the project", name, kinds)
         return file is not None and self._write(file.resolve())
 
-    def suggested_name(self) -> str:
-        title = self._workspace.study.title if self._workspace.study else ""
-        return re.sub(r"[\W_]+", " ", title).strip()[:60] or "study"
+    def _suggested_name(self) -> str:
+        """Beside the user's data, and not in the last folder, which may be one to send out."""
+        study = self._workspace.study
+        assert study
+        name = re.sub(r"[\W_]+", " ", study.title).strip()[:60] or "study"
+        folder = study.participants.files[0].path.parent
+        own = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+        return str(folder / name) if _time_of(folder) and not folder.is_relative_to(own) else name
 
     def may_close(self) -> bool:
         if self._workspace.analysing:
@@ -145,6 +156,7 @@ class Projects(QObject):
 
     def _remember(self, file: Path | None, saved: Project | None) -> None:
         self.file, self._saved, self._time = file, saved, _time_of(file) if file else None
+        self.recovery.origin = file
         if file:
             preferences.remember_project(file)
         self.recovery.follow()

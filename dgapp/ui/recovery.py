@@ -4,13 +4,15 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.project import Project
-from dgapp.project.project_file import SUFFIX, write_project
+from dgapp.project.project_file import SUFFIX, project_bytes
+from dgapp.project.saving import write_files
 from dgapp.ui.job import JobRunner
 
 DELAY_MS = 1500
@@ -26,12 +28,23 @@ class Copy:
 
     def __init__(self, folder: Path) -> None:
         self.file = folder / f"unsaved{SUFFIX}"
+        self._origin = folder / "origin"
         self.lock = QLockFile(str(folder / "lock"))
         self.lock.setStaleLockTime(0)  # age alone never makes it stale
 
     @property
     def time(self) -> datetime:
         return datetime.fromtimestamp(self.file.stat().st_mtime)
+
+    @property
+    def origin(self) -> Path | None:
+        """The project's own file, if it had been saved."""
+        name = self._origin.read_text(encoding="utf-8") if self._origin.exists() else ""
+        return Path(name) if name else None
+
+    def write(self, project: Project, origin: Path | None, monitor: Monitor) -> None:
+        content = project_bytes(project, self.file, monitor)
+        write_files(self.file.parent, {self.file.name: content, "origin": str(origin or "")})
 
     def delete(self) -> None:
         self.lock.unlock()
@@ -56,6 +69,7 @@ class Recovery(QObject):
         self._unsaved = unsaved
         self._copy: Copy | None = None
         self.kept: Project | None = None
+        self.origin: Path | None = None
         self._jobs = JobRunner(self)
         self._jobs.failed.connect(self.failed)
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
@@ -86,13 +100,9 @@ class Recovery(QObject):
         if (project := self._unsaved()) is None:
             return
         try:
-            file = (self._copy or self._new_copy()).file
+            write = partial((self._copy or self._new_copy()).write, project, self.origin)
         except OSError:
             return self.failed.emit()
-
-        def write(monitor: Monitor) -> None:
-            write_project(project, file, monitor)
-
         self._jobs.start(write, lambda _: setattr(self, "kept", project))
 
     def _new_copy(self) -> Copy:

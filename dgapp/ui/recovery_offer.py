@@ -37,9 +37,10 @@ class RecoveryOffer(QFrame):
 
     def _show(self) -> None:
         if self._copies:
-            time = self._copies[-1].time
+            time, origin = self._copies[-1].time, self._copies[-1].origin
+            what = f"changes to “{origin.stem}”" if origin else "work"
             self._text.setText(
-                f"dgapp closed unexpectedly. Your unsaved work of {time.day} {time:%B %Y, %H:%M} "
+                f"dgapp closed unexpectedly. Your unsaved {what} of {time.day} {time:%B %Y, %H:%M} "
                 "can be recovered."
             )
         else:

@@ -28,7 +28,7 @@ from dgapp.ui.widgets import column, label, panel, row, simulated_badge
 DATA, MODEL, RESULTS, REPORT = range(4)
 _MISSING = (
     "The files that these data came from are not all on this computer. New runs use the data "
-    "stored in the project."
+    "stored in the project, which the File menu can export. Edit data needs the files."
 )
 _DIFFER = (
     "A file has changed since these data were stored in the project. The next run reads the "

@@ -9,7 +9,7 @@ mkdir -p "${1:-$root/build/wine}"
 work=$(cd "${1:-$root/build/wine}" && pwd)
 "$here/prepare.sh" "$work"
 
-exec 3< <(exec Xvfb -displayfd 1 -screen 0 1366x768x24 -nolisten tcp)
+exec 3< <(exec Xvfb -noreset -displayfd 1 -screen 0 1366x768x24 -nolisten tcp)
 screen=$!
 trap 'kill $screen' EXIT
 read -r number <&3

@@ -8,6 +8,7 @@ version=$(cut -d- -f2 <<<"$setup")
 drive=$work/prefix/drive_c
 place='C:\Études cliniques\dgapp ü'
 folder="$drive/Études cliniques/dgapp ü"
+project='C:\Études cliniques\résultats\study.dgproj'
 key='Software\Microsoft\Windows\CurrentVersion\Uninstall\dgapp'
 
 fail() { echo "FAIL  $*"; exit 1; }
@@ -17,6 +18,13 @@ wine() { "$here/enter.sh" "$work" wine "$@" 2>&1 | cat; }
 settle() { "$here/enter.sh" "$work" wineserver --wait; }
 registry() { wine reg query "$1" /s | grep -F "$2" >/dev/null; }
 shortcuts() { find "$drive" -name dgapp.lnk | grep .; }
+find_window() {
+  window=$(timeout 90 xdotool search --sync --onlyvisible --name '^study .* dgapp$') && sleep 6
+}
+close_window() {
+  xdotool mousemove --window "$window" 600 40 click 1 windowfocus "$window" sleep 1 key ctrl+q
+  timeout 60 "$here/enter.sh" "$work" wineserver --wait
+}
 # NSIS takes /D= without quotation marks, so its words go one by one.
 # shellcheck disable=SC2206
 words=($place)
@@ -44,15 +52,13 @@ check "the self-test" wine "$place\\dgapp.exe" --self-test "Z:\\work\\dist\\dgap
 wine "$place\\dgapp.exe" run "$place\\dgapp-files\\dgapp\\resources\\self_test\\dscca.toml" --out 'C:\Études cliniques\résultats'
 check "the command line writes a report" test -s "$drive/Études cliniques/résultats/report.pdf"
 
-wine start 'C:\Études cliniques\résultats\study.dgproj' &
-window=$(timeout 90 xdotool search --sync --onlyvisible --name '^study .* dgapp$') || fail "a project opens"
-echo "PASS  a project opens in the window, by its association"
-sleep 6
+check "projects are associated with it" registry 'HKCU\Software\Classes\dgapp.project' 'dgapp-window.exe" "%1"'
+wine "$place\\dgapp-window.exe" "$project" &
+check "a project opens in the window" find_window
 import -window root "$work/dist/wine-window.png"
 check "an upgrade refuses while dgapp runs" absent install "$setup"
 check "and removes nothing" test -f "$folder/dgapp-files/base_library.zip"
-xdotool mousemove --window "$window" 600 20 click 1 windowfocus "$window" key ctrl+q
-check "the window closes" timeout 60 "$here/enter.sh" "$work" wineserver --wait
+check "the window closes" close_window
 
 wine "$place\\uninstall.exe" /S
 settle
@@ -64,7 +70,9 @@ check "nor a shortcut" absent shortcuts
 
 install "$setup" /AllUsers
 check "it installs for all users" registry "HKLM\\$key" 'C:\Program Files\dgapp'
-check "and runs there" wine 'C:\Program Files\dgapp\dgapp.exe' --version
+wine start "$project" &  # Wine looks only at the associations for all users
+check "a project opens by its association" find_window
+check "the window closes" close_window
 wine 'C:\Program Files\dgapp\uninstall.exe' /S
 settle
 check "and uninstalls" test ! -e "$drive/Program Files/dgapp"

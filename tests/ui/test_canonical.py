@@ -1,5 +1,6 @@
 import numpy as np
 
+from dgapp.analysis.plotted_scores import fold_scores
 from dgapp.examples.catalogue import PROTEOMICS
 from dgapp.ui.table_view import TableView
 from tests.support import Files
@@ -40,7 +41,7 @@ def test_from_the_start_page_to_the_canonical_plot(user, tmp_path):
     tab = user.workspace.results.view.pages["Scores"]
     assert tab.box.figure.isVisible()
     user.select(tab.plates[0].controls[0], "Fold 3 of 5")
-    figure, scores, test = tab.box.figure, result.chosen.fold_models[2].scores, result.folds == 2
+    figure, scores, test = tab.box.figure, fold_scores(result, result.chosen, 2), result.folds == 2
     for group in range(3):
         members = result.cohort.diagnosis == group
         for points, rows in ((figure.training, ~test), (figure.held_out, test)):
@@ -92,6 +93,12 @@ def test_beta_replaces_guidance_and_is_refused_past_its_bound(user, tmp_path):
 
 def test_the_papers_tables_and_the_live_curve(user, tmp_path):
     user.click(open_small_study(user, tmp_path, "guidance = 3").compare)
+    curves = []
+
+    def note_what_is_drawn(_):
+        curves[:] = [item.getData()[1] for item in user.workspace.results.live.objective.items]
+
+    user.window.jobs.progressed.connect(note_what_is_drawn)
     result = user.run()
     tables = {v.table.title: v.table for v in user.open_view("Performance").findChildren(TableView)}
     link = result.chosen.overall
@@ -100,7 +107,6 @@ def test_the_papers_tables_and_the_live_curve(user, tmp_path):
     assert held_out[-2:] == (f"{link.r[4]:.3f}", f"{link.r.mean():.3f}")
     assert len(others) == 4
     assert len(tables["SVM accuracy in each fold"].rows) == 3 * 3 * 2
-    curves = [item.getData()[1] for item in user.workspace.results.live.objective.items]
     assert [curve for curve in curves if len(curve)][-1].tolist() == [
         point.objective for point in user.window.jobs._monitor.progress().curves[-1].points
     ]

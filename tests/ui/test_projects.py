@@ -46,7 +46,8 @@ def test_a_project_opens_elsewhere_without_its_files_or_a_run(user, ran, tmp_pat
     assert user.window.isWindowModified()
     user.save_as(tmp_path / "here" / "my study")
     assert not user.window.isWindowModified()
-    shutil.move(tmp_path / "here" / "my study.dgproj", tmp_path)
+    shutil.copy(tmp_path / "here" / "my study.dgproj", tmp_path)
+    user.open_study(tmp_path / "here" / "study.toml")
     shutil.rmtree(tmp_path / "here")
     with monkeypatch.context() as patch:
         patch.setattr(workflow, "analyse", pytest.fail)
@@ -214,6 +215,7 @@ def test_work_is_recovered_after_a_crash_and_removed_on_a_clean_exit(
     assert window.workspace.project.notes == "typed before the crash"
     assert result_files(window.workspace.result) == result_files(ran)
     assert (window.isWindowModified(), folder.exists()) == (True, True)
+    assert window.projects.file == tmp_path / "a.dgproj"
     assert window.close()
     assert not folder.exists()
 
@@ -242,7 +244,7 @@ def test_the_report_is_previewed_and_saved_with_the_chosen_sections(user, ran, t
         assert len(pages) == len(page.preview.pages) < whole
         return " ".join(" ".join(each.extract_text() for each in pages).split())
 
-    for key in ("figures", "performance", "convergence"):
+    for key in ("brain", "figures", "performance", "convergence"):
         user.click(page.sections[key])
     text = saved()
     assert ("link was found" in text, "Figure" in text, "remark" in text) == (True, False, False)

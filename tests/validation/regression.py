@@ -45,7 +45,7 @@ def csf(covariates):
     """Held-out r, top feature and number selected, for five seeds."""
     files = CSF_APOE.files()
     if not covariates:
-        files[STUDY_FILE] = files[STUDY_FILE].replace('["age", "male"]', "[]")
+        files[STUDY_FILE] = files[STUDY_FILE].replace('["age (transformed)", "male"]', "[]")
     results = [run(load_files(files), "dgsm", seed=seed) for seed in range(5)]
     return [(r.chosen.overall.r.mean(), ranking(r)[0], len(ranking(r))) for r in results]
 

@@ -15,6 +15,11 @@ from dgapp.core.result import CanonicalResult, RegressionResult, Result, Tuning
 from dgapp.reports.document.citations import Citations
 from dgapp.reports.headline import limit_on_regions
 
+_NAMES = {
+    Layout.JOINT: "multi-modality",
+    Layout.CONCATENATED: "concatenated-modality",
+    Layout.SINGLE: "single-modality",
+}
 _LAYOUTS = {
     Layout.JOINT: "multi-task regression with a task for each block, whose L2,1 penalty selects "
     "a region in all blocks at once",
@@ -43,9 +48,12 @@ def _data(result: Result, cite: Citations) -> Iterator[str]:
     groups = _all(f"{n:,} {g}" for g, n in zip(cohort.groups, cohort.group_sizes, strict=True))
     yield f"We analysed {len(cohort):,} {'simulated ' * cohort.simulated}participants ({groups})."
     blocks = _all(f"{b.name} ({counted(len(b.features), 'measure')})" for b in cohort.blocks)
-    yield f"The data were {blocks}."
+    yield f"The measures formed {counted(len(cohort.blocks), 'block')}: {blocks}."
     used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
-    names = {AAL.key: ("AAL", "aal"), DESIKAN.key: ("Desikan-Killiany", "desikan")}
+    names = {
+        AAL.key: ("automated anatomical labelling (AAL)", "aal"),
+        DESIKAN.key: ("Desikan-Killiany", "desikan"),
+    }
     for key, (name, work) in names.items():
         if key in used:
             yield f"Brain regions were matched to the {name} atlas {cite(work)}."
@@ -90,7 +98,9 @@ def _model(result: Result, cite: Citations) -> Iterator[str]:
             yield f"Each side's covariance was shrunk towards the identity by {shrinkage:g}."
     else:
         how = _LAYOUTS[method.layout] if len(cohort.blocks) > 1 else "lasso regression"
-        yield f"We predicted {cohort.target_name} by {method.label} {cite('dgmm')}: {how}."
+        name = f"{'diagnosis-guided ' * method.guided}{_NAMES[method.layout]} regression"
+        yield f"We predicted {cohort.target_name} by {name} ({method.label}) {cite('dgmm')}."
+        yield f"This is a {how}."
         steps = ["rescaled by a slope fitted in training"] * (not result.analysis.as_published)
         steps += ["averaged over the blocks"] * (len(result.chosen.refit.slopes) > 1)
         if steps:
@@ -140,7 +150,7 @@ def _tuning(result: Result) -> Iterator[str]:
         score = "the correlation"
         if guided and not analysis.as_published:
             whose = "each score's" if analysis.canonical else "the prediction's"
-            score += f" times {whose} correlation ratio with diagnosis"
+            score += f" multiplied by {whose} separation of the diagnoses (the correlation ratio η)"
         rule = ", and then took the sparsest model within one standard error of the best"
         rule *= "sparsity" in tuned and not analysis.as_published
         yield f"An inner {folds}-fold cross-validation chose the {what} to maximise {score}{rule}."
@@ -155,6 +165,12 @@ def _tuning(result: Result) -> Iterator[str]:
         for where, sparsity, guidance, _ in finals
     )
     yield f"The weights are from a final model on all participants ({'; '.join(settings)})."
+    if not result.chosen.method.is_pma:
+        yield "Sparsity is the penalty as a share of " + (
+            "the largest correlation between the sides."
+            if analysis.canonical
+            else "the smallest that selects nothing."
+        )
     if not result.chosen.converged:
         yield "The solver did not converge for every model."
 

@@ -21,7 +21,8 @@ TITLES = {
     "headline": "Finding",
     "participants": "Participants",
     "performance": "Performance",
-    "figures": "Brain maps and weights",
+    "brain": "Brain maps",
+    "figures": "Charts of the weights",
     "features": "Ranked features",
     "convergence": "Tuning and convergence",
     "notices": "Notices",
@@ -45,7 +46,8 @@ def describe(run: Run, radiological: bool = False) -> Report:
         "headline": [Paragraph(finding, "lead"), *[Paragraph(details)] * bool(details)],
         "participants": [*_participants(result)],
         "performance": [*performance_tables(result), *pictures.of_scores(result)],
-        "figures": [*pictures.of_brain(result, radiological), *pictures.of_weights(run)],
+        "brain": [*pictures.of_brain(result, radiological)],
+        "figures": [*pictures.of_weights(run)],
         "features": [*_ranked(result)],
         "convergence": [settings_table(result), *pictures.of_solving(result)],
         "notices": [*_notices(result)],
@@ -54,15 +56,13 @@ def describe(run: Run, radiological: bool = False) -> Report:
         "use": [Paragraph(_USE)],
         "notes": [],
     }
-    brainless = not any(f.region for block in result.cohort.blocks for f in block.features)
-    titles = TITLES | ({"figures": "Weights"} if brainless else {})
     simulated, method = result.cohort.simulated, result.chosen.method.label
     facts = ("Simulated data" * simulated, run.name, method * (method not in run.name))
     return Report(
         result.title or f"{method} analysis",
         " · ".join(filter(None, (*facts, f"{len(result.cohort):,} people"))),
         "Simulated data. " * simulated + f"For research use only. Made with dgapp {__version__}.",
-        [Section(key, title, parts[key]) for key, title in titles.items()],
+        [Section(key, title, parts[key]) for key, title in TITLES.items()],
         weight_rows(result),
     )
 

@@ -40,7 +40,7 @@ def prediction_tab(focus: Focus, result: RegressionResult) -> Gallery:
 
 def scores_tab(focus: Focus, result: CanonicalResult) -> Gallery:
     chosen = result.chosen
-    fold = Choice("People to show", lambda _: gallery.redraw(), 16)
+    fold = Choice("People to show", lambda _: gallery.redraw(), 19)
     folds = {model.curve.label: k for k, model in enumerate(chosen.fold_models)}
     fold.offer({"Everyone, as held out": None, **folds}, None)
     beside = Choice("Method to show beside it", lambda _: gallery.redraw(), 10)
