@@ -30,6 +30,9 @@ def slug(heading: str) -> str:
 def show_manual(parent: QWidget, page: str) -> None:
     own = Qt.FindChildOption.FindDirectChildrenOnly
     manual = parent.findChild(Manual, options=own) or Manual(parent)
+    if not parent.isModal():  # or it would stay in front of the window that it explains
+        manual.winId()
+        manual.windowHandle().setTransientParent(None)  # type: ignore[arg-type]
     manual.show()
     manual.raise_()
     manual.activateWindow()
@@ -122,6 +125,7 @@ class Manual(QDialog):
                 look.setBorder(1)
                 look.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
                 look.setBorderBrush(self.palette().mid())
+                look.setTopMargin(8)
                 look.setBottomMargin(12)
                 table.setFormat(look)
         for block in _blocks(document):

@@ -115,6 +115,7 @@ def apply_theme(app: QApplication, name: str = "Light") -> None:
         role.Base: theme.paper,
         role.AlternateBase: colours["stripe"],
         role.Highlight: colours["primary"],
+        role.Link: theme.accent,
         role.Accent: colours["primary"],
         role.HighlightedText: "#ffffff",
         role.PlaceholderText: theme.muted if dark else "#6f7b89",
