@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 from dgapp.analysis.checks import check_cohort
+from dgapp.analysis.evidence.replication import replicate
 from dgapp.analysis.nested import analyse
 from dgapp.core.cohort import Cohort
+from dgapp.core.evidence import Replication
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice
+from dgapp.core.notice import Notice
+from dgapp.core.project import Run
 from dgapp.core.result import Result
 from dgapp.core.study import Study
 from dgapp.readers.cohort import read_cohort
+from dgapp.readers.new_cohort import read_new_cohort
 
 _STORED = Notice(
     "stored-data",
@@ -28,22 +32,11 @@ def run(study: Study, monitor: Monitor, stored: Cohort | None = None) -> Result:
 
 def load(study: Study, monitor: Monitor) -> Cohort:
     """The study's data, if it is fit to analyse."""
-    cohort = read(study, monitor)
+    cohort = read_cohort(study, monitor)
     check_cohort(cohort)
     return cohort
 
 
-def read(study: Study, monitor: Monitor) -> Cohort:
-    requests = {
-        "site": (study.participants.site, "harmonise sites"),
-        "family": (study.participants.family, "keep families in one fold"),
-        "permutations": (study.analysis.permutations, "run the full permutation test"),
-    }
-    for key, (requested, action) in requests.items():
-        if requested:
-            raise InputError(
-                "not-available",
-                f"This version of dgapp cannot {action}.",
-                f"Remove “{key}” from the study file to run without it.",
-            )
-    return read_cohort(study, monitor)
+def apply(run: Run, study: Study, monitor: Monitor) -> Replication:
+    """The run's final model, on another study's data."""
+    return replicate(run.result, read_new_cohort(run, study, monitor), study.title, monitor)

@@ -80,19 +80,6 @@ def test_bad_input_gives_one_message_and_touches_nothing(tmp_path, capfd, code):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize(
-    "keys",
-    [
-        {"participants": 'site = "SEX"'},
-        {"participants": 'family = "SEX"'},
-        {"analysis": "permutations = 9"},
-    ],
-)
-def test_what_this_version_cannot_do_is_refused_not_ignored(tmp_path, capfd, keys):
-    assert main(["run", str(Files(tmp_path).write(**keys)), "--out", str(tmp_path)]) == 2
-    assert "cannot" in capfd.readouterr().err
-
-
 def run_apart(folder, first):
     """In a process with no display, which fails if it opens a socket."""
     study = Files(folder).write(analysis="sparsity = 0.5\nguidance = 3")
@@ -110,7 +97,7 @@ def run_apart(folder, first):
 
 
 def test_run_needs_no_display_and_keeps_its_numbers_where_qt_cannot_load(tmp_path):
-    numbers = {"summary.json", "weights.csv", "predictions.csv", "study.dgproj"}
+    numbers = {"chain.csv", "summary.json", "weights.csv", "predictions.csv", "study.dgproj"}
     reports = {"report.html", "report.pdf", "report.docx", "report.xlsx"}
     assert run_apart(tmp_path, "") == (0, numbers | reports)
     assert run_apart(tmp_path, "sys.modules['PySide6'] = None") == (2, numbers)
@@ -119,12 +106,12 @@ def test_run_needs_no_display_and_keeps_its_numbers_where_qt_cannot_load(tmp_pat
 def test_run_never_overwrites_a_project_that_someone_worked_on(tmp_path):
     study = read_study(Files(tmp_path).write(analysis="sparsity = 0.5\nguidance = 3"))
     run, file = Run.numbered(1, study, workflow.run(study, Monitor())), tmp_path / "study.dgproj"
-    assert write_numbers(tmp_path, run) == write_numbers(tmp_path, run) == []
+    assert write_numbers(tmp_path, run, {}) == write_numbers(tmp_path, run, {}) == []
     write_project(replace(read_project(file, Monitor()), notes="mine"), file, Monitor())
-    assert "study-earlier-1.dgproj" in write_numbers(tmp_path, run)[0].text
+    assert "study-earlier-1.dgproj" in write_numbers(tmp_path, run, {})[0].text
     assert read_project(tmp_path / "study-earlier-1.dgproj", Monitor()).notes == "mine"
     (tmp_path / "report.docx").write_text("my edits")
-    write_numbers(tmp_path, run)
+    write_numbers(tmp_path, run, {})
     assert (tmp_path / "report-earlier-1.docx").read_text() == "my edits"
 
 

@@ -5,6 +5,7 @@ Scores are matrices with a row per person, so that many are handled at once.
 
 import numpy as np
 
+from dgapp.analysis.shuffling import Shuffler
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.monitor import Monitor
 
@@ -56,7 +57,11 @@ class Nuisance:
 
     def observed_residuals(self, values: Floats) -> Floats:
         """Each column's residuals among the rows that have it, and zero in the rest."""
-        return np.nan_to_num(values - self._basis @ fit_observed(self._basis, values))
+        return np.nan_to_num(values - self.explained(values))
+
+    def explained(self, values: Floats) -> Floats:
+        """For every row, from a fit to those that have a value."""
+        return self._basis @ fit_observed(self._basis, values)
 
     def directions(self, scores: Floats) -> Floats:
         return unit_columns(self.residuals(scores), scores)
@@ -77,34 +82,31 @@ def permutation_p(
     scores: Floats,
     target: Floats,
     nuisance: Nuisance,
-    strata: Ints,
+    shuffler: Shuffler,
     rng: np.random.Generator,
     monitor: Monitor,
 ) -> Floats:
     """One-sided p-value of each score's partial correlation with the target.
 
-    The target's residual is permuted within `strata` and residualised again (Freedman and Lane).
+    The target's residual is shuffled and residualised again (Freedman and Lane).
     The statistic is studentised: plain r rejects far too often when the target and the score are
     both more variable in the same people, as at one site or in one ancestry. A score that does not
     vary has p = 1.
     """
     directions = nuisance.directions(scores)
     residual = nuisance.directions(target)
-    observed = _studentised(residual, directions)
-    members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
+    observed = _studentised(residual, directions, shuffler)
     exceedances = np.zeros(scores.shape[1])
     batch = max(1, 200_000 // len(target))
     for start in range(0, PERMUTATIONS, batch):
         monitor.check()
-        shuffled = np.tile(residual, (min(batch, PERMUTATIONS - start), 1))
-        for rows in sorted(members, key=lambda rows: rows[0]):
-            shuffled[:, rows] = rng.permuted(shuffled[:, rows], axis=1)
-        null = _studentised(nuisance.directions(shuffled.T).T, directions)
+        shuffled = shuffler.shuffled(residual, min(batch, PERMUTATIONS - start), rng)
+        null = _studentised(nuisance.directions(shuffled.T).T, directions, shuffler)
         exceedances += (null >= observed - ROUNDING).sum(axis=0)
     return (1 + exceedances) / (1 + PERMUTATIONS)
 
 
-def _studentised(targets: Floats, scores: Floats) -> Floats:
+def _studentised(targets: Floats, scores: Floats, shuffler: Shuffler) -> Floats:
     """The sum of the products over the root of their summed squares."""
-    spread = np.sqrt(targets**2 @ scores**2)
+    spread = shuffler.spread(targets, scores)
     return targets @ scores / np.where(spread > ROUNDING, spread, np.inf)

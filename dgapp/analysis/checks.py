@@ -54,8 +54,13 @@ def check_cohort(cohort: Cohort) -> None:
         raise InputError(
             "too-few-people",
             f"{len(cohort)} people are too few for nested cross-validation, which needs at least "
-            f"{needed}" + (" with these covariates." if cohort.covariates else "."),
-            "Add participants" + (", or use fewer covariates." if cohort.covariates else "."),
+            f"{needed}"
+            + (
+                f" with these covariates{' and sites' * bool(cohort.site)}."
+                if cohort.set_aside
+                else "."
+            ),
+            "Add participants" + (", or use fewer covariates." if cohort.set_aside else "."),
         )
     if cohort.target is not None and not covariates.directions(cohort.target).any():
         raise InputError(
@@ -64,6 +69,7 @@ def check_cohort(cohort: Cohort) -> None:
             "Remove the covariate that repeats the target.",
         )
     groups = Nuisance(indicators(cohort.diagnosis))
+    _check_structure(cohort)
     for covariate in cohort.covariates:
         if np.ptp(covariate.values) and not groups.directions(covariate.design).any():
             raise InputError(
@@ -72,6 +78,36 @@ def check_cohort(cohort: Cohort) -> None:
                 "effect cannot be told from the disease's.",
                 "Remove it from the covariates.",
             )
+
+
+def _check_structure(cohort: Cohort) -> None:
+    groups = indicators(cohort.diagnosis)
+    if cohort.site and Nuisance(cohort.site.design, groups).rank < (
+        Nuisance(cohort.site.design).rank + len(cohort.groups) - 1
+    ):
+        raise InputError(
+            "site-is-diagnosis",
+            f"The site, “{cohort.site.name}”, is completely confounded with diagnosis: some groups "
+            "share no site with the rest, so a scanner's effect cannot be told from the disease's.",
+            "Leave out the groups that have sites of their own.",
+        )
+    sizes = np.unique(cohort.clusters, return_counts=True)[1]
+    if cohort.families is not None and (
+        len(sizes) < FOLDS * FOLDS or sizes.max() > len(cohort) / FOLDS
+    ):
+        raise InputError(
+            "few-families",
+            f"There are {counted(len(sizes), 'family', 'families')}, the largest of "
+            f"{sizes.max():,} people. Nested cross-validation needs {FOLDS * FOLDS}, and none "
+            "larger than a fold.",
+            "Check the column of families. Leave it empty for those with no relatives here.",
+        )
+    if cohort.control:
+        known = cohort.control.values[~np.isnan(cohort.control.values)]
+        check_target(cohort.control.name, known)
+        if len(known) < 0.8 * len(cohort):
+            cause = f"Only {len(known):,} of {len(cohort):,} people have {cohort.control.name}."
+            raise InputError("control-missing", cause, "Choose a control that four in five have.")
 
 
 def _check_sides(cohort: Cohort) -> None:
@@ -94,6 +130,12 @@ def _check_sides(cohort: Cohort) -> None:
 
 
 def check_analysis(cohort: Cohort, analysis: Analysis) -> None:
+    if analysis.leave_sites_out and not cohort.site:
+        cause, remedy = "There are no sites to leave out.", "State which column holds the site."
+        raise InputError("no-site", cause, remedy)
+    if analysis.as_published and cohort.site:
+        cause = "The published protocol does not harmonise sites."
+        raise InputError("site-as-published", cause, "Make the site a covariate instead.")
     if METHODS[analysis.method].guided and len(cohort.groups) < 2:
         raise InputError(
             "one-group",

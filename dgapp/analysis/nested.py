@@ -1,7 +1,9 @@
 """Nested cross-validation, from a cohort to a result."""
 
 import platform
+import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from typing import TypeVar
 
@@ -13,9 +15,10 @@ from dgapp.analysis import remarks
 from dgapp.analysis.canonical import fitting as canonical
 from dgapp.analysis.canonical import performance as canonical_performance
 from dgapp.analysis.checks import check_analysis, check_cohort
-from dgapp.analysis.evidence import OuterFolds
-from dgapp.analysis.folds import FOLDS, assign_folds
-from dgapp.analysis.preprocessing import adjusted_beforehand
+from dgapp.analysis.evidence.gathering import gather
+from dgapp.analysis.folds import FOLDS, INNER_FOLDS, OUTER_FOLDS, PERMUTATIONS, outer_folds
+from dgapp.analysis.outer_folds import OuterFolds
+from dgapp.analysis.preprocessing import as_analysed
 from dgapp.analysis.regression import fitting as regression
 from dgapp.analysis.regression import performance as regression_performance
 from dgapp.analysis.regression.explained import explained_variance
@@ -28,9 +31,6 @@ from dgapp.core.notice import Notice
 from dgapp.core.preprocessor import Preprocessor
 from dgapp.core.result import CanonicalResult, RegressionResult, Result
 from dgapp.core.study import Analysis
-
-# Each use of chance has its own stream, so that one never shifts another.
-OUTER_FOLDS, INNER_FOLDS, PERMUTATIONS = range(3)
 
 Fits = TypeVar("Fits")
 
@@ -54,14 +54,19 @@ def analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str = "
     check_analysis(cohort, analysis)
     # These matrices are too small for threads to help, and one thread gives repeatable sums.
     with threadpool_limits(1):
-        return _analyse(cohort, analysis, monitor, title)
+        start = time.monotonic()
+        result = _analyse(cohort, analysis, monitor, title)
+        # A baseline is quick beside its guided method, or shares that one's work.
+        sharing = len({outcome.method.layout for outcome in result.methods})
+        seconds = (time.monotonic() - start) / (FOLDS + 1) / sharing
+        return gather(replace(result, seconds_per_fold=seconds), monitor)
 
 
 def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -> Result:
     methods = methods_to_run(cohort, analysis)
     two_sided = METHODS[analysis.method].canonical
-    data = adjusted_beforehand(cohort, on_controls=two_sided) if analysis.as_published else cohort
-    folds = assign_folds(cohort.diagnosis, np.random.default_rng([analysis.seed, OUTER_FOLDS]))
+    data = as_analysed(cohort, analysis)
+    folds = outer_folds(cohort, np.random.default_rng([analysis.seed, OUTER_FOLDS]))
     outer = OuterFolds(data, folds, (analysis.seed, PERMUTATIONS), monitor)
     effort = canonical.planned_effort if two_sided else regression.planned_effort
     monitor.plan((FOLDS + 1) * sum(effort(data, analysis, method) for method in methods))

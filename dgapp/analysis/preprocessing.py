@@ -1,28 +1,36 @@
-"""Adjust for covariates, impute and z-score, learning from training rows only."""
+"""Adjust for covariates, harmonise, impute and z-score, learning from training rows only."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from dgapp.analysis.association import ROUNDING, Nuisance, fit_observed, indicators, unit_columns
+from dgapp.analysis.combat import fit_combat
 from dgapp.core.arrays import Floats, Ints
-from dgapp.core.cohort import Block, Cohort
+from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.preprocessor import Preprocessor
+from dgapp.core.study import Analysis
 
 
-def fit_preprocessor(values: Floats, covariates: Floats, diagnosis: Ints) -> Preprocessor:
-    covariate_means, effects = (
-        covariates.mean(axis=0),
-        covariate_effects(values, covariates, diagnosis),
-    )
+def fit_preprocessor(
+    values: Floats, covariates: Floats, diagnosis: Ints, site: Covariate | None = None
+) -> Preprocessor:
+    """With a `site`, it harmonises."""
+    terms = np.hstack([covariates, site.design]) if site else covariates
+    effects = covariate_effects(values, terms, diagnosis)[: covariates.shape[1]]
+    covariate_means, harmoniser = covariates.mean(axis=0), None
     # Adjusting comes first. An imputed value has no age effect, so subtracting one would plant it
     # in every block where that person has a gap.
     adjusted = values - (covariates - covariate_means) @ effects
+    if site:
+        sites = site.values.astype(np.intp)
+        harmoniser = fit_combat(adjusted, sites, len(site.levels), diagnosis)
+        adjusted = harmoniser.apply(adjusted, sites)
     medians = _medians(adjusted)
     filled = np.where(np.isnan(values), medians, adjusted)
     scales = filled.std(axis=0)
     scales[scales <= ROUNDING * np.abs(np.nan_to_num(values)).max(axis=0)] = np.inf
-    return Preprocessor(covariate_means, effects, medians, filled.mean(axis=0), scales)
+    return Preprocessor(covariate_means, effects, medians, filled.mean(axis=0), scales, harmoniser)
 
 
 def covariate_effects(values: Floats, covariates: Floats, diagnosis: Ints) -> Floats:
@@ -53,12 +61,14 @@ class Split:
         self.preprocessors: list[Preprocessor] = []
         self.x_train: list[Floats] = []
         self.x_test: list[Floats] = []
+        site = cohort.site if cohort.harmonised else None
+        site, sites = site and replace(site, values=site.values[train]), cohort.sites
         for block in cohort.blocks:
             design = cohort.design(block)
-            fitted = fit_preprocessor(block.values[train], design[train], self.diagnosis)
+            fitted = fit_preprocessor(block.values[train], design[train], self.diagnosis, site)
             self.preprocessors.append(fitted)
-            self.x_train.append(fitted.apply(block.values[train], design[train]))
-            self.x_test.append(fitted.apply(block.values[test], design[test]))
+            self.x_train.append(fitted.apply(block.values[train], design[train], sites[train]))
+            self.x_test.append(fitted.apply(block.values[test], design[test], sites[test]))
 
     def loadings(self, block: int, score: Floats) -> Floats:
         """Each feature's correlation with a score of the training rows. Zero if one is constant."""
@@ -67,6 +77,10 @@ class Split:
 
     def in_cohort_order(self, train: Floats, test: Floats) -> Floats:
         return np.concatenate([train, test])[np.argsort(np.concatenate([self.train, self.test]))]
+
+
+def as_analysed(cohort: Cohort, analysis: Analysis) -> Cohort:
+    return adjusted_beforehand(cohort, analysis.canonical) if analysis.as_published else cohort
 
 
 def adjusted_beforehand(cohort: Cohort, on_controls: bool) -> Cohort:

@@ -11,6 +11,7 @@ from dgapp.core.notice import Notice, counted, listing
 from dgapp.core.result import CanonicalOutcome, RegressionOutcome
 from dgapp.core.study import Analysis
 
+_FEW_PEOPLE, _WIDE_GAP = 50, 0.25
 _NON_CONVERGENCE_REMEDY = (
     "Remove features that nearly repeat others, or set a higher sparsity, and run again."
 )
@@ -54,6 +55,7 @@ def on_outcomes(
             )
 
     chosen = next(outcome for outcome in outcomes if outcome.method.key == analysis.method)
+    yield from _on_size(cohort, chosen)
     method = chosen.method
     if not method.guided and (analysis.guidance or analysis.beta1) and not analysis.compare:
         yield Notice(
@@ -79,10 +81,32 @@ def on_outcomes(
         )
 
 
+def _on_size(cohort: Cohort, chosen: RegressionOutcome | CanonicalOutcome) -> Iterator[Notice]:
+    people, features = len(cohort), sum(len(block.features) for block in cohort.blocks)
+    if features > people or people < _FEW_PEOPLE:
+        yield Notice(
+            "few-people",
+            "warning" if features > 2 * people or people < _FEW_PEOPLE else "info",
+            f"{people:,} people are few for {counted(features, 'measure')}. The held-out results "
+            "stay honest, but a real link may be missed, and which measures are selected is "
+            "uncertain.",
+            "Stability selection shows which of them hold up.",
+        )
+    trained, held_out = chosen.overall.train_r.mean(), chosen.overall.r.mean()
+    if trained - held_out > _WIDE_GAP:
+        yield Notice(
+            "overfitting",
+            "warning",
+            f"The model does much better in the people who trained it (r = {trained:z.2f}) than in "
+            f"held-out people (r = {held_out:z.2f}), so part of what it learnt is noise.",
+            "Report only the held-out results, and rely only on stable measures.",
+        )
+
+
 def _on_protocol(cohort: Cohort, analysis: Analysis) -> Iterator[Notice]:
     if not analysis.as_published:
-        if cohort.covariates:
-            names = listing(covariate.name for covariate in cohort.covariates)
+        if cohort.set_aside:
+            names = listing(covariate.name for covariate in cohort.set_aside)
             cause = f"Every r is a partial correlation, given {names}."
             yield Notice("partial-correlation", "info", cause)
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dgapp.analysis.association import fit_observed
-from dgapp.analysis.evidence import OuterFolds
+from dgapp.analysis.outer_folds import OuterFolds
 from dgapp.analysis.preprocessing import covariate_effects
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
@@ -62,7 +62,7 @@ def prediction_rocs(outer: OuterFolds, by_fold: Sequence[Floats]) -> Iterator[Ro
             held_out = outer.folds == fold
             train, test = either & ~held_out, either & held_out
             if all(0 < later[part].sum() < part.sum() for part in (train, test)):
-                if cohort.covariates:
+                if cohort.set_aside:
                     column = without_covariates(
                         cohort, score[:, None], held_out, train, later, groups
                     )

@@ -31,7 +31,8 @@ class Training:
         self.cohort, self.analysis, self.monitor = cohort, analysis, monitor
         self.label = f"Fold {fold + 1} of {FOLDS}" if fold < FOLDS else "Everyone"
         self.split = Split(cohort, np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
-        self._inner_folds = assign_folds(self.split.diagnosis, rng)
+        families = None if cohort.families is None else cohort.families[self.split.train]
+        self._inner_folds = assign_folds(self.split.diagnosis, rng, families)
         self.unconverged = 0  # among the fits made for tuning
 
     @cached_property

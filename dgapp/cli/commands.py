@@ -3,14 +3,16 @@
 import argparse
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import get_args
 
 from dgapp import workflow
 from dgapp.cli.statuses import BAD_INPUT, FAILED
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, listing
+from dgapp.core.notice import InputError, Notice, Place, listing
 from dgapp.core.project import Run
 from dgapp.core.sources import AtlasName, DataFile, Images, OwnAtlas
+from dgapp.project.project_file import read_project
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
@@ -20,16 +22,38 @@ from dgapp.readers.images.naming import image_ids
 from dgapp.readers.numbers import number_notices
 from dgapp.readers.one_file import read_alone
 from dgapp.reports import run_folder
-from dgapp.reports.exports import cohort_csv, means_csv, table_csv
-from dgapp.reports.headline import headline
+from dgapp.reports.evidence_exports import replication_files
+from dgapp.reports.exports import cohort_csv, means_csv, result_files, table_csv
+from dgapp.reports.headline import headline, replication_headline
 
 
 def run(options: argparse.Namespace) -> int:
     study = read_study(options.study)
     run = Run.numbered(1, study, workflow.run(study, Monitor()))
-    notices = run_folder.write_numbers(options.out, run)  # first, in case Qt cannot start
+    notices = run_folder.write_numbers(options.out, run, result_files(run.result))
     _report((*run.result.notices, *notices))
     _print(headline(run.result) + "\n")
+    run_folder.write_reports(options.out, run)
+    return 0
+
+
+def apply(options: argparse.Namespace) -> int:
+    runs = read_project(options.project, Monitor()).runs
+    run = next((each for each in runs if options.run in (None, each.name)), None)
+    if run is None:
+        cause = "The project has no run" + f" called “{options.run}”" * bool(options.run)
+        remedy = (
+            f"It has {listing(each.name for each in runs)}." if runs else "Run it, and save it."
+        )
+        raise InputError("no-run", f"{cause}.", remedy, Place(options.project))
+    if (options.out / "weights.csv").exists():
+        cause = "This folder has the results of `dgapp run`, which these would replace."
+        raise InputError("same-folder", cause, "Choose another folder.", Place(options.out))
+    found = workflow.apply(run, read_study(options.study), Monitor())
+    run = replace(run, replications=(*run.replications, found))
+    notices = run_folder.write_numbers(options.out, run, replication_files(run.result, found))
+    _report((*found.notices, *notices))
+    _print(replication_headline(run.result, found) + "\n")
     run_folder.write_reports(options.out, run)
     return 0
 

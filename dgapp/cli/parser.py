@@ -27,6 +27,13 @@ def make_parser() -> argparse.ArgumentParser:
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
     run.set_defaults(command=commands.run)
 
+    apply = choices.add_parser("apply", help="score a new cohort with a saved model")
+    apply.add_argument("project", type=Path, metavar="PROJECT", help="a project (.dgproj)")
+    apply.add_argument("study", type=Path, metavar="STUDY", help="the new cohort's study file")
+    apply.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
+    apply.add_argument("--run", metavar="NAME", help="which of its runs, if not the newest")
+    apply.set_defaults(command=commands.apply)
+
     table = choices.add_parser("table", help="print the data as understood, as CSV")
     table.add_argument("file", type=Path, metavar="STUDY|DATAFILE")
     table.add_argument("--id", type=_text, metavar="COLUMN", help="a data file's ID column")

@@ -1,13 +1,14 @@
 """The joined and checked data: one row per participant, in every array."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.notice import Notice
 from dgapp.core.provenance import FlowStep, Genotyping, Interval, JoinedTable, LeftOut
 from dgapp.core.regions import Parcellation, Region
@@ -70,6 +71,10 @@ class Cohort:
     flow: tuple[FlowStep, ...] = ()
     notices: tuple[Notice, ...] = ()
     own_atlases: tuple[Parcellation, ...] = ()
+    site: Covariate | None = None
+    harmonised: bool = True  # by ComBat, if there is a site
+    families: Ints | None = None  # a number that relatives share
+    control: Covariate | None = None  # another target, with NaN where it is missing
     # The rest describes the cohort, and has no effect on a result.
     descriptors: tuple[Covariate, ...] = ()  # for the participant table; NaN where one is missing
     left_out: tuple[LeftOut, ...] = ()
@@ -94,17 +99,21 @@ class Cohort:
         blocks = [
             (block.name, block.features, block.covariates, block.side) for block in self.blocks
         ]
-        covariates = [(covariate.name, covariate.levels) for covariate in self.covariates]
+        covariates = [(covariate.name, covariate.levels) for covariate in self._columns]
         names = (self.ids, self.groups, self.target_name, blocks, covariates)
         digest = hashlib.sha256(repr(names).encode())
         for array in self._arrays():
             digest.update(array.tobytes())
         return digest.hexdigest()
 
+    @property
+    def _columns(self) -> tuple[Covariate, ...]:
+        return (*self.set_aside, *filter(None, [self.control]))
+
     def _arrays(self) -> list[Floats | Ints]:
-        columns: tuple[Block | Covariate, ...] = (*self.blocks, *self.covariates)
-        target = [] if self.target is None else [self.target]
-        return [self.diagnosis, *target, *(column.values for column in columns)]
+        columns: tuple[Block | Covariate, ...] = (*self.blocks, *self._columns)
+        others = [each for each in (self.target, self.families) if each is not None]
+        return [self.diagnosis, *others, *(column.values for column in columns)]
 
     @property
     def y(self) -> Floats:
@@ -119,7 +128,40 @@ class Cohort:
     def group_sizes(self) -> Ints:
         return np.bincount(self.diagnosis, minlength=len(self.groups))
 
+    @property
+    def set_aside(self) -> tuple[Covariate, ...]:
+        """What every correlation is partial to. ComBat's own errors go by site, so that is too."""
+        return (*self.covariates, *filter(None, [self.site]))
+
+    @property
+    def sites(self) -> Ints:
+        return self.site.values.astype(np.intp) if self.site else np.zeros(len(self), np.intp)
+
+    @property
+    def clusters(self) -> Ints:
+        """The families, or else a number for each person."""
+        return np.arange(len(self)) if self.families is None else self.families
+
     def design(self, block: Block | None = None) -> Floats:
-        """The covariates of one block, or all of them, as the columns of a regression."""
-        used = (c for c in self.covariates if block is None or c.name in block.covariates)
+        """The covariates of one block, or all that is set aside, as the columns of a regression."""
+        own = (c for c in self.covariates if block and c.name in block.covariates)
+        used = own if block else self.set_aside
         return np.hstack([np.empty((len(self), 0)), *(covariate.design for covariate in used)])
+
+    def subset(self, rows: Mask) -> "Cohort":
+        """Some of the people, to analyse. It describes nobody."""
+
+        def part(column: Covariate) -> Covariate:
+            return replace(column, values=column.values[rows])
+
+        return Cohort(
+            tuple(compress(self.ids, rows)),
+            self.groups,
+            self.diagnosis[rows],
+            self.target_name,
+            None if self.target is None else self.target[rows],
+            tuple(replace(block, values=block.values[rows]) for block in self.blocks),
+            tuple(map(part, self.covariates)),
+            site=self.site and part(self.site),
+            families=None if self.families is None else self.families[rows],
+        )

@@ -18,6 +18,7 @@ class Quantity(Enum):
     WEIGHT = "Weight"
     LOADING = "Loading"
     FREQUENCY = "Selection frequency"
+    STABILITY = "Stability"
 
     def combine(self, values: Sequence[float]) -> float:
         """One region's values in several blocks.
@@ -49,6 +50,8 @@ class Shown:
         model = {FINAL: "final model", MEAN: "mean of the folds"}.get(self.model)
         if self.quantity is Quantity.FREQUENCY:
             model = f"all {len(result.chosen.fold_models)} folds"
+        if self.quantity is Quantity.STABILITY:
+            model = "half-samples"
         return f"{block or blocks[self.block or 0].name}, {model or f'fold {self.model + 1}'}"
 
 
@@ -65,6 +68,7 @@ class Row:
     loading: float
     loading_in: str  # the block that has this loading
     frequency: float  # the share of outer folds whose model selected it
+    stability: float  # the share of half-samples that kept it, or 0 if that was not tested
 
     def value(self, quantity: Quantity) -> float:
         return getattr(self, quantity.name.lower())
@@ -101,7 +105,7 @@ def feature_rows(result: Result, shown: Shown) -> list[Row]:
             for j, feature in enumerate(block.features):
                 key = f"{b}/{feature.key}" if block.side else feature.key
                 places.setdefault(key, []).append((b, j))
-    rows = []
+    rows, stable = [], result.evidence.stability
     for key, own in places.items():
         own.sort(key=lambda place: -abs(weights[place[0]][place[1]]))
         block = blocks[own[0][0]]
@@ -120,6 +124,7 @@ def feature_rows(result: Result, shown: Shown) -> list[Row]:
                 loadings[strongest[0]][strongest[1]],
                 blocks[strongest[0]].name,
                 folds.bit_count() / len(chosen.fold_models),
+                float(stable.shares[own[0][0]][own[0][1]]) if stable else 0,
             )
         )
     if is_combined(rows):  # then a feature of a single block shows its size alone too

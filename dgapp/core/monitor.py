@@ -49,6 +49,10 @@ class Monitor:
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def quiet(self) -> "Monitor":
+        """For a part of the job whose progress nobody sees. It is cancelled with this one."""
+        return Monitor(_cancelled=self._cancelled)
+
     def check(self) -> None:
         """Stop the job here if it was cancelled."""
         if self._cancelled.is_set():
@@ -80,9 +84,10 @@ class Monitor:
         with self._lock:
             fraction = min(1.0, self._done / self._total) if self._total else 0.0
             elapsed = time.monotonic() - self._started
+            known = fraction > 0.02 or (fraction > 0 and elapsed > 5)
             return Progress(
                 self._stage,
                 fraction,
-                elapsed * (1 - fraction) / fraction if fraction > 0.02 else None,
+                elapsed * (1 - fraction) / fraction if known else None,
                 tuple(Curve(label, tol, tuple(points)) for label, tol, points in self._curves),
             )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dgapp.core.cohort import Cohort
+from dgapp.core.evidence import Replication
 from dgapp.core.network import Network
 from dgapp.core.result import Result
 from dgapp.core.study import Study
@@ -16,6 +17,7 @@ class Run:
     study: Study
     result: Result
     network: Network | None = None
+    replications: tuple[Replication, ...] = ()
 
     @staticmethod
     def numbered(number: int, study: Study, result: Result) -> "Run":

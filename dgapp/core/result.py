@@ -1,7 +1,7 @@
 """What an analysis found. Arrays of metrics have a value for each outer fold."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort, Feature, Side
+from dgapp.core.evidence import Evidence
 from dgapp.core.methods import Method
 from dgapp.core.monitor import Curve
 from dgapp.core.notice import Notice
@@ -224,6 +225,8 @@ class _Result(Generic[T]):
     flawless: Link  # of a score with itself: its p-values are about the smallest within reach
     notices: tuple[Notice, ...]
     versions: dict[str, str]  # of the software that computed it
+    evidence: Evidence = field(default_factory=Evidence, kw_only=True)
+    seconds_per_fold: float = field(default=0, kw_only=True)  # for the chosen method
 
     @property
     def chosen(self) -> T:
@@ -235,7 +238,7 @@ class _Result(Generic[T]):
     @property
     def partial(self) -> bool:
         """Whether each r is a partial correlation, given the covariates."""
-        return bool(self.cohort.covariates) and not self.analysis.as_published
+        return bool(self.cohort.set_aside) and not self.analysis.as_published
 
 
 @dataclass(frozen=True, eq=False)

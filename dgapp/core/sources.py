@@ -96,6 +96,7 @@ class Target(Source):
     allele: Name | None = None
     coding: Annotated[Coding, _ANY_CASE] = "additive"
     dosage: bool = False
+    control: Name | None = None
 
 
 class OwnAtlas(Section):

@@ -15,6 +15,9 @@ from dgapp.core.sources import BlockSource, Participants, Section, Target
 MAX_BLOCKS = 12
 MAX_GUIDANCE = 100_000
 MAX_SEED = 2**31 - 1
+MAX_PERMUTATIONS = 99_999
+MAX_REPEATS = 100
+EVIDENCE_KEYS = ("permutations", "stability", "repeats", "leave_sites_out")
 DEFAULT_ALPHA = 0.5
 DEFAULT_SHRINKAGE = 0.1
 
@@ -40,7 +43,10 @@ class Analysis(Section):
     beta2: float | None = Field(default=None, ge=0, le=1_000, strict=True)
     compare: bool = False
     protocol: Literal["default", "as published"] = "default"
-    permutations: int = Field(default=0, ge=0, strict=True)
+    permutations: int = Field(default=0, ge=0, le=MAX_PERMUTATIONS, strict=True)
+    stability: int = Field(default=0, ge=0, le=10_000, strict=True)
+    repeats: int = Field(default=1, ge=1, le=MAX_REPEATS, strict=True)
+    leave_sites_out: bool = False
 
     @field_validator("method")
     @classmethod
@@ -74,6 +80,11 @@ class Analysis(Section):
         else:
             dropped = _REPLACES.get(value if key == "protocol" else key, ())
         return Analysis.model_validate(self.model_dump() | dict.fromkeys(dropped) | {key: value})
+
+    @property
+    def without_evidence(self) -> "Analysis":
+        """The settings that decide the model and its held-out performance."""
+        return self.changed(**{key: Analysis.model_fields[key].default for key in EVIDENCE_KEYS})
 
     @property
     def canonical(self) -> bool:

@@ -75,6 +75,8 @@ class WeightMap:
 def scale_for(quantity: Quantity, values: Sequence[float], combined: bool) -> Scale:
     if quantity is Quantity.FREQUENCY:
         return Scale("Share of folds that selected it", 0, 1, percent=True)
+    if quantity is Quantity.STABILITY:
+        return Scale("Share of half-samples that kept it", 0, 1, percent=True)
     largest = max(map(abs, values), default=0)
     return Scale.up_to(quantity.name_for(combined), largest, quantity.is_signed(combined))
 

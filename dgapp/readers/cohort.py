@@ -12,7 +12,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, listing
 from dgapp.core.sources import BlockSource, Participants, Source, Target
 from dgapp.core.study import Study
-from dgapp.readers import description, sources
+from dgapp.readers import description, sources, structure
 from dgapp.readers.blocks import read_block
 from dgapp.readers.cells import fold, fold_label
 from dgapp.readers.covariates import read_covariate
@@ -33,7 +33,11 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     wanted = None if study.analysis.canonical else study.target
     people_tables, target_tables, *block_tables = tables = _read_tables(study, wanted, monitor)
     every_table = [table for group in tables for table in group]
-    roster = Roster(every_table)
+    # From the target's files, coded in the same way, by its own minor allele.
+    other = wanted and wanted.control and wanted.changed(column=wanted.control, allele=None)
+    visit = sources.study_visit(participants.files)
+    control_tables = sources.target_tables(other, visit, monitor) if other else []
+    roster = Roster(list(dict.fromkeys([*every_table, *control_tables])))
     measures = [(block.name, own) for block, own in zip(study.blocks, block_tables, strict=True)]
     roles = [("Participants", people_tables), ("Target", target_tables), *measures]
     notices = _table_notices(roles) + roster.notices()
@@ -67,6 +71,16 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         covariates[fold(name)] = read_covariate(roster, found, participants.categorical)
         notices += number_notices("a covariate", [column for _, column in found])
 
+    site, families = None, np.full(len(roster.ids), np.nan)
+    if participants.site:
+        site = structure.read_site(
+            roster, find_anywhere(participants.site, people_tables, every_table)
+        )
+    if participants.family:
+        found = find_anywhere(participants.family, people_tables, every_table)
+        families = structure.read_families(roster, found)
+    control = read_target(other, control_tables, roster, groups) if other else None
+
     blocks = []
     for block_source, own_tables, side in zip(study.blocks, block_tables, study.sides, strict=True):
         monitor.stage(f"Reading {block_source.name}")
@@ -99,7 +113,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
     for block, own_tables in zip(blocks, block_tables, strict=True):
         lacking = np.isnan(block.values).mean(axis=1) == 1
         inclusion.leave_out_people(lacking, f"no {block.name} data", why=_why(own_tables))
-    for covariate in covariates.values():
+    for covariate in (*covariates.values(), *filter(None, [site])):
         inclusion.leave_out_people(np.isnan(covariate.values), f"no {covariate.name}")
     blocks = [
         inclusion.leave_out_features(
@@ -127,12 +141,16 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         tuple(replace(c, values=c.values[kept]) for c in covariates.values()),
         tuple(inclusion.flow),
         own_atlases=tuple({read_own_atlas(b.own_atlas) for b in study.blocks if b.own_atlas}),
+        site=site and structure.only_used(replace(site, values=site.values[kept])),
+        families=structure.numbered(families[kept]),
+        control=Covariate(control.name, control.values[kept]) if control else None,
         descriptors=tuple(replace(c, values=c.values[kept]) for c in described),
         left_out=tuple(inclusion.left_out),
         tables=tuple(description.joined_tables(roles, roster, ~undiagnosed)),
         intervals=tuple(intervals),
         genotyping=target.genotyping if target else None,
     )
+    remarks += structure.remarks(cohort, bool(participants.family))
     # One file may serve in several roles, and would then say the same thing several times.
     notices = list(dict.fromkeys([*_remarks(cohort), *notices, *inclusion.notices, *remarks]))
     return replace(cohort, notices=tuple(notices))
@@ -140,11 +158,12 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
 
 def columns_in_use(participants: Participants, target: Target | None, block: Source) -> set[str]:
     """Those with another role, if this block shares a file with them. Names are folded."""
-    own = filter(None, (participants.diagnosis, participants.site, participants.family))
-    roles: dict[str, Source] = dict.fromkeys(own, participants)
+    roles: dict[str, Source] = {participants.diagnosis: participants}
     if target:
-        roles[target.column] = target
-    return {fold(name) for name, source in roles.items() if source.paths & block.paths}
+        roles |= dict.fromkeys(filter(None, (target.column, target.control)), target)
+    anywhere = filter(None, (participants.site, participants.family))
+    shared = (name for name, source in roles.items() if source.paths & block.paths)
+    return {*map(fold, (*anywhere, *shared))}
 
 
 def _read_tables(study: Study, target: Target | None, monitor: Monitor) -> list[list[Table]]:

@@ -14,6 +14,7 @@ from dgapp.readers.images.extraction import Extraction
 from dgapp.readers.numbers import is_numeric, read_numbers
 from dgapp.readers.table import Table
 from dgapp.reports import canonical_exports, regression_exports
+from dgapp.reports.evidence_exports import chain_csv, evidence_summary
 from dgapp.reports.headline import headline
 
 RESULT_FILES = ("summary.json", "weights.csv", "predictions.csv")
@@ -22,7 +23,8 @@ RESULT_FILES = ("summary.json", "weights.csv", "predictions.csv")
 def result_files(result: Result) -> dict[str, str]:
     summary = json.dumps(_summary(result), indent=2, allow_nan=False) + "\n"
     texts = (summary, csv_text(weight_rows(result)), scores_csv(result))
-    return dict(zip(RESULT_FILES, texts, strict=True))
+    chain = {"chain.csv": chain_csv(result)} if result.evidence.chain else {}
+    return dict(zip(RESULT_FILES, texts, strict=True)) | chain
 
 
 def weight_rows(result: Result) -> list[list[Cell]]:
@@ -30,6 +32,15 @@ def weight_rows(result: Result) -> list[list[Cell]]:
         rows = canonical_exports.weights(result)
     else:
         rows = regression_exports.weights(result)
+    if stability := result.evidence.stability:
+        shares = zip(result.cohort.blocks, stability.shares, strict=True)
+        share = {
+            (b.name, f.name): s for b, own in shares for f, s in zip(b.features, own, strict=True)
+        }
+        rows = [
+            [*rows[0], "stability"],
+            *([*row, share[str(row[0]), str(row[1])]] for row in rows[1:]),
+        ]
     label = result.cohort.simulated
     return [[*row, *["simulated" if i else "data"] * label] for i, row in enumerate(rows)]
 
@@ -58,6 +69,7 @@ def _summary(result: Result) -> dict[str, Any]:
         "groups": dict(zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)),
         "covariates": {block.name: block.covariates for block in cohort.blocks},
         **findings,
+        **evidence_summary(result),
         "flow": [asdict(step) for step in cohort.flow],
         "notices": [
             {"code": n.code, "severity": n.severity, "text": n.text} for n in result.notices

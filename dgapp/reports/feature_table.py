@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from dgapp.core.evidence import STABLE
 from dgapp.core.features import Quantity, Row, Shown, is_combined, row_names
 from dgapp.core.ranking import weight_text
 from dgapp.core.result import CanonicalResult, Result
@@ -16,6 +17,7 @@ SORT_KEYS: tuple[Callable[[Row], Any], ...] = (
     lambda row: abs(row.weight),
     lambda row: abs(row.loading),
     lambda row: (row.frequency, abs(row.weight)),
+    lambda row: (row.stability, abs(row.weight)),
 )
 
 
@@ -29,13 +31,14 @@ def feature_table(
     """`rows` are those of `every` to list."""
     folds, largest = len(result.chosen.fold_models), max(abs(row.weight) for row in every)
     names = dict(zip((row.key for row in every), row_names(every), strict=True))
-    combined = is_combined(every)
+    combined, stable = is_combined(every), result.evidence.stability is not None
     cells = [
         (
             names[row.key],
             weight_text(row.weight, largest),
             f"{shortened(row.loading_in, 8)} " * combined + f"{row.loading:z.2f}",
             f"{round(row.frequency * folds)} of {folds}",
+            *[f"{row.stability:.0%}"] * stable,
         )
         for row in rows
     ]
@@ -49,9 +52,10 @@ def feature_table(
             " Size is the root of the blocks' summed squared weights, and so has no direction. The "
             "loading is that of the block where it is strongest."
         )
+    footnote += " Halves is the share of half-samples that kept it." * stable
     return TextTable(
         shown.describe(result),
-        ("Measure", "Size" if combined else "Weight", "Loading", "Folds"),
+        ("Measure", "Size" if combined else "Weight", "Loading", "Folds", *["Halves"] * stable),
         cells,
         footnote,
     )
@@ -62,6 +66,8 @@ def meaning(result: Result, quantity: Quantity, scale: Scale) -> str:
     score = score_name(result)
     if quantity is Quantity.FREQUENCY:
         return "The folds share most of their people, so a chance finding can recur too."
+    if quantity is Quantity.STABILITY:
+        return f"A measure is stable from {STABLE:.0%} up."
     if quantity is Quantity.LOADING:
         return f"Red measures rise with {score}, and blue ones fall."
     if scale.low < 0:

@@ -1,6 +1,7 @@
 """What was found, how strong it is and how sure, in plain words."""
 
 from dgapp.core.cohort import SIDES
+from dgapp.core.evidence import Replication
 from dgapp.core.notice import counted, listing
 from dgapp.core.result import CanonicalResult, Result
 from dgapp.reports.text_table import p_text
@@ -8,7 +9,7 @@ from dgapp.reports.text_table import p_text
 LEVEL = 0.05
 
 
-def _p(p: float) -> str:
+def p_equals(p: float) -> str:
     return f"p {p_text(p)}" if p < 0.001 else f"p = {p_text(p)}"
 
 
@@ -30,7 +31,7 @@ def headline_parts(result: Result) -> tuple[str, str]:
         * (not result.chosen.converged),
         "The published protocol can show links that are not there." * result.analysis.as_published,
     )
-    first, rest = [*before, _finding(result)], [_limits(result)]
+    first, rest = [*before, _finding(result), _full_test(result)], [_limits(result)]
     if found_a_link(result):
         first.append(_carriers(result))
         rest = [_top(result), _separation(result), *rest]
@@ -56,10 +57,10 @@ def _finding(result: Result) -> str:
         pair = f"the {listing(b.name for b in cohort.blocks)} measures and {cohort.target_name}"
     r, within = overall.r.mean(), overall.r_within_diagnosis.mean()
     evidence = (
-        f"held-out {'partial ' * result.partial}r = {r:z.2f}, {_p(overall.p_value)}; "
+        f"held-out {'partial ' * result.partial}r = {r:z.2f}, {p_equals(overall.p_value)}; "
         f"{overall.r.min():z.2f} to {overall.r.max():z.2f} across folds"
     )
-    evidence_within = f"r = {within:z.2f}, {_p(overall.p_value_within_diagnosis)}"
+    evidence_within = f"r = {within:z.2f}, {p_equals(overall.p_value_within_diagnosis)}"
 
     if not any(weights.any() for model in result.chosen.fold_models for weights in model.weights):
         return f"The sparsity removes every measure, so no link between {pair} could be tested."
@@ -90,6 +91,34 @@ def _finding(result: Result) -> str:
         f"{text}, but it may only reflect that both differ by diagnosis: no further link was found "
         f"among people with the same diagnosis ({evidence_within})."
     )
+
+
+def _full_test(result: Result) -> str:
+    if (test := result.evidence.permutation) is None:
+        return ""
+    within = (
+        f", and {p_equals(test.within_diagnosis.p_value)} within diagnosis"
+        if test.within_diagnosis
+        else ""
+    )
+    return f"The full permutation test gives {p_equals(test.overall.p_value)}{within}."
+
+
+def replication_headline(result: Result, found: Replication) -> str:
+    (low, high), where = found.r_interval, found.title or "the new cohort"
+    numbers = (
+        f"{len(found.cohort):,} people; {'partial ' * bool(found.cohort.set_aside)}r = "
+        f"{found.r:z.2f}, 95% interval {low:z.2f} to {high:z.2f}, {p_equals(found.p_value)}"
+    )
+    text = f"The model's link was not confirmed in {where} ({numbers})."
+    if found.p_value <= LEVEL and found.r > 0:
+        text = f"The model's link was found in {where} ({numbers})"
+        holds = found.p_value_within_diagnosis <= LEVEL and found.r_within_diagnosis > 0
+        within = f", {'and' if holds else 'but not'} among people with the same diagnosis"
+        text += within * (len(found.cohort.groups) > 1) + "."
+    overlap = any(notice.code == "same-people" for notice in found.notices)
+    simulated = "Simulated data. " * (found.cohort.simulated or result.cohort.simulated)
+    return simulated + text + " Some may be the people who trained the model." * overlap
 
 
 def _carriers(result: Result) -> str:

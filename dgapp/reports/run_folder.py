@@ -13,18 +13,18 @@ from dgapp.project.project_file import SUFFIX, project_bytes
 from dgapp.project.saving import write_files
 from dgapp.readers.files import reading
 from dgapp.reports.document.kinds import KINDS
-from dgapp.reports.exports import result_files
 
 _PROJECT, _REPORTS = f"study{SUFFIX}", [f"report{suffix}" for suffix in KINDS]
 _WRITTEN = ".dgapp-run"  # the checksums of those, as `run` left them
 
 
-def write_numbers(folder: Path, run: Run) -> list[Notice]:
+def write_numbers(folder: Path, run: Run, numbers: Mapping[str, str]) -> list[Notice]:
     project = Project(run.study, run.result.cohort, (run,))
     own = {_PROJECT: project_bytes(project, folder / _PROJECT, Monitor())}
     changed = dict(_changed(folder))
-    write_files(folder, {**changed, **result_files(run.result), **own, _WRITTEN: _checksums(own)})
-    for name in _REPORTS:  # an earlier run's report must not outlast its numbers
+    write_files(folder, {**changed, **numbers, **own, _WRITTEN: _checksums(own)})
+    # What an earlier run wrote must not pass for this one's.
+    for name in {*_REPORTS, "chain.csv"} - numbers.keys():
         with suppress(OSError):
             (folder / name).unlink()
     cause = "A file that someone had saved or changed was in the way, and is now “{}”.".format

@@ -30,6 +30,8 @@ def _facts(result: Result) -> dict[str, str]:
         "Target": cohort.target_name or NONE,
         "Blocks": listing(f"{block.name} ({len(block.features):,})" for block in cohort.blocks),
         "Covariates": listing(covariate.name for covariate in cohort.covariates) or "None",
+        "Site": cohort.site.name if cohort.site else "None",
+        "Families": "Ignored" if cohort.families is None else "Kept together",
         **{
             name: "Default" if settings[key] is None else str(settings[key])
             for key, name in _SETTINGS.items()

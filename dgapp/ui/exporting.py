@@ -11,7 +11,6 @@ from dgapp.readers.source_files import all_present
 from dgapp.reports.exports import cohort_csv, scores_csv, weight_rows
 from dgapp.ui import feedback
 
-_PERSONAL = " It identifies participants."
 _CSV = {"CSV table": ".csv"}
 
 
@@ -31,13 +30,16 @@ def export_weights(window: QWidget, run: Run) -> None:
 
 
 def export_scores(window: QWidget, run: Run) -> None:
-    title = "Export each participant's ID and scores"
-    _save_table(window, title, "predictions", scores_csv(run.result), _PERSONAL)
+    export_people(window, "predictions", scores_csv(run.result))
 
 
 def export_data(window: QWidget, run: Run) -> None:
-    title = "Export each participant's ID, diagnosis and measures"
-    _save_table(window, title, "data", cohort_csv(run.result.cohort), _PERSONAL)
+    export_people(window, "data", cohort_csv(run.result.cohort))
+
+
+def export_people(window: QWidget, name: str, text: str) -> None:
+    title = "Export a table with each participant's ID"
+    _save_table(window, title, name, text, " It identifies participants.")
 
 
 def _save_table(window: QWidget, title: str, name: str, text: str, caution: str) -> None:

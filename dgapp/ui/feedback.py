@@ -28,6 +28,10 @@ def announce(widget: QWidget, text: str) -> None:
     _window(widget).announce(text)
 
 
+def report(widget: QWidget, notice: Notice) -> None:
+    _window(widget).report(notice)
+
+
 @contextmanager
 def reporting(widget: QWidget) -> Iterator[None]:
     window = _window(widget)

@@ -39,11 +39,13 @@ class MainWindow(QMainWindow):
         from dgapp.ui.menus import Menus
         from dgapp.ui.projects import Projects
         from dgapp.ui.recovery_offer import RecoveryOffer
+        from dgapp.ui.replicating import Replicating
         from dgapp.ui.workspace import Workspace
 
         self.workspace: Workspace = Workspace(self.jobs)
         self.projects: Projects = Projects(self)
         self.importing: Importing = Importing(self)
+        self.replicating = Replicating(self)
         self.offer, self.menus = RecoveryOffer(self.projects.recover), Menus(self)
         self._pages.addWidget(self.workspace)
         self._layout.insertWidget(0, self.offer)

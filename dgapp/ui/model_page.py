@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from dgapp.analysis.canonical.grid import guidance_from_paper
 from dgapp.core.methods import METHODS, Layout, method_for
-from dgapp.core.notice import InputError
+from dgapp.core.notice import InputError, listing
 from dgapp.core.study import DEFAULT_ALPHA, DEFAULT_SHRINKAGE, MAX_GUIDANCE, MAX_SEED, Analysis
 from dgapp.ui.optional_number import OptionalNumber
 from dgapp.ui.widgets import ProblemBanner, button, card, column, label, panel, row, scrolling
@@ -57,6 +57,9 @@ class ModelPage(QWidget):
         self.run_button = button("Run the analysis", self.run_requested.emit, "primary")
         self._method, self._conversion = label(role="info"), label(role="muted")
         self.beta_problem = ProblemBanner()
+        self._asked = label(role="muted")
+        self.clear_button = button("Leave them out", self._clear_evidence, "small")
+        self._evidence = panel(row(self._asked, self.clear_button, grow=self._asked), "")
 
         self.guided = QCheckBox("Diagnosis guidance (recommended)")
         self.guided.setToolTip("The λ2 term of the DGMM paper")
@@ -164,7 +167,7 @@ class ModelPage(QWidget):
         )
         area = scrolling(panel(settings))
         header = row(label("Model", "title"), None, self.run_button)
-        self.setLayout(column(header, self.problem, self._method, area, grow=area))
+        self.setLayout(column(header, self.problem, self._method, self._evidence, area, grow=area))
 
     def _connect(self) -> None:
         for choice in (self.guided, *self.layouts.values()):
@@ -189,7 +192,7 @@ class ModelPage(QWidget):
             self.expert_button.setChecked(True)
 
     def _expert_changes(self) -> int:
-        changed = self._analysis.model_dump(exclude_defaults=True)
+        changed = self._analysis.without_evidence.model_dump(exclude_defaults=True)
         return len(changed.keys() - {"method", "compare", "max_regions"})
 
     def _refresh(self) -> None:
@@ -219,6 +222,15 @@ class ModelPage(QWidget):
         changes = self._expert_changes()
         self.expert_button.setText("Expert settings" + f" ({changes} changed)" * bool(changes))
         self._conversion.setText(self._converted())
+        asked = {
+            f"{analysis.permutations:,} permutations": analysis.permutations,
+            "stability selection": analysis.stability,
+            f"{analysis.repeats} repeats": analysis.repeats > 1,
+            "leaving out each site": analysis.leave_sites_out,
+        }
+        extras = listing(name for name, wanted in asked.items() if wanted)
+        self._asked.setText(f"The study file also asks for {extras}, which take longer.")
+        self._evidence.setVisible(bool(extras))
 
         guided = method.guided or analysis.compare or analysis.fixed_guidance
         shrunk = method.canonical and (not method.is_pma or analysis.compare)
@@ -256,6 +268,11 @@ class ModelPage(QWidget):
             self._analysis = self._analysis.with_setting(key, value)
             self._refresh()
             self.edited.emit(self._analysis)
+
+    def _clear_evidence(self) -> None:
+        self._analysis = self._analysis.without_evidence
+        self._refresh()
+        self.edited.emit(self._analysis)
 
     def _unfold(self, open_: bool) -> None:
         self._expert.setVisible(open_)

@@ -9,12 +9,14 @@ from dgapp.core.monitor import Progress
 from dgapp.ui.widgets import button, label, panel, row
 
 
-def time_left(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
+def duration(seconds: float) -> str:
     if seconds < 90:
-        return f"About {max(1, math.ceil(seconds))} s left"
-    return f"About {round(seconds / 60)} min left"
+        return f"{max(1, math.ceil(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+
+
+def time_left(seconds: float | None) -> str:
+    return "" if seconds is None else f"About {duration(seconds)} left"
 
 
 class StatusStrip(QStatusBar):

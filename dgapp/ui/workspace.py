@@ -8,19 +8,22 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
+from dgapp.analysis.evidence.gathering import add_evidence
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS
+from dgapp.core.network import Network
 from dgapp.core.notice import Notice
 from dgapp.core.project import Project, Run
 from dgapp.core.result import Result
 from dgapp.core.study import Analysis, Study
 from dgapp.readers.source_files import file_stamps
-from dgapp.ui import background
+from dgapp.ui import background, feedback
 from dgapp.ui.background import Opened
 from dgapp.ui.data_page import DataPage
 from dgapp.ui.job import JobRunner
 from dgapp.ui.model_page import ModelPage
 from dgapp.ui.report_page import ReportPage
+from dgapp.ui.results.evidence_tab import VIEWS
 from dgapp.ui.results.page import ResultsPage
 from dgapp.ui.results.runs import RunList
 from dgapp.ui.widgets import column, label, panel, row, simulated_badge
@@ -47,7 +50,7 @@ class Workspace(QWidget):
         self.cohort: Cohort | None = None
         self._stored: Cohort | None = None  # a project's data, whose files were missing
         self._stamps: dict[Result, set[Hashable]] = {}  # of each run's files, when it began
-        self._analysing = False
+        self._analysing = self._adding = False  # a new run, or evidence to an earlier one
 
         self.data, self.model, self.results = DataPage(), ModelPage(), ResultsPage()
         self.report = ReportPage()
@@ -79,7 +82,8 @@ class Workspace(QWidget):
             lambda: self.rail.setCurrentRow(max(RESULTS, self.rail.currentRow()))
         )
         self.results.next_requested.connect(lambda: self.rail.setCurrentRow(REPORT))
-        self.results.network_opened.connect(lambda found: self.runs.change_current(network=found))
+        self.results.network_opened.connect(self._network_opened)
+        self.results.evidence_requested.connect(self._add_evidence)
         self.report.edited.connect(self.changed)
         jobs.progressed.connect(self.results.show_progress)
         jobs.failed.connect(self._failed)
@@ -105,7 +109,9 @@ class Workspace(QWidget):
             return ""
         same_data = self.cohort and self.cohort.fingerprint == run.result.cohort.fingerprint
         changes = ["data"] * (not same_data)
-        changes += ["settings"] * (self.study.analysis != run.result.analysis)
+        changes += ["settings"] * (
+            self.study.analysis.without_evidence != run.result.analysis.without_evidence
+        )
         if changes:
             return f"The {' and the '.join(changes)} have changed"
         moved = file_stamps(run.study) != self._stamps.get(run.result)
@@ -113,11 +119,16 @@ class Workspace(QWidget):
 
     @property
     def manual_page(self) -> str:
+        view = self.results.view
+        if view and any(
+            view.pages[name].isVisible() for name in {"Evidence", "Chain"} & view.pages.keys()
+        ):
+            return "evidence.md"
         return ("window.md#data", "choosing.md", "results.md", "saving.md")[self.rail.currentRow()]
 
     @property
     def analysing(self) -> bool:
-        return self._analysing
+        return self._analysing or self._adding
 
     @property
     def can_run(self) -> bool:
@@ -185,7 +196,30 @@ class Workspace(QWidget):
         self.data.show_note(_MISSING * (result.cohort is self._stored))
         self.announced.emit("The analysis is finished.")
 
+    def _network_opened(self, network: Network) -> None:
+        if self.result:
+            self.runs.change(self.result, network=network)
+
+    def _add_evidence(self, key: str, value: object) -> None:
+        run = self.runs.current
+        if run is None or self._jobs.busy:
+            return self.announced.emit("Wait for the running job to end, or cancel it.")
+        self._adding, wanted = True, run.result.analysis.with_setting(key, value)
+
+        def added(result: Result) -> None:
+            self._adding, self._stamps[result] = False, self._stamps.get(run.result, {None})
+            self.runs.change(run.result, result=result, study=run.study.changed(analysis=wanted))
+            if self.result is result:
+                self.results.show_evidence(VIEWS[key])
+            self.announced.emit(f"The evidence is added to “{run.name}”.")
+
+        self._jobs.start(partial(add_evidence, run.result, wanted), added)
+
     def _failed(self, notice: Notice) -> None:
+        if self._adding:
+            self._adding = False
+            self.refresh()
+            return feedback.report(self, notice)
         step, page = (MODEL, self.model) if self._analysing else (DATA, self.data)
         page.problem.report(notice)
         self.rail.setCurrentRow(step)
@@ -195,7 +229,7 @@ class Workspace(QWidget):
     def _cancelled(self) -> None:
         if self._analysing and self.result is None:
             self.rail.setCurrentRow(MODEL)
-        self._analysing = False
+        self._analysing = self._adding = False
         self.refresh()
         self.announced.emit("Cancelled.")
 
@@ -221,9 +255,9 @@ class Workspace(QWidget):
         outdated = self.outdated
         results = "Outdated" if outdated else "Ready" if self.result else "Not run yet"
         steps = (
-            ("Data", "Reading…" if busy and not self._analysing else data),
+            ("Data", "Reading…" if busy and not self.analysing else data),
             ("Model", f"{method}, ready" if self.cohort else "Needs data"),
-            ("Results", "Running…" if self._analysing else results),
+            ("Results", "Running…" if self.analysing else results),
             ("Report", "Ready" if self.result else "Needs a run"),
         )
         for step, (name, state) in enumerate(steps):

@@ -4,6 +4,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from dgapp.analysis.association import Nuisance, correlation_ratio, indicators, permutation_p
+from dgapp.analysis.shuffling import Shuffler
 from dgapp.core.monitor import Monitor
 
 
@@ -37,14 +38,14 @@ def test_the_p_value_matches_the_one_sided_robust_t_test(data, within, sign):
     strata = groups * within
     fit = sm.OLS(target, np.hstack([sign * score, age, indicators(strata)])).fit(cov_type="HC2")
     nuisance, rng = Nuisance(age, indicators(strata)), np.random.default_rng(0)
-    p = permutation_p(sign * score, target, nuisance, strata, rng, Monitor())
+    p = permutation_p(sign * score, target, nuisance, Shuffler(strata), rng, Monitor())
     assert p[0] == pytest.approx(stats.t.sf(fit.tvalues[0], fit.df_resid), abs=0.015)
 
 
 def test_ties_count_as_in_the_exact_test():
     target, score = np.repeat([1.0, 0], [4, 16]), np.repeat([1.0, 0, 1, 0], [3, 1, 4, 12])
     nuisance, rng = Nuisance(np.empty((20, 0))), np.random.default_rng(0)
-    p = permutation_p(score[:, None], target, nuisance, np.zeros(20, int), rng, Monitor())
+    p = permutation_p(score[:, None], target, nuisance, Shuffler(np.zeros(20, int)), rng, Monitor())
     assert p[0] == pytest.approx(stats.fisher_exact([[3, 1], [4, 12]], "greater")[1], abs=0.01)
 
 
@@ -54,5 +55,5 @@ def test_people_who_vary_more_on_both_sides_give_no_false_links(monkeypatch):
     nuisance, p = Nuisance(site[:, None] * 1.0), []
     for _ in range(100):
         target, scores = rng.normal(0, 1 + 3 * site), rng.normal(0, 1 + 2 * site, (20, 100)).T
-        p += [permutation_p(scores, target, nuisance, np.zeros(100, int), rng, Monitor())]
+        p += [permutation_p(scores, target, nuisance, Shuffler(np.zeros(100, int)), rng, Monitor())]
     assert 0.03 < np.mean(np.array(p) <= 0.05) < 0.07

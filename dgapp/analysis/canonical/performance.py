@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from dgapp.analysis.canonical.fitting import Fit
-from dgapp.analysis.evidence import OuterFolds
+from dgapp.analysis.outer_folds import OuterFolds
 from dgapp.analysis.separation import held_out_curve, without_covariates
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIDES
@@ -50,7 +50,7 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
         outer.monitor.check()
         held_out = outer.folds == fold
         train, test = either & ~held_out, either & held_out
-        if cohort.covariates:
+        if cohort.set_aside:
             scores = without_covariates(cohort, scores, held_out, train, later, cohort.diagnosis)
         right = SVC(kernel="linear", C=1).fit(scores[train], later[train]).predict(scores) == later
         curves.append([held_out_curve(score, later, train, test) for score in scores.T])

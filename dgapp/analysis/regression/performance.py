@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dgapp.analysis.evidence import OuterFolds
+from dgapp.analysis.outer_folds import OuterFolds
 from dgapp.analysis.regression.fitting import Fit
 from dgapp.core.arrays import Floats
 from dgapp.core.methods import Method

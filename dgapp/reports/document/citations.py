@@ -15,6 +15,10 @@ _WORKS = {
     "studentised": "DiCiccio CJ, Romano JP. Robust permutation tests for correlation and "
     "regression coefficients. Journal of the American Statistical Association. "
     "2017;112(519):1211–1220.",
+    "combat": "Johnson WE, Li C, Rabinovic A. Adjusting batch effects in microarray expression "
+    "data using empirical Bayes methods. Biostatistics. 2007;8(1):118–127.",
+    "stability": "Shah RD, Samworth RJ. Variable selection with error control: another look at "
+    "stability selection. Journal of the Royal Statistical Society B. 2013;75(1):55–80.",
     "aal": "Tzourio-Mazoyer N, Landeau B, Papathanassiou D, et al. Automated anatomical labeling "
     "of activations in SPM using a macroscopic anatomical parcellation of the MNI MRI "
     "single-subject brain. NeuroImage. 2002;15(1):273–289.",

@@ -13,6 +13,7 @@ from dgapp.core.notice import counted, listing
 from dgapp.core.project import Run
 from dgapp.core.result import CanonicalResult, RegressionResult, Result, Tuning
 from dgapp.reports.document.citations import Citations
+from dgapp.reports.document.evidence_parts import evidence_methods
 from dgapp.reports.headline import limit_on_regions
 
 _NAMES = {
@@ -32,9 +33,9 @@ def methods_text(run: Run) -> tuple[list[str], list[str]]:
     """The paragraphs, and their references."""
     result, cite = run.result, Citations()
     paragraphs = [
-        (*_data(result, cite), *_preprocessing(result)),
+        (*_data(result, cite), *_preprocessing(result, cite)),
         (*_model(result, cite), *_tuning(result)),
-        (*_evidence(result, cite), *_software(run, cite)),
+        (*_evidence(result, cite), *evidence_methods(run, cite), *_software(run, cite)),
     ]
     return [" ".join(sentences) for sentences in paragraphs], cite.references
 
@@ -59,7 +60,7 @@ def _data(result: Result, cite: Citations) -> Iterator[str]:
             yield f"Brain regions were matched to the {name} atlas {cite(work)}."
 
 
-def _preprocessing(result: Result) -> Iterator[str]:
+def _preprocessing(result: Result, cite: Citations) -> Iterator[str]:
     cohort, analysis = result.cohort, result.analysis
     sharing: dict[tuple[str, ...], list[Block]] = {}
     for block in cohort.blocks:
@@ -72,6 +73,11 @@ def _preprocessing(result: Result) -> Iterator[str]:
             who = f"the {cohort.groups[0]} group" if analysis.canonical else "all participants"
             how = f"fitted to {who} before cross-validation"
         yield f"We adjusted {'; and '.join(each)}, by linear regression {how}."
+    if cohort.site:
+        yield (
+            f"The {counted(len(cohort.site.levels), 'site')} were harmonised by ComBat "
+            f"{cite('combat')}, estimated with diagnosis in the model and applied without it."
+        )
     gaps = sum(int(np.isnan(block.values).sum()) for block in cohort.blocks)
     if gaps:
         when = " of all participants, before any adjustment" * analysis.as_published
@@ -142,6 +148,8 @@ def _tuning(result: Result) -> Iterator[str]:
     analysis, guided = result.analysis, result.chosen.method.guided
     folds, finals = len(result.chosen.fold_models), _final_settings(result)
     yield f"Performance was estimated by {folds}-fold cross-validation, stratified by diagnosis."
+    if result.cohort.families is not None:
+        yield "Relatives were kept in one fold."
     tuning = finals[0][3]
     grids = {"sparsity": tuning.sparsity, "guidance": tuning.guidance} if tuning else {}
     tuned = {name: len(grid) for name, grid in grids.items() if len(grid) > 1}
@@ -178,19 +186,23 @@ def _tuning(result: Result) -> Iterator[str]:
 def _evidence(result: Result, cite: Citations) -> Iterator[str]:
     regression = isinstance(result, RegressionResult)
     between = "prediction and target" if regression else "the two canonical variables"
-    given = _all(covariate.name for covariate in result.cohort.covariates)
+    given = _all(covariate.name for covariate in result.cohort.set_aside)
     yield (
         f"We report the mean held-out {'partial ' * result.partial}correlation between {between}"
         f"{f', given {given}' * result.partial}."
     )
-    residuals = f" of the residuals {cite('residuals')}" if result.partial else ""
+    permuted = result.partial and result.cohort.families is None
+    residuals = f" of the residuals {cite('residuals')}" if permuted else ""
+    how = f"permutations{residuals}" + " within sites" * bool(result.cohort.site)
+    if result.cohort.families is not None:
+        how = "random changes of sign of each family's residuals"
     yield (
-        f"It was tested one-sidedly in each fold by {PERMUTATIONS:,} permutations{residuals}, with "
+        f"It was tested one-sidedly in each fold by {PERMUTATIONS:,} {how}, with "
         f"a studentised statistic {cite('studentised')}, and the smallest p-value was multiplied "
         "by the number of folds."
     )
     if len(result.cohort.groups) > 1:
-        yield "We repeated this given diagnosis, permuting within each diagnostic group."
+        yield "We repeated this among people with the same diagnosis."
         if not regression:
             yield (
                 "For each pair of groups we computed the held-out AUC of each canonical variable, "

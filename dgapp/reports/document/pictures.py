@@ -13,6 +13,7 @@ from dgapp.figures.surface import SurfaceFigure
 from dgapp.figures.weight_maps import Look, weight_maps
 from dgapp.reports import model_figures, score_figures, weight_figures
 from dgapp.reports.document.description import Drawing, Picture
+from dgapp.reports.evidence_tables import stability_bound
 
 _MOST_ROCS = 3
 
@@ -60,6 +61,15 @@ def of_brain(result: Result, radiological: bool) -> Iterator[Picture]:
             if weights.atlas is DESIKAN and any(r.name.startswith("ctx-") for r in drawn):
                 caption = f"The largest weights in {where}, on the cortical surface."
                 yield _picture(partial(SurfaceFigure, title, weights, look), 420, caption)
+
+
+def of_stability(result: Result, radiological: bool) -> Iterator[Picture]:
+    shown, look = Shown(Quantity.STABILITY), Look(radiological=radiological)
+    for shares in weight_maps(result.cohort, feature_rows(result, shown), shown.quantity):
+        if shares.values:
+            title = weight_figures.brain_title(result, shown.describe(result), shares, look)
+            caption = f"The regions that half-samples kept most often. {stability_bound(result)}"
+            yield _picture(partial(MosaicFigure, title, shares, look, 2), 400, caption)
 
 
 def of_weights(run: Run) -> Iterator[Picture]:

@@ -11,6 +11,7 @@ from dgapp.core.result import Result
 from dgapp.reports import cohort_tables
 from dgapp.reports.document import pictures
 from dgapp.reports.document.description import Paragraph, Part, Report, Section
+from dgapp.reports.document.evidence_parts import evidence_parts
 from dgapp.reports.document.methods_text import methods_text
 from dgapp.reports.exports import weight_rows
 from dgapp.reports.headline import figure_title, headline_parts
@@ -24,6 +25,7 @@ TITLES = {
     "brain": "Brain maps",
     "figures": "Charts of the weights",
     "features": "Ranked features",
+    "evidence": "Further evidence",
     "convergence": "Tuning and convergence",
     "notices": "Notices",
     "methods": "Methods",
@@ -46,9 +48,13 @@ def describe(run: Run, radiological: bool = False) -> Report:
         "headline": [Paragraph(finding, "lead"), *[Paragraph(details)] * bool(details)],
         "participants": [*_participants(result)],
         "performance": [*performance_tables(result), *pictures.of_scores(result)],
-        "brain": [*pictures.of_brain(result, radiological)],
+        "brain": [
+            *pictures.of_brain(result, radiological),
+            *pictures.of_stability(result, radiological),
+        ],
         "figures": [*pictures.of_weights(run)],
         "features": [*_ranked(result)],
+        "evidence": [*evidence_parts(run)],
         "convergence": [settings_table(result), *pictures.of_solving(result)],
         "notices": [*_notices(result)],
         "methods": [*map(Paragraph, paragraphs), *(Paragraph(r, "item") for r in references)],

@@ -15,7 +15,7 @@ from dgapp.ui.results.focus import Focus
 from dgapp.ui.table_view import TableView
 from dgapp.ui.widgets import button, column, label, row
 
-_SORTED_BY = {Quantity.WEIGHT: 1, Quantity.LOADING: 2, Quantity.FREQUENCY: 3}
+_SORTED_BY = {Quantity.WEIGHT: 1, Quantity.LOADING: 2, Quantity.FREQUENCY: 3, Quantity.STABILITY: 4}
 
 
 class FeaturePanel(QWidget):
@@ -29,6 +29,7 @@ class FeaturePanel(QWidget):
                 "Weight": Quantity.WEIGHT,
                 "Loading": Quantity.LOADING,
                 "Frequency": Quantity.FREQUENCY,
+                **({"Stability": Quantity.STABILITY} if result.evidence.stability else {}),
             },
             Quantity.WEIGHT,
         )

@@ -16,9 +16,16 @@ from dgapp.ui.results.view import ResultView
 from dgapp.ui.widgets import button, card, column, label, panel, row
 
 
+def _drawn(run: Run) -> object:
+    """What a view cannot follow without being made again."""
+    return run.result, run.replications
+
+
 class ResultsPage(QWidget):
     next_requested = Signal()
     network_opened = Signal(object)
+    evidence_requested = Signal(str, object)
+    cohort_requested = Signal(bool)
     run_requested = Signal()
 
     def __init__(self) -> None:
@@ -66,16 +73,23 @@ class ResultsPage(QWidget):
         self._runs = runs
         self.compare_button.setChecked(False)
         self._compare()
-        if self.view and (run is None or self.view.run.result is not run.result):
+        if self.view and (run is None or _drawn(self.view.run) != _drawn(run)):
             self._discard(self.view)
             self.view = None
         if run and self.view is None:
             self.view = ResultView(run)
             self.view.network_opened.connect(self.network_opened)
+            self.view.evidence.requested.connect(self.evidence_requested)
+            self.view.evidence.cohort_requested.connect(self.cohort_requested)
             self._stack.addWidget(self.view)
         if run and self.view:
             self.view.run = run  # which may have a new name
         self.warnings_button.setText(f"⚠ {counted(self._warnings(), 'warning')}")
+
+    def show_evidence(self, name: str) -> None:
+        if self.view:
+            self.view.turn_to("Evidence")
+            self.view.evidence.gallery.buttons[name].click()
 
     def prepare(self) -> None:
         """Make the live figure now, so that a run starts without a pause."""

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from dgapp.core.project import Run
+from dgapp.core.result import Result
 from dgapp.ui.widgets import confirm_discard
 
 
@@ -56,8 +57,9 @@ class RunList(QListWidget):
             self.setCurrentRow(0)
         self.changed.emit()
 
-    def change_current(self, **changes: Any) -> None:
-        self.runs[self.currentRow()] = replace(self.runs[self.currentRow()], **changes)
+    def change(self, whose: Result, /, **changes: Any) -> None:
+        """The run that has this result, if it is still here."""
+        self.runs = [replace(run, **changes) if run.result is whose else run for run in self.runs]
         self.changed.emit()
 
     def _remove(self) -> None:

@@ -11,6 +11,7 @@ from dgapp.reports.headline import found_a_link, headline_parts
 from dgapp.ui import preferences
 from dgapp.ui.results import model_tabs, score_tabs
 from dgapp.ui.results.brain_tab import BrainTab
+from dgapp.ui.results.evidence_tab import EvidenceTab, chain_tab
 from dgapp.ui.results.feature_panel import FeaturePanel
 from dgapp.ui.results.focus import Focus
 from dgapp.ui.results.network_tab import NetworkTab
@@ -21,6 +22,7 @@ _WIDE = (
     "Scores",
     "Prediction",
     "Performance",
+    "Evidence",
     "Tuning",
     "Notes",
 )  # they have nothing to say of single features
@@ -48,11 +50,14 @@ class ResultView(QWidget):
             pages = {"Scores": score_tabs.scores_tab(focus, result)} | pages
         else:
             pages["Prediction"] = score_tabs.prediction_tab(focus, result)
+        if result.evidence.chain and len(result.cohort.groups) > 1:
+            pages["Chain"] = chain_tab(focus)
         if any(not row.region for row in focus.rows):
             pages["Network"] = network = NetworkTab(focus, run.network)
             network.opened.connect(self.network_opened)
         notes = notice_labels(result.notices) or [label("There is nothing to note.", "muted")]
         pages["Performance"] = model_tabs.performance_tab(focus)
+        pages["Evidence"] = self.evidence = EvidenceTab(focus, run)
         pages["Tuning"] = model_tabs.tuning_tab(focus)
         pages["Notes"] = stacked(column(*notes))
         self.pages = {name: page for name, page in pages.items() if page}

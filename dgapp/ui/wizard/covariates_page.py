@@ -13,8 +13,17 @@ from dgapp.readers.covariates import is_grouping
 from dgapp.readers.description import is_usually_described
 from dgapp.readers.identifiers import is_identifier
 from dgapp.readers.numbers import is_numeric
-from dgapp.ui.controls import RowFilter, cell, fill, is_ticked, set_ticked, tick_table
-from dgapp.ui.widgets import column
+from dgapp.ui.controls import (
+    Choice,
+    RowFilter,
+    captioned,
+    cell,
+    fill,
+    is_ticked,
+    set_ticked,
+    tick_table,
+)
+from dgapp.ui.widgets import column, row
 from dgapp.ui.wizard.block_editor import BlockEditor
 from dgapp.ui.wizard.blocks_page import BlocksPage
 from dgapp.ui.wizard.page import Page
@@ -51,13 +60,25 @@ class CovariatesPage(Page):
             self._choices = {(fold(n), scope): True for scope in chosen for n in chosen[scope]}
         self.table = tick_table("Covariates", ())
         self.filter = RowFilter(self.table, "Find columns")
+        self.site = Choice("Column of sites", lambda _: None)
+        self.family = Choice("Column of families", lambda _: None)
+        self.site.setToolTip("Measures are harmonised across its values, and it is set aside")
+        self.family.setToolTip("Those who share a value stay in one fold. Empty or 0 means none.")
         self.table.itemChanged.connect(self._ticked)
         self.lay_out(
             "Covariates",
             "Tick what the measures should be adjusted for: usually age, sex and education, and "
             "head size for volumes and areas. People who lack such a value are left out. Table 1 "
             "describes the participants by the covariates, and by anything else ticked for it.",
-            column(self.filter, self.table),
+            column(
+                self.filter,
+                self.table,
+                row(
+                    captioned("Site or scanner, to harmonise:", self.site),
+                    captioned("Family, to keep relatives together:", self.family),
+                    None,
+                ),
+            ),
         )
 
     def initializePage(self) -> None:
@@ -116,6 +137,16 @@ class CovariatesPage(Page):
             rows.append([cell(name), *ticks, kind, cell(_describe(candidate))])
         fill(self.table, rows)
         self.filter.apply()
+        # Families are named like participants, so identifiers are offered too.
+        every = [*self._participants.tables, *(self._target.picker.tables if self._target else ())]
+        names = [c.name for c in candidates] + [
+            c.name for t in every for c in t.columns if is_identifier(c.name)
+        ]
+        stated = self._earlier.participants if self._earlier else None
+        for choice, key in ((self.site, "site"), (self.family, "family")):
+            before = choice.value if choice.count() else getattr(stated, key, None)
+            kept = [before] if before and fold(before) not in map(fold, names) else []
+            choice.offer({"None": None} | {name: name for name in (*names, *kept)}, before)
 
     def _candidates(self) -> list[Column]:
         """Every column that has no other use, the usual ones first."""

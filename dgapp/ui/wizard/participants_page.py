@@ -95,8 +95,7 @@ class ParticipantsPage(Page):
         visits = {i: table.visit for i, table in enumerate(self.picker.tables) if table.visit}
         for i in list(visits)[:1]:  # the others follow it
             files[i] = files[i].changed(visit=visits[i])
-        keys = self._earlier.model_dump(include={"site", "family"}) if self._earlier else {}
-        keys |= self.groups.keys()
+        keys = self.groups.keys()
         return Participants(files=tuple(files), diagnosis=self.diagnosis.value, **keys)
 
     def _choose_column(self, name: str) -> None:

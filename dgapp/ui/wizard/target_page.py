@@ -14,12 +14,13 @@ from dgapp.core.sources import Coding, Target
 from dgapp.readers.cells import Column, fold
 from dgapp.readers.genotypes.genetics_file import is_genetics_file, main_file
 from dgapp.readers.genotypes.variant import APOE_E4, Query, variant_named
-from dgapp.readers.sources import lay_out_target
+from dgapp.readers.sources import lay_out_target, target_tables
 from dgapp.readers.table import Table
 from dgapp.readers.target import TargetValues, find_target, guess_target, read_target
 from dgapp.reports.cohort_tables import genotype_table
 from dgapp.ui.controls import GENOTYPES, TABLES, Choice, ask_for_files, captioned
 from dgapp.ui.table_view import titled_table
+from dgapp.ui.waiting import wait_for
 from dgapp.ui.widgets import button, column, label, notice_labels, panel, row, scrolling
 from dgapp.ui.wizard.page import Page, incomplete
 from dgapp.ui.wizard.participants_page import ParticipantsPage
@@ -63,12 +64,16 @@ class TargetPage(Page):
         self.dosage.setChecked(bool(earlier and earlier.dosage))
         self._allele_row = captioned("Allele to count:", self.allele)
         self._coding_row = captioned("Coding:", self.coding)
+        self.control = QLineEdit(earlier.control or "" if earlier else "")
+        self.control.setPlaceholderText("optional: an unrelated variant in the same file")
+        self.control.setAccessibleName("Control variant")
         self.summary = scrolling()
         side = column(
             row(self.search, self.find_button, grow=self.search),
             captioned("Target:", self.column),
             row(self._allele_row, self._coding_row, grow=self._coding_row),
             self.dosage,
+            captioned("Control to compare with:", self.control),
             self.summary,
             grow=self.summary,
         )
@@ -117,7 +122,11 @@ class TargetPage(Page):
             self._show_target()
 
     def check(self) -> None:
-        self.target()
+        target = self.target()
+        if target.control:
+            control = target.changed(column=target.control)
+            read = partial(target_tables, control, self._participants.visit)
+            find_target(target.control, wait_for(self, "Finding the control", read))
 
     def target(self) -> Target:
         """Of the files that have it."""
@@ -135,6 +144,7 @@ class TargetPage(Page):
             allele=self._found.allele.name if self._found and self._found.allele else self._allele,
             coding=self._coding,
             dosage=self.dosage.isChecked(),
+            control=self.control.text().strip() or None,
         )
 
     @property

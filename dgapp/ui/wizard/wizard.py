@@ -92,6 +92,8 @@ class ImportWizard(QWizard):
             covariates=self.covariates.chosen(None),
             categorical=self.covariates.chosen(CATEGORIES),
             describe=self.covariates.chosen(TABLE_1),
+            site=self.covariates.site.value,
+            family=self.covariates.family.value,
         )
         blocks = [
             block.changed(covariates=self.covariates.chosen(editor))

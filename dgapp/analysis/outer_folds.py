@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dgapp.analysis.association import Nuisance, indicators, permutation_p
+from dgapp.analysis.shuffling import Shuffler
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
@@ -31,14 +32,15 @@ class OuterFolds:
             test, rng = self.folds == fold, np.random.default_rng([*self.seed, fold])
             groups = self.cohort.diagnosis[test]
             row = [Nuisance(design[~test]).correlation(plain[0][~test], plain[1][~test])]
-            for (scores, other), strata in ((plain, np.zeros_like(groups)), (grouped, groups)):
-                nuisance, pair = (
-                    Nuisance(design[test], indicators(strata)),
+            for (scores, other), within_diagnosis in ((plain, False), (grouped, True)):
+                nuisance = Nuisance(design[test], indicators(groups * within_diagnosis))
+                pair, shuffler = (
                     (scores[test], other[test]),
+                    Shuffler.of(self.cohort, test, within_diagnosis),
                 )
                 row += [
                     nuisance.correlation(*pair),
-                    permutation_p(*pair, nuisance, strata, rng, self.monitor),
+                    permutation_p(*pair, nuisance, shuffler, rng, self.monitor),
                 ]
             rows.append(row)
         return [

@@ -1,0 +1,1 @@
+"""Further evidence on a result: each module answers one of a reviewer's questions."""

@@ -1,0 +1,57 @@
+"""Add to a result the evidence that its settings ask for, and that it still lacks."""
+
+from dataclasses import replace
+
+from threadpoolctl import threadpool_limits
+
+from dgapp.analysis.checks import check_analysis
+from dgapp.analysis.evidence import resampling
+from dgapp.analysis.evidence.chain import chain_test
+from dgapp.analysis.evidence.control import control_trials
+from dgapp.analysis.evidence.stability import PAIRS, stability_selection
+from dgapp.analysis.folds import FOLDS
+from dgapp.core.monitor import Monitor
+from dgapp.core.result import Result
+from dgapp.core.study import Analysis
+
+
+def gather(result: Result, monitor: Monitor) -> Result:
+    """Everything, for a result that has none yet."""
+    cohort, found = result.cohort, result.evidence
+    if cohort.target is not None:
+        monitor.stage("Testing each region")
+        found = replace(found, chain=chain_test(cohort, monitor))
+    if cohort.control:
+        found = replace(found, control=control_trials(result, monitor))
+    bare = replace(result, evidence=found, analysis=result.analysis.without_evidence)
+    return add_evidence(bare, result.analysis, monitor)
+
+
+def add_evidence(result: Result, wanted: Analysis, monitor: Monitor) -> Result:
+    """`wanted` differs from the result's settings only in the evidence that it asks for."""
+    had, found = result.analysis, result.evidence
+    assert wanted.without_evidence == had.without_evidence
+    check_analysis(result.cohort, wanted)
+    result = replace(result, analysis=wanted)
+    with threadpool_limits(1):
+        if wanted.stability != had.stability:
+            found = replace(found, stability=stability_selection(result, monitor))
+        if wanted.repeats != had.repeats:
+            found = replace(found, repeats=resampling.repeats(result, monitor))
+        if wanted.leave_sites_out != had.leave_sites_out:
+            found = replace(found, sites=resampling.leave_sites_out(result, monitor))
+        if wanted.permutations != had.permutations:
+            found = replace(found, permutation=resampling.permutation_test(result, monitor))
+    return replace(result, evidence=found)
+
+
+def seconds_for(result: Result, key: str, value: int) -> float:
+    """Roughly, from how long one of the result's folds took."""
+    cohort = result.cohort
+    folds = {
+        "permutations": FOLDS * value * min(2, len(cohort.groups)),
+        "repeats": FOLDS * (value - 1),
+        "leave_sites_out": cohort.sites.max() + 1,
+        "stability": 2 * PAIRS / FOLDS**2 * 2,
+    }
+    return float(folds[key] * result.seconds_per_fold)

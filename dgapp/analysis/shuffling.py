@@ -1,0 +1,60 @@
+"""How residuals are shuffled under a null hypothesis, so that sites and families are respected."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import Cohort
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffler:
+    """People change places within their stratum.
+
+    Relatives are not exchangeable with strangers, and few families are alike enough to swap. So
+    with families, each one's residuals keep their place and change sign together, at random.
+    """
+
+    strata: Ints
+    families: Ints | None = None
+
+    @staticmethod
+    def of(cohort: Cohort, rows: Mask, within_diagnosis: bool) -> "Shuffler":
+        strata = cohort.sites * len(cohort.groups) + cohort.diagnosis * within_diagnosis
+        return Shuffler(strata[rows], None if cohort.families is None else cohort.families[rows])
+
+    @cached_property
+    def _members(self) -> list[Ints]:
+        members = (np.flatnonzero(self.strata == stratum) for stratum in np.unique(self.strata))
+        return sorted(members, key=lambda rows: rows[0])
+
+    @cached_property
+    def _family(self) -> Ints:
+        assert self.families is not None
+        return np.unique(self.families, return_inverse=True)[1]
+
+    def shuffled(self, residual: Floats, times: int, rng: np.random.Generator) -> Floats:
+        """(times, people)."""
+        if self.families is not None:
+            signs = rng.choice([-1, 1], size=(times, self._family.max() + 1))
+            return residual * signs[:, self._family]
+        shuffled = np.tile(residual, (times, 1))
+        for rows in self._members:
+            shuffled[:, rows] = rng.permuted(shuffled[:, rows], axis=1)
+        return shuffled
+
+    def rows_shuffled(self, residuals: Floats, rng: np.random.Generator) -> Floats:
+        """Once, with each person's columns kept together."""
+        numbers = self.shuffled(np.arange(1.0, len(residuals) + 1), 1, rng)[0]
+        return residuals[np.abs(numbers).astype(np.intp) - 1] * np.sign(numbers)[:, None]
+
+    def spread(self, targets: Floats, scores: Floats) -> Floats:
+        """The root of the summed squares of their products, each family's added up first."""
+        if self.families is None:
+            return np.sqrt(targets**2 @ scores**2)
+        order = np.argsort(self._family, kind="stable")
+        starts, ordered = np.unique(self._family[order], return_index=True)[1], targets[..., order]
+        sums = (np.add.reduceat(ordered * score, starts, axis=-1) for score in scores[order].T)
+        return np.stack([np.linalg.norm(each, axis=-1) for each in sums], axis=-1)

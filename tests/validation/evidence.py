@@ -1,0 +1,132 @@
+"""Calibration and power of every test: python -m tests.validation.evidence
+
+It takes about 20 minutes on two cores. The full permutation test has 19 permutations here, so it
+rejects only if none reaches the observed value, and can stop at the first that does.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dgapp.analysis.evidence.chain import chain_test
+from dgapp.analysis.evidence.resampling import null_values
+from dgapp.core.cohort import Block, Cohort, Covariate
+from dgapp.core.monitor import Monitor
+from dgapp.examples import genetics
+from dgapp.examples.catalogue import GENETICS
+from dgapp.examples.tables import genetics_tables
+from tests.support import REGIONS, load_files, match_features, run
+
+COHORTS, PEOPLE, FEATURES = 200, 150, 6
+SCENARIOS = ("plain", "covariate", "ancestry", "site", "families", "diagnosis alone")
+FIXED = {"sparsity": 0.3, "guidance": 10}
+
+
+def null_cohort(scenario, seed, canonical):
+    """Whatever links the two sides is given to dgapp: as a covariate, the site or the family."""
+    rng, n = np.random.default_rng([SCENARIOS.index(scenario), seed]), PEOPLE
+    driver, spread, keys = np.zeros(n), np.ones(n), {}
+    liability, sides = rng.normal(size=n), rng.normal(size=(2, n, FEATURES))
+    sides += 0.7 * rng.normal(size=(2, n, 1))
+    alleles = rng.random((n, 2))
+    if scenario in ("covariate", "ancestry"):
+        driver = rng.normal(size=n) if scenario == "covariate" else rng.choice([-1.0, 1.0], n)
+        liability = 0.675 * driver + 0.738 * liability  # 0.6 with the three groups
+        keys["covariates"] = (Covariate(scenario, driver),)
+    if scenario == "site":
+        site = rng.permutation(n) % 4
+        driver, spread = np.array([-1.3, -0.4, 0.4, 1.3])[site], 0.7 + 0.3 * site
+        liability += 0.5 * driver
+        keys["site"] = Covariate("site", site.astype(float), tuple("ABCD"))
+    if scenario == "families":
+        keys["families"] = family = np.arange(n) // 3
+        sides = 0.6 * sides + 1.2 * rng.normal(size=(2, n // 3, FEATURES))[:, family]
+        parents = rng.random((n // 3, 2, 2))[family]
+        alleles = np.take_along_axis(parents, rng.integers(2, size=(n, 2, 1)), axis=2)[:, :, 0]
+    diagnosis = liability.argsort().argsort() * 3 // n
+    if scenario == "diagnosis alone":
+        driver = diagnosis - 1.0
+    sides = sides * spread[:, None] + driver[:, None] * rng.uniform(0.3, 1, (2, 1, FEATURES))
+    gene = (alleles < (0.3 + 0.12 * np.clip(driver, -2, 2))[:, None]).sum(axis=1).astype(float)
+    names = tuple(c.name for c in keys.get("covariates", ()))
+    blocks = tuple(
+        Block(side, match_features(REGIONS[:FEATURES]), values, names, side if canonical else None)
+        for side, values in zip("XY", sides, strict=True)
+    )
+    ids = tuple(f"simulated-{i}" for i in range(n))
+    target = ("", None) if canonical else ("gene", gene)
+    return Cohort(ids, ("CN", "MCI", "AD"), diagnosis, *target, blocks, **keys)
+
+
+def rejections(scenario, method, settings, seed):
+    """Of the held-out tests, the full ones, and whether any region is called intermediate."""
+    result = run(null_cohort(scenario, seed, method == "dscca"), method, seed=seed, **settings)
+    link, full = result.chosen.overall, []
+    for within, r in ((False, link.r), (True, link.r_within_diagnosis)):
+        if scenario == "diagnosis alone" and not within:  # there is a link, so it is no null
+            full.append(np.nan)
+            continue
+        with threadpool_limits(1):
+            values = islice(null_values(result, within, Monitor()), 19)
+            full.append(all(value < r.mean() - 1e-10 for value in values))
+    chain = any(each.verdict == "intermediate" for each in result.evidence.chain)
+    return link.p_value <= 0.05, link.p_value_within_diagnosis <= 0.05, *full, chain
+
+
+def power(features, seed):
+    """One measure among so many correlates at 0.15 with the genotype."""
+    rng, n = np.random.default_rng([99, seed]), 913
+    gene, values = rng.binomial(2, 0.28, n).astype(float), rng.normal(size=(n, features))
+    values[:, 0] = (
+        0.15 * (gene - 0.56) / np.sqrt(2 * 0.28 * 0.72) + np.sqrt(1 - 0.15**2) * values[:, 0]
+    )
+    block = Block("X", match_features(REGIONS[:features]), values)
+    ids = tuple(f"simulated-{i}" for i in range(n))
+    cohort = Cohort(ids, ("CN", "AD"), rng.permutation(n) % 2, "gene", gene, (block,))
+    return run(cohort, "sm", seed=seed).chosen.overall.p_value <= 0.05
+
+
+def chain(seed):
+    cohort = load_files(GENETICS.files() | genetics_tables(seed))
+    found = {c.feature.name for c in chain_test(cohort, Monitor()) if c.verdict == "intermediate"}
+    false = found - {*genetics.INTERMEDIATE}
+    return len(found - false), len(false), len(false) / max(1, len(found))
+
+
+def stable_noise(seed):
+    """Among 40 regions of noise, with five kept: the bound is 1.25."""
+    cohort, rng = null_cohort("plain", seed, False), np.random.default_rng([98, seed])
+    block = Block("X", match_features(REGIONS[:40]), rng.normal(size=(PEOPLE, 40)))
+    result = run(replace(cohort, blocks=(block,)), stability=5, **FIXED)
+    return np.sum(result.evidence.stability.shares[0] >= 0.75)
+
+
+def main(*parts):
+    with ProcessPoolExecutor() as pool:
+
+        def each(work, count=COHORTS):
+            return np.array(list(pool.map(work, range(count), chunksize=5)), dtype=float)
+
+        print("method, scenario: held-out, within; full, within; chain")
+        runs = [(m, s, FIXED) for m in ("dgmm", "dscca") for s in SCENARIOS if m in parts]
+        runs += [("dgmm", "plain", {"guidance": 10})] * ("tuned" in parts)
+        for method, scenario, settings in runs:
+            counts = each(partial(rejections, scenario, method, settings)).sum(axis=0)
+            print(method, scenario, settings, counts, flush=True)
+        if "power" in parts:
+            for features in (1, 10):
+                print(f"power among {features}:", each(partial(power, features)).mean(), flush=True)
+        if "regions" in parts:
+            found = each(chain, 50)
+            print("chain: found, false, FDP", found.mean(axis=0), "fewest", found[:, 0].min())
+            print("cohorts with 5 or 6 found:", np.sum(found[:, 0] >= 5))
+            print("stable noise regions:", each(stable_noise, 50).mean())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:] or ("dgmm", "dscca", "tuned", "power", "regions"))
