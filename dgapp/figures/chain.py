@@ -12,12 +12,12 @@ from dgapp.figures import style
 from dgapp.figures.figure import Figure
 
 _HEADINGS = {
-    "gene only": ("Linked to the {} only", style.group_colour(1)),
+    "gene only": ("The {} only", style.group_colour(1)),
     "intermediate": ("Linked to both", style.group_colour(3)),
-    "disease only": ("Linked to diagnosis only", style.group_colour(0)),
+    "disease only": ("Diagnosis only", style.group_colour(0)),
 }
 _MOST = 7  # of each kind
-_HALF, _END = 0.3, 0.72  # where lines meet the names, and the two ends
+_HALF, _END = 0.36, 0.74  # where lines meet the names, and the two ends
 
 
 class ChainFigure(Figure):
@@ -31,8 +31,8 @@ class ChainFigure(Figure):
         y, lines = 0.0, []
         for verdict, (heading, colour) in _HEADINGS.items():
             own = [link for link in links if link.verdict == verdict]
-            more = f", of which the surest {_MOST}" * (len(own) > _MOST)
-            self._write(f"{heading.format(kind)}: {len(own) or 'none'}{more}", 0, y, bold=True)
+            more = f"top {_MOST} of " * (len(own) > _MOST)
+            self._write(f"{heading.format(kind)}: {more}{len(own) or 'none'}", 0, y, bold=True)
             for link in own[:_MOST]:
                 self.rows[y := y + 1] = link
                 self._labels[link.feature.key] = self._write(link.feature.label, 0, y)

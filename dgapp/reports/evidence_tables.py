@@ -43,7 +43,7 @@ def permutation_table(result: Result) -> TextTable:
     times = len(test.overall.shuffled)
     footnote = (
         f"The whole cross-validation, with its tuning, was repeated on {times:,} shuffled cohorts "
-        f"for each row. The smallest possible full p is so {1 / (times + 1):.2g}."
+        f"for each row. The smallest possible full p is {1 / (times + 1):.2g}."
     )
     columns = ("Null hypothesis", "Held-out r", "95% of shuffles under", "Full p", "Held-out p")
     return TextTable("The full permutation test", columns, rows, footnote)
@@ -89,7 +89,8 @@ def chain_table(links: Sequence[ChainLink], related: bool) -> TextTable:
         for link in links
     ]
     footnote = (
-        "Wilks' lambda across each region's blocks, given the covariates. Each q is a p-value "
+        "Wilks' lambda across each region's blocks, given the covariates. Diagnosis is tested "
+        "given the target too. Each q is a p-value "
         "corrected for a false discovery rate, and links count at 0.05. “Only” means that the "
         f"other link was not detected. {CHAIN_CAUTION}"
     ) + " One person of each family was used." * related
@@ -97,7 +98,7 @@ def chain_table(links: Sequence[ChainLink], related: bool) -> TextTable:
         "Region or measure",
         "Linked to",
         "q, target",
-        "q, diagnosis given target",
+        "q, diagnosis",
         "q, both",
     )
     return TextTable("The chain test", columns, rows, footnote, text_columns=2)

@@ -101,7 +101,10 @@ def _full_test(result: Result) -> str:
         if test.within_diagnosis
         else ""
     )
-    return f"The full permutation test gives {p_equals(test.overall.p_value)}{within}."
+    times = len(test.overall.shuffled)
+    return (
+        f"The full test, of {times:,} permutations, gives {p_equals(test.overall.p_value)}{within}."
+    )
 
 
 def replication_headline(result: Result, found: Replication) -> str:

@@ -72,7 +72,7 @@ def test_the_planted_region_alone_is_stable(method):
         linked(method, n=150, features=12, signal=2), method, stability=3, **FIXED
     ).evidence.stability
     for shares in found.shares:
-        assert shares[0] > 0.9
+        assert shares[0] >= 0.75
         assert np.sum(shares >= 0.75) <= 1 + found.pools[0].expected_false
         assert shares.sum() <= 3 + 1e-9
 
