@@ -12,10 +12,13 @@ from dgapp.core.preprocessor import Harmoniser
 
 FEWEST_AT_A_SITE = 3  # with fewer in training, a site is left as it is
 _MAX_TURNS = 1000
+_PRIOR_PEOPLE = 20  # the weight of the pooled spread, where no prior can be learnt
 
 
-def fit_combat(values: Floats, sites: Ints, site_count: int, diagnosis: Ints) -> Harmoniser:
-    """`values` is people by features, with NaN where one is missing."""
+def fit_combat(
+    values: Floats, raw: Floats, sites: Ints, site_count: int, diagnosis: Ints
+) -> Harmoniser:
+    """`values` is people by features, with NaN for a gap. `raw` has them before adjustment."""
     members, groups = indicators(sites), indicators(diagnosis)
     design = np.hstack([members, groups - groups.mean(axis=0)])
     observed = ~np.isnan(values)
@@ -35,6 +38,8 @@ def fit_combat(values: Floats, sites: Ints, site_count: int, diagnosis: Ints) ->
         if enough.any():
             gamma, delta = _shrunk(own[:, enough])
             shifts[site, enough], stretches[site, enough] = gamma * spread[enough], np.sqrt(delta)
+    # The spread of a yes or no, or of a small count, follows its mean and not the scanner.
+    stretches[:, (np.diff(np.sort(raw, axis=0), axis=0) > 0).sum(axis=0) < 3] = 1
     return Harmoniser(centre, shifts, stretches)
 
 
@@ -44,7 +49,7 @@ def _shrunk(z: Floats) -> tuple[Floats, Floats]:
     means, variances = np.nanmean(z, axis=0), np.nanvar(z, axis=0, ddof=1)
     variances[variances < ROUNDING] = 1  # a site where all have one value shows no spread
     if z.shape[1] < 3 or variances.var() < ROUNDING:  # too few features to learn a prior from
-        return means, variances
+        return means, ((n - 1) * variances + _PRIOR_PEOPLE) / (n - 1 + _PRIOR_PEOPLE)
     prior_mean, prior_variance = means.mean(), means.var(ddof=1)
     m, s2 = variances.mean(), variances.var(ddof=1)
     shape, scale = (2 * s2 + m**2) / s2, (m * s2 + m**3) / s2

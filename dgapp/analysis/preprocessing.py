@@ -24,7 +24,7 @@ def fit_preprocessor(
     adjusted = values - (covariates - covariate_means) @ effects
     if site:
         sites = site.values.astype(np.intp)
-        harmoniser = fit_combat(adjusted, sites, len(site.levels), diagnosis)
+        harmoniser = fit_combat(adjusted, values, sites, len(site.levels), diagnosis)
         adjusted = harmoniser.apply(adjusted, sites)
     medians = _medians(adjusted)
     filled = np.where(np.isnan(values), medians, adjusted)

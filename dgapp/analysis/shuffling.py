@@ -15,6 +15,7 @@ class Shuffler:
 
     Relatives are not exchangeable with strangers, and few families are alike enough to swap. So
     with families, each one's residuals keep their place and change sign together, at random.
+    So does each person's, where sites are so small that many have nobody to change places with.
     """
 
     strata: Ints
@@ -23,6 +24,9 @@ class Shuffler:
     @staticmethod
     def of(cohort: Cohort, rows: Mask, within_diagnosis: bool) -> "Shuffler":
         strata = cohort.sites * len(cohort.groups) + cohort.diagnosis * within_diagnosis
+        alone = np.mean(np.bincount(strata[rows])[strata[rows]] == 1)
+        if cohort.site and cohort.families is None and alone > 0.2:  # so few could change places
+            return Shuffler(strata[rows], np.flatnonzero(rows))
         return Shuffler(strata[rows], None if cohort.families is None else cohort.families[rows])
 
     @cached_property

@@ -59,3 +59,4 @@ class Genotyping:
     variant: str
     allele: str
     counts: tuple[AlleleCounts, ...]
+    alleles: tuple[str, ...] = ()  # all that the variant has

@@ -23,7 +23,9 @@ _HALF, _END = 0.36, 0.74  # where lines meet the names, and the two ends
 class ChainFigure(Figure):
     def __init__(self, title: str, links: Sequence[ChainLink], target: str, kind: str) -> None:
         """`kind` is what the target is, such as "gene"."""
-        note = "“Only” means that the other link was not detected, and not that it is absent."
+        note = (
+            "“Only” means that the joint test did not confirm both links, not that one is absent."
+        )
         super().__init__(title, note)
         self.view = self.body.addViewBox(enableMouse=False, enableMenu=False, invertY=True)
         self.rows: dict[float, ChainLink] = {}

@@ -1,14 +1,19 @@
 """Read a study as another run read its own, so that the run's model can be applied to it."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
 from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError
+from dgapp.core.notice import InputError, Notice, counted
 from dgapp.core.project import Run
 from dgapp.core.provenance import Genotyping
 from dgapp.core.study import Study
 from dgapp.readers.cells import fold
 from dgapp.readers.cohort import read_cohort
-from dgapp.readers.genotypes.variant import APOE_E4
+from dgapp.readers.genotypes.variant import APOE_E4, COMPLEMENT
+from dgapp.readers.identifiers import loose
 
 _E4 = {("APOE", "ε4"), (APOE_E4, "C"), (APOE_E4, "G")}  # G on the reverse strand
 
@@ -21,24 +26,70 @@ def read_new_cohort(run: Run, study: Study, monitor: Monitor) -> Cohort:
     )
     study = study.changed(participants=own, analysis=run.result.analysis)
     if run.result.analysis.canonical:
-        return read_cohort(study.changed(target=None), monitor)
-    if study.target is None or run.study.target is None:
+        cohort = read_cohort(study.changed(target=None), monitor)
+    elif study.target is None or run.study.target is None:
         cause = f"The model predicts {trained.target_name}, and the new study has no target."
         raise InputError("no-target", cause, "Add it, so that the predictions can be tested.")
-    target = study.target.changed(coding=run.study.target.coding, control=None)
-    cohort, old = read_cohort(study.changed(target=target), monitor), trained.genotyping
-    new = cohort.genotyping
-    if not (old and new and old.allele and new.allele) or _same_allele(old, new):
-        return cohort
+    else:
+        target = study.target.changed(coding=run.study.target.coding, control=None)
+        cohort = read_cohort(study.changed(target=target), monitor)
+        # The minor allele of one cohort need not be that of another.
+        if allele := _allele_to_count(trained, cohort):
+            cohort = read_cohort(study.changed(target=target.changed(allele=allele)), monitor)
+    return replace(cohort, notices=(*cohort.notices, *_remarks(trained, cohort)))
+
+
+def _variant_in(name: str) -> str:
+    """Its rsID, if the name tells."""
+    found = re.search(r"rs\d+", name.lower())
+    return found[0] if found else APOE_E4 * ("apoe" in name.lower())
+
+
+def _bases(found: Genotyping) -> set[str]:
+    """Its two alleles, if they are both known and single bases."""
+    return {*found.alleles} if len(found.alleles) == 2 and {*found.alleles} <= {*"ACGT"} else set()
+
+
+def _allele_to_count(trained: Cohort, cohort: Cohort) -> str | None:
+    """The model's, if the new cohort was read with another."""
+    old, new = trained.genotyping, cohort.genotyping
+    cause = f"The model predicts {trained.target_name}, but the new study has {cohort.target_name}."
+    other = InputError("other-variant", cause, "Choose the same variant.")
+    if len({_variant_in(each.target_name) for each in (trained, cohort)} - {""}) > 1:
+        raise other
+    if not (old and new and old.allele and new.allele):
+        return None
+    if {(each.variant, each.allele) for each in (old, new)} <= _E4:
+        return None
     if fold(old.variant) != fold(new.variant):
+        raise other
+    allele = old.allele
+    if _bases(old) and _bases(new) and _bases(old) != _bases(new):
+        if {base.translate(COMPLEMENT) for base in _bases(old)} != _bases(new):
+            raise other
+        allele = allele.translate(COMPLEMENT)
+    return None if allele == new.allele else allele
+
+
+def _remarks(trained: Cohort, new: Cohort) -> Iterator[Notice]:
+    if shared := len({*map(loose, new.ids)} & {*map(loose, trained.ids)}):
         cause = (
-            f"The model predicts {trained.target_name}, but the new study has {cohort.target_name}."
+            f"{counted(shared, 'person has', 'people have')} the ID of someone who trained the "
+            "model. If they are the same people, this is no replication, and is optimistic."
         )
-        raise InputError("other-variant", cause, "Choose the same variant.")
-    # The minor allele of one cohort need not be that of another.
-    return read_cohort(study.changed(target=target.changed(allele=old.allele)), monitor)
-
-
-def _same_allele(old: Genotyping, new: Genotyping) -> bool:
-    counted = {(each.variant, each.allele) for each in (old, new)}
-    return len(counted) == 1 or counted <= _E4
+        yield Notice("same-people", "warning", cause)
+    old, own = trained.genotyping, new.genotyping
+    if not (old and own and old.allele and own.allele):
+        if old or own or new.target_name != trained.target_name:
+            cause = f"The model predicts {trained.target_name}, and here it is {new.target_name}."
+            remedy = "Check that they are the same thing, and that any count is of the same allele."
+            yield Notice("other-target", "warning", cause, remedy)
+    elif _bases(own) in ({*"AT"}, {*"CG"}):
+        cause = f"{own.variant} reads the same on both strands, so a flipped one cannot be told."
+        yield Notice(
+            "ambiguous-strand", "warning", cause, "Check that both cohorts use one strand."
+        )
+    if old and own and abs(own.counts[-1].frequency - old.counts[-1].frequency) > 0.2:
+        now, before = own.counts[-1].frequency, old.counts[-1].frequency
+        cause = f"The allele's frequency is {now:.2f} here, and was {before:.2f} in training."
+        yield Notice("other-frequency", "warning", cause, "Check the strand and the allele.")

@@ -75,7 +75,9 @@ def read_target(
         for group, members in (*subsets, ("Everyone in the file", typed))
         if members.any()
     )
-    genotyping = Genotyping(title, allele.name if allele else "", counts)
+    genotyping = Genotyping(
+        title, allele.name if allele else "", counts, allele.choices if allele else ()
+    )
     notices += _remarks(target, first.name, variant, genotyping)
     name = f"{what} {_CODED[target.coding]}" if allele or target.coding != "additive" else what
     notices += allele.notices if allele else ()

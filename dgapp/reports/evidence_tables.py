@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dgapp.analysis.evidence.chain import FDR
 from dgapp.core.cohort import FEWEST_DESCRIBED
 from dgapp.core.evidence import STABLE, ChainLink, Replication, Trial
 from dgapp.core.features import Quantity, Shown, feature_rows, row_names
 from dgapp.core.methods import METHODS
 from dgapp.core.notice import counted
 from dgapp.core.result import Result
+from dgapp.reports.headline import LEVEL
 from dgapp.reports.text_table import NONE, TextTable, p_text, spread
 
 CHAIN_CAUTION = (
@@ -42,7 +44,7 @@ def permutation_table(result: Result) -> TextTable:
     ]
     times = len(test.overall.shuffled)
     footnote = (
-        f"The whole cross-validation, with its tuning, was repeated on {times:,} shuffled cohorts "
+        f"The whole cross-validation, with any tuning, was repeated on {times:,} shuffled cohorts "
         f"for each row. The smallest possible full p is {1 / (times + 1):.2g}."
     )
     columns = ("Null hypothesis", "Held-out r", "95% of shuffles under", "Full p", "Held-out p")
@@ -78,12 +80,16 @@ def stability_table(result: Result) -> TextTable:
     )
 
 
+def _each_alone(link: ChainLink) -> bool:
+    return link.gene.q <= FDR and link.disease.q <= FDR < link.q_both
+
+
 def chain_table(links: Sequence[ChainLink], related: bool) -> TextTable:
     words = {"intermediate": "Both", "gene only": "Target only", "disease only": "Diagnosis only"}
     rows = [
         (
             link.feature.label,
-            words.get(link.verdict, "Neither"),
+            "Each alone" if _each_alone(link) else words.get(link.verdict, "Neither"),
             *map(p_text, (link.gene.q, link.disease.q, link.q_both)),
         )
         for link in links
@@ -92,7 +98,8 @@ def chain_table(links: Sequence[ChainLink], related: bool) -> TextTable:
         "Wilks' lambda across each region's blocks, given the covariates. Diagnosis is tested "
         "given the target too. Each q is a p-value "
         "corrected for a false discovery rate, and links count at 0.05. “Only” means that the "
-        f"other link was not detected. {CHAIN_CAUTION}"
+        "other link was not detected, and “each alone” that both were, but not in the stricter "
+        f"joint test. {CHAIN_CAUTION}"
     ) + " One person of each family was used." * related
     columns = (
         "Region or measure",
@@ -116,7 +123,7 @@ def repeats_table(result: Result) -> TextTable:
     )
     rows = [*_trial_rows(trials), ("Mean ± SD", "", *means)]
     footnote = (
-        "Each repeat deals the same people into new folds, and tunes afresh. The first is the one "
+        "Each repeat deals the same people into new folds, and fits afresh. The first is the one "
         "reported elsewhere. Their spread is the luck of the folds, and not a confidence interval."
     )
     columns = ("Repeat", "People", "Held-out r", "r within diagnosis")
@@ -137,12 +144,16 @@ def sites_table(result: Result) -> TextTable:
         [*(t for t in trials if t.people >= FEWEST_DESCRIBED), mean_over_sites(trials)]
     )
     footnote = (
-        "Each site is scored by a model that was tuned and fitted on the others. This is without "
+        "Each site is scored by a model that was made from the others. This is without "
         "ComBat, which has no parameters for a site that it has not seen. A dash marks a site with "
-        "too few people to test, or too few outside it."
+        "too few people to test or too few outside it, or in which the target does not vary."
     )
     columns = ("Site left out", "People", "r", "r within diagnosis")
-    return TextTable("Leaving out one site at a time", columns, rows, footnote, 1, len(rows) - 1)
+    tested = [trial.r for trial in trials if not np.isnan(trial.r)]
+    title = (
+        f"Leaving out each site: r is above zero at {sum(r > 0 for r in tested)} of {len(tested)}"
+    )
+    return TextTable(title, columns, rows, footnote, 1, len(rows) - 1)
 
 
 def control_table(result: Result) -> TextTable:
@@ -151,19 +162,24 @@ def control_table(result: Result) -> TextTable:
     rows = [
         (
             METHODS[t.method].label,
-            spread(own.r),
-            p_text(own.p_value),
+            spread(real.r),
+            p_text(real.p_value),
             spread(t.r),
             p_text(t.p_value),
         )
         for t in result.evidence.control
-        for own in [result.outcome(t.method).overall]
+        for real in [result.outcome(t.method).overall]
     ]
     people = np.sum(~np.isnan(cohort.control.values))
     footnote = (
         f"The control is {cohort.control.name}, in the {people:,} people who have it, on the same "
-        "folds and tuned afresh. Mean ± SD of the held-out r. If it is predicted too, suspect "
-        "ancestry or site."
+        "folds. Mean ± SD of the held-out r. "
+    )
+    own = next(t for t in result.evidence.control if t.method == result.analysis.method)
+    footnote += (
+        "The control is predicted too, so suspect ancestry or site."
+        if own.p_value <= LEVEL and own.r.mean() > 0
+        else "No link was found for the control, as is to be expected."
     )
     columns = ("Method", "r, target", "p", "r, control", "p ")
     title = f"{cohort.target_name} beside a control"

@@ -102,6 +102,9 @@ def _full_test(result: Result) -> str:
         else ""
     )
     times = len(test.overall.shuffled)
+    nulls = filter(None, (test.overall, test.within_diagnosis))
+    if all(null.shuffled.max() < null.observed for null in nulls):
+        return f"In the full test, none of {times:,} permutations did as well."
     return (
         f"The full test, of {times:,} permutations, gives {p_equals(test.overall.p_value)}{within}."
     )

@@ -37,6 +37,8 @@ def decimals_for(values: Floats) -> int:
 
 def p_text(p: float) -> str:
     """Enough digits to tell on which side of 0.05 it lies."""
+    if math.isnan(p):
+        return NONE
     return "< 0.001" if p < 0.001 else f"{p:.4f}" if 0.049 < p < 0.051 else f"{p:.3f}"
 
 

@@ -23,7 +23,7 @@ BARS_HELP = (
     "how closely it follows the score."
 )
 FOLDS_HELP = (
-    "A stable finding has a weight in every fold. But the folds share most of their people, so a "
+    "A real finding has a weight in every fold. But the folds share most of their people, so a "
     "chance finding can recur too."
 )
 _NOTHING = "The model selected nothing. Lower the sparsity, or let it be tuned."

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from dgapp.core.resources import MANUAL
-from dgapp.ui.widgets import button, column, row
+from dgapp.ui.widgets import button, column, label, row
 
 _CONTENTS = "README.md"
 _PICTURE_WIDTH = 720
@@ -36,6 +36,7 @@ def show_manual(parent: QWidget, page: str) -> None:
     manual.show()
     manual.raise_()
     manual.activateWindow()
+    manual.search.clear()
     manual.turn_to(page)
 
 
@@ -55,6 +56,9 @@ class Manual(QDialog):
         links = re.findall(r"\[([^]]+)\]\(([\w-]+\.md)\)", _text(_CONTENTS))
         self._titles = {_CONTENTS: "Contents"} | {page: title for title, page in links}
         self._history: list[str] = []
+        self._places: dict[str, int] = {}  # how far each page was scrolled
+        self._searching = False
+        self.nothing = label(role="muted")
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
         self.contents, self.text = QListWidget(), QTextBrowser(openLinks=False)
@@ -64,7 +68,7 @@ class Manual(QDialog):
         self.contents.setFixedWidth(230)
         self.search.setFixedWidth(230)
         self.back_button = button("Back", self._back)
-        side = column(self.search, self.contents, self.back_button)
+        side = column(self.search, self.contents, self.nothing, self.back_button)
         self.setLayout(row(side, self.text, grow=self.text, margin=10))
         self.contents.currentRowChanged.connect(self._chosen)
         self.text.anchorClicked.connect(self._follow)
@@ -78,11 +82,14 @@ class Manual(QDialog):
     def turn_to(self, link: str) -> None:
         page, _, heading = link.partition("#")
         page = page or self.page
+        self._places[self.page] = self.text.verticalScrollBar().value()
         self._history.append(f"{page}#{heading}")
         self.back_button.setEnabled(len(self._history) > 1)
         self.contents.setCurrentRow(list(self._titles).index(page))
         self.text.setMarkdown(_text(page))
         self._restyle(self.text.document())
+        self.text.document().size()  # which lays it out, so that it can be scrolled
+        self.text.verticalScrollBar().setValue(self._places.get(page, 0))
         for block in _blocks(self.text.document()):
             if block.blockFormat().headingLevel() and slug(block.text()) == heading:
                 top = self.text.document().documentLayout().blockBoundingRect(block).top()
@@ -91,7 +98,7 @@ class Manual(QDialog):
     def _chosen(self, number: int) -> None:
         if (page := list(self._titles)[number]) != self.page:
             self.turn_to(page)
-            self.text.find(self.search.text())
+            self._find()
 
     def _follow(self, link: QUrl) -> None:
         if link.isRelative() and link.path() in ("", *self._titles):
@@ -102,17 +109,28 @@ class Manual(QDialog):
         self.turn_to(self._history.pop())
 
     def _filter(self, words: str) -> None:
-        for number, page in enumerate(self._titles):
-            self.contents.setRowHidden(number, words.casefold() not in _text(page).casefold())
+        found = [words.casefold() in _text(page).casefold() for page in self._titles]
+        for number, has in enumerate(found):
+            self.contents.setRowHidden(number, not has or (number == 0 and bool(words)))
+        self.nothing.setText("Nothing found. Try one word." * (not any(found)))
+        self._searching = False
+
+    def _find(self) -> bool:
+        """The next on this page, with room to read what follows it."""
+        found, bar = self.text.find(self.search.text()), self.text.verticalScrollBar()
+        if found:
+            bar.setValue(bar.value() + self.text.cursorRect().top() - 80)
+        return found
 
     def _find_next(self) -> None:
-        """On this page, and then on the next that has it."""
-        if not self.text.find(self.search.text()):
+        """From the first page that has it, since the plainest come first."""
+        if not (self._searching and self._find()):
             rows = [n for n in range(self.contents.count()) if not self.contents.isRowHidden(n)]
-            later = [n for n in rows if n > self.contents.currentRow()] or rows
-            if later:
-                self.turn_to(list(self._titles)[later[0]])
-                self.text.find(self.search.text())
+            later = [n for n in rows if n > self.contents.currentRow() and self._searching]
+            if rows:
+                self.turn_to(list(self._titles)[(later or rows)[0]])
+                self._find()
+        self._searching = True
 
     def _restyle(self, document: QTextDocument) -> None:
         """Qt sets Markdown with no room between things, and pictures at their full size."""

@@ -57,7 +57,7 @@ def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
     figure = shown(user).findChild(FigureBox).figure
     assert figure.bars[0].opts["height"].sum() == 19
     assert figure.lines[0].getData()[0][0] == first.chosen.overall.r.mean()
-    assert "19 permutations, gives p = 0.05" in user.workspace.results.view.headline.text().replace(
+    assert "none of 19 permutations" in user.workspace.results.view.headline.text().replace(
         "\xa0", " "
     )
 

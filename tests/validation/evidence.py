@@ -23,7 +23,7 @@ from dgapp.examples.tables import genetics_tables
 from tests.support import REGIONS, load_files, match_features, run
 
 COHORTS, PEOPLE, FEATURES = 200, 150, 6
-SCENARIOS = ("plain", "covariate", "ancestry", "site", "families", "diagnosis alone")
+SCENARIOS = ("plain", "covariate", "ancestry", "site", "families", "diagnosis alone", "small sites")
 FIXED = {"sparsity": 0.3, "guidance": 10}
 
 
@@ -43,6 +43,10 @@ def null_cohort(scenario, seed, canonical):
         driver, spread = np.array([-1.3, -0.4, 0.4, 1.3])[site], 0.7 + 0.3 * site
         liability += 0.5 * driver
         keys["site"] = Covariate("site", site.astype(float), tuple("ABCD"))
+    if scenario == "small sites":
+        site = rng.permutation(n) % 15
+        driver, spread = rng.normal(size=15)[site], rng.uniform(0.7, 1.5, 15)[site]
+        keys["site"] = Covariate("site", site.astype(float), tuple(map(str, range(15))))
     if scenario == "families":
         keys["families"] = family = np.arange(n) // 3
         sides = 0.6 * sides + 1.2 * rng.normal(size=(2, n // 3, FEATURES))[:, family]
@@ -64,7 +68,7 @@ def null_cohort(scenario, seed, canonical):
 
 
 def rejections(scenario, method, settings, seed):
-    """Of the held-out tests, the full ones, and whether any region is called intermediate."""
+    """Of the held-out tests, the full ones, and the chain test's two."""
     result = run(null_cohort(scenario, seed, method == "dscca"), method, seed=seed, **settings)
     link, full = result.chosen.overall, []
     for within, r in ((False, link.r), (True, link.r_within_diagnosis)):
@@ -74,8 +78,9 @@ def rejections(scenario, method, settings, seed):
         with threadpool_limits(1):
             values = islice(null_values(result, within, Monitor()), 19)
             full.append(all(value < r.mean() - 1e-10 for value in values))
-    chain = any(each.verdict == "intermediate" for each in result.evidence.chain)
-    return link.p_value <= 0.05, link.p_value_within_diagnosis <= 0.05, *full, chain
+    links = result.evidence.chain
+    chain = any(c.gene.q <= 0.05 for c in links), any(c.disease.q <= 0.05 for c in links)
+    return link.p_value <= 0.05, link.p_value_within_diagnosis <= 0.05, *full, *chain
 
 
 def power(features, seed):
@@ -113,7 +118,12 @@ def main(*parts):
             return np.array(list(pool.map(work, range(count), chunksize=5)), dtype=float)
 
         print("method, scenario: held-out, within; full, within; chain")
-        runs = [(m, s, FIXED) for m in ("dgmm", "dscca") for s in SCENARIOS if m in parts]
+        runs = [
+            (m, s, FIXED)
+            for m in ("dgmm", "dscca")
+            for s in SCENARIOS
+            if {m, f"{m}:{s}"} & {*parts}
+        ]
         runs += [("dgmm", "plain", {"guidance": 10})] * ("tuned" in parts)
         for method, scenario, settings in runs:
             counts = each(partial(rejections, scenario, method, settings)).sum(axis=0)

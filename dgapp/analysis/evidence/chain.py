@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from dgapp.analysis.association import Nuisance, indicators, unit_columns
+from dgapp.analysis.preprocessing import Split
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Cohort, Feature
 from dgapp.core.evidence import ChainLink, Verdict, Wilks
@@ -49,6 +50,11 @@ def unrelated(cohort: Cohort) -> Mask:
 def chain_test(cohort: Cohort, monitor: Monitor) -> tuple[ChainLink, ...]:
     """Each region across its blocks, given their covariates, in those who have it in all."""
     cohort = cohort.subset(unrelated(cohort))
+    if cohort.site:  # the test takes all sites to have one spread
+        split = Split(cohort, np.arange(len(cohort)), np.arange(0))
+        pairs = zip(cohort.blocks, split.x_train, strict=True)
+        blocks = (replace(b, values=np.where(np.isnan(b.values), np.nan, z)) for b, z in pairs)
+        cohort = replace(cohort, blocks=tuple(blocks))
     regions: dict[str, tuple[Feature, list[tuple[int, int]]]] = {}
     for b, block in enumerate(cohort.blocks):
         for j, feature in enumerate(block.features):
@@ -84,8 +90,8 @@ def chain_test(cohort: Cohort, monitor: Monitor) -> tuple[ChainLink, ...]:
         ChainLink(
             feature,
             n,
-            replace(gene, q=q_gene),
-            replace(disease, q=q_disease),
+            _corrected(gene, q_gene),
+            _corrected(disease, q_disease),
             q_both,
             _verdict(q_gene, q_disease, q_both),
         )
@@ -94,6 +100,10 @@ def chain_test(cohort: Cohort, monitor: Monitor) -> tuple[ChainLink, ...]:
         )
     ]
     return tuple(sorted(links, key=_order))
+
+
+def _corrected(test: Wilks, q: float) -> Wilks:
+    return replace(test, q=q) if test.df1 else replace(test, p=np.nan, q=np.nan)
 
 
 def _verdict(gene: float, disease: float, both: float) -> Verdict:
@@ -106,11 +116,12 @@ def _verdict(gene: float, disease: float, both: float) -> Verdict:
 
 def _order(link: ChainLink) -> tuple[int, float]:
     """By verdict, and then the surest first."""
-    both = max(link.gene.p, link.disease.p)
+    gene, disease = np.nan_to_num([link.gene.p, link.disease.p], nan=1).tolist()
+    both = max(gene, disease)
     p = {
         "intermediate": both,
-        "gene only": link.gene.p,
-        "disease only": link.disease.p,
+        "gene only": gene,
+        "disease only": disease,
         "neither": both,
     }
     return list(p).index(link.verdict), p[link.verdict]

@@ -73,14 +73,23 @@ class Matching:
         )
         if bool(own.levels) != bool(trained.levels):
             raise other
+        if not trained.levels and not np.ptp(trained.values):  # so it had no effect
+            return own.design
         if not trained.levels:
             known, values = np.unique(trained.values), own.values
             apart = abs(np.median(values) - np.median(trained.values)) > 5 * trained.values.std()
             if apart or (len(known) == 2 and not np.isin(values, known).all()):
                 raise other
+            ratio, shift = (
+                values.std() / trained.values.std(),
+                values.mean() - trained.values.mean(),
+            )
+            if abs(shift) > 1.5 * trained.values.std() or not 0.5 < ratio < 2:
+                cause = f"{trained.name} has another mean or spread than in training."
+                self.notices.append(Notice("other-coding", "warning", cause, "Check its units."))
             return own.design
         numbers = self._categories(trained, own)
-        if (numbers < 0).all() and len(trained.levels) == 2:
+        if (numbers < 0).any() and len(trained.levels) == 2 >= len(own.levels):
             raise other
         if (numbers < 0).any():
             cause = (
@@ -108,7 +117,7 @@ class Matching:
                 f"{counted(seen, 'site')} took the ComBat parameters learnt under the same name."
             )
             remedy = "If those are other sites, give them other names."
-            self.notices.append(Notice("seen-sites", "info", cause, remedy))
+            self.notices.append(Notice("seen-sites", "warning", cause, remedy))
         return numbers
 
     @staticmethod

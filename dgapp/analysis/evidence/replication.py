@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from dgapp.analysis.association import Nuisance, indicators, permutation_p
-from dgapp.analysis.evidence.matching import Matching
+from dgapp.analysis.checks import check_target
+from dgapp.analysis.evidence.matching import MOST_WEIGHT_MISSING, Matching
 from dgapp.analysis.folds import PERMUTATIONS
 from dgapp.analysis.preprocessing import covariate_effects
 from dgapp.analysis.separation import roc_curve
@@ -14,7 +15,7 @@ from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIDES, Block, Cohort
 from dgapp.core.evidence import Replication
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, counted
+from dgapp.core.notice import InputError, Notice, listing
 from dgapp.core.result import RegressionResult, Result
 
 
@@ -46,7 +47,7 @@ def replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Repl
     low, high = np.tanh(
         np.arctanh(np.clip(r, -0.999999, 0.999999)) + np.array([-half, half])
     ).tolist()
-    notices = (*new.notices, *dict.fromkeys(matching.notices), *_remarks(result, new))
+    notices = (*new.notices, *dict.fromkeys(matching.notices), *_leftovers(new, scores))
     metrics = _errors(result, new, scores[:, 0]) if isinstance(result, RegressionResult) else {}
     aucs = dict(_aucs(new, scores))
     return Replication(
@@ -60,6 +61,8 @@ def _check(result: Result, new: Cohort) -> None:
         raise InputError("as-published", cause, "Run the analysis with the default protocol.")
     if not any(weights.any() for weights in result.chosen.refit.weights):
         raise InputError("nothing-selected", "The model selected nothing.", "Choose another run.")
+    if new.target is not None:
+        check_target(new.target_name, new.y)
     needed = Nuisance(new.design(), indicators(new.diagnosis)).rank + 5
     if len(new) < needed:
         cause = f"{len(new)} people are too few to test the model, which needs {needed} here."
@@ -74,23 +77,28 @@ def _preprocessed(result: Result, matching: Matching) -> Iterator[tuple[Floats, 
     ):
         values, design = matching.values(block, weights), matching.design(block)
         z = fitted.apply(values, np.where(np.isnan(design), fitted.covariate_means, design), sites)
-        used = (weights != 0) & ~np.isnan(values).all(axis=0)
-        if used.any():
-            matching.notices += _on_scale(block, z[:, used])
+        matching.notices += _on_scale(block, z, np.abs(weights) * ~np.isnan(values).all(axis=0))
         yield z, np.isnan(values)
 
 
-def _on_scale(block: Block, z: Floats) -> Iterator[Notice]:
-    shift, spread = np.median(np.abs(z.mean(axis=0))), np.median(z.std(axis=0))
-    cause = (
-        f"The new cohort's {block.name} is on another scale: a typical measure's mean is "
-        f"{shift:,.1f} training SDs away, and its spread is {spread:.2g} times as large."
+def _on_scale(block: Block, z: Floats, sizes: Floats) -> Iterator[Notice]:
+    """In training, each measure had a mean of 0 and an SD of 1."""
+    shift, spread = np.abs(z.mean(axis=0)), z.std(axis=0)
+    far, off = (
+        (sizes > 0) & ((shift > most) | (spread > times) | (spread < 1 / times))
+        for most, times in ((5, 10), (1.5, 2))
     )
-    remedy = "Check its units, and whether it was transformed in the same way."
-    if shift > 5 or not 0.1 < spread < 10:
+    if not off.any():
+        return
+    names = listing(block.features[j].name for j in np.argsort(-sizes) if off[j])
+    cause = (
+        f"In the new cohort's {block.name}, measures with {sizes[off].sum() / sizes.sum():.0%} of "
+        f"the model's weight have another mean or spread than in training: {names}."
+    )
+    remedy = "Check their units, and whether they were transformed in the same way."
+    if sizes[far].sum() > MOST_WEIGHT_MISSING * sizes.sum():
         raise InputError("other-scale", cause, remedy)
-    if shift > 1.5 or not 0.5 < spread < 2:
-        yield Notice("other-scale", "warning", cause, remedy)
+    yield Notice("other-scale", "warning", cause, remedy)
 
 
 def _scores(result: Result, blocks: list[Floats]) -> Floats:
@@ -124,24 +132,25 @@ def _aucs(new: Cohort, scores: Floats) -> Iterator[tuple[str, tuple[float, ...]]
         )
 
 
-def _remarks(result: Result, new: Cohort) -> Iterator[Notice]:
-    if shared := len({*new.ids} & {*result.cohort.ids}):
+def _leftovers(new: Cohort, scores: Floats) -> Iterator[Notice]:
+    """r is partial to the covariates, and so would hide that their adjustment went wrong."""
+    if new.target is not None and abs(offset := scores.mean() - new.y.mean()) > 0.5 * new.y.std():
         cause = (
-            f"{counted(shared, 'person has', 'people have')} the ID of someone who trained the "
-            "model. If they are the same people, this is no replication, and is optimistic."
+            f"The predictions are {abs(offset):.3g} too {'high' if offset > 0 else 'low'} on "
+            "average, as with other scanners or assays. That spoils RMSE and R², but not r."
         )
-        yield Notice("same-people", "warning", cause)
-    old, own = result.cohort.genotyping, new.genotyping
-    if old and own:
-        before, now = old.counts[-1].frequency, own.counts[-1].frequency
-        if abs(now - before) > 0.2:
-            cause = f"The allele's frequency is {now:.2f} here, and was {before:.2f} in training."
-            yield Notice("other-frequency", "warning", cause, "Check the strand and the allele.")
-    if new.target_name != result.cohort.target_name and not (old and own and old.allele):
-        cause = f"The model predicts {result.cohort.target_name}, and here it is {new.target_name}."
-        yield Notice(
-            "other-target",
-            "warning",
-            cause,
-            "Check that they are the same thing, in the same coding.",
+        yield Notice("offset", "warning", cause, "Judge the replication by r.")
+    own = indicators(new.diagnosis), *([] if new.target is None else [new.y[:, None]])
+    without, given = Nuisance(*own), Nuisance(*own, new.design())
+    before, after = (
+        (n.residuals(scores) ** 2).sum(axis=0) / (len(new) - n.rank) for n in (without, given)
+    )
+    if (
+        share := float(np.max(1 - after / np.where(before > 0, before, np.inf) - (before == 0)))
+    ) > 0.15:
+        cause = (
+            f"The covariates and sites still explain {share:.0%} of the new cohort's scores, so "
+            "the model's adjustment does not fit. r sets them aside, but the scores do not."
         )
+        remedy = "Check that each is coded as in the cohort that trained the model."
+        yield Notice("adjustment-fails", "warning", cause, remedy)

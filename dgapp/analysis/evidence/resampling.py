@@ -112,7 +112,8 @@ def leave_sites_out(result: Result, monitor: Monitor) -> tuple[Trial, ...]:
         rows = here | ~related
         data = replace(cohort.subset(rows), harmonised=False)
         terms = Nuisance(cohort.design()[here], indicators(cohort.diagnosis[here])).rank
-        if here.sum() >= terms + 4 and len(np.unique(cohort.clusters[~related])) >= 4 * FOLDS:
+        enough = here.sum() >= terms + 4 and len(np.unique(cohort.clusters[~related])) >= 4 * FOLDS
+        if enough and (cohort.target is None or np.ptp(cohort.y[here])):
             folds = (~here[rows]).astype(np.intp)
             r = held_out_r(data, result.analysis, folds, 0, monitor).tolist()
         else:

@@ -35,11 +35,14 @@ def pools_of(cohort: Cohort, kept: int) -> tuple[Pool, ...]:
     """No more than half of a pool is kept, or everything would be stable."""
     members, pools = _members(cohort), []
     for side in SIDES if cohort.blocks[0].side else (None,):
-        own = [m for m, block in zip(members, cohort.blocks, strict=True) if block.side == side]
-        size = 1 + max(int(numbers.max()) for numbers in own)
-        pools.append(
-            Pool(cohort.side_name(side) if side else "", size, max(1, min(kept, size // 2)))
-        )
+        varying = {
+            number
+            for numbers, block in zip(members, cohort.blocks, strict=True)
+            if block.side == side
+            for number in numbers[np.nanmax(block.values, 0) > np.nanmin(block.values, 0)].tolist()
+        }
+        size, name = max(1, len(varying)), cohort.side_name(side) if side else ""
+        pools.append(Pool(name, size, max(1, min(kept, size // 2))))
     return tuple(pools)
 
 
@@ -53,7 +56,10 @@ def stability_selection(result: Result, monitor: Monitor) -> Stability:
     cohort, seed = as_analysed(result.cohort, result.analysis), result.analysis.seed
     members, pools = _members(cohort), pools_of(cohort, result.analysis.stability)
     pool_of = [SIDES.index(block.side) if block.side else 0 for block in cohort.blocks]
-    counts = [np.zeros(pool.features) for pool in pools]
+    counts = [
+        np.zeros(1 + max(m.max() for m, own in zip(members, pool_of, strict=True) if own == k))
+        for k in range(len(pools))
+    ]
     monitor.stage("Selecting features in halves of the cohort")
     monitor.plan(2 * PAIRS)
     for pair in range(PAIRS):
@@ -65,11 +71,11 @@ def stability_selection(result: Result, monitor: Monitor) -> Stability:
                 paths = _canonical_paths(result, split, monitor)
             else:
                 paths = _regression_paths(result, split, monitor)
-            squares = [np.zeros((pool.features, paths[0].shape[1])) for pool in pools]
+            squares = [np.zeros((len(total), paths[0].shape[1])) for total in counts]
             for path, numbers, k in zip(paths, members, pool_of, strict=True):
                 squares[k][numbers] += path**2
             for total, sizes, pool in zip(counts, squares, pools, strict=True):
-                total += _kept(sizes, pool.kept)
+                total += _kept(sizes, pool.kept) * (pool.features > 1)  # one alone has no rival
             monitor.advance()
     shares = (counts[k][numbers] / (2 * PAIRS) for numbers, k in zip(members, pool_of, strict=True))
     return Stability(tuple(shares), 2 * PAIRS, pools)

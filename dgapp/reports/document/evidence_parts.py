@@ -28,7 +28,8 @@ def evidence_parts(run: Run) -> Iterator[Part]:
         table = evidence_tables.chain_table(
             linked[:_MOST_LINKS], result.cohort.families is not None
         )
-        counts = f"{len(table.rows)} of the {len(linked):,} with a link, of {len(found.chain):,}"
+        counts = f"{len(linked):,} of {len(found.chain):,} have a link"
+        counts += f", of which the first {_MOST_LINKS}" * (len(linked) > _MOST_LINKS)
         yield replace(table, title=f"{table.title}: {counts}")
     elif found.chain:
         yield Paragraph("The chain test linked no region or measure to the target or to diagnosis.")
@@ -39,7 +40,7 @@ def evidence_parts(run: Run) -> Iterator[Part]:
     if found.control:
         yield evidence_tables.control_table(result)
     for each in run.replications:
-        yield Paragraph(replication_headline(result, each))
+        yield Paragraph(replication_headline(result, each), "lead")
         yield evidence_tables.replication_table(result, each)
         drawing = Drawing(partial(evidence_figures.replication_scores, result, each), 340)
         yield Picture(drawing, "The frozen model's scores in the new cohort.")
@@ -53,7 +54,7 @@ def evidence_methods(run: Run, cite: Citations) -> Iterator[str]:
     if found.permutation:
         side = "side Y" if result.analysis.canonical else "the target"
         yield (
-            "A full permutation test repeated the cross-validation and its tuning "
+            "A full permutation test repeated the cross-validation, with any tuning, "
             f"{len(found.permutation.overall.shuffled):,} times for each null hypothesis, "
             f"shuffling the residuals of {side} in the same way. Its statistic was the mean "
             "held-out correlation."

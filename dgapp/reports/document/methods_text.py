@@ -16,6 +16,7 @@ from dgapp.reports.document.citations import Citations
 from dgapp.reports.document.evidence_parts import evidence_methods
 from dgapp.reports.headline import limit_on_regions
 
+_WITHIN_SITES = " within sites (or random changes of sign, where sites were too small)"
 _NAMES = {
     Layout.JOINT: "multi-modality",
     Layout.CONCATENATED: "concatenated-modality",
@@ -193,7 +194,7 @@ def _evidence(result: Result, cite: Citations) -> Iterator[str]:
     )
     permuted = result.partial and result.cohort.families is None
     residuals = f" of the residuals {cite('residuals')}" if permuted else ""
-    how = f"permutations{residuals}" + " within sites" * bool(result.cohort.site)
+    how = f"permutations{residuals}" + _WITHIN_SITES * bool(result.cohort.site)
     if result.cohort.families is not None:
         how = "random changes of sign of each family's residuals"
     yield (

@@ -14,7 +14,7 @@ from dgapp.reports.document.description import Paragraph, Part, Report, Section
 from dgapp.reports.document.evidence_parts import evidence_parts
 from dgapp.reports.document.methods_text import methods_text
 from dgapp.reports.exports import weight_rows
-from dgapp.reports.headline import figure_title, headline_parts
+from dgapp.reports.headline import figure_title, headline_parts, replication_headline
 from dgapp.reports.result_tables import performance_tables, settings_table, weight_table
 from dgapp.reports.text_table import TextTable
 
@@ -37,15 +37,19 @@ _MOST_RANKED = 50
 _USE = (
     "dgapp is research software, and not a medical device. These results describe a group of "
     "people. They must not be used to diagnose or treat anyone, or to tell a person's risk. They "
-    "show associations, not causes, and need replication in another cohort."
+    "show associations, and not causes."
 )
 
 
 def describe(run: Run, radiological: bool = False) -> Report:
     result, (finding, details) = run.result, headline_parts(run.result)
+    replicated = [replication_headline(result, each) for each in run.replications]
     paragraphs, references = methods_text(run)
     parts: dict[str, list[Part]] = {
-        "headline": [Paragraph(finding, "lead"), *[Paragraph(details)] * bool(details)],
+        "headline": [
+            Paragraph(finding, "lead"),
+            *map(Paragraph, filter(None, (details, *replicated))),
+        ],
         "participants": [*_participants(result)],
         "performance": [*performance_tables(result), *pictures.of_scores(result)],
         "brain": [

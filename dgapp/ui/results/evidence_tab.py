@@ -98,7 +98,7 @@ class EvidenceTab(QWidget):
         offer = self._offer("permutations", "Run the full test", "Permutations", spin)
         if result.evidence.permutation:
             figure = _figure(partial(evidence_figures.null_histograms, result), 240)
-            return [titled_table(evidence_tables.permutation_table(result)), figure, offer]
+            return [offer, titled_table(evidence_tables.permutation_table(result)), figure]
         explanation = (
             "The p-values above already test the held-out people. The full test repeats the whole "
             "analysis, tuning included, on shuffled data, as some reviewers ask. With 199 "
@@ -115,9 +115,7 @@ class EvidenceTab(QWidget):
         )
         offer = self._offer("stability", "Test the stability", "Keep in each half", spin)
         if result.evidence.stability:
-            hint = (
-                "To see it on the brain or in the feature table, choose Stability above that table."
-            )
+            hint = "To see it drawn, open Brain or Weights, and change Weight to Stability."
             return [
                 label(hint, "info"),
                 titled_table(evidence_tables.stability_table(result)),
@@ -148,7 +146,8 @@ class EvidenceTab(QWidget):
             explanation = (
                 "This run has no sites. If your data come from several sites or scanners, choose "
                 "their column on the Covariates page of Study > Edit the data, and run again. "
-                "dgapp then harmonises them, and can leave out one at a time."
+                "dgapp then harmonises them, and can leave out one at a time. Do this first, "
+                "since evidence belongs to one run."
             )
             return self._question(question, explanation)
         explanation = (

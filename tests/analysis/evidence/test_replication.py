@@ -85,6 +85,13 @@ def test_the_same_allele_is_counted_where_it_is_the_commoner_one(tmp_path):
     assert workflow.load(study(), Monitor()).target_name == "rs7 A count"
     found = workflow.apply(run, study(), Monitor())
     assert (found.cohort.target_name, found.r > 0.3) == ("rs7 G count", True)
+    files.people["rs7"] = files.people.rs7.str.translate(str.maketrans("AG", "TC"))
+    flipped = workflow.apply(run, study(), Monitor())
+    assert (flipped.cohort.target_name, flipped.r) == ("rs7 C count", found.r)
+    files.people["rs8"] = found.cohort.y
+    with refused("other-variant"):
+        own = study()
+        workflow.apply(run, own.changed(target=own.target.changed(column="rs8")), Monitor())
     files.people["APOE"] = "E3E4"
     files.people.loc[files.people.index[:9], "APOE"] = "E3E3"
     with refused("other-variant"):
@@ -101,12 +108,22 @@ def test_what_is_missing_or_different_is_named(tmp_path):
     files.vbm = whole.drop(columns="Hippocampus_L")
     with refused("missing-features", "Hippocampus_L"):
         applied(run, files)
-    files.vbm = whole.set_index("RID").div(1000).reset_index()
+    files.vbm = whole.assign(Hippocampus_L=whole.Hippocampus_L / 1000)
     with refused("other-scale", "VBM", "units"):
         applied(run, files)
     files.vbm, files.people["SEX"] = whole, files.people.SEX.map({"F": 2, "M": 1})
     with refused("other-coding", "SEX"):
         applied(run, files)
+
+
+def test_a_covariate_that_is_coded_the_other_way_round_is_noticed(tmp_path):
+    files = Files(tmp_path, n=200)
+    files.people["SEX"] = sex = 1 + (files.people.SEX == "M")
+    files.vbm["Hippocampus_L"] += 2 * sex * files.vbm.Hippocampus_L.std()
+    run = trained(files, participants='covariates = ["SEX"]')
+    assert "adjustment-fails" not in codes(applied(run, files).notices)
+    files.people["SEX"] = 3 - sex
+    assert "adjustment-fails" in codes(applied(run, files).notices)
 
 
 def test_the_command_writes_scores_a_report_and_a_project(tmp_path, capfd, qapp):
