@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from dgapp.analysis import association, nested, preprocessing, training
+from dgapp.analysis import association, folds, preprocessing, training
 from dgapp.analysis.canonical.problem import TwoSides
 from dgapp.analysis.regression.problems import Regression
 from tests.support import make_cohort, run, two_sided
@@ -14,7 +14,7 @@ COHORT = make_cohort(n=75, features=5, covariates=True, gaps=True)
 CHANGES = ["features", "missing values", "covariates", "target", "diagnosis"]
 
 
-def deal(diagnosis, _rng):
+def deal(diagnosis, *_):
     return np.arange(len(diagnosis)) % 5
 
 
@@ -25,7 +25,7 @@ INNER = np.flatnonzero(deal(COHORT.diagnosis, None) != 0)[::5]
 
 @pytest.fixture(autouse=True)
 def fixed_folds(monkeypatch):
-    monkeypatch.setattr(nested, "assign_folds", deal)
+    monkeypatch.setattr(folds, "assign_folds", deal)
     monkeypatch.setattr(training, "assign_folds", deal)
     monkeypatch.setattr(association, "PERMUTATIONS", 9)
 
@@ -159,8 +159,8 @@ def test_preprocessing_on_everyone_is_caught(what, monkeypatch):
 def test_tuning_on_everyone_is_caught(monkeypatch):
     def leaky(self):
         everyone = np.arange(len(self.cohort))
-        rows, folds = self.split.train, deal(self.split.train, None)
-        tests = [rows[folds == k] for k in range(5)]
+        rows, dealt = self.split.train, deal(self.split.train, None)
+        tests = [rows[dealt == k] for k in range(5)]
         return [preprocessing.Split(self.cohort, np.setdiff1d(everyone, t), t) for t in tests]
 
     monkeypatch.setattr(training.Training.inner_splits, "func", leaky)

@@ -244,7 +244,7 @@ def test_the_report_is_previewed_and_saved_with_the_chosen_sections(user, ran, t
         assert len(pages) == len(page.preview.pages) < whole
         return " ".join(" ".join(each.extract_text() for each in pages).split())
 
-    for key in ("brain", "figures", "performance", "convergence"):
+    for key in ("brain", "figures", "performance", "evidence", "convergence"):
         user.click(page.sections[key])
     text = saved()
     assert ("link was found" in text, "Figure" in text, "remark" in text) == (True, False, False)

@@ -294,4 +294,6 @@ def test_every_page_of_an_unusual_result_draws_and_exports(user, tmp_path, metho
         if user.window.status.stage.text() == "Copied the figure.":
             assert rgb_of(QApplication.clipboard().image().scaledToWidth(600)).min() < 150
         else:
-            assert name in ("Notes", "Performance-Tables", "Tuning-Chosen settings")
+            assert name.startswith(
+                ("Notes", "Performance-Tables", "Tuning-Chosen settings", "Evidence", "Chain-Table")
+            )

@@ -74,9 +74,9 @@ def test_metrics_follow_from_the_scores():
 
 @pytest.mark.parametrize("method", ["scca", "pma", "dscca"])
 def test_the_tuning_score_is_r_or_r_times_both_etas(method, monkeypatch):
-    for module in ("nested", "training"):
+    for module in ("folds", "training"):
         monkeypatch.setattr(
-            f"dgapp.analysis.{module}.assign_folds", lambda d, _: np.arange(len(d)) % 5
+            f"dgapp.analysis.{module}.assign_folds", lambda d, *_: np.arange(len(d)) % 5
         )
     data = cohort(covariates=True)
     tuning = run(data, method, guidance=10).chosen.refit.tuning

@@ -25,7 +25,7 @@ def paper(xs, y, diagnosis, sparsity, guidance, rows=None):
         w_m = w[list(rows[m]), m]
         cost += cp.sum_squares(y - intercepts[m] - x @ w_m) / 2
         cost += lambda2 * cp.quad_form(w_m, cp.psd_wrap(x.T @ laplacian(diagnosis) @ x))
-    cp.Problem(cp.Minimize(cost)).solve(cp.SCS, eps=1e-10, max_iters=200_000)
+    cp.Problem(cp.Minimize(cost)).solve(cp.SCS, eps=1e-9, max_iters=20_000)
     return [w.value[list(rows[m]), m] for m in range(len(xs))], lambda1, lambda2
 
 

@@ -67,9 +67,9 @@ def test_metrics_follow_from_the_predictions():
 @pytest.mark.parametrize("method", ["mm", "dgmm"])
 def test_the_tuning_score_is_r_or_r_times_eta(method, monkeypatch):
     """With inner folds dealt like the outer ones, a fixed run gives the inner predictions."""
-    for module in ("nested", "training"):
+    for module in ("folds", "training"):
         monkeypatch.setattr(
-            f"dgapp.analysis.{module}.assign_folds", lambda d, _: np.arange(len(d)) % 5
+            f"dgapp.analysis.{module}.assign_folds", lambda d, *_: np.arange(len(d)) % 5
         )
     cohort = make_cohort(covariates=True)
     tuning = run(cohort, method, guidance=10).chosen.refit.solves[0].tuning
