@@ -7,6 +7,7 @@ from dgapp.analysis.evidence.replication import replicate
 from dgapp.analysis.nested import analyse
 from dgapp.core.cohort import Cohort
 from dgapp.core.evidence import Replication
+from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice
 from dgapp.core.project import Run
@@ -22,12 +23,13 @@ _STORED = Notice(
 )
 
 
-def run(study: Study, monitor: Monitor, stored: Cohort | None = None) -> Result:
+def run(
+    study: Study, monitor: Monitor, stored: Cohort | None = None, executor: Executor = IN_TURN
+) -> Result:
     """`stored` is a project's copy of the data, to use in place of files that are missing."""
-    if stored is None:
-        return analyse(load(study, monitor), study.analysis, monitor, study.title)
-    result = analyse(stored, study.analysis, monitor, study.title)
-    return replace(result, notices=(*result.notices, _STORED))
+    cohort = load(study, monitor) if stored is None else stored
+    result = analyse(cohort, study.analysis, monitor, study.title, executor)
+    return result if stored is None else replace(result, notices=(*result.notices, _STORED))
 
 
 def load(study: Study, monitor: Monitor) -> Cohort:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # the tests fill the cores, and some patch what helpers run
 
 settings.register_profile(
     "seeded",

@@ -28,7 +28,7 @@ def test_a_broken_installation_fails_exactly_the_checks_that_it_should(
 
 
 def test_an_unexpected_error_is_explained_and_logged_without_data(monkeypatch, capfd, log_file):
-    def fail(*_):
+    def fail(*_, **__):
         raise KeyError("participant " + "007")
 
     monkeypatch.setattr(workflow, "run", fail)

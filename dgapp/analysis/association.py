@@ -4,37 +4,49 @@ Scores are matrices with a row per person, so that many are handled at once.
 """
 
 import numpy as np
+from scipy.special import ndtr
 
 from dgapp.analysis.shuffling import Shuffler
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.monitor import Monitor
 
 PERMUTATIONS = 9_999
+LARGE_FOLD = 1_000
+_MOST_KURTOSIS = 0.01  # of the products, per person: normal scores reach it at 900 people
 ROUNDING = 1e-10  # a residual this small, relative to what it came from, is nothing
 
 
 def indicators(groups: Ints) -> Floats:
-    return (groups[:, None] == np.unique(groups)).astype(float)
+    present = np.bincount(groups) > 0
+    return np.eye(len(present))[:, present].take(groups, axis=0)
 
 
 def unit_columns(residuals: Floats, originals: Floats) -> Floats:
     """Scale columns to length one, or to zero where only rounding error is left."""
-    lengths = np.linalg.norm(residuals, axis=0)
-    real = lengths > ROUNDING * np.linalg.norm(originals, axis=0)
+    lengths, before = (np.sqrt(np.einsum("i...,i...->...", a, a)) for a in (residuals, originals))
+    real = lengths > ROUNDING * before
     return residuals / np.where(real, lengths, np.inf)
 
 
-def fit_observed(design: Floats, values: Floats) -> Floats:
-    """Least squares for each column on the rows where it is not NaN. `design` is well scaled."""
-    observed = ~np.isnan(values)
-    products = design.T @ np.where(observed, values, 0)
-    coefficients = np.linalg.pinv(design.T @ design, rtol=ROUNDING, hermitian=True) @ products
-    gaps, terms = np.flatnonzero(~observed.all(axis=0)), design.shape[1]
-    if gaps.size:
+def fit_observed(design: Floats, values: Floats, centred: bool = False) -> Floats:
+    """Least squares for each column on the rows where it is not NaN. `design` is well scaled.
+
+    If `centred`, a column with gaps is fitted about its mean, which matters where its rows cannot
+    tell a term from the intercept.
+    """
+    inverse = np.linalg.pinv(design.T @ design, rtol=ROUNDING, hermitian=True)
+    coefficients = inverse @ (design.T @ values)
+    gaps, terms = np.isnan(coefficients).any(axis=0), design.shape[1]
+    if gaps.any():
+        own = values.compress(gaps, axis=1)
+        observed = ~np.isnan(own)
+        own[~observed] = 0
+        if centred:
+            own -= observed * (own.sum(axis=0) / np.maximum(observed.sum(axis=0), 1))
         pairs = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-        grams = (observed[:, gaps].T @ pairs).reshape(-1, terms, terms)
+        grams = (observed.T @ pairs).reshape(-1, terms, terms)
         inverses = np.linalg.pinv(grams, rtol=ROUNDING, hermitian=True)
-        coefficients[:, gaps] = np.einsum("jab,bj->aj", inverses, products[:, gaps])
+        coefficients[:, gaps] = np.einsum("jab,bj->aj", inverses, design.T @ own)
     return coefficients
 
 
@@ -96,6 +108,10 @@ def permutation_p(
     directions = nuisance.directions(scores)
     residual = nuisance.directions(target)
     observed = _studentised(residual, directions, shuffler)
+    if len(target) >= LARGE_FOLD:
+        limit = _limiting_p(observed, residual, directions, nuisance, shuffler, rng)
+        if limit is not None:
+            return limit
     exceedances = np.zeros(scores.shape[1])
     batch = max(1, 200_000 // len(target))
     for start in range(0, PERMUTATIONS, batch):
@@ -106,7 +122,31 @@ def permutation_p(
     return (1 + exceedances) / (1 + PERMUTATIONS)
 
 
+def _limiting_p(
+    observed: Floats,
+    residual: Floats,
+    directions: Floats,
+    nuisance: Nuisance,
+    shuffler: Shuffler,
+    rng: np.random.Generator,
+) -> Floats | None:
+    """From the normal law that the permutations tend to, unless a few people carry the statistic.
+
+    Its skew is taken out by Hall's (1992) transformation. What is left is less than the sampling
+    error of the permutations themselves.
+    """
+    varies = directions.any(axis=0) & residual.any()
+    shuffled = shuffler.shuffled(residual, 50, rng)
+    second, third, fourth = (shuffler.powers(shuffled, directions, k).mean(0) for k in (2, 3, 4))
+    if (fourth > _MOST_KURTOSIS * second**2).any():
+        return None
+    skew = third / np.where(second > 0, second, np.inf) ** 1.5
+    t = observed * np.sqrt(1 - nuisance.rank / len(residual))
+    p = ndtr(-(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6))
+    return np.where(varies, np.maximum(p, 1 / (1 + PERMUTATIONS)), 1)
+
+
 def _studentised(targets: Floats, scores: Floats, shuffler: Shuffler) -> Floats:
     """The sum of the products over the root of their summed squares."""
-    spread = shuffler.spread(targets, scores)
+    spread = np.sqrt(shuffler.powers(targets, scores, 2))
     return targets @ scores / np.where(spread > ROUNDING, spread, np.inf)

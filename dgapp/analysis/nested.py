@@ -3,7 +3,7 @@
 import platform
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import TypeVar
 
@@ -16,7 +16,8 @@ from dgapp.analysis.canonical import fitting as canonical
 from dgapp.analysis.canonical import performance as canonical_performance
 from dgapp.analysis.checks import check_analysis, check_cohort
 from dgapp.analysis.evidence.gathering import gather
-from dgapp.analysis.folds import FOLDS, INNER_FOLDS, OUTER_FOLDS, PERMUTATIONS, outer_folds
+from dgapp.analysis.folds import FOLDS, OUTER_FOLDS, PERMUTATIONS, outer_folds
+from dgapp.analysis.memory import bytes_needed
 from dgapp.analysis.outer_folds import OuterFolds
 from dgapp.analysis.preprocessing import as_analysed
 from dgapp.analysis.regression import fitting as regression
@@ -24,7 +25,9 @@ from dgapp.analysis.regression import performance as regression_performance
 from dgapp.analysis.regression.explained import explained_variance
 from dgapp.analysis.separation import prediction_rocs
 from dgapp.analysis.training import Training
+from dgapp.core.arrays import Ints
 from dgapp.core.cohort import Cohort
+from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.methods import METHODS, Method
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice
@@ -33,6 +36,8 @@ from dgapp.core.result import CanonicalResult, RegressionResult, Result
 from dgapp.core.study import Analysis
 
 Fits = TypeVar("Fits")
+Fitter = Callable[[Training, Sequence[Method]], Fits]
+Learnt = tuple[Preprocessor, ...]
 
 
 def methods_to_run(cohort: Cohort, analysis: Analysis) -> list[Method]:
@@ -49,20 +54,24 @@ def methods_to_run(cohort: Cohort, analysis: Analysis) -> list[Method]:
     ]
 
 
-def analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str = "") -> Result:
+def analyse(
+    cohort: Cohort,
+    analysis: Analysis,
+    monitor: Monitor,
+    title: str = "",
+    executor: Executor = IN_TURN,
+) -> Result:
+    executor.reserve(bytes_needed(cohort, methods_to_run(cohort, analysis)))
     check_cohort(cohort)
     check_analysis(cohort, analysis)
     # These matrices are too small for threads to help, and one thread gives repeatable sums.
     with threadpool_limits(1):
-        start = time.monotonic()
-        result = _analyse(cohort, analysis, monitor, title)
-        # A baseline is quick beside its guided method, or shares that one's work.
-        sharing = len({outcome.method.layout for outcome in result.methods})
-        seconds = (time.monotonic() - start) / (FOLDS + 1) / sharing
-        return gather(replace(result, seconds_per_fold=seconds), monitor)
+        return gather(_analyse(cohort, analysis, monitor, title, executor), monitor, executor)
 
 
-def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -> Result:
+def _analyse(
+    cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str, executor: Executor
+) -> Result:
     methods = methods_to_run(cohort, analysis)
     two_sided = METHODS[analysis.method].canonical
     data = as_analysed(cohort, analysis)
@@ -72,14 +81,23 @@ def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -
     monitor.plan((FOLDS + 1) * sum(effort(data, analysis, method) for method in methods))
 
     if two_sided:
-        models, learnt, notices = _fit_every_fold(outer, analysis, methods, canonical.fit)
+        models, learnt, notices, seconds = _fit_every_fold(outer, analysis, canonical.fit, executor)
         pairs, flawless = canonical_performance.summarise(outer, models)
         notices = (*cohort.notices, *notices, *remarks.on_outcomes(cohort, analysis, folds, pairs))
         return CanonicalResult(
-            title, analysis, cohort, folds, learnt, tuple(pairs), flawless, notices, _versions()
+            title,
+            analysis,
+            cohort,
+            folds,
+            learnt,
+            tuple(pairs),
+            flawless,
+            notices,
+            _versions(),
+            seconds_per_fold=seconds,
         )
 
-    fits, learnt, notices = _fit_every_fold(outer, analysis, methods, regression.fit)
+    fits, learnt, notices, seconds = _fit_every_fold(outer, analysis, regression.fit, executor)
     outcomes, mean_only, flawless = regression_performance.summarise(outer, fits)
     predictions = [fit[METHODS[analysis.method]].predictions.mean(axis=1) for fit in fits[:FOLDS]]
     return RegressionResult(
@@ -95,6 +113,7 @@ def _analyse(cohort: Cohort, analysis: Analysis, monitor: Monitor, title: str) -
         mean_only,
         explained_variance(data, outcomes[methods.index(METHODS[analysis.method])]),
         tuple(prediction_rocs(outer, predictions)),
+        seconds_per_fold=seconds,
     )
 
 
@@ -104,19 +123,24 @@ def _versions() -> dict[str, str]:
 
 
 def _fit_every_fold(
-    outer: OuterFolds,
-    analysis: Analysis,
-    methods: Sequence[Method],
-    fit: Callable[[Training, Sequence[Method]], Fits],
-) -> tuple[list[Fits], tuple[tuple[Preprocessor, ...], ...], tuple[Notice, ...]]:
-    """The fits of each outer fold, and last the refit on everyone."""
-    cohort, fits, learnt, unconverged = outer.cohort, [], [], 0
-    for fold in range(FOLDS + 1):
-        rng = np.random.default_rng([analysis.seed, INNER_FOLDS, fold])
-        training = Training(cohort, analysis, outer.folds, fold, rng, outer.monitor)
-        fits.append(fit(training, methods))
-        unconverged += training.unconverged
-        learnt.append(tuple(training.split.preprocessors))
+    outer: OuterFolds, analysis: Analysis, fit: Fitter[Fits], executor: Executor
+) -> tuple[list[Fits], tuple[Learnt, ...], tuple[Notice, ...], float]:
+    """The fits of each outer fold, and last the refit on everyone. Then how long one took."""
+    work = partial(_fit_fold, outer.cohort, analysis, outer.folds, fit)
+    found = executor.map(work, range(FOLDS + 1), outer.monitor)
+    fits, learnt, unconverged, seconds = zip(*found, strict=True)
     outer.monitor.stage("Testing on the held-out people")
     constant = [np.any([p.constant for p in block], axis=0) for block in zip(*learnt, strict=True)]
-    return fits, tuple(learnt), tuple(remarks.on_training(cohort, constant, unconverged))
+    notices = tuple(remarks.on_training(outer.cohort, constant, sum(unconverged)))
+    return list(fits), learnt, notices, float(np.mean(seconds))
+
+
+def _fit_fold(
+    cohort: Cohort, analysis: Analysis, folds: Ints, fit: Fitter[Fits], fold: int, monitor: Monitor
+) -> tuple[Fits, Learnt, int, float]:
+    start, methods = time.monotonic(), methods_to_run(cohort, analysis)
+    training = Training(cohort, analysis, folds, fold, monitor)
+    fits = fit(training, methods)
+    # A baseline is quick beside its guided method, or shares that one's work.
+    seconds = (time.monotonic() - start) / len({method.layout for method in methods})
+    return fits, tuple(training.split.preprocessors), training.unconverged, seconds

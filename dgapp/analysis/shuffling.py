@@ -1,7 +1,7 @@
 """How residuals are shuffled under a null hypothesis, so that sites and families are respected."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -54,11 +54,15 @@ class Shuffler:
         numbers = self.shuffled(np.arange(1.0, len(residuals) + 1), 1, rng)[0]
         return residuals[np.abs(numbers).astype(np.intp) - 1] * np.sign(numbers)[:, None]
 
-    def spread(self, targets: Floats, scores: Floats) -> Floats:
-        """The root of the summed squares of their products, each family's added up first."""
+    def powers(self, targets: Floats, scores: Floats, power: int) -> Floats:
+        """The summed powers of their products, each family's added up first."""
+
+        def raised(values: Floats) -> Floats:
+            return reduce(np.multiply, [values] * power)  # `**` is slow past a square
+
         if self.families is None:
-            return np.sqrt(targets**2 @ scores**2)
+            return raised(targets) @ raised(scores)
         order = np.argsort(self._family, kind="stable")
         starts, ordered = np.unique(self._family[order], return_index=True)[1], targets[..., order]
         sums = (np.add.reduceat(ordered * score, starts, axis=-1) for score in scores[order].T)
-        return np.stack([np.linalg.norm(each, axis=-1) for each in sums], axis=-1)
+        return np.stack([raised(each).sum(axis=-1) for each in sums], axis=-1)

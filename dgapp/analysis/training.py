@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dgapp.analysis.folds import FOLDS, assign_folds
+from dgapp.analysis.folds import FOLDS, INNER_FOLDS, assign_folds
 from dgapp.analysis.preprocessing import Split
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
@@ -20,25 +20,25 @@ class Training:
     """The rows outside one outer fold, and their inner folds. `FOLDS` itself holds nobody out."""
 
     def __init__(
-        self,
-        cohort: Cohort,
-        analysis: Analysis,
-        folds: Ints,
-        fold: int,
-        rng: np.random.Generator,
-        monitor: Monitor,
+        self, cohort: Cohort, analysis: Analysis, folds: Ints, fold: int, monitor: Monitor
     ) -> None:
         self.cohort, self.analysis, self.monitor = cohort, analysis, monitor
         self.label = f"Fold {fold + 1} of {FOLDS}" if fold < FOLDS else "Everyone"
-        self.split = Split(cohort, np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        self.split = Split(cohort, train, test, lasting=not test.size)
         families = None if cohort.families is None else cohort.families[self.split.train]
-        self._inner_folds = assign_folds(self.split.diagnosis, rng, families)
+        rng = np.random.default_rng([analysis.seed, INNER_FOLDS, fold])
+        inner = assign_folds(self.split.diagnosis, rng, families)
+        self.inner_tests = [train[inner == k] for k in range(FOLDS)]
         self.unconverged = 0  # among the fits made for tuning
 
     @cached_property
     def inner_splits(self) -> list[Split]:
-        rows, folds = self.split.train, self._inner_folds
-        return [Split(self.cohort, rows[folds != k], rows[folds == k]) for k in range(FOLDS)]
+        splits = []
+        for test in self.inner_tests:
+            self.monitor.check()
+            splits.append(Split(self.cohort, np.setdiff1d(self.split.train, test, True), test))
+        return splits
 
     def watch(
         self, purpose: str, tolerance: float, points: list[Point] | None = None

@@ -12,6 +12,8 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, listing
 from dgapp.core.project import Run
 from dgapp.core.sources import AtlasName, DataFile, Images, OwnAtlas
+from dgapp.executors.cluster import Cluster
+from dgapp.executors.cores import Cores
 from dgapp.project.project_file import read_project
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
@@ -29,7 +31,8 @@ from dgapp.reports.headline import headline, replication_headline
 
 def run(options: argparse.Namespace) -> int:
     study = read_study(options.study)
-    run = Run.numbered(1, study, workflow.run(study, Monitor()))
+    with Cluster(options.scheduler) if options.scheduler else Cores(options.workers) as executor:
+        run = Run.numbered(1, study, workflow.run(study, Monitor(), executor=executor))
     notices = run_folder.write_numbers(options.out, run, result_files(run.result))
     _report((*run.result.notices, *notices))
     _print(headline(run.result) + "\n")

@@ -25,6 +25,14 @@ def make_parser() -> argparse.ArgumentParser:
     run = choices.add_parser("run", help="analyse a study; needs no display")
     run.add_argument("study", type=Path, metavar="STUDY", help="a study file (.toml)")
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
+    where = run.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=_count, metavar="N", help="use N cores, and not all")
+    where.add_argument(
+        "--scheduler",
+        type=_text,
+        metavar="ADDRESS",
+        help="send the data and work to a Dask cluster",
+    )
     run.set_defaults(command=commands.run)
 
     apply = choices.add_parser("apply", help="score a new cohort with a saved model")
@@ -63,3 +71,9 @@ def _text(argument: str) -> str:
     if not argument.strip():
         raise argparse.ArgumentTypeError("it is empty")
     return argument
+
+
+def _count(argument: str) -> int:
+    if not argument.isdecimal() or not 1 <= int(argument) <= 1024:
+        raise argparse.ArgumentTypeError("it must be a whole number from 1 to 1024")
+    return int(argument)

@@ -58,6 +58,11 @@ class Block:
     covariates: tuple[str, ...] = ()
     side: Side | None = None  # for the canonical methods
 
+    @cached_property
+    def gappy(self) -> Mask:
+        """The features that anyone lacks."""
+        return np.isnan(self.values.sum(axis=0))
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:

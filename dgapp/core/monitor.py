@@ -71,6 +71,10 @@ class Monitor:
         self.check()
         self._done += steps
 
+    @property
+    def done(self) -> float:
+        return self._done
+
     def begin_curve(self, label: str, tolerance: float) -> None:
         with self._lock:
             self._curves.append((label, tolerance, []))

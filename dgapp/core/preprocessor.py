@@ -27,7 +27,7 @@ class Preprocessor:
 
     covariate_means: Floats
     effects: Floats
-    medians: Floats
+    medians: Floats  # in a fold, NaN for a feature that nobody in the cohort lacks
     means: Floats
     scales: Floats  # infinite for a constant column, which so becomes zero
     harmoniser: Harmoniser | None = None
@@ -41,4 +41,7 @@ class Preprocessor:
         if self.harmoniser:
             assert sites is not None
             adjusted = self.harmoniser.apply(adjusted, sites)
-        return (np.where(np.isnan(values), self.medians, adjusted) - self.means) / self.scales
+        np.copyto(adjusted, self.medians, where=np.isnan(values))
+        adjusted -= self.means
+        adjusted /= self.scales
+        return adjusted

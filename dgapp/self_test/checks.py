@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import time
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -23,6 +24,7 @@ from dgapp.core.project import Project, Run
 from dgapp.core.resources import MANUAL, RESOURCES
 from dgapp.core.result import Result
 from dgapp.core.sources import DataFile, Images
+from dgapp.executors.cores import Cores
 from dgapp.figures import export
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.weight_maps import Look, WeightMap, weight_maps
@@ -76,6 +78,7 @@ class Checks:
     def __iter__(self) -> Iterator[tuple[str, Callable[[], None]]]:
         for method in self._expected["methods"]:
             yield f"Method: {method.upper()}", partial(self._method, method)
+        yield "Several cores", self._cores
         for name, sample in self._expected["imports"].items():
             yield f"Import: {name}", partial(self._import, sample)
         for name, suffix in (("NIfTI", ".nii.gz"), ("Analyze", ".img")):
@@ -101,6 +104,18 @@ class Checks:
         found, expected = findings(self._run(method).result), self._expected["methods"][method]
         _compare("weights", found["weights"], expected["weights"])
         _compare("held-out correlations", found["r"], expected["r"])
+
+    def _cores(self) -> None:
+        """The analysis is so short that it is repeated until the helper has started."""
+        run, deadline = self._run("dgmm"), time.monotonic() + 60
+        with Cores(2) as cores:
+            while not cores.helped:
+                _require(
+                    time.monotonic() < deadline, "no helper process started: runs use one core"
+                )
+                found = workflow.run(run.study, Monitor(), executor=cores)
+        _compare("weights", findings(found)["weights"], findings(run.result)["weights"])
+        _compare("held-out correlations", findings(found)["r"], findings(run.result)["r"])
 
     def _import(self, sample: dict[str, Any]) -> None:
         table = read_alone(DataFile(path=FOLDER / sample["file"]), "", Monitor())

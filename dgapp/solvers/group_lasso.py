@@ -24,6 +24,7 @@ from dgapp.solvers.quadratic import Quadratic
 TOLERANCE = 1e-6
 MAX_ITERATIONS = 10_000
 RELAXATION = 1.7
+OPENING_STEPS = 60  # with the first step size, which is enough for most fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,45 +60,52 @@ def solve(
 ) -> Solution:
     """Solve for each of `penalties`, all above zero. `b` = X'y / n is (tasks, features).
 
+    With a third axis, `b` gives each fit a target of its own.
+
     A fit has converged when its violation is under `tolerance` times lambda_max, and under a
     thousandth of its own penalty, or a tiny penalty would have no say in the answer. `watch` gets
     the mean objective and the worst violation of the batch.
     """
     fits = len(penalties)
-    scale = lambda_max(b) or 1.0
-    limits = np.minimum(tolerance * scale, 1e-3 * penalties)
-    weights = np.zeros((*b.shape, fits))
+    b = np.broadcast_to(np.atleast_3d(b), (*b.shape[:2], fits))
+    scale = row_norms(b).max(axis=0)
+    scale[scale == 0] = 1
+    b, penalties = np.divide(b, scale, order="C"), penalties / scale  # whatever the target's unit
+    limits = np.minimum(tolerance, 1e-3 * penalties)
+    weights = np.zeros(b.shape)
     objectives, violations = np.zeros(fits), np.zeros(fits)
 
-    b = b[:, :, None]
-    active = np.arange(fits)
-    z, u = weights.copy(), weights.copy()
-    rho = (quadratic.mean_diagonal or 1.0) * np.sqrt(penalties / scale)
-    iteration, steps, next_balance = 0, 1 if fits == 1 else 10, 20
+    active, rho = np.arange(fits), _first_rho(quadratic, penalties)
+    z, u, descent = weights.copy(), weights.copy(), b
+    iteration, steps, next_balance = 0, 1 if fits == 1 else 10, OPENING_STEPS
     while True:
         penalty = penalties[active]
-        descent = b - quadratic.times(z)
-        weights[:, :, active] = z
         violations[active] = violation(z, descent, penalty)
-        smooth = -0.5 * np.einsum("mjk,mjk->k", z, b + descent)
-        objectives[active] = smooth + penalty * row_norms(z).sum(axis=0)
         if watch:
-            watch(Point(iteration, float(objectives.mean()), float(violations.max() / scale)))
+            smooth = -0.5 * np.einsum("mjk,mjk->k", z, b + descent)
+            objectives[active] = smooth + penalty * row_norms(z).sum(axis=0)
+            watch(Point(iteration, float(objectives @ scale**2 / fits), float(violations.max())))
 
         converged = violations <= limits
         going = ~converged[active]
         if not going.any() or iteration >= MAX_ITERATIONS:
-            return Solution(weights, converged)
-        active, rho = active[going], rho[going]
-        z, u = z.compress(going, axis=2), u.compress(going, axis=2)
+            weights[:, :, active] = z
+            return Solution(scale * weights, converged)
+        if not going.all():
+            weights[:, :, active[~going]] = z[:, :, ~going]
+            active, rho = active[going], rho[going]
+            b, z, u = (array.compress(going, axis=2) for array in (b, z, u))
 
-        x, previous, z, u = advance(quadratic, b, penalties[active], rho, z, u, steps)
+        rough = fits > 1 and iteration < OPENING_STEPS
+        z, u = advance(quadratic, b, penalties[active], rho, z, u, steps, rough)
         iteration += steps
         if iteration >= next_balance:
             # Ever rarer changes of step size, so that the proof for a fixed one applies.
             next_balance = max(iteration + 20, int(1.2 * iteration))
-            imbalance = _imbalance(x, previous, z, u)
+            after = advance(quadratic, b, penalties[active], rho, z, u, 1, False)
+            imbalance = _imbalance(z, u, *after)
             rho, u = rho * imbalance, u / imbalance
+        descent = b - quadratic.times(z)
 
 
 def advance(
@@ -108,31 +116,52 @@ def advance(
     z: Floats,
     u: Floats,
     steps: int,
-) -> tuple[Floats, Floats, Floats, Floats]:
+    rough: bool,
+) -> tuple[Floats, Floats]:
     """Take ADMM steps from the sparse iterate z and the scaled dual u.
 
-    Returns the dense iterate, the z before last, z and u. A ridge is handled with the penalty.
+    A ridge is handled with the penalty. `rough` steps are in single precision, and twice as quick.
+    Whether a fit has converged is never decided in that.
     """
-    vectors = quadratic.vectors
-    # (Q + ρI)⁻¹ (b + ρx) = x + V (V'b - d V'x) / (d + ρ), for any rank, as b is in Q's range.
-    damping = quadratic.eigenvalues / (quadratic.eigenvalues + rho)
-    pull = vectors.mT @ b / (quadratic.eigenvalues + rho)
-    threshold, keep = penalties / rho + 1e-100, rho / (rho + quadratic.ridge)
+    vectors = quadratic.rough_vectors if rough else quadratic.vectors
+
+    def cast(array: Floats) -> Floats:
+        return array.astype(vectors.dtype, copy=False)
+
+    # (Q + ρI)⁻¹ (b + ρy) = y + V (V'b - d V'y) / (d + ρ), for any rank, as b is in Q's range.
+    gain = RELAXATION / (quadratic.eigenvalues + rho)
+    damping, pull = cast(gain * quadratic.eigenvalues), cast(gain) * (vectors.mT @ cast(b))
+    threshold, keep = cast(penalties / rho + 1e-30), cast(rho / (rho + quadratic.ridge))
+    z, u, masked = cast(z), cast(u), not quadratic.free.all()
     for _ in range(steps):
-        x = z - u
-        x += vectors @ (pull - damping * (vectors.mT @ x))
-        v = (RELAXATION * x + (1 - RELAXATION) * z + u) * quadratic.free
-        previous, z = z, v * (keep * (1 - threshold / np.maximum(row_norms(v), threshold)))
+        turned = vectors.mT @ (z - u)
+        turned *= damping
+        v = vectors @ np.subtract(pull, turned, out=turned)
+        v += z
+        v += (1 - RELAXATION) * u
+        if masked:
+            v *= quadratic.free
+        z = v * (keep * (1 - threshold / np.maximum(row_norms(v), threshold)))
         u = v - z
-    return x, previous, z, u
+    return z.astype(float, copy=False), u.astype(float, copy=False)
 
 
-def _imbalance(x: Floats, previous: Floats, z: Floats, u: Floats) -> Floats:
-    """The factor on rho that balances the two relative residuals (Wohlberg 2017)."""
+def _first_rho(quadratic: Quadratic, sparsity: Floats) -> Floats:
+    """About the curvature that a fit meets: the penalty's when it is sparse, and else Q's least.
+
+    The factors are near the best for real and simulated cohorts, both narrow and wide.
+    """
+    least = quadratic.eigenvalues.min(axis=1).mean()
+    return least + (quadratic.mean_diagonal or 1.0) * (4.5 * sparsity + 0.1 * np.sqrt(sparsity))
+
+
+def _imbalance(z: Floats, u: Floats, next_z: Floats, next_u: Floats) -> Floats:
+    """The factor on rho that balances a step's two relative residuals (Wohlberg 2017)."""
 
     def size(array: Floats) -> Floats:
         return np.sqrt(np.einsum("mjk,mjk->k", array, array)) + 1e-100
 
-    primal = size(x - z) / np.maximum(size(x), size(z))
-    dual = size(z - previous) / size(u)
+    dense = z + (next_u - u + next_z - z) / RELAXATION
+    primal = size(dense - next_z) / np.maximum(size(dense), size(next_z))
+    dual = size(next_z - z) / size(next_u)
     return np.clip(np.sqrt(primal / dual), 0.2, 5)

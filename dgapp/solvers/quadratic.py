@@ -8,12 +8,16 @@ X'LX is the sum over groups of n_c times the group's centred scatter matrix, so 
 is ever built.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints, Mask
+
+KEPT_SIZE = 200_000  # a quadratic of so few numbers is kept, as it is often asked for again
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +34,14 @@ class Quadratic:
     free: Mask
     ridge: float = 0.0
 
+    @cached_property
+    def rough_vectors(self) -> Floats:
+        return cast(Floats, self.vectors.astype(np.float32))
+
     def times(self, weights: Floats) -> Floats:
         """Qw, for weights of shape (tasks, features, fits)."""
-        return (
-            self.vectors @ (self.eigenvalues * (self.vectors.mT @ weights)) + self.ridge * weights
-        )
+        product = self.vectors @ (self.eigenvalues * (self.vectors.mT @ weights))
+        return product + self.ridge * weights if self.ridge else product
 
     def shrunk(self, shrinkage: float) -> "Quadratic":
         """(1 - s) Q / mean(diag Q) + s I, whose scale does not grow with the guidance."""
@@ -47,33 +54,48 @@ class Quadratic:
 
 
 class Scatter:
-    """The parts of Q that do not depend on the guidance, for X of shape (tasks, n, features)."""
+    """The parts of Q that do not depend on the guidance: X'X / n and X'LX / n², for each task.
 
-    def __init__(self, x: Floats, diagnosis: Ints) -> None:
-        self._x = x
-        self._free = np.any(x != 0, axis=1)[:, :, None]
-        self._within = x.copy()
+    Those of a wide X are in an orthonormal `basis` of its rows, so none is features by features.
+    """
+
+    def __init__(
+        self, total: Floats, within: Floats, basis: Floats | None = None, free: Mask | None = None
+    ) -> None:
+        self._total, self._within, self._basis = total, within, basis
+        self._free = (total.diagonal(axis1=1, axis2=2) > 0 if free is None else free)[:, :, None]
+        self._kept: dict[float, Quadratic] = {}
+
+    @staticmethod
+    def of(x: Sequence[Floats] | Floats, diagnosis: Ints) -> "Scatter":
+        """Each task's X is people by features, and centred."""
+        (n, features), basis, free = x[0].shape, None, None
+        if features > n:
+            free = np.any(x, axis=1)
+            basis, triangle = np.linalg.qr(np.asarray(x).mT)
+            x = triangle.mT
+        total, within = np.zeros((2, len(x), min(n, features), min(n, features)))
         for group in np.unique(diagnosis):
-            members = diagnosis == group
-            self._within[:, members] -= x[:, members].mean(axis=1, keepdims=True)
-        self._share = (np.bincount(diagnosis)[diagnosis] / len(diagnosis))[:, None]
-
-    @cached_property
-    def _products(self) -> tuple[Floats, Floats]:
-        """X'X / n and X'LX / n²."""
-        n = self._x.shape[1]
-        return self._x.mT @ self._x / n, self._within.mT @ (self._share * self._within) / n
+            members = np.flatnonzero(diagnosis == group)
+            for task, values in enumerate(x):
+                own = values.take(members, axis=0)
+                products, sums = own.T @ own, np.ones(len(own)) @ own
+                total[task] += products / n
+                within[task] += (len(own) * products - np.outer(sums, sums)) / n**2
+        return Scatter(total, within, basis, free)
 
     def quadratic(self, guidance: float) -> Quadratic:
-        _, n, features = self._x.shape
-        if features <= n:
-            total, within = self._products
-            eigenvalues, vectors = np.linalg.eigh(total + guidance * within)
-        else:
-            # Group means and deviations from them are orthogonal, so stretching the deviations
-            # gives a factor with Q = A'A.
-            stretch = np.sqrt(1 + guidance * self._share) - 1
-            factor = (self._x + stretch * self._within) / np.sqrt(n)
-            left, singular, _ = np.linalg.svd(factor.mT, full_matrices=False)
-            eigenvalues, vectors = singular**2, left
-        return Quadratic(vectors, np.maximum(eigenvalues, 0)[:, :, None], self._free)
+        if guidance in self._kept:
+            return self._kept[guidance]
+        eigenvalues, vectors = np.linalg.eigh(self._total + guidance * self._within)
+        if self._basis is not None:
+            vectors = self._basis @ vectors
+        found = Quadratic(vectors, np.maximum(eigenvalues, 0)[:, :, None], self._free)
+        if vectors.size <= KEPT_SIZE:
+            self._kept[guidance] = found
+        return found
+
+    def variances(self, weights: Floats) -> Floats:
+        """Of Xw, as (tasks, fits)."""
+        w = weights if self._basis is None else self._basis.mT @ weights
+        return np.einsum("mjk,mjk->mk", w, self._total @ w)

@@ -22,6 +22,8 @@ from dgapp.solvers.quadratic import Quadratic
 
 MAX_TURNS = 5_000
 STEPS_PER_TURN = 4
+# So many turns towards so loose a tolerance take their steps in single precision.
+ROUGH_TURNS, ROUGH_TOLERANCE = 100, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +64,9 @@ class _Side:
         """This side's part of the objective, which is also the scale of its lasso solution."""
         return _dot(b, self.w) - self.cost(self.w)
 
-    def improve(self, b: Floats, steps: int) -> None:
-        *_, self._z, self._dual = group_lasso.advance(
-            self._quadratic, b, self.penalties, self._rho, self._z, self._dual, steps
+    def improve(self, b: Floats, steps: int, rough: bool) -> None:
+        self._z, self._dual = group_lasso.advance(
+            self._quadratic, b, self.penalties, self._rho, self._z, self._dual, steps, rough
         )
         w, qw = self._normalised(self._z)
         gain = self.gain(b)
@@ -107,9 +109,10 @@ def solve(
     for_x = cross @ y.w
     for turn in range(1, MAX_TURNS + 1):
         steps = x.first_steps if turn == 1 else STEPS_PER_TURN
-        x.improve(for_x, steps)
+        rough = tolerance >= ROUGH_TOLERANCE and turn <= ROUGH_TURNS
+        x.improve(for_x, steps, rough)
         for_y = cross.T @ x.w
-        y.improve(for_y, steps)
+        y.improve(for_y, steps, rough)
         for_x = cross @ y.w
 
         u[:, active], v[:, active] = x.w[0], y.w[0]

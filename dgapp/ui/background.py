@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dgapp import workflow
+from dgapp.analysis.evidence import gathering
 from dgapp.atlases.atlas import atlases_with
 from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
 from dgapp.core.project import Project
 from dgapp.core.result import Result
-from dgapp.core.study import Study
+from dgapp.core.study import Analysis, Study
+from dgapp.executors.cores import Cores
 from dgapp.project.project_file import read_project
 from dgapp.readers.source_files import all_present, any_differs, file_stamps
 from dgapp.reports.private_tables import outlier_table
@@ -31,9 +33,15 @@ def load(study: Study, monitor: Monitor) -> Cohort:
 
 
 def run(study: Study, stored: Cohort | None, monitor: Monitor) -> Result:
-    result = workflow.run(study, monitor, stored)
+    with Cores() as cores:
+        result = workflow.run(study, monitor, stored, cores)
     _prepare(result.cohort)
     return result
+
+
+def add_evidence(result: Result, wanted: Analysis, monitor: Monitor) -> Result:
+    with Cores() as cores:
+        return gathering.add_evidence(result, wanted, monitor, cores)
 
 
 def open_project(file: Path, monitor: Monitor) -> Opened:

@@ -8,7 +8,6 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
-from dgapp.analysis.evidence.gathering import add_evidence
 from dgapp.core.cohort import Cohort
 from dgapp.core.methods import METHODS
 from dgapp.core.network import Network
@@ -213,7 +212,7 @@ class Workspace(QWidget):
                 self.results.show_evidence(VIEWS[key])
             self.announced.emit(f"The evidence is added to “{run.name}”.")
 
-        self._jobs.start(partial(add_evidence, run.result, wanted), added)
+        self._jobs.start(partial(background.add_evidence, run.result, wanted), added)
 
     def _failed(self, notice: Notice) -> None:
         if self._adding:

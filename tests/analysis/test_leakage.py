@@ -7,7 +7,7 @@ import pytest
 
 from dgapp.analysis import association, folds, preprocessing, training
 from dgapp.analysis.canonical.problem import TwoSides
-from dgapp.analysis.regression.problems import Regression
+from dgapp.analysis.regression import tuning
 from tests.support import make_cohort, run, two_sided
 
 COHORT = make_cohort(n=75, features=5, covariates=True, gaps=True)
@@ -57,21 +57,17 @@ def changed(what, people):
 def observe(cohort, method, **settings):
     """Run the real pipeline, and note what it learns and predicts in its first folds."""
     splits, paths = [], {}
-    init_split, init, solve = preprocessing.Split.__init__, Regression.__init__, Regression.solve
+    init_split, solve = preprocessing.Split.__init__, tuning.solve_together
 
-    def spy_split(self, *arguments):
-        init_split(self, *arguments)
+    def spy_split(self, *arguments, **_):
+        init_split(self, *arguments[:3], lasting=True)  # with every median
         splits.append(self)
 
-    def spy_init(self, problem, split, rescale):
-        init(self, problem, split, rescale)
-        self.split = split
-
-    def spy_solve(self, *arguments):
-        solution = solve(self, *arguments)
-        predictions = self.predict(self.x_test, solution.weights)
-        paths.setdefault(self.split, []).append((solution.weights, predictions))
-        return solution
+    def spy_solve(regressions, *arguments):
+        (own,), (solution,) = regressions, solve(regressions, *arguments)
+        predictions = own.design.held_out(own.rescaled(solution.weights))[None]
+        paths.setdefault(own.design._split, []).append((solution.weights, predictions))
+        return [solution]
 
     def spy_pairs(self, *arguments):
         pairs = solve_pairs(self, *arguments)
@@ -85,8 +81,7 @@ def observe(cohort, method, **settings):
         patch.setattr("dgapp.analysis.canonical.grid.GUIDANCE", (0.0, 10.0))
         patch.setattr("dgapp.analysis.canonical.grid.SPARSITY", (0.3, 0.1))
         patch.setattr(preprocessing.Split, "__init__", spy_split)
-        patch.setattr(Regression, "__init__", spy_init)
-        patch.setattr(Regression, "solve", spy_solve)
+        patch.setattr(tuning, "solve_together", spy_solve)
         patch.setattr("dgapp.analysis.regression.grid.GUIDANCE", (0.0, 10.0))
         patch.setattr("dgapp.analysis.regression.grid.SPARSITY", np.array([0.6, 0.2, 0.05]))
         chosen = run(two_sided(cohort) if canonical else cohort, method, **settings).chosen
@@ -105,9 +100,9 @@ def observe(cohort, method, **settings):
         solves, more = model.solves, [model.intercept, model.slopes, model.blend]
         predictions = (chosen.overall, chosen.weighted, *chosen.per_block)
         held_out = [p.held_out[OUTER] for p in predictions if p]
-    tuning = [a for s in solves if s.tuning for a in (*astuple(s.tuning), s.sparsity, s.guidance)]
+    tuned = [a for s in solves if s.tuning for a in (*astuple(s.tuning), s.sparsity, s.guidance)]
     return {
-        "outer": [*learnt(outer), *tuning, *model.weights, *more],
+        "outer": [*learnt(outer), *tuned, *model.weights, *more],
         "inner": learnt(inner),
         "outer predictions": np.array(held_out).T,
         "inner predictions": np.hstack([np.hstack(list(p)) for _, p in paths[inner]]),
@@ -147,8 +142,8 @@ def test_the_cap_on_regions_does_not_leak():
 def test_preprocessing_on_everyone_is_caught(what, monkeypatch):
     init = preprocessing.Split.__init__
 
-    def leaky(self, cohort, train, test):
-        init(self, cohort, np.concatenate([train, test]), test)
+    def leaky(self, cohort, train, test, lasting=False):
+        init(self, cohort, np.concatenate([train, test]), test, lasting)
         self.train, self.x_train = train, [x[: len(train)] for x in self.x_train]
         self.diagnosis = cohort.diagnosis[train]
 

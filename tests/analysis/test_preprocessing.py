@@ -38,7 +38,7 @@ def test_columns_that_say_nothing_in_training_become_zero():
     values = np.hstack(
         [np.full((30, 1), 0.1), np.full((30, 1), np.nan), size / 3, rng.normal(0, 1e-9, (30, 1))]
     )
-    fitted = fit_preprocessor(values, size, np.arange(30) % 2)
+    fitted, _ = fit_preprocessor(values, size, np.arange(30) % 2)
     assert fitted.constant.tolist() == [True, True, True, False]
     assert not fitted.apply(np.full((1, 4), 7.0), size[:1])[0, :3].any()
 

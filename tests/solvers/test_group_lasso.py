@@ -26,7 +26,7 @@ def literal_q(x, diagnosis, guidance):
 @pytest.mark.parametrize("guidance", [0, 7.5])
 def test_the_quadratic_equals_the_one_with_a_literal_laplacian(features, guidance):
     x, _, diagnosis = problem(0, features=features)
-    q = Scatter(x, diagnosis).quadratic(guidance)
+    q = Scatter.of(x, diagnosis).quadratic(guidance)
     identity = np.tile(np.eye(features), (2, 1, 1))
     np.testing.assert_allclose(q.times(identity), literal_q(x, diagnosis, guidance), atol=1e-12)
 
@@ -41,7 +41,7 @@ def test_every_fit_of_a_batch_meets_the_optimality_conditions(seed, tasks, featu
     x, b, diagnosis = problem(seed, tasks, features=features)
     top = np.linalg.norm(b, axis=0).max()
     penalties = top * np.array([0.9, 0.3, 0.05])
-    solution = group_lasso.solve(Scatter(x, diagnosis).quadratic(guidance), b, penalties)
+    solution = group_lasso.solve(Scatter.of(x, diagnosis).quadratic(guidance), b, penalties)
     assert solution.converged.all()
     q = literal_q(x, diagnosis, guidance)
     for w, penalty in zip(np.moveaxis(solution.weights, 2, 0), penalties, strict=True):
@@ -56,13 +56,13 @@ def test_every_fit_of_a_batch_meets_the_optimality_conditions(seed, tasks, featu
 def test_lambda_max_is_where_the_first_weight_enters():
     x, b, diagnosis = problem(1)
     penalties = group_lasso.lambda_max(b) * np.array([1, 0.999])
-    weights = group_lasso.solve(Scatter(x, diagnosis).quadratic(10), b, penalties).weights
+    weights = group_lasso.solve(Scatter.of(x, diagnosis).quadratic(10), b, penalties).weights
     assert weights.any(axis=0).sum(axis=0).tolist() == [0, 1]
 
 
 def test_a_tiny_penalty_gives_least_squares():
     x, b, diagnosis = problem(2)
-    solution = group_lasso.solve(Scatter(x, diagnosis).quadratic(0), b, np.array([1e-9]))
+    solution = group_lasso.solve(Scatter.of(x, diagnosis).quadratic(0), b, np.array([1e-9]))
     assert solution.converged.all()
     expected = np.linalg.solve(x.mT @ x / 40, b[:, :, None])
     np.testing.assert_allclose(solution.weights, expected, atol=1e-7)
@@ -71,7 +71,7 @@ def test_a_tiny_penalty_gives_least_squares():
 def test_the_curve_ends_at_the_objective_of_the_solution():
     x, b, diagnosis = problem(3)
     points = []
-    quadratic = Scatter(x, diagnosis).quadratic(3)
+    quadratic = Scatter.of(x, diagnosis).quadratic(3)
     w = group_lasso.solve(quadratic, b, np.array([0.1]), watch=points.append).weights[:, :, 0]
     smooth = np.einsum("mi,mij,mj", w, literal_q(x, diagnosis, 3), w) / 2 - (b * w).sum()
     assert points[-1].objective == pytest.approx(smooth + 0.1 * np.linalg.norm(w, axis=0).sum())
@@ -82,5 +82,5 @@ def test_the_curve_ends_at_the_objective_of_the_solution():
 def test_running_out_of_iterations_is_flagged(monkeypatch):
     monkeypatch.setattr(group_lasso, "MAX_ITERATIONS", 2)
     x, b, diagnosis = problem(4)
-    solution = group_lasso.solve(Scatter(x, diagnosis).quadratic(0), b, np.array([100, 0.01]))
+    solution = group_lasso.solve(Scatter.of(x, diagnosis).quadratic(0), b, np.array([100, 0.01]))
     assert solution.converged.tolist() == [True, False]

@@ -1,3 +1,4 @@
+import multiprocessing
 import threading
 
 import pytest
@@ -66,6 +67,18 @@ def test_cancelling_leaves_a_working_app_and_no_thread(user, tmp_path, held):
     assert user.workspace.result is None
     assert user.window.status.stage.text() == "Cancelled."
     assert user.run() is not None
+
+
+def test_cancelling_ends_the_helper_processes(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("dgapp.executors.cores.core_count", lambda: 2)
+    user.open_study(Files(tmp_path).write(analysis="permutations = 9999"))
+    user.start_run()
+    user.qtbot.waitUntil(lambda: "permutations" in user.window.status.stage.text(), timeout=60_000)
+    assert len(multiprocessing.active_children()) == 1
+    user.click(user.window.status.cancel)
+    user.wait()
+    assert user.window.status.stage.text() == "Cancelled."
+    assert not multiprocessing.active_children()
 
 
 def test_closing_in_mid_run_leaves_no_thread(user, tmp_path, held):

@@ -8,7 +8,6 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from dgapp.analysis.evidence.chain import chain_test
 from dgapp.analysis.evidence.resampling import null_values
 from dgapp.core.cohort import Block, Cohort, Covariate
+from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Monitor
 from dgapp.examples import genetics
 from dgapp.examples.catalogue import GENETICS
@@ -76,7 +76,9 @@ def rejections(scenario, method, settings, seed):
             full.append(np.nan)
             continue
         with threadpool_limits(1):
-            values = islice(null_values(result, within, Monitor()), 19)
+            values = (
+                null_values(result, within, range(k, k + 1), Monitor(), IN_TURN) for k in range(19)
+            )
             full.append(all(value < r.mean() - 1e-10 for value in values))
     links = result.evidence.chain
     chain = any(c.gene.q <= 0.05 for c in links), any(c.disease.q <= 0.05 for c in links)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -50,10 +49,12 @@ def planned_effort(cohort: Cohort, analysis: Analysis, method: Method) -> int:
 class _Tuner:
     def __init__(self, training: Training) -> None:
         self._training, self._sides = training, TwoSides(training.split)
+        self._inner_sides: list[TwoSides] = []
 
-    @cached_property
-    def _inner(self) -> list[TwoSides]:
-        return [TwoSides(split) for split in self._training.inner_splits]
+    def _inner(self, k: int) -> TwoSides:
+        if k == len(self._inner_sides):
+            self._inner_sides.append(TwoSides(self._training.inner_splits[k]))
+        return self._inner_sides[k]
 
     def fit(self, grid: Grid) -> Fit:
         training, sides = self._training, self._sides
@@ -113,7 +114,7 @@ class _Tuner:
 
         On r alone, tuning would switch the guidance off. DSCCA is scored on r times both etas.
         """
-        training, sides, rows = self._training, self._inner[k], []
+        training, sides, rows = self._training, self._inner(k), []
         x, y = sides.residuals(within_diagnosis=False)
         groups = training.cohort.diagnosis[sides.split.test]
         for guidance in grid.guidance:

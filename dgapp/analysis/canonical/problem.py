@@ -1,8 +1,10 @@
 """The two sides of one split, ready for the solvers."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
+from scipy.linalg import eigh
 
 from dgapp.analysis.association import ROUNDING, Nuisance, indicators, unit_columns
 from dgapp.analysis.canonical.grid import Grid
@@ -27,6 +29,16 @@ def best_start(merits: Floats) -> Ints:
     return np.argmax(merits >= merits.max(axis=0) - 1e-6, axis=0)
 
 
+def _leading_pair(matrix: Floats) -> Start:
+    """The first singular vectors, by way of the shorter side."""
+    if len(matrix) > matrix.shape[1]:
+        return _leading_pair(matrix.T)[::-1]
+    last = len(matrix) - 1
+    left = eigh(matrix @ matrix.T, subset_by_index=(last, last))[1][:, 0]
+    right = left @ matrix
+    return left, right / (np.linalg.norm(right) or 1)
+
+
 class TwoSides:
     """Its matrices are built once, for all settings and methods."""
 
@@ -39,10 +51,13 @@ class TwoSides:
         x, y = self.train
         self._cross = x.T @ y / self.n
         self.largest = float(np.abs(self._cross).max())
-        self._scatters = [Scatter(side[None], split.diagnosis) for side in self.train]
         groups = indicators(split.diagnosis)
         groups /= np.sqrt(groups.sum(axis=0))
         self._between = (x.T @ groups) @ (groups.T @ y) / self.n
+
+    @cached_property
+    def _scatters(self) -> list[Scatter]:
+        return [Scatter.of([side], self.split.diagnosis) for side in self.train]
 
     def starts(self, grid: Grid, guidance: Floats) -> list[Start]:
         """The problem has local optima. Guidance leans the starts towards what the groups share.
@@ -51,11 +66,11 @@ class TwoSides:
         between two. The largest entry finds that. PMA keeps the one start of its authors.
         """
         leaning = self._cross + guidance.mean() * self._between
-        left, _, right = np.linalg.svd(leaning, full_matrices=False)
+        left, right = _leading_pair(leaning)
         j, k = np.unravel_index(np.argmax(np.abs(leaning)), leaning.shape)
-        u, v = np.zeros(len(left)), np.zeros(right.shape[1])
+        u, v = np.zeros(len(left)), np.zeros(len(right))
         u[j], v[k] = np.sign(leaning[j, k]), 1
-        return [(left[:, 0], right[0]), *[(u, v)] * (not grid.method.is_pma)]
+        return [(left, right), *[(u, v)] * (not grid.method.is_pma)]
 
     def solve(
         self,

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import fdtrc
 
-from dgapp.analysis.association import Nuisance, indicators, unit_columns
+from dgapp.analysis.association import Nuisance, indicators
 from dgapp.analysis.preprocessing import Split
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Cohort, Feature
@@ -27,8 +27,9 @@ def benjamini_hochberg(p: Floats) -> Floats:
 def wilks(values: Floats, without: Nuisance, with_it: Nuisance) -> Wilks:
     """Of the terms that the second model adds, by Rao's F."""
     # An orthonormal basis of what is left, so that det(E + H) is 1 and a repeated column is lost.
-    left, singular, _ = np.linalg.svd(unit_columns(without.residuals(values), values), False)
-    basis = left[:, singular > 1e-8]
+    left = without.directions(values)
+    squares, turn = np.linalg.eigh(left.T @ left)
+    basis = left @ (turn[:, squares > 1e-12] / np.sqrt(squares[squares > 1e-12]))
     p, q, v = basis.shape[1], with_it.rank - without.rank, len(values) - with_it.rank
     if not (p and q) or v < p:
         return _UNTESTED
@@ -49,7 +50,8 @@ def unrelated(cohort: Cohort) -> Mask:
 
 def chain_test(cohort: Cohort, monitor: Monitor) -> tuple[ChainLink, ...]:
     """Each region across its blocks, given their covariates, in those who have it in all."""
-    cohort = cohort.subset(unrelated(cohort))
+    if cohort.families is not None:
+        cohort = cohort.subset(unrelated(cohort))
     if cohort.site:  # the test takes all sites to have one spread
         split = Split(cohort, np.arange(len(cohort)), np.arange(0))
         pairs = zip(cohort.blocks, split.x_train, strict=True)
@@ -73,16 +75,15 @@ def chain_test(cohort: Cohort, monitor: Monitor) -> tuple[ChainLink, ...]:
     tests, people = [], []
     for _, places in regions.values():
         monitor.check()
-        values = np.column_stack([cohort.blocks[b].values[:, j] for b, j in places])
+        values = np.array([cohort.blocks[b].values[:, j] for b, j in places]).T
         rows = ~np.isnan(values).any(axis=1)
         people.append(int(rows.sum()))
         if not rows.any():
             tests.append((_UNTESTED, _UNTESTED))
             continue
         plain, with_gene, with_both = models(tuple(b for b, _ in places), rows.tobytes())
-        tests.append(
-            (wilks(values[rows], plain, with_gene), wilks(values[rows], with_gene, with_both))
-        )
+        values = values.compress(rows, axis=0)
+        tests.append((wilks(values, plain, with_gene), wilks(values, with_gene, with_both)))
 
     p = np.array([(gene.p, disease.p) for gene, disease in tests])
     q = np.column_stack([benjamini_hochberg(each) for each in (*p.T, p.max(axis=1))]).tolist()

@@ -1,5 +1,8 @@
 """Stability selection on complementary pairs of half-samples (Shah and Samworth 2013)."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import numpy as np
 
 from dgapp.analysis.canonical.fitting import TUNING_TOLERANCE
@@ -7,12 +10,17 @@ from dgapp.analysis.canonical.grid import Grid
 from dgapp.analysis.canonical.problem import TwoSides
 from dgapp.analysis.folds import HALVES, assign_folds
 from dgapp.analysis.preprocessing import Split, as_analysed
-from dgapp.analysis.regression.problems import Regression, problems
+from dgapp.analysis.regression.problems import Regression, RowDesign, problems, solve_together
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.evidence import STABLE, Pool, Stability
+from dgapp.core.executor import Executor
+from dgapp.core.methods import METHODS
 from dgapp.core.monitor import Monitor
-from dgapp.core.result import CanonicalResult, RegressionResult, Result
+from dgapp.core.result import CanonicalResult, Result
+from dgapp.core.study import Analysis
+
+Paths = Callable[[Split, Monitor], list[Floats]]
 
 PAIRS = 50
 _REGRESSION_PATH = np.geomspace(0.95, 0.05, 20)
@@ -52,33 +60,41 @@ def suggested_size(cohort: Cohort) -> int:
     return max(1, int((2 * (2 * STABLE - 1) * largest) ** 0.5))
 
 
-def stability_selection(result: Result, monitor: Monitor) -> Stability:
-    cohort, seed = as_analysed(result.cohort, result.analysis), result.analysis.seed
-    members, pools = _members(cohort), pools_of(cohort, result.analysis.stability)
-    pool_of = [SIDES.index(block.side) if block.side else 0 for block in cohort.blocks]
-    counts = [
-        np.zeros(1 + max(m.max() for m, own in zip(members, pool_of, strict=True) if own == k))
-        for k in range(len(pools))
-    ]
+def stability_selection(result: Result, monitor: Monitor, executor: Executor) -> Stability:
+    cohort, analysis = as_analysed(result.cohort, result.analysis), result.analysis
+    pools = pools_of(cohort, analysis.stability)
+    paths: Paths
+    if isinstance(result, CanonicalResult):
+        paths = partial(_canonical_paths, analysis, result.chosen.refit.guidance)
+    else:
+        paths = partial(
+            _regression_paths, analysis, [s.guidance for s in result.chosen.refit.solves]
+        )
     monitor.stage("Selecting features in halves of the cohort")
     monitor.plan(2 * PAIRS)
-    for pair in range(PAIRS):
-        rng = np.random.default_rng([seed, HALVES, pair])
-        halves = assign_folds(cohort.diagnosis, rng, cohort.families, 2)
-        for half in range(2):
-            split = Split(cohort, np.flatnonzero(halves == half), np.arange(0))
-            if isinstance(result, CanonicalResult):
-                paths = _canonical_paths(result, split, monitor)
-            else:
-                paths = _regression_paths(result, split, monitor)
-            squares = [np.zeros((len(total), paths[0].shape[1])) for total in counts]
-            for path, numbers, k in zip(paths, members, pool_of, strict=True):
-                squares[k][numbers] += path**2
-            for total, sizes, pool in zip(counts, squares, pools, strict=True):
-                total += _kept(sizes, pool.kept) * (pool.features > 1)  # one alone has no rival
-            monitor.advance()
-    shares = (counts[k][numbers] / (2 * PAIRS) for numbers, k in zip(members, pool_of, strict=True))
-    return Stability(tuple(shares), 2 * PAIRS, pools)
+    work = partial(_kept_in_half, cohort, analysis.seed, pools, paths)
+    by_block = zip(*executor.map(work, range(2 * PAIRS), monitor), strict=True)
+    return Stability(tuple(np.mean(kept, axis=0) for kept in by_block), 2 * PAIRS, pools)
+
+
+def _kept_in_half(
+    cohort: Cohort, seed: int, pools: Sequence[Pool], paths_of: Paths, half: int, monitor: Monitor
+) -> list[Mask]:
+    """For each block."""
+    rng = np.random.default_rng([seed, HALVES, half // 2])
+    halves = assign_folds(cohort.diagnosis, rng, cohort.families, 2)
+    paths = paths_of(Split(cohort, np.flatnonzero(halves == half % 2), np.arange(0)), monitor)
+    members = _members(cohort)
+    places = [SIDES.index(block.side) if block.side else 0 for block in cohort.blocks]
+    squares = np.zeros((len(pools), 1 + max(map(max, members)), paths[0].shape[1]))
+    for path, numbers, k in zip(paths, members, places, strict=True):
+        squares[k, numbers] += path**2
+    kept = [
+        _kept(sizes, pool.kept) & (pool.features > 1)  # one alone has no rival
+        for sizes, pool in zip(squares, pools, strict=True)
+    ]
+    monitor.advance()
+    return [kept[k][numbers] for numbers, k in zip(members, places, strict=True)]
 
 
 def _kept(sizes: Floats, most: int) -> Mask:
@@ -88,21 +104,27 @@ def _kept(sizes: Floats, most: int) -> Mask:
     return (own > 0) & (np.argsort(np.argsort(-own, kind="stable")) < most)
 
 
-def _regression_paths(result: RegressionResult, split: Split, monitor: Monitor) -> list[Floats]:
+def _regression_paths(
+    analysis: Analysis, guidances: list[float], split: Split, monitor: Monitor
+) -> list[Floats]:
     """For each block, its weights as features by falling sparsity, at the final guidance."""
     paths = []
-    own = problems(split.cohort, result.chosen.method.layout)
-    for problem, solve in zip(own, result.chosen.refit.solves, strict=True):
-        regression = Regression(problem, split, rescale=True)
-        found = regression.solve(solve.guidance, _REGRESSION_PATH, 1e-4, lambda _: monitor.check())
+    own = problems(split.cohort, METHODS[analysis.method].layout)
+    for problem, guidance in zip(own, guidances, strict=True):
+        regression = Regression(RowDesign(problem, split), rescale=True, target=split.cohort.y)
+        (found,) = solve_together(
+            [regression], guidance, [_REGRESSION_PATH], 1e-4, lambda _: monitor.check()
+        )
         slopes = regression.slopes(found.weights)[:, None, :] if len(own) > 1 else 1
         paths += problem.unstack(found.weights * slopes)
     return paths
 
 
-def _canonical_paths(result: CanonicalResult, split: Split, monitor: Monitor) -> list[Floats]:
-    method, guidance, sides = result.chosen.method, result.chosen.refit.guidance, TwoSides(split)
-    grid = Grid(result.analysis, method, len(split.cohort))
+def _canonical_paths(
+    analysis: Analysis, guidance: Floats, split: Split, monitor: Monitor
+) -> list[Floats]:
+    method, sides = METHODS[analysis.method], TwoSides(split)
+    grid = Grid(analysis, method, len(split.cohort))
     sparsity = np.column_stack([_PMA_PATH if method.is_pma else _CANONICAL_PATH] * 2)
     starts = sides.starts(grid, guidance)
     pairs = sides.solve(

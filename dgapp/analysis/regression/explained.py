@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from dgapp.analysis.association import Nuisance
 from dgapp.analysis.preprocessing import Split
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
@@ -27,7 +26,7 @@ def explained_variance(cohort: Cohort, result: RegressionOutcome) -> tuple[Expla
             subsets[f"Top {len(top[:10])}"] = top[:10]
         subsets["All"] = list(range(len(keys)))
         rows += [
-            Explained(block.name, name, len(columns), *_r2(x[:, columns], cohort.y))
+            Explained(block.name, name, len(columns), *_r2(x.take(columns, axis=1), cohort.y))
             for name, columns in subsets.items()
         ]
     return tuple(rows)
@@ -37,6 +36,6 @@ def _r2(x: Floats, y: Floats) -> tuple[float | None, float | None]:
     n = len(y)
     if x.shape[1] >= n - 1:
         return None, None
-    fit = Nuisance(x)
-    unexplained = float(fit.residuals(y).var() / y.var())
-    return 1 - unexplained, 1 - unexplained * (n - 1) / (n - fit.rank)
+    weights, _, rank, _ = np.linalg.lstsq(x.T @ x, x.T @ (y - y.mean()), rcond=1e-13)
+    unexplained = float((y - x @ weights).var() / y.var())
+    return 1 - unexplained, 1 - unexplained * (n - 1) / (n - 1 - int(rank))

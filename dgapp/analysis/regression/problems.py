@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import Protocol
 
 import numpy as np
 
@@ -29,12 +31,20 @@ class Problem:
     def shape(self) -> tuple[int, int]:
         return 1 + max(task for task, _ in self.places.values()), len(self.regions)
 
-    def stack(self, blocks: Sequence[Floats]) -> Floats:
-        """(tasks, people, rows), with zeros where a block lacks a region."""
-        x = np.zeros((self.shape[0], len(blocks[0]), self.shape[1]))
+    def stack(self, blocks: Sequence[Floats]) -> list[Floats]:
+        """For each task, people by rows, with zeros where a block lacks a region."""
+        tasks, size = self.shape
+        x = [np.zeros((len(blocks[0]), size)) for _ in range(tasks)]
         for block, (task, rows) in self.places.items():
-            x[task][:, rows] = blocks[block]
+            if np.array_equal(rows, np.arange(size)):
+                x[task] = blocks[block]
+            else:
+                x[task][:, rows] = blocks[block]
         return x
+
+    def scores(self, blocks: Sequence[Floats], weights: Floats) -> list[Floats]:
+        """For each task, people by fits."""
+        return [x @ w for x, w in zip(self.stack(blocks), weights, strict=True)]
 
     def unstack(self, weights: Floats) -> list[Floats]:
         return [weights[task, rows] for task, rows in self.places.values()]
@@ -61,35 +71,68 @@ def problems(cohort: Cohort, layout: Layout) -> list[Problem]:
     return [Problem({b: (0, rows) for b, rows in enumerate(pieces)}, np.concatenate(regions))]
 
 
+class Design(Protocol):
+    """A problem's preprocessed features, on one split of the people."""
+
+    train: Ints
+    test: Ints
+    scatter: Scatter
+
+    def products(self, centred: Floats) -> Floats:
+        """X'y as (tasks, rows), for a centred y of the training people."""
+
+    def held_out(self, weights: Floats) -> Floats:
+        """Xw, summed over the tasks, as (test people, fits)."""
+
+
+class RowDesign:
+    def __init__(self, problem: Problem, split: Split) -> None:
+        self._problem, self._split, self.train, self.test = problem, split, split.train, split.test
+        self.scatter = Scatter.of(problem.stack(split.x_train), split.diagnosis)
+
+    def products(self, centred: Floats) -> Floats:
+        return np.vstack(self._problem.stack([centred[None] @ x for x in self._split.x_train]))
+
+    def held_out(self, weights: Floats) -> Floats:
+        return reduce(np.add, self._problem.scores(self._split.x_test, weights))
+
+
 class Regression:
-    """A problem on one split. Its matrices are built once, for all settings and methods."""
+    """A target on a design, whose matrices all settings, methods and targets share."""
 
-    def __init__(self, problem: Problem, split: Split, rescale: bool) -> None:
-        self.x_train, self.x_test = problem.stack(split.x_train), problem.stack(split.x_test)
-        target = split.cohort.y[split.train]
-        self.n, self.mean = len(target), float(target.mean())
-        self._centred = target - self.mean
-        if np.ptp(target) == 0:
-            self._centred[:] = 0  # or the mean's rounding error would be fitted
-        self._b = self._centred @ self.x_train / self.n
-        self._scatter = Scatter(self.x_train, split.diagnosis)
-        self._rescale = rescale
-        self.lambda_max = group_lasso.lambda_max(self._b) or 1.0
-
-    def solve(
-        self, guidance: float, sparsity: Floats, tolerance: float, watch: Callable[[Point], None]
-    ) -> group_lasso.Solution:
-        quadratic = self._scatter.quadratic(guidance)
-        return group_lasso.solve(quadratic, self._b, sparsity * self.lambda_max, tolerance, watch)
+    def __init__(self, design: Design, rescale: bool, target: Floats) -> None:
+        """`target` has a value for everyone in the cohort."""
+        self.design, self.target, self._rescale = design, target, rescale
+        own = target[design.train]
+        self.n, self.mean = len(own), float(own.mean())
+        # For a constant target, the mean's rounding error must not be fitted.
+        self.b = design.products((own - self.mean) * (np.ptp(own) > 0)) / self.n
+        self.lambda_max = group_lasso.lambda_max(self.b) or 1.0
 
     def slopes(self, weights: Floats) -> Floats:
         """(tasks, fits): the least-squares factors that undo the penalties' shrinkage."""
-        scores = self.x_train @ weights
-        squares = (scores**2).sum(axis=1)
+        variances = self.design.scatter.variances(weights)
         if not self._rescale:
-            return np.ones_like(squares)
-        return self._centred @ scores / np.where(squares > 0, squares, np.inf)
+            return np.ones_like(variances)
+        covariances = np.einsum("mj,mjk->mk", self.b, weights)
+        return covariances / np.where(variances > 0, variances, np.inf)
 
-    def predict(self, x: Floats, weights: Floats) -> Floats:
-        """(tasks, people, fits), without the intercept."""
-        return x @ (weights * self.slopes(weights)[:, None, :])
+    def rescaled(self, weights: Floats) -> Floats:
+        """The weights that predict."""
+        return weights * self.slopes(weights)[:, None, :]
+
+
+def solve_together(
+    regressions: Sequence[Regression],
+    guidance: float,
+    sparsities: Sequence[Floats],
+    tolerance: float,
+    watch: Callable[[Point], None],
+) -> list[group_lasso.Solution]:
+    """They share a design, and each has as many sparsities."""
+    quadratic = regressions[0].design.scatter.quadratic(guidance)
+    b = np.stack([each.b for each in regressions], axis=2).repeat(len(sparsities[0]), axis=2)
+    penalties = [s * each.lambda_max for s, each in zip(sparsities, regressions, strict=True)]
+    found = group_lasso.solve(quadratic, b, np.concatenate(penalties), tolerance, watch)
+    parts = (np.split(a, len(regressions), axis=-1) for a in (found.weights, found.converged))
+    return [group_lasso.Solution(*pair) for pair in zip(*parts, strict=True)]

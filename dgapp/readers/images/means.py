@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.regions import Volume
 
 
@@ -34,37 +35,52 @@ class Sampler:
     labels: Sequence[int]
 
     @cached_property
-    def _voxels(self) -> tuple[Floats, Ints]:
-        """The positions of the labelled voxels, and which of the labels each has."""
+    def voxels(self) -> tuple[Ints, Ints]:
+        """The labelled voxels' indices, as (3, voxels), and how many each label has, in turn."""
         labelled = np.isin(self.atlas.voxels, self.labels)
         order = np.argsort(self.labels)
-        found = np.searchsorted(self.labels, self.atlas.voxels[labelled], sorter=order)
-        return self.atlas.positions(labelled).T.copy(), order[found]
+        found = order[np.searchsorted(self.labels, self.atlas.voxels[labelled], sorter=order)]
+        indices = np.argwhere(labelled)[np.argsort(found, kind="stable")]
+        return indices.T.copy(), np.bincount(found, minlength=len(self.labels))
 
     def means(self, image: Volume) -> Means:
-        from scipy.ndimage import map_coordinates  # slow to import
-
-        positions, labels = self._voxels
-        points = (positions - image.origin[:, None]) / image.spacing[:, None]
-        # Headers hold single precision, which must not decide whether an edge is inside.
-        last = np.array(image.voxels.shape)[:, None] - 1
-        covered = ((points > -1e-3) & (points < last + 1e-3)).all(axis=0)
-
-        def resampled(voxels: np.ndarray) -> Floats:
-            return map_coordinates(voxels, points, float, order=1, mode="nearest")
-
-        finite = np.isfinite(image.voxels)
-        if finite.all():
-            values = resampled(image.voxels)
-        else:
+        grid = image.voxels.shape, tuple(image.origin), tuple(image.spacing)
+        (places, weights, covered), sizes = _neighbours(self, *grid), self.voxels[1]
+        around = image.voxels.ravel(order="F").take(places)
+        values = np.einsum("ki,ki->i", weights, around)
+        if not np.isfinite(values).all():
             # A point takes the mean of its finite neighbours, if they carry half the weight.
-            weights = resampled(finite.astype(np.uint8))
-            covered &= weights > 0.499
-            values = resampled(np.where(finite, image.voxels, 0)) / np.where(covered, weights, 1)
+            finite = np.isfinite(around)
+            share = np.einsum("ki,ki->i", weights, finite)
+            covered = covered & (share > 0.499)
+            values = np.einsum("ki,ki->i", weights, np.where(finite, around, 0))
+            values /= np.where(covered, share, 1)
 
-        def totals(weights: np.ndarray | None) -> Floats:
-            return np.bincount(labels, weights, len(self.labels)).astype(float)
+        def totals(each: Floats | Mask) -> Floats:
+            sums, present = np.zeros(len(sizes)), sizes > 0
+            sums[present] = np.add.reduceat(each, (sizes.cumsum() - sizes)[present], dtype=float)
+            return sums
 
-        counts = totals(covered.astype(float))
+        counts = totals(covered)
         means = totals(values * covered) / np.where(counts > 0, counts, np.nan)
-        return Means(means, counts, totals(None), totals(covered & (values == 0)))
+        return Means(means, counts, sizes.astype(float), totals(covered & (values == 0)))
+
+
+@lru_cache(2)  # a study's images share their grid, and there may be a reference mask too
+def _neighbours(
+    sampler: Sampler, shape: tuple[int, ...], origin: tuple[float, ...], spacing: tuple[float, ...]
+) -> tuple[Ints, Floats, Mask]:
+    """For each labelled voxel: the image's voxels around it, their weights, and if it is inside."""
+    atlas, indices = sampler.atlas, sampler.voxels[0]
+    inside, axes, strides = np.ones(indices.shape[1], bool), [], np.cumprod([1, *shape])
+    for axis, (own, last) in enumerate(zip(indices, np.array(shape) - 1, strict=True)):
+        positions = atlas.origin[axis] + atlas.spacing[axis] * np.arange(atlas.voxels.shape[axis])
+        points = (positions - origin[axis]) / spacing[axis]
+        # Headers hold single precision, which must not decide whether an edge is inside.
+        inside &= ((points > -1e-3) & (points < last + 1e-3))[own]
+        below, past = np.divmod(np.clip(points, 0, last), 1)
+        sides = [(below, 1 - past), (np.minimum(below + 1, last), past)][: 1 + past.any()]
+        axes.append([((at * strides[axis]).astype(np.intp)[own], part[own]) for at, part in sides])
+    corners = [(x[0] + y[0] + z[0], x[1] * y[1] * z[1]) for x, y, z in product(*axes)]
+    places, weights = (np.array(each) for each in zip(*corners, strict=True))
+    return places, weights, inside

@@ -11,6 +11,7 @@ from dgapp.analysis.evidence.stability import suggested_size
 from dgapp.core.evidence import Replication
 from dgapp.core.project import Run
 from dgapp.core.study import MAX_PERMUTATIONS, MAX_REPEATS
+from dgapp.executors.cores import core_count
 from dgapp.figures.export import Make
 from dgapp.reports import evidence_figures, evidence_tables
 from dgapp.reports.evidence_exports import replication_scores_csv
@@ -69,7 +70,7 @@ class EvidenceTab(QWidget):
             return spin.value() if spin else True
 
         def show_estimate() -> None:
-            seconds = seconds_for(self._result, key, value())
+            seconds = seconds_for(self._result, key, value()) / core_count()
             estimate.setText(
                 f"It takes about {duration(seconds)}, and can be cancelled." * bool(seconds)
             )

@@ -74,7 +74,7 @@ def test_the_objective_never_falls(seed, features, guidance, shrinkage, sparsity
     x, y = (z_scores(block.values) for block in cohort.blocks)
     cross, rng, points = x.T @ y / 40, np.random.default_rng(seed), []
     quadratics = [
-        Scatter(s[None], cohort.diagnosis).quadratic(guidance).shrunk(shrinkage) for s in (x, y)
+        Scatter.of(s[None], cohort.diagnosis).quadratic(guidance).shrunk(shrinkage) for s in (x, y)
     ]
     penalty = sparsity * np.abs(cross).max()
     start = rng.normal(size=(2, features, 1))

@@ -12,6 +12,7 @@ from dgapp.analysis.evidence.chain import chain_test
 from dgapp.analysis.evidence.gathering import add_evidence
 from dgapp.core.cohort import Covariate
 from dgapp.core.evidence import Pool
+from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Cancelled, Monitor
 from dgapp.examples import genetics
 from dgapp.examples.catalogue import GENETICS
@@ -28,11 +29,21 @@ def linked(method, **keys):
 @pytest.mark.parametrize("method", ["dgmm", "dscca"])
 def test_the_full_test_repeats_the_results_own_analysis(method):
     result = run(linked(method), method, guidance=3)
-    link, again = (
-        result.chosen.overall,
-        resampling.mean_r(result.cohort, result.analysis, result.folds, Monitor()),
-    )
-    np.testing.assert_allclose(again, [link.r.mean(), link.r_within_diagnosis.mean()])
+    link = result.chosen.overall
+    (again,) = resampling.held_out_r(result.cohort, result.analysis, result.folds, 2, Monitor())
+    np.testing.assert_allclose(again, [link.r[2], link.r_within_diagnosis[2]])
+
+
+@pytest.mark.parametrize(
+    ("method", "keys"),
+    [("dgmm", {}), ("sm", {"max_regions": 2}), ("cm", {"protocol": "as published"})],
+)
+def test_permutations_solved_together_are_each_a_whole_analysis(method, keys):
+    result = run(linked(method, features=5), method, **keys)
+    together = resampling.null_values(result, True, range(3), Monitor(), IN_TURN)
+    cohorts = resampling.shuffled_cohorts(result.cohort, 0, True, range(3))
+    apart = [run(each, method, **keys).chosen.overall.r_within_diagnosis.mean() for each in cohorts]
+    np.testing.assert_allclose(together, apart, atol=1e-8)
 
 
 @pytest.mark.parametrize("method", ["dgmm", "dscca"])
@@ -45,7 +56,7 @@ def test_the_full_test_finds_a_link_against_a_null_about_zero(method):
 
 def test_shuffling_within_diagnosis_keeps_each_groups_values():
     cohort = make_cohort()
-    shuffled = next(resampling.shuffled_cohorts(cohort, 0, within_diagnosis=True))
+    shuffled = next(resampling.shuffled_cohorts(cohort, 0, within_diagnosis=True, numbers=[0]))
     assert np.abs(shuffled.y - cohort.y).sum() > 10
     for group in range(3):
         np.testing.assert_allclose(

@@ -29,7 +29,7 @@ def test_combat_is_neurocombats(kind):
     values, sites, age = data["values"], data["site"], data["age"][:, None]
     diagnosis = data["diagnosis"] * (kind == "protected")
     site = Covariate("site", sites.astype(float), ("A", "B", "C"))
-    fitted = fit_preprocessor(values, age, diagnosis, site)
+    fitted, _ = fit_preprocessor(values, age, diagnosis, site)
     ours = fitted.apply(values, age, sites) * fitted.scales + fitted.means
     design = np.column_stack([indicators(sites), age, diagnosis])
     *_, by_age, by_diagnosis = np.linalg.lstsq(design, values)[0]

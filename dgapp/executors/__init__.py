@@ -1,0 +1,1 @@
+"""Ways to run the parts of an analysis side by side."""

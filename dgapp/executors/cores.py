@@ -1,0 +1,136 @@
+"""Every core of this computer: the calling thread on one, and a helper process on each other.
+
+The calling thread takes its share, so the window has live curves and a short job waits for no
+helper to start. It also takes back the item of a helper that fails or is killed. An error is so
+raised where it can be told, and a computer that forbids helpers is only slower.
+"""
+
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib import import_module
+from multiprocessing import get_context
+from multiprocessing.process import BaseProcess
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import psutil
+from threadpoolctl import threadpool_limits
+
+from dgapp.core.executor import Executor, Found, Item, free_memory
+from dgapp.core.monitor import Monitor
+
+HELPER_BYTES = 150_000_000  # of one that has no data yet
+
+
+@dataclass(eq=False)
+class _Job:
+    work: bytes
+    waiting: deque[tuple[int, Any]]
+    finished: SimpleQueue[tuple[int, Any, float]] = field(default_factory=SimpleQueue)
+
+
+def core_count() -> int:
+    from joblib import cpu_count  # slow to import; it knows the limits set on a container or a job
+
+    return cpu_count()
+
+
+class Cores(Executor):
+    """Helpers start when they are first needed, and end with the `with` block."""
+
+    def __init__(self, workers: int | None = None) -> None:
+        self._workers = workers or core_count()
+        self._helpers: list[tuple[BaseProcess, threading.Thread, SimpleQueue[_Job | None]]] = []
+        self.helped = 0  # how many items the helpers have finished
+
+    def __exit__(self, *_: object) -> None:
+        for process, _thread, jobs in self._helpers:
+            process.kill()
+            jobs.put(None)
+        for process, thread, _jobs in self._helpers:
+            thread.join()
+            process.join()
+
+    def reserve(self, size: int) -> None:
+        super().reserve(size)
+        fitting = int(0.8 * free_memory()) // (size + HELPER_BYTES)
+        self._workers = max(1, min(self._workers, fitting))
+
+    def map(
+        self, work: Callable[[Item, Monitor], Found], items: Sequence[Item], monitor: Monitor
+    ) -> list[Found]:
+        wanted = min(self._workers, len(items)) - 1
+        if wanted < 1:
+            return super().map(work, items, monitor)
+        with suppress(OSError):
+            while len(self._helpers) < wanted:
+                self._start_helper()
+        job, found = _Job(pickle.dumps(work), deque(enumerate(items))), dict[int, Found]()
+        for *_, jobs in self._helpers[:wanted]:
+            jobs.put(job)
+        while len(found) < len(items):
+            monitor.check()
+            if job.finished.empty() and (taken := _take(job)):
+                found[taken[0]] = work(taken[1], monitor)
+                continue
+            with suppress(Empty):
+                number, found[number], steps = job.finished.get(timeout=0.05)
+                self.helped += 1
+                monitor.advance(steps)
+        return [found[number] for number in range(len(items))]
+
+    def _start_helper(self) -> None:
+        context = get_context("spawn")  # a fork of a program with threads can hang
+        ours, theirs = context.Pipe()
+        with theirs:
+            process = context.Process(target=_help, args=(theirs,), daemon=True)
+            process.start()
+        jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        thread = threading.Thread(target=_feed, args=(ours, jobs), daemon=True)
+        thread.start()
+        self._helpers.append((process, thread, jobs))
+
+
+def _take(job: _Job) -> tuple[int, Any] | None:
+    try:
+        return job.waiting.popleft()
+    except IndexError:
+        return None
+
+
+def _feed(pipe: Any, jobs: SimpleQueue[_Job | None]) -> None:
+    """Hand one helper an item at a time, once it is ready."""
+    with pipe, suppress(EOFError, OSError):
+        pipe.recv()
+        while job := jobs.get():
+            work = job.work  # sent with the first item alone
+            while taken := _take(job):
+                try:
+                    pipe.send_bytes(work)
+                    pipe.send(taken[1])
+                    found, steps = pipe.recv()
+                    job.finished.put((taken[0], found, steps))
+                except Exception:
+                    return job.waiting.append(taken)
+                work = b""
+
+
+def _help(pipe: Any) -> None:
+    """A helper's life. It ends at any failure, as when the program that it serves has gone."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(psutil.Error):  # the window comes first
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
+    import_module("dgapp.analysis.nested")
+    with threadpool_limits(1), suppress(Exception):
+        pipe.send("ready")
+        while True:
+            if new := pipe.recv_bytes():
+                work = pickle.loads(new)
+            monitor = Monitor()
+            pipe.send((work(pipe.recv(), monitor), monitor.done))

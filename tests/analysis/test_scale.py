@@ -1,0 +1,100 @@
+"""What large cohorts do differently gives what the plain way gives."""
+
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dgapp.analysis import association
+from dgapp.analysis.association import Nuisance, indicators, permutation_p
+from dgapp.analysis.memory import bytes_needed
+from dgapp.analysis.regression import moments
+from dgapp.analysis.shuffling import Shuffler
+from dgapp.core.cohort import Covariate
+from dgapp.core.methods import METHODS
+from dgapp.core.monitor import Monitor
+from tests.support import make_cohort, run, two_sided
+
+
+def awkward_cohort():
+    """Blocks differ in regions and covariates. A level, and a feature's only change, are rare."""
+    cohort = make_cohort(n=150, features=6, covariates=True, signal=0.4)
+    (first, second), (age, sex) = cohort.blocks, cohort.covariates
+    values, rare = first.values + 1e6, np.arange(150) == 7
+    values[:, 2], values[:, 3], values[:, 4] = 0.1, rare, 2 * age.values
+    order = [4, 0, 1]
+    features = tuple(second.features[j] for j in order)
+    blocks = (
+        replace(first, values=values),
+        replace(second, features=features, values=second.values[:, order], covariates=("sex",)),
+    )
+    sex = Covariate("sex", np.where(rare, 2, sex.values), ("F", "M", "other"))
+    return replace(cohort, blocks=blocks, covariates=(age, sex))
+
+
+@pytest.mark.parametrize("method", ["dgmm", "dgsm", "dgcm"])
+@pytest.mark.parametrize("keys", [{}, {"protocol": "as published", "sparsity": 0.1}])
+def test_tuning_from_moments_scores_as_tuning_from_rows_does(method, keys, monkeypatch):
+    def scores():
+        chosen = run(awkward_cohort(), method, **keys).chosen
+        return [s.tuning.scores for m in (*chosen.fold_models, chosen.refit) for s in m.solves]
+
+    monkeypatch.setattr("dgapp.analysis.regression.grid.GUIDANCE", (0.0, 30.0))
+    from_rows = scores()
+    monkeypatch.setattr(moments, "MANY_PEOPLE", 0)
+    monkeypatch.delattr("dgapp.analysis.training.Training.inner_splits")
+    np.testing.assert_allclose(scores(), from_rows, atol=2e-5)
+
+
+def p_values(target, scores, shuffler):
+    nuisance = Nuisance(indicators(shuffler.strata))
+    return permutation_p(scores, target, nuisance, shuffler, np.random.default_rng(0), Monitor())
+
+
+@pytest.mark.parametrize("families", [None, np.arange(1500) // 2])
+def test_a_large_folds_p_is_that_of_the_permutations(families, monkeypatch):
+    rng, strata = np.random.default_rng(1), np.arange(1500) % 3
+    target = rng.binomial(2, 0.15 + 0.05 * strata).astype(float)
+    noise = rng.gamma(8, size=1500) * (1 + 0.2 * strata)
+    scores = noise[:, None] + target[:, None] * np.linspace(0, 0.7, 8)
+    scores[:, 0] = 1
+    shuffler = Shuffler(strata, families)
+    limit = p_values(target, scores, shuffler)
+    monkeypatch.setattr(association, "LARGE_FOLD", np.inf)
+    counted = p_values(target, scores, shuffler)
+    assert (limit != counted).any()
+    assert limit[0] == 1
+    assert ((limit > 0.001) & (limit < 0.1)).sum() >= 2
+    assert (np.abs(limit - counted) <= 3 * np.sqrt(limit / 9999) + 0.02 * limit).all()
+
+
+def test_a_rare_variant_is_permuted_however_large_the_fold(monkeypatch):
+    target, scores = 1.0 * (np.arange(1500) < 12), np.random.default_rng(0).normal(size=(1500, 2))
+    found = p_values(target, scores, Shuffler(np.zeros(1500, int)))
+    np.testing.assert_allclose(found * 10_000, np.round(found * 10_000))
+
+
+@pytest.mark.parametrize(
+    ("method", "n", "features", "gaps"),
+    [
+        ("dgmm", 6000, 40, False),
+        ("dgmm", 6000, 40, True),
+        ("cm", 500, 150, False),
+        ("sm", 100, 800, True),
+        ("dscca", 100, 400, False),
+    ],
+)
+def test_the_estimate_of_memory_is_enough_and_not_far_over(method, n, features, gaps, monkeypatch):
+    monkeypatch.setattr(association, "PERMUTATIONS", 9)
+    monkeypatch.setattr("dgapp.analysis.regression.grid.SPARSITY", np.array([0.9, 0.8]))
+    monkeypatch.setattr("dgapp.analysis.canonical.grid.SPARSITY", (0.9, 0.8))
+    monkeypatch.setattr("dgapp.solvers.quadratic.KEPT_SIZE", 0)
+    cohort = make_cohort(n=n, features=features, covariates=True, gaps=gaps)
+    cohort = two_sided(cohort) if method == "dscca" else cohort
+    run(two_sided(make_cohort()), "pma", sparsity=0.5)  # so that no import is counted
+    tracemalloc.start()
+    run(cohort, method, guidance=3)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < bytes_needed(cohort, [METHODS[method]]) < 3 * peak

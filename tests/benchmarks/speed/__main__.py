@@ -1,0 +1,29 @@
+"""dgapp beside its peers, and beside itself: python -m tests.benchmarks.speed [ROW ...]
+
+It needs Linux, uv, and `Rscript` with the package PMA. Everything but the row `cores` runs on one
+thread. All rows together take about half an hour.
+"""
+
+import sys
+
+from threadpoolctl import threadpool_limits
+
+from tests.benchmarks.speed import analyses, grids, images
+
+ROWS = {
+    "grid": grids.dgmm,
+    "lasso": grids.lasso,
+    "cca": analyses.cca,
+    "permutations": analyses.permutations,
+    "people": analyses.people,
+    "gaps": analyses.gaps,
+    "proteins": analyses.proteins,
+    "cores": analyses.cores,
+    "images": images.means,
+}
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        for name in sys.argv[1:] or ROWS:
+            for line in ROWS[name]():
+                print(f"{name}: {line}", flush=True)

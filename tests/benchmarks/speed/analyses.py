@@ -1,0 +1,136 @@
+"""Whole nested analyses, from a cohort in memory."""
+
+import multiprocessing
+import tempfile
+import threading
+import time
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from dgapp.analysis.canonical.grid import GUIDANCE, PMA_SPARSITY
+from dgapp.analysis.evidence.gathering import add_evidence
+from dgapp.analysis.nested import analyse
+from dgapp.analysis.preprocessing import Split
+from dgapp.core.monitor import Monitor
+from dgapp.core.study import Analysis
+from dgapp.examples.catalogue import GENETICS, PROTEOMICS
+from dgapp.executors.cores import Cores, core_count
+from tests.benchmarks.speed import cohorts
+from tests.benchmarks.speed.measuring import (
+    HERE,
+    apart,
+    beside,
+    output_of,
+    peak_memory,
+    peers,
+    seconds,
+)
+from tests.support import run
+
+
+def cca():
+    """dgapp's time has its preprocessing and its tests too. The peers only fit."""
+    cohort = cohorts.example(PROTEOMICS)
+    x, *ys = Split(cohort, np.arange(len(cohort)), np.arange(0)).x_train
+    y, bounds = np.hstack(ys), 1 - np.array([*product(PMA_SPARSITY, repeat=2)])
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in "xyg"]
+        for file, values in zip(files, (x, y, bounds), strict=True):
+            np.savetxt(file, values)
+        others = {"PMA": output_of("Rscript", HERE / "pma.R", *files)}
+    others |= peers(x=x, y=y, bounds=bounds)
+    run(cohort, "pma")  # imports scikit-learn
+    yield f"PMA's model, {len(bounds)} grid points"
+    yield from beside(seconds(lambda: run(cohort, "pma")), others)
+    points = 16 * len(GUIDANCE)
+    yield f"DSCCA, {points} grid points, with the peers' times scaled to as many"
+    scaled = {name: spent * points / len(bounds) for name, spent in others.items()}
+    yield from beside(seconds(lambda: run(cohort, "dscca")), scaled)
+
+
+def permutations():
+    """A hundred under each of the two nulls."""
+    cohort = cohorts.example(GENETICS)
+    result = run(cohort)
+    wanted = result.analysis.changed(permutations=100)
+    own = seconds(lambda: add_evidence(result, wanted, Monitor()), 1)
+    yield from beside(own, {"200 single runs": 200 * seconds(lambda: run(cohort), 5)})
+
+
+def _timed(method, times, make, *size):
+    cohort = make(*size)
+    run(cohorts.example(PROTEOMICS), "pma", sparsity=0.5)  # imports everything
+    return seconds(lambda: run(cohort, method), times)
+
+
+def _growth(method, times, make, *sizes):
+    first = None
+    for size in sizes:
+        spent, peak = apart(_timed, method, times, make, *size)
+        first = first or spent
+        yield f"{size[-1]:,}: {spent:.3g} s, {spent / first:.3g} times, {peak:,} MB"
+
+
+def people():
+    return _growth("dgmm", 5, cohorts.genetics, [913], [9_130], [40_000])
+
+
+def proteins():
+    return _growth("dscca", 1, cohorts.panel, [700, 700], [700, 7_000])
+
+
+class _Stopwatch(threading.Event):
+    """A monitor's cancel flag, which notes when it is looked at."""
+
+    def __init__(self):
+        super().__init__()
+        self.times = []
+
+    def is_set(self):
+        self.times.append(time.perf_counter())
+        return False
+
+
+def _on_cores(workers, cohort, analysis):
+    """Seconds; the longest wait for Cancel; and the sum of the processes' peaks, in MB."""
+    flag, start = _Stopwatch(), time.perf_counter()
+    with Cores(workers) as executor:
+        analyse(cohort, analysis, Monitor(_cancelled=flag), executor=executor)
+        helpers = sum(peak_memory(each.pid) for each in multiprocessing.active_children())
+    end = time.perf_counter()
+    return end - start, np.diff([start, *flag.times, end]).max(), helpers
+
+
+def _with_gaps(people):
+    cohort, rng = cohorts.genetics(people), np.random.default_rng(0)
+    gaps = (np.where(rng.random(b.values.shape) < 0.01, np.nan, b.values) for b in cohort.blocks)
+    blocks = (replace(b, values=v) for b, v in zip(cohort.blocks, gaps, strict=True))
+    return replace(cohort, blocks=tuple(blocks))
+
+
+def gaps():
+    """With one value in a hundred missing, in every feature."""
+    return _growth("dgmm", 3, _with_gaps, [913], [9_130], [40_000])
+
+
+def _case(workers, settings, make, *size):
+    return _on_cores(workers, make(*size), Analysis(**settings))
+
+
+def cores():
+    dgmm, dscca = {"method": "dgmm"}, {"method": "dscca"}
+    for name, counts, *case in (
+        ("913 people", (1, None), dgmm, cohorts.genetics, 913),
+        ("80 permutations", (1, None), dgmm | {"permutations": 40}, cohorts.genetics, 913),
+        ("40,000 people", (None,), dgmm, cohorts.genetics, 40_000),
+        ("7,000 proteins", (None,), dscca, cohorts.panel, 700, 7_000),
+    ):
+        for workers in counts:
+            (spent, wait, helpers), peak = apart(_case, workers, *case)
+            yield (
+                f"{name} on {workers or core_count()}: {spent:.3g} s, {peak + helpers:,} MB, "
+                f"Cancel within {wait:.2f} s"
+            )

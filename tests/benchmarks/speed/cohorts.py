@@ -1,0 +1,51 @@
+"""Simulated cohorts of any size, from the examples."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from dgapp.core.cohort import Block, Feature
+from dgapp.examples.catalogue import GENETICS, PROTEOMICS
+from tests.support import load_files
+
+
+@cache
+def example(which):
+    return load_files(which.files())
+
+
+def resized(cohort, people, rng):
+    """People are drawn again, and keep their diagnosis, covariates and most of their measures."""
+    rows = np.arange(people) % len(cohort)
+
+    def blurred(block):
+        values, noise = block.values[rows], rng.permuted(block.values[rows], axis=0)
+        centre = values.mean(axis=0)
+        return replace(block, values=centre + 0.95 * (values - centre) + 0.3 * (noise - centre))
+
+    return replace(
+        cohort,
+        ids=tuple(f"simulated-{i}" for i in range(people)),
+        diagnosis=cohort.diagnosis[rows],
+        target=None if cohort.target is None else cohort.target[rows],
+        blocks=tuple(map(blurred, cohort.blocks)),
+        covariates=tuple(replace(c, values=c.values[rows]) for c in cohort.covariates),
+    )
+
+
+def genetics(people):
+    return resized(example(GENETICS), people, np.random.default_rng(0))
+
+
+def panel(people, proteins):
+    """The example's proteins, and more that go together in tens and are linked to nothing."""
+    rng = np.random.default_rng(0)
+    cohort = resized(example(PROTEOMICS), people, rng)
+    more = proteins - sum(len(block.features) for block in cohort.blocks[1:])
+    values = (
+        rng.normal(size=(people, more)) + rng.normal(size=(people, more))[:, np.arange(more) // 10]
+    )
+    features = tuple(Feature(*[f"p{j}"] * 3) for j in range(more))
+    extra = Block("More", features, values, cohort.blocks[1].covariates, "Y")
+    return replace(cohort, blocks=(*cohort.blocks, extra))

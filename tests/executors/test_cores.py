@@ -1,0 +1,63 @@
+import multiprocessing
+import os
+from functools import partial
+
+import pytest
+
+from dgapp.cli import main
+from dgapp.core.executor import IN_TURN
+from dgapp.core.monitor import Monitor
+from dgapp.executors.cores import Cores
+from tests.executors.work import everything, square
+from tests.support import Files
+
+
+def squares(cores, mark, fate=None):
+    monitor = Monitor()
+    found = cores.map(partial(square, os.getpid(), mark, fate), range(9), monitor)
+    assert [value for value, _ in found] == [k**2 for k in range(9)]
+    assert monitor.done == 18
+    return {process for _, process in found} - {os.getpid()}
+
+
+@pytest.mark.parametrize(("method", "workers"), [("dgmm", 3), ("dscca", 2)])
+def test_results_do_not_depend_on_the_number_of_workers(method, workers, tmp_path):
+    with Cores(workers) as cores:
+        assert squares(cores, tmp_path / "mark")
+        before, found = cores.helped, everything(method, cores)
+        assert cores.helped > before
+    assert found == everything(method, IN_TURN)
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("fate", ["killed", "fails"])
+def test_a_lost_helpers_item_is_done_by_the_caller(fate, tmp_path):
+    with Cores(2) as cores:
+        assert not squares(cores, tmp_path / "mark", fate)
+        assert not squares(cores, tmp_path / "mark")
+
+
+def test_a_computer_that_forbids_helpers_still_finishes(tmp_path, monkeypatch):
+    def forbidden(_):
+        raise PermissionError
+
+    monkeypatch.setattr(multiprocessing.get_context("spawn").Process, "start", forbidden)
+    (tmp_path / "mark").touch()
+    with Cores(2) as cores:
+        assert not squares(cores, tmp_path / "mark")
+
+
+def test_no_helper_starts_without_memory_for_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("dgapp.executors.cores.free_memory", lambda: 400_000_000)
+    (tmp_path / "mark").touch()
+    with Cores(8) as cores:
+        cores.reserve(100_000_000)
+        squares(cores, tmp_path / "mark")
+        assert not multiprocessing.active_children()
+
+
+def test_an_analysis_that_cannot_fit_is_refused(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr("dgapp.core.executor.free_memory", lambda: 1000)
+    assert main(["run", str(Files(tmp_path).write()), "--out", str(tmp_path / "out")]) == 2
+    assert "GB of memory" in capfd.readouterr().err
+    assert not (tmp_path / "out").exists()
