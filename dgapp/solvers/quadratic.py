@@ -43,6 +43,18 @@ class Quadratic:
         product = self.vectors @ (self.eigenvalues * (self.vectors.mT @ weights))
         return product + self.ridge * weights if self.ridge else product
 
+    def among(self, features: Mask) -> "Quadratic":
+        """With every other weight held at zero, for one task."""
+        if features.all():
+            return self
+        (factor,) = self.vectors[:, features] * np.sqrt(self.eigenvalues).mT
+        eigenvalues, turn = np.linalg.eigh(factor.T @ factor)
+        real = eigenvalues > 1e-13 * eigenvalues[-1]
+        vectors = factor @ (turn[:, real] / np.sqrt(eigenvalues[real]))
+        return Quadratic(
+            vectors[None], eigenvalues[None, real, None], self.free[:, features], self.ridge
+        )
+
     def shrunk(self, shrinkage: float) -> "Quadratic":
         """(1 - s) Q / mean(diag Q) + s I, whose scale does not grow with the guidance."""
         factor = (1 - shrinkage) / (self.mean_diagonal or 1.0)

@@ -8,10 +8,13 @@ For a fixed v the best u is the lasso solution for b = Cv, scaled to u'Qx u = 1.
 exactly would be wasted while the other side still moves, so a turn takes a few steps of the shared
 solver from where it last stood, and keeps the outcome only if it is better. The objective so never
 falls, and a fit ends when both sides meet their optimality conditions at once.
+
+Of thousands of features, few ever enter. So after the first turn a wide side is narrowed to a
+working set, which grows until the conditions hold for every feature.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +25,8 @@ from dgapp.solvers.quadratic import Quadratic
 
 MAX_TURNS = 5_000
 STEPS_PER_TURN = 4
+WIDE = 1_000
+NEAR = 0.8  # a feature joins the working set if it is pulled by this share of its penalty
 # So many turns towards so loose a tolerance take their steps in single precision.
 ROUGH_TURNS, ROUGH_TOLERANCE = 100, 1e-4
 
@@ -77,9 +82,20 @@ class _Side:
         self.w = np.where(better, w, self.w) * something
         self._qw = np.where(better, qw, self._qw) * something
 
+    def resume(self, b: Floats) -> None:
+        """Set the solver's state to what it would be if these weights were the solution."""
+        self._z = np.maximum(self.gain(b), 0) * self.w
+        self._dual = (self._descent(b) + self._quadratic.ridge * self._z) / self._rho
+
+    def _descent(self, b: Floats) -> Floats:
+        return b - np.maximum(self.gain(b), 0) * self._qw
+
+    def candidates(self, b: Floats) -> Mask:
+        """The features that any fit has, or may soon want."""
+        return np.any((np.abs(self._descent(b)) >= NEAR * self.penalties) | (self.w != 0), (0, 2))
+
     def violation(self, b: Floats) -> Floats:
-        size = np.maximum(self.gain(b), 0)
-        distance = group_lasso.violation(self.w, b - size * self._qw, self.penalties)
+        distance = group_lasso.violation(self.w, self._descent(b), self.penalties)
         return distance * (self.penalties < self._scale)
 
     def keep(self, going: Mask) -> None:
@@ -102,12 +118,50 @@ def solve(
     watch: Callable[[Point], None],
 ) -> Pairs:
     """Each start is (features, fits) and `penalties` is (fits, 2). `tolerance` is of max |C|."""
-    fits, scale = len(penalties), float(np.abs(cross).max()) or 1.0
-    x, y = (_Side(quadratics[k], start[k], penalties[:, k], scale) for k in range(2))
+    scale, ending = float(np.abs(cross).max()) or 1.0, MAX_TURNS + 1
+
+    def sides(forms: Sequence[Quadratic], weights: Sequence[Floats]) -> tuple[_Side, _Side]:
+        x, y = (_Side(forms[k], weights[k], penalties[:, k], scale) for k in range(2))
+        return x, y
+
+    wide = [len(q.free[0]) > max(WIDE, 2 * q.vectors.shape[2]) for q in quadratics]
+    turns = range(1, 2 if any(wide) else ending)
+    found, turn = _alternate(cross, *sides(quadratics, start), turns, scale, tolerance, watch)
+    kept = [np.full(size, not narrowed) for size, narrowed in zip(cross.shape, wide, strict=True)]
+    while any(wide):
+        x, y = sides(quadratics, (found.u, found.v))
+        for_x, for_y = cross @ y.w, cross.T @ x.w
+        converged = np.maximum(x.violation(for_x), y.violation(for_y)) <= tolerance * scale
+        if converged.all() or turn >= MAX_TURNS:
+            return replace(found, converged=converged)
+        kept = [kept[0] | x.candidates(for_x), kept[1] | y.candidates(for_y)]
+        forms = [quadratic.among(own) for quadratic, own in zip(quadratics, kept, strict=True)]
+        x, y = sides(forms, (found.u[kept[0]], found.v[kept[1]]))
+        turns = range(turn + 1, ending)
+        part, turn = _alternate(cross[np.ix_(*kept)], x, y, turns, scale, tolerance, watch)
+        found = replace(part, u=np.zeros_like(found.u), v=np.zeros_like(found.v))
+        found.u[kept[0]], found.v[kept[1]] = part.u, part.v
+    return found
+
+
+def _alternate(
+    cross: Floats,
+    x: _Side,
+    y: _Side,
+    turns: range,
+    scale: float,
+    tolerance: float,
+    watch: Callable[[Point], None],
+) -> tuple[Pairs, int]:
+    """With the last turn that it took."""
+    fits = len(x.penalties)
     u, v = (np.zeros((size, fits)) for size in cross.shape)
     objectives, violations, active = np.zeros(fits), np.zeros(fits), np.arange(fits)
     for_x = cross @ y.w
-    for turn in range(1, MAX_TURNS + 1):
+    if turns.start > 1:
+        x.resume(for_x)
+        y.resume(cross.T @ x.w)
+    for turn in turns:
         steps = x.first_steps if turn == 1 else STEPS_PER_TURN
         rough = tolerance >= ROUGH_TOLERANCE and turn <= ROUGH_TURNS
         x.improve(for_x, steps, rough)
@@ -126,4 +180,4 @@ def solve(
             active, for_x = active[going], for_x.compress(going, axis=2)
             x.keep(going)
             y.keep(going)
-    return Pairs(u * v.any(axis=0), v, objectives, violations <= tolerance)
+    return Pairs(u * v.any(axis=0), v, objectives, violations <= tolerance), turn

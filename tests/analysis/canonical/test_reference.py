@@ -90,6 +90,33 @@ def test_the_objective_never_falls(seed, features, guidance, shrinkage, sparsity
         assert u @ q @ u == pytest.approx(1)
 
 
+@pytest.mark.parametrize("shrinkage", [0, 0.1])
+@pytest.mark.parametrize("near", [0.8, 1])  # at 1 the sets must grow more often
+def test_working_sets_end_at_an_optimum_of_all_the_features(shrinkage, near, monkeypatch):
+    monkeypatch.setattr(sparse_cca, "WIDE", 0)
+    monkeypatch.setattr(sparse_cca, "NEAR", near)
+    cohort = make_cohort(n=40, features=300, signal=0.6)
+    x, y = (z_scores(block.values) for block in cohort.blocks)
+    cross, points = x.T @ y / 40, []
+    forms = [Scatter.of([s], cohort.diagnosis).quadratic(3).shrunk(shrinkage) for s in (x, y)]
+    penalties = np.abs(cross).max() * np.array([[0.4, 0.4], [0.2, 0.3], [2, 0.1]])
+    left, _, right = np.linalg.svd(cross)
+    start = [np.tile(w[:, None], 3) for w in (left[:, 0], right[0])]
+    pairs = sparse_cca.solve(cross, forms, start, penalties, 1e-7, points.append)
+    assert pairs.converged.all()
+    assert pairs.u.any(axis=0).tolist() == [True, True, False]
+    assert np.diff([point.objective for point in points]).min() > -1e-12
+    for k, (side, w, b) in enumerate(
+        ((x, pairs.u, cross @ pairs.v), (y, pairs.v, cross.T @ pairs.u))
+    ):
+        q = side.T @ side / 40 + 3 * side.T @ laplacian(cohort.diagnosis) @ side / 40**2
+        q = (1 - shrinkage) * q / np.diag(q).mean() + shrinkage * np.eye(300)
+        size = (b * w).sum(axis=0) - penalties[:, k] * np.abs(w).sum(axis=0)
+        pull = (b - size * (q @ w)) / penalties[:, k]
+        assert np.abs(pull).max() < 1 + 1e-5
+        np.testing.assert_allclose(pull[w != 0], np.sign(w[w != 0]), atol=1e-5)
+
+
 @pytest.mark.parametrize(("method", "keys"), [("scca", {}), ("dscca", {"guidance": 0})])
 def test_with_no_penalties_it_is_classical_cca(method, keys):
     cohort = two_sided(make_cohort(n=120, features=7, blocks=3, signal=0.5))
