@@ -107,11 +107,11 @@ def permutation_p(
     """
     directions = nuisance.directions(scores)
     residual = nuisance.directions(target)
-    observed = _studentised(residual, directions, shuffler)
     if len(target) >= LARGE_FOLD:
-        limit = _limiting_p(observed, residual, directions, nuisance, shuffler, rng)
+        limit = _limiting_p(residual, directions, nuisance.rank, shuffler, rng)
         if limit is not None:
             return limit
+    observed = _studentised(residual, directions, shuffler)
     exceedances = np.zeros(scores.shape[1])
     batch = max(1, 200_000 // len(target))
     for start in range(0, PERMUTATIONS, batch):
@@ -123,25 +123,26 @@ def permutation_p(
 
 
 def _limiting_p(
-    observed: Floats,
-    residual: Floats,
-    directions: Floats,
-    nuisance: Nuisance,
-    shuffler: Shuffler,
-    rng: np.random.Generator,
+    residual: Floats, directions: Floats, terms: int, shuffler: Shuffler, rng: np.random.Generator
 ) -> Floats | None:
     """From the normal law that the permutations tend to, unless a few people carry the statistic.
 
-    Its skew is taken out by Hall's (1992) transformation. What is left is less than the sampling
-    error of the permutations themselves.
+    Its skew is taken out by the cubic that inverts its Edgeworth expansion.
     """
+    # Permuting keeps each stratum's mean, so what the means share is no evidence. The nuisance
+    # has sites and diagnoses, but not each diagnosis at each site.
+    both = np.column_stack([residual, directions])
+    means = shuffler.kept_means(both)
+    if np.abs(means).max() > ROUNDING:
+        both, terms = unit_columns(both - means, both), terms + len(np.unique(shuffler.strata))
+        residual, directions = both[:, 0], both[:, 1:]
     varies = directions.any(axis=0) & residual.any()
     shuffled = shuffler.shuffled(residual, 50, rng)
     second, third, fourth = (shuffler.powers(shuffled, directions, k).mean(0) for k in (2, 3, 4))
     if (fourth > _MOST_KURTOSIS * second**2).any():
         return None
     skew = third / np.where(second > 0, second, np.inf) ** 1.5
-    t = observed * np.sqrt(1 - nuisance.rank / len(residual))
+    t = _studentised(residual, directions, shuffler) * np.sqrt(max(0, 1 - terms / len(residual)))
     p = ndtr(-(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6))
     return np.where(varies, np.maximum(p, 1 / (1 + PERMUTATIONS)), 1)
 

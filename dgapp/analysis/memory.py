@@ -2,28 +2,40 @@
 
 from collections.abc import Sequence
 
+from dgapp.analysis.canonical import grid as canonical
 from dgapp.analysis.folds import FOLDS
+from dgapp.analysis.regression import grid as regression
 from dgapp.analysis.regression.problems import problems
 from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.methods import Method
+from dgapp.core.study import Analysis
 
 
-def bytes_needed(cohort: Cohort, methods: Sequence[Method]) -> int:
-    """Its six splits are held at once, each with its own copy of the data and its own matrices."""
-    n, splits = len(cohort), FOLDS + 1
-    features = sum(len(block.features) for block in cohort.blocks)
+def bytes_needed(cohort: Cohort, analysis: Analysis, methods: Sequence[Method]) -> int:
+    return max(_numbers(cohort, analysis, method) for method in methods) * 8
+
+
+def _numbers(cohort: Cohort, analysis: Analysis, method: Method) -> int:
+    """Tuning holds six splits at once, each with its own copy of the data and its own matrices."""
+    n, features = len(cohort), sum(len(block.features) for block in cohort.blocks)
+    grid = (
+        canonical.Grid(analysis, method, n)
+        if method.canonical
+        else regression.Grid(analysis, method)
+    )
+    splits, terms = 1 + FOLDS * grid.tuned, cohort.design().shape[1] + len(cohort.groups)
 
     def quadratic(tasks: int, size: int) -> int:
         rank = min(n, size)
-        held = 2 * rank**2 + (size > n) * size * rank
-        return tasks * (splits * held + 7 * size * rank)
+        return tasks * (splits * (2 * rank**2 + (size > n) * size * rank) + 7 * size * rank)
 
-    if methods[0].canonical:
+    if method.canonical:
         x, y = (sum(len(b.features) for b in cohort.blocks if b.side == side) for side in SIDES)
-        own = splits * (n * features + 2 * x * y) + 3 * x * y + quadratic(1, x) + quadratic(1, y)
+        own = splits * (n * features + 2 * x * y) + 3 * x * y
+        own += (not method.is_pma) * (quadratic(1, x) + quadratic(1, y))
     else:
-        layouts = {method.layout for method in methods}
-        own = max(sum(quadratic(*p.shape) for p in problems(cohort, each)) for each in layouts)
-    terms = cohort.design().shape[1] + len(cohort.groups)
-    gaps = any(block.gappy.any() for block in cohort.blocks) * n * terms**2
-    return 8 * ((splits + 3) * n * features + own + gaps)
+        shapes = [problem.shape for problem in problems(cohort, method.layout)]
+        own = sum(quadratic(tasks, size) + 2 * n * tasks * (size + terms) for tasks, size in shapes)
+    gappy = max(int(block.gappy.sum()) for block in cohort.blocks)
+    adjusting = 6 * n * terms + (n + 5 * gappy) * terms**2 * (gappy > 0)
+    return (splits + 2) * n * features + own + adjusting

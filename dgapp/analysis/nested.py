@@ -61,7 +61,7 @@ def analyse(
     title: str = "",
     executor: Executor = IN_TURN,
 ) -> Result:
-    executor.reserve(bytes_needed(cohort, methods_to_run(cohort, analysis)))
+    executor.reserve(bytes_needed(cohort, analysis, methods_to_run(cohort, analysis)))
     check_cohort(cohort)
     check_analysis(cohort, analysis)
     # These matrices are too small for threads to help, and one thread gives repeatable sums.

@@ -49,6 +49,13 @@ class Shuffler:
             shuffled[:, rows] = rng.permuted(shuffled[:, rows], axis=1)
         return shuffled
 
+    def kept_means(self, values: Floats) -> Floats:
+        """The part of each row that no shuffle changes."""
+        means = np.zeros_like(values)
+        for rows in self._members if self.families is None else ():
+            means[rows] = values[rows].mean(axis=0)
+        return means
+
     def rows_shuffled(self, residuals: Floats, rng: np.random.Generator) -> Floats:
         """Once, with each person's columns kept together."""
         numbers = self.shuffled(np.arange(1.0, len(residuals) + 1), 1, rng)[0]

@@ -5,6 +5,7 @@ helper to start. It also takes back the item of a helper that fails or is killed
 raised where it can be told, and a computer that forbids helpers is only slower.
 """
 
+import os
 import pickle
 import signal
 import sys
@@ -14,7 +15,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -122,8 +123,9 @@ def _feed(pipe: Any, jobs: SimpleQueue[_Job | None]) -> None:
 
 
 def _help(pipe: Any) -> None:
-    """A helper's life. It ends at any failure, as when the program that it serves has gone."""
+    """A helper's life. It ends at any failure."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(psutil.Error):  # the window comes first
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
     import_module("dgapp.analysis.nested")
@@ -134,3 +136,9 @@ def _help(pipe: Any) -> None:
                 work = pickle.loads(new)
             monitor = Monitor()
             pipe.send((work(pipe.recv(), monitor), monitor.done))
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -96,7 +96,7 @@ def solve(
             active, rho = active[going], rho[going]
             b, z, u = (array.compress(going, axis=2) for array in (b, z, u))
 
-        rough = fits > 1 and iteration < OPENING_STEPS
+        rough = fits > 1 and iteration < OPENING_STEPS and penalties.min() > 1e-4
         z, u = advance(quadratic, b, penalties[active], rho, z, u, steps, rough)
         iteration += steps
         if iteration >= next_balance:

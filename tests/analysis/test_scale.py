@@ -8,6 +8,7 @@ import pytest
 
 from dgapp.analysis import association
 from dgapp.analysis.association import Nuisance, indicators, permutation_p
+from dgapp.analysis.evidence.chain import wilks
 from dgapp.analysis.memory import bytes_needed
 from dgapp.analysis.regression import moments
 from dgapp.analysis.shuffling import Shuffler
@@ -69,32 +70,61 @@ def test_a_large_folds_p_is_that_of_the_permutations(families, monkeypatch):
     assert (np.abs(limit - counted) <= 3 * np.sqrt(limit / 9999) + 0.02 * limit).all()
 
 
-def test_a_rare_variant_is_permuted_however_large_the_fold(monkeypatch):
+def test_what_a_diagnosis_at_a_site_shares_is_no_link_in_a_large_fold():
+    rng, cells = np.random.default_rng(0), np.arange(2400) % 60
+    nuisance, p = Nuisance(indicators(cells // 3), indicators(cells % 3)), []
+    for _ in range(60):
+        target, score = rng.normal(size=(2, 2400)) + 0.4 * rng.normal(size=60)[cells]
+        p += [*permutation_p(score[:, None], target, nuisance, Shuffler(cells), rng, Monitor())]
+    assert np.sum(np.array(p) <= 0.05) <= 7
+    assert 0.4 < np.mean(p) < 0.6
+
+
+def test_the_chain_test_bears_a_region_that_is_nearly_repeated():
+    rng = np.random.default_rng(0)
+    first, other, gene, constant = *rng.normal(size=(3, 40_000, 1)), np.ones((40_000, 1))
+    plain, near = (
+        wilks(np.hstack([first, second]), Nuisance(constant), Nuisance(gene)).p
+        for second in (other, first + 3e-6 * other)
+    )
+    assert near == pytest.approx(plain, abs=1e-3)
+
+
+def test_a_rare_variant_is_permuted_however_large_the_fold():
     target, scores = 1.0 * (np.arange(1500) < 12), np.random.default_rng(0).normal(size=(1500, 2))
     found = p_values(target, scores, Shuffler(np.zeros(1500, int)))
     np.testing.assert_allclose(found * 10_000, np.round(found * 10_000))
 
 
 @pytest.mark.parametrize(
-    ("method", "n", "features", "gaps"),
+    ("method", "n", "features", "gaps", "sites", "sparsity"),
     [
-        ("dgmm", 6000, 40, False),
-        ("dgmm", 6000, 40, True),
-        ("cm", 500, 150, False),
-        ("sm", 100, 800, True),
-        ("dscca", 100, 400, False),
+        ("dgmm", 6000, 40, False, 0, None),
+        ("dgmm", 6000, 40, True, 0, None),
+        ("dgmm", 6000, 40, False, 0, 0.5),
+        ("dgmm", 6000, 5, False, 60, None),
+        ("dgmm", 300, 300, True, 30, 0.5),
+        ("cm", 500, 150, False, 0, None),
+        ("sm", 100, 800, True, 0, None),
+        ("dscca", 100, 400, False, 0, None),
+        ("pma", 100, 400, False, 0, 0.5),
     ],
 )
-def test_the_estimate_of_memory_is_enough_and_not_far_over(method, n, features, gaps, monkeypatch):
+def test_the_estimate_of_memory_is_enough_and_not_far_over(
+    method, n, features, gaps, sites, sparsity, monkeypatch
+):
     monkeypatch.setattr(association, "PERMUTATIONS", 9)
     monkeypatch.setattr("dgapp.analysis.regression.grid.SPARSITY", np.array([0.9, 0.8]))
     monkeypatch.setattr("dgapp.analysis.canonical.grid.SPARSITY", (0.9, 0.8))
     monkeypatch.setattr("dgapp.solvers.quadratic.KEPT_SIZE", 0)
     cohort = make_cohort(n=n, features=features, covariates=True, gaps=gaps)
-    cohort = two_sided(cohort) if method == "dscca" else cohort
+    if sites:
+        site = Covariate("site", np.arange(n) % sites * 1.0, tuple(map(str, range(sites))))
+        cohort = replace(cohort, site=site)
+    cohort = two_sided(cohort) if METHODS[method].canonical else cohort
     run(two_sided(make_cohort()), "pma", sparsity=0.5)  # so that no import is counted
     tracemalloc.start()
-    run(cohort, method, guidance=3)
+    analysis = run(cohort, method, guidance=3, sparsity=sparsity).analysis
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < bytes_needed(cohort, [METHODS[method]]) < 3 * peak
+    assert peak < bytes_needed(cohort, analysis, [METHODS[method]]) < 3 * peak

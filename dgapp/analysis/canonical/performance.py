@@ -13,7 +13,7 @@ from dgapp.core.cohort import SIDES
 from dgapp.core.methods import Method
 from dgapp.core.result import CanonicalOutcome, Contrast, Link, Roc
 
-_MOST_FOR_SVM = 3_000  # its time grows with their square, and it has only a line to place
+MOST_FOR_SVM = 3_000  # its time grows with their square, and it has only a line to place
 
 
 def summarise(
@@ -54,7 +54,7 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
         train, test = either & ~held_out, either & held_out
         if cohort.set_aside:
             scores = without_covariates(cohort, scores, held_out, train, later, cohort.diagnosis)
-        step = -(-int(train.sum()) // _MOST_FOR_SVM)
+        step = -(-int(train.sum()) // MOST_FOR_SVM)
         few = np.sort(np.hstack([np.flatnonzero(train & own)[::step] for own in (later, ~later)]))
         svm = SVC(kernel="linear", C=1).fit(scores[few], later[few])
         right = (scores @ svm.coef_[0] + svm.intercept_[0] >= 0) == later

@@ -26,7 +26,7 @@ def benjamini_hochberg(p: Floats) -> Floats:
 
 def wilks(values: Floats, without: Nuisance, with_it: Nuisance) -> Wilks:
     """Of the terms that the second model adds, by Rao's F."""
-    # An orthonormal basis of what is left, so that det(E + H) is 1 and a repeated column is lost.
+    # An orthonormal basis of what is left, so that a repeated column is lost.
     left = without.directions(values)
     squares, turn = np.linalg.eigh(left.T @ left)
     basis = left @ (turn[:, squares > 1e-12] / np.sqrt(squares[squares > 1e-12]))
@@ -34,7 +34,9 @@ def wilks(values: Floats, without: Nuisance, with_it: Nuisance) -> Wilks:
     if not (p and q) or v < p:
         return _UNTESTED
     errors = with_it.residuals(basis)
-    ratio = float(np.clip(np.linalg.det(errors.T @ errors), 1e-300, 1))
+    ratio = float(
+        np.clip(np.linalg.det(errors.T @ errors) / np.linalg.det(basis.T @ basis), 1e-300, 1)
+    )
     t = np.sqrt((p**2 * q**2 - 4) / (p**2 + q**2 - 5)) if p**2 + q**2 > 5 else 1
     df1, df2 = p * q, float((v - (p - q + 1) / 2) * t - (p * q - 2) / 2)
     f = float((ratio ** (-1 / t) - 1) * df2 / df1)

@@ -35,7 +35,7 @@ def add_evidence(
     """`wanted` differs from the result's settings only in the evidence that it asks for."""
     assert wanted.without_evidence == result.analysis.without_evidence
     check_analysis(result.cohort, wanted)
-    executor.reserve(bytes_needed(result.cohort, [result.chosen.method]))
+    executor.reserve(bytes_needed(result.cohort, wanted, [result.chosen.method]))
     return _add(result, wanted, monitor, executor)
 
 

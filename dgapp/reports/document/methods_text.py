@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from dgapp.analysis.association import PERMUTATIONS
+from dgapp.analysis.association import LARGE_FOLD, PERMUTATIONS
+from dgapp.analysis.canonical.performance import MOST_FOR_SVM
 from dgapp.atlases.atlas import AAL, DESIKAN
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIDES, Block
@@ -185,7 +186,7 @@ def _tuning(result: Result) -> Iterator[str]:
 
 
 def _evidence(result: Result, cite: Citations) -> Iterator[str]:
-    regression = isinstance(result, RegressionResult)
+    regression, folds = isinstance(result, RegressionResult), len(result.chosen.fold_models)
     between = "prediction and target" if regression else "the two canonical variables"
     given = _all(covariate.name for covariate in result.cohort.set_aside)
     yield (
@@ -202,6 +203,11 @@ def _evidence(result: Result, cite: Citations) -> Iterator[str]:
         f"a studentised statistic {cite('studentised')}, and the smallest p-value was multiplied "
         "by the number of folds."
     )
+    if np.bincount(result.folds).max() >= LARGE_FOLD:
+        yield (
+            f"In folds of {LARGE_FOLD:,} people or more, the statistic's normal limit, corrected "
+            "for skew, took the place of resampling unless a few people dominated it."
+        )
     if len(result.cohort.groups) > 1:
         yield "We repeated this among people with the same diagnosis."
         if not regression:
@@ -209,6 +215,8 @@ def _evidence(result: Result, cite: Citations) -> Iterator[str]:
                 "For each pair of groups we computed the held-out AUC of each canonical variable, "
                 "and the accuracy of a linear support vector machine (C = 1) on both."
             )
+            if np.sort(result.cohort.group_sizes)[-2:].sum() * (folds - 1) > MOST_FOR_SVM * folds:
+                yield f"That was trained on an even sample of up to about {MOST_FOR_SVM:,} people."
 
 
 def _software(run: Run, cite: Citations) -> Iterator[str]:
