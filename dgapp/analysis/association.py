@@ -34,17 +34,18 @@ def fit_observed(design: Floats, values: Floats, centred: bool = False) -> Float
     If `centred`, a column with gaps is fitted about its mean, which matters where its rows cannot
     tell a term from the intercept.
     """
-    inverse = np.linalg.pinv(design.T @ design, rtol=ROUNDING, hermitian=True)
-    coefficients = inverse @ (design.T @ values)
-    gaps, terms = np.isnan(coefficients).any(axis=0), design.shape[1]
+    gram = design.T @ design
+    coefficients = np.linalg.pinv(gram, rtol=ROUNDING, hermitian=True) @ (design.T @ values)
+    gaps = np.isnan(coefficients).any(axis=0)
     if gaps.any():
         own = values.compress(gaps, axis=1)
-        observed = ~np.isnan(own)
-        own[~observed] = 0
+        missing = np.isnan(own)
         if centred:
-            own -= observed * (own.sum(axis=0) / np.maximum(observed.sum(axis=0), 1))
-        pairs = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-        grams = (observed.T @ pairs).reshape(-1, terms, terms)
+            np.copyto(own, 0, where=missing)
+            own -= np.ones(len(own)) @ own / np.maximum(len(own) - missing.sum(axis=0), 1)
+        np.copyto(own, 0, where=missing)
+        absent = (design.compress(rows, axis=0) for rows in missing.T.copy())
+        grams = gram - np.array([each.T @ each for each in absent])
         inverses = np.linalg.pinv(grams, rtol=ROUNDING, hermitian=True)
         coefficients[:, gaps] = np.einsum("jab,bj->aj", inverses, design.T @ own)
     return coefficients

@@ -32,13 +32,14 @@ class Training:
         self.inner_tests = [train[inner == k] for k in range(FOLDS)]
         self.unconverged = 0  # among the fits made for tuning
 
+    def inner_split(self, k: int) -> Split:
+        self.monitor.check()
+        test = self.inner_tests[k]
+        return Split(self.cohort, np.setdiff1d(self.split.train, test, assume_unique=True), test)
+
     @cached_property
     def inner_splits(self) -> list[Split]:
-        splits = []
-        for test in self.inner_tests:
-            self.monitor.check()
-            splits.append(Split(self.cohort, np.setdiff1d(self.split.train, test, True), test))
-        return splits
+        return [self.inner_split(k) for k in range(FOLDS)]
 
     def watch(
         self, purpose: str, tolerance: float, points: list[Point] | None = None

@@ -26,7 +26,6 @@ from dgapp.solvers.quadratic import Quadratic
 MAX_TURNS = 5_000
 STEPS_PER_TURN = 4
 WIDE = 1_000
-NEAR = 0.8  # a feature joins the working set if it is pulled by this share of its penalty
 # So many turns towards so loose a tolerance take their steps in single precision.
 ROUGH_TURNS, ROUGH_TOLERANCE = 100, 1e-4
 
@@ -91,8 +90,8 @@ class _Side:
         return b - np.maximum(self.gain(b), 0) * self._qw
 
     def candidates(self, b: Floats) -> Mask:
-        """The features that any fit has, or may soon want."""
-        return np.any((np.abs(self._descent(b)) >= NEAR * self.penalties) | (self.w != 0), (0, 2))
+        """The features that any fit has or wants."""
+        return np.any((np.abs(self._descent(b)) >= self.penalties) | (self.w != 0), (0, 2))
 
     def violation(self, b: Floats) -> Floats:
         distance = group_lasso.violation(self.w, self._descent(b), self.penalties)

@@ -33,11 +33,14 @@ class Fit:
 
 
 def fit(training: Training, methods: Sequence[Method]) -> dict[Method, Fit]:
-    tuner, models = _Tuner(training), {}
-    for method in methods:
-        training.monitor.stage(f"{training.label}: {method.label}")
-        models[method] = tuner.fit(Grid(training.analysis, method, len(training.cohort)))
-    return models
+    grids = [Grid(training.analysis, method, len(training.cohort)) for method in methods]
+    tuner, tuned = _Tuner(training), [grid for grid in grids if grid.tuned]
+    # One inner split at a time, as a wide one takes much memory.
+    by_fold = [tuner.scores(tuned, k) for k in range(FOLDS if tuned else 0)]
+    return {
+        grid.method: tuner.fit(grid, np.array([each[grid] for each in by_fold if grid.tuned]))
+        for grid in grids
+    }
 
 
 def planned_effort(cohort: Cohort, analysis: Analysis, method: Method) -> int:
@@ -49,18 +52,13 @@ def planned_effort(cohort: Cohort, analysis: Analysis, method: Method) -> int:
 class _Tuner:
     def __init__(self, training: Training) -> None:
         self._training, self._sides = training, TwoSides(training.split)
-        self._inner_sides: list[TwoSides] = []
 
-    def _inner(self, k: int) -> TwoSides:
-        if k == len(self._inner_sides):
-            self._inner_sides.append(TwoSides(self._training.inner_splits[k]))
-        return self._inner_sides[k]
-
-    def fit(self, grid: Grid) -> Fit:
+    def fit(self, grid: Grid, scores: Floats) -> Fit:
+        """`scores` is (inner folds, guidance, sparsity), or empty if nothing is tuned."""
         training, sides = self._training, self._sides
+        self._begin(grid, sides)
         g, s, tuning = 0, 0, None
         if grid.tuned:
-            scores = np.array([self._scores(grid, k) for k in range(FOLDS)])
             g, s = choose(scores, np.ones(scores.shape[1:], bool), not grid.analysis.as_published)
             tuning = Tuning(grid.guidance, grid.sparsity, scores.mean(axis=0), (g, s))
 
@@ -109,12 +107,23 @@ class _Tuner:
             found.append((pair, points))
         return found[best_start(np.array([merits(pair) for pair, _ in found]))[0]]
 
-    def _scores(self, grid: Grid, k: int) -> Floats:
+    def _begin(self, grid: Grid, sides: TwoSides) -> None:
+        """A wide side's matrices take long enough to build that Cancel is heeded in between."""
+        self._training.monitor.stage(f"{self._training.label}: {grid.method.label}")
+        if not grid.method.is_pma and sides.scatters:
+            self._training.monitor.check()
+
+    def scores(self, grids: Sequence[Grid], k: int) -> dict[Grid, Floats]:
+        sides = TwoSides(self._training.inner_split(k))
+        return {grid: self._scores(grid, sides, k) for grid in grids}
+
+    def _scores(self, grid: Grid, sides: TwoSides, k: int) -> Floats:
         """(guidance, sparsity) on one inner fold.
 
         On r alone, tuning would switch the guidance off. DSCCA is scored on r times both etas.
         """
-        training, sides, rows = self._training, self._inner(k), []
+        training, rows = self._training, []
+        self._begin(grid, sides)
         x, y = sides.residuals(within_diagnosis=False)
         groups = training.cohort.diagnosis[sides.split.test]
         for guidance in grid.guidance:

@@ -56,7 +56,7 @@ class TwoSides:
         self._between = (x.T @ groups) @ (groups.T @ y) / self.n
 
     @cached_property
-    def _scatters(self) -> list[Scatter]:
+    def scatters(self) -> list[Scatter]:
         return [Scatter.of([side], self.split.diagnosis) for side in self.train]
 
     def starts(self, grid: Grid, guidance: Floats) -> list[Start]:
@@ -87,7 +87,7 @@ class TwoSides:
             return pma.solve(self._cross, starts[0][1], bounds, tolerance, watch)
         qx, qy = (
             scatter.quadratic(value).shrunk(grid.shrinkage)
-            for scatter, value in zip(self._scatters, guidance, strict=True)
+            for scatter, value in zip(self.scatters, guidance, strict=True)
         )
         u, v = (np.repeat(side, len(sparsity), axis=0).T for side in zip(*starts, strict=True))
         penalties = np.tile(sparsity * self.largest, (len(starts), 1))

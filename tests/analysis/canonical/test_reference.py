@@ -91,10 +91,8 @@ def test_the_objective_never_falls(seed, features, guidance, shrinkage, sparsity
 
 
 @pytest.mark.parametrize("shrinkage", [0, 0.1])
-@pytest.mark.parametrize("near", [0.8, 1])  # at 1 the sets must grow more often
-def test_working_sets_end_at_an_optimum_of_all_the_features(shrinkage, near, monkeypatch):
+def test_working_sets_end_at_an_optimum_of_all_the_features(shrinkage, monkeypatch):
     monkeypatch.setattr(sparse_cca, "WIDE", 0)
-    monkeypatch.setattr(sparse_cca, "NEAR", near)
     cohort = make_cohort(n=40, features=300, signal=0.6)
     x, y = (z_scores(block.values) for block in cohort.blocks)
     cross, points = x.T @ y / 40, []
