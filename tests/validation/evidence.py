@@ -1,6 +1,6 @@
 """Calibration and power of every test: python -m tests.validation.evidence
 
-It takes about 20 minutes on two cores. The full permutation test has 19 permutations here, so it
+It takes about half an hour on two cores. The full permutation test has 19 permutations here, so it
 rejects only if none reaches the observed value, and can stop at the first that does.
 """
 

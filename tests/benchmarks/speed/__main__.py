@@ -1,7 +1,7 @@
 """dgapp beside its peers, and beside itself: python -m tests.benchmarks.speed [ROW ...]
 
 It needs Linux, uv, and `Rscript` with the package PMA. Everything but the row `cores` runs on one
-thread. All rows together take about half an hour.
+thread. All rows together take about 20 minutes.
 """
 
 import sys
