@@ -19,7 +19,12 @@ def null_histograms(result: Result) -> Figure:
     test = result.evidence.permutation
     assert test
     names = {"Is there any link?": test.overall, "Any beyond diagnosis?": test.within_diagnosis}
-    nulls = {f"{name} {p_equals(null.p_value)}": null for name, null in names.items() if null}
+    nulls = {
+        f"{name} {p_equals(null.p_value)}"
+        + ", the least possible" * bool(null.p_value * (len(null.shuffled) + 1) < 1.5): null
+        for name, null in names.items()
+        if null
+    }
     title = figure_title(
         result, f"The full test, with {len(test.overall.shuffled):,} permutations", False
     )

@@ -47,7 +47,13 @@ def permutation_table(result: Result) -> TextTable:
         f"The whole cross-validation, with any tuning, was repeated on {times:,} shuffled cohorts "
         f"for each row. The smallest possible full p is {1 / (times + 1):.2g}."
     )
-    columns = ("Null hypothesis", "Held-out r", "95% of shuffles under", "Full p", "Held-out p")
+    columns = (
+        "Null hypothesis",
+        "Held-out r",
+        "Shuffled r, 95th percentile",
+        "Full p",
+        "Held-out p",
+    )
     return TextTable("The full permutation test", columns, rows, footnote)
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QByteArray, QEvent, QSize
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from dgapp.core.notice import Notice
 from dgapp.ui import preferences
@@ -111,6 +111,8 @@ class MainWindow(QMainWindow):
             self.workspace.blockSignals(True)  # so that no new copy is begun
             self.projects.recovery.clear()
             self.offer.release()
+            for dialog in self.findChildren(QDialog):  # such as the manual
+                dialog.close()
 
     def _show_recent(self) -> None:
         self.start.show_recent(preferences.recent_projects())

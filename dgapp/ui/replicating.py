@@ -34,7 +34,7 @@ class Replicating:
             wizard.setWindowTitle("Import a new cohort")
             # On its last page, so that a cohort which does not fit can be put right there.
             wizard.check.finish = lambda: self._apply(run, wizard.study(), wizard)
-            add_help_key(wizard, lambda: "evidence.md#another-cohort")
+            add_help_key(wizard, lambda: "evidence.md#a-new-cohort")
             wizard.open()
         elif file := ask_for_file(self._window, "Choose the new cohort's study file", "*.toml"):
             with feedback.reporting(self._window):

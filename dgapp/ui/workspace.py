@@ -265,6 +265,8 @@ class Workspace(QWidget):
         self.data.edit_button.setEnabled(not busy)
         self.results.run_button.setEnabled(self.can_run)
         self.results.set_state(self._analysing, outdated)
+        if self.results.view:
+            self.results.view.evidence.set_busy(busy)
         self.report.show_run(self.runs.current, outdated)
         self._runs_heading.setText("Runs" * bool(self.runs.runs))
 

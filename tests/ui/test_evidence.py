@@ -49,6 +49,7 @@ def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
     )
 
     ask(user, "Chance", "permutations", 9999)
+    assert not user.workspace.results.view.evidence.buttons["permutations"].isEnabled()
     user.click(user.window.status.cancel)
     user.wait()
     assert user.workspace.result is first

@@ -51,6 +51,8 @@ def test_the_manual_searches_and_follows_only_its_own_links(user):
     assert (manual.page, manual.text.textCursor().selectedText()) == ("methods.md", "studentised")
     user.type(manual.search, "no such words")
     assert manual.nothing.text().startswith("Nothing found")
+    assert user.window.close()
+    assert not manual.isVisible()
 
 
 def test_the_self_test_passes_from_the_help_menu_and_its_record_is_saved(user, tmp_path):

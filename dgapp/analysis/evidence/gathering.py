@@ -59,7 +59,7 @@ def _add(result: Result, wanted: Analysis, monitor: Monitor, executor: Executor)
 def seconds_for(result: Result, key: str, value: int) -> float:
     """Roughly, on one core, from how long one of the result's folds took."""
     cohort = result.cohort
-    share = 1 if result.analysis.canonical else 0.5  # a regression's permutations share matrices
+    share = 1 if result.analysis.canonical else 0.35  # a regression's are solved together
     folds = {
         "permutations": FOLDS * value * min(2, len(cohort.groups)) * share,
         "repeats": FOLDS * (value - 1),

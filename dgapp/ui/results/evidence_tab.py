@@ -47,6 +47,8 @@ class EvidenceTab(QWidget):
         self._run, self._result = run, run.result
         self.buttons: dict[str, QWidget] = {}
         self.numbers: dict[str, QSpinBox] = {}
+        self._offers: list[QWidget] = []
+        self._busy = False
         views: dict[str, Callable[[], list[Part]]] = {
             "Chance": self._chance,
             "Stability": self._stability,
@@ -58,6 +60,12 @@ class EvidenceTab(QWidget):
         plates = [Plate(name, Later(partial(self._page, parts))) for name, parts in views.items()]
         self.gallery = Gallery(focus, plates)
         self.setLayout(column(self.gallery))
+
+    def set_busy(self, busy: bool) -> None:
+        """While a job runs, nothing more can be asked for."""
+        self._busy = busy
+        for widget in self._offers:
+            widget.setEnabled(not busy)
 
     @staticmethod
     def _page(parts: Callable[[], list[Part]]) -> QWidget:
@@ -76,6 +84,8 @@ class EvidenceTab(QWidget):
             )
 
         self.buttons[key] = button(text, lambda: self.requested.emit(key, value()), "primary")
+        self._offers += filter(None, (self.buttons[key], spin))
+        self.set_busy(self._busy)
         show_estimate()
         if spin is None:
             return row(self.buttons[key], estimate, None)
