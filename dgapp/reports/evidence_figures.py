@@ -21,7 +21,7 @@ def null_histograms(result: Result) -> Figure:
     names = {"Is there any link?": test.overall, "Any beyond diagnosis?": test.within_diagnosis}
     nulls = {
         f"{name} {p_equals(null.p_value)}"
-        + ", the least possible" * bool(null.p_value * (len(null.shuffled) + 1) < 1.5): null
+        + " (the minimum)" * bool(null.p_value * (len(null.shuffled) + 1) < 1.5): null
         for name, null in names.items()
         if null
     }
