@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from dgapp.analysis.regression import fitting
+from dgapp.analysis.regression import tuning
 from dgapp.core.cohort import Covariate
 from dgapp.examples.catalogue import CSF_APOE, GENETICS, STUDY_FILE
 from dgapp.examples.genetics import INTERMEDIATE
@@ -81,8 +81,8 @@ def main():
     for covariates in (False, True):
         r, top, selected = zip(*csf(covariates), strict=True)
         print(f"CSF, {covariates=}:", np.mean(r).round(3), set(top), np.mean(selected), flush=True)
-    choose = fitting.choose
-    with patch.object(fitting, "choose", lambda scores, allowed, _: choose(scores, allowed, False)):
+    choose = tuning.choose
+    with patch.object(tuning, "choose", lambda scores, allowed, _: choose(scores, allowed, False)):
         print("dgmm at the best score:", recovery("dgmm").round(3), flush=True)
         r, _, selected = zip(*csf(covariates=False), strict=True)
         print("CSF at the best score:", np.mean(r).round(3), np.mean(selected), flush=True)
