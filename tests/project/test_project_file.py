@@ -5,7 +5,6 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import fields, is_dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,8 +23,6 @@ from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.reports.exports import result_files
 from tests.support import Files, refused
-
-FORMAT_1 = Path(__file__).parent / "format_1"
 
 
 def make_project(folder, method="dgmm", analysis="sparsity = 0.2\ncompare = true"):
@@ -94,20 +91,6 @@ def test_runs_on_the_same_data_share_it(saved, tmp_path):
     write_project(project, tmp_path / "b.dgproj", Monitor())
     with zipfile.ZipFile(saved[1]) as one, zipfile.ZipFile(tmp_path / "b.dgproj") as three:
         assert one.namelist() == three.namelist()
-
-
-@pytest.mark.parametrize("method", ["dgmm", "dscca"])
-def test_a_format_1_project_opens_whole(method):
-    """Never remake these files: they stand for what users have stored."""
-    project = read_project(FORMAT_1 / f"{method}.dgproj", Monitor())
-    (run,) = project.runs
-    assert (project.notes, project.omitted, run.name) == ("Notes\nε4", ("figures",), "Première <b>")
-    assert run.network.asked_as == (("A", "α"),)
-    assert project.study.blocks[0].files[0].path == FORMAT_1.resolve() / "vbm.csv"
-    for name, text in result_files(run.result).items():
-        if name.endswith(".csv"):
-            expected = pd.read_csv(FORMAT_1 / f"{method}-{name}")
-            pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(text))[list(expected)], expected)
 
 
 def rewritten(file, target, change):

@@ -1,0 +1,103 @@
+"""What release 0.1.0 showed, and how today's outputs are compared with it.
+
+Numbers and users' own names must stay. Sentences may be reworded, and keys, columns, tables and
+notices may be added.
+"""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+FORMAT_1 = Path(__file__).resolve().parent / "format_1"
+
+STORED = {"rel": 1e-9, "abs": 1e-9}
+# The solvers stop at a tolerance, so their last digits depend on the BLAS.
+SOLVED = {"rel": 1e-4, "abs": 1e-4}
+
+_WORDING = {"headline", "text", "reason", "label", "subset"}
+_ROW_NAMES = ("id", "block", "feature", "region")
+_NUMBER = re.compile(r"[0-9a-f]{64}|-?\d+(?:[.,]\d+)*")  # or a checksum
+# This row of the report is a checksum of 0.1.0's own objects, and not of a user's file.
+_FINGERPRINT = "The data as analysed"
+
+
+def expected_of(name):
+    return json.loads((FORMAT_1 / "expected" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def assert_shows(found, expected, tolerance=STORED, where=""):
+    """Assert that all that was expected is found. `where` is the path of keys that led here."""
+    if where.endswith(".csv"):
+        _assert_rows(found, expected, tolerance, where)
+    elif where.endswith("/notices"):
+        assert {n["code"] for n in expected} <= {n["code"] for n in found}, where
+    elif isinstance(expected, dict):
+        assert isinstance(found, dict), where
+        for key in expected.keys() - _WORDING:
+            assert key in found, f"{where}/{key} is missing"
+            if key == "report":
+                _assert_report(found[key], expected[key], _names_in(expected), where)
+            else:
+                assert_shows(found[key], expected[key], tolerance, f"{where}/{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for number, pair in enumerate(zip(found, expected, strict=True)):
+            assert_shows(*pair, tolerance, f"{where}/{number}")
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected, **tolerance), where
+    else:
+        assert found == expected, where
+
+
+def assert_solved_alike(found, expected):
+    """Compare the result files of a new run, which has its own version and notices."""
+    summary = dict(expected["summary.json"])
+    del summary["dgapp_version"], summary["notices"]
+    assert_shows(found, expected | {"summary.json": summary}, SOLVED)
+
+
+def _assert_rows(found, expected, tolerance, where):
+    """Rows are paired by what they name, so their order may change."""
+    found, expected = list(csv.DictReader(found)), list(csv.DictReader(expected))
+    names = [name for name in _ROW_NAMES if name in expected[0]]
+    by_name = {tuple(row[name] for name in names): row for row in found}
+    assert len(found) == len(by_name) == len(expected), where
+    for row in expected:
+        name = tuple(row[name] for name in names)
+        assert name in by_name, f"{where} has no row {name}"
+        assert_shows(_typed(by_name[name]), _typed(row), tolerance, f"{where}/{name}")
+
+
+def _typed(row):
+    def value(cell):
+        try:
+            return float(cell)
+        except ValueError:
+            return cell
+
+    return {column: value(cell) for column, cell in row.items()}
+
+
+def _names_in(run):
+    """Return the names of a run's groups, sites, blocks and measures."""
+    summary, weights = run["files"]["summary.json"], run["files"]["weights.csv"]
+    measures = (row[key] for row in csv.DictReader(weights) for key in ("block", "label"))
+    return {*summary["groups"], *(site["name"] for site in summary.get("sites", ())), *measures}
+
+
+def _assert_report(found, expected, names, where):
+    """Each row's names and numbers must still stand, in their order, in a row of some table."""
+
+    def facts(row):
+        cells = ([cell] if cell in names else _NUMBER.findall(cell) for cell in row)
+        return [fact for cell in cells for fact in cell]
+
+    rows = [facts(row) for table in found for row in table["rows"]]
+    for table in expected:
+        for row in table["rows"]:
+            wanted = facts(row)
+            kept = any(all(fact in rest for fact in wanted) for rest in map(iter, rows))
+            assert kept or row[0] == _FINGERPRINT, f"{where}: {table['title']} has lost {row}"

@@ -1,0 +1,152 @@
+"""Every way in which the tests of released files reach dgapp.
+
+Each function returns what a user sees, as plain lists, dictionaries and text. When dgapp's modules
+or classes change, change this file and leave the stored expectations as they are.
+"""
+
+import io
+import json
+import tomllib
+from contextlib import redirect_stdout
+
+from dgapp import workflow
+from dgapp.cli import main
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError
+from dgapp.project.project_file import read_project, write_project
+from dgapp.project.study_file import read_study, study_text
+from dgapp.reports.document.headless import report_files, windowless
+from dgapp.reports.document.sections import describe
+from dgapp.reports.evidence_exports import replication_files
+from dgapp.reports.exports import cohort_csv, result_files
+
+
+def command(*arguments):
+    """Run a command of dgapp's that must succeed, and return the lines that it prints."""
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding="utf-8")) as printed:
+        assert main([str(argument) for argument in arguments]) == 0
+    return printed.buffer.getvalue().decode().splitlines()
+
+
+def written(folder):
+    """Return the files of numbers that `dgapp run` or `dgapp apply` left in a folder."""
+    files = [*folder.glob("*.json"), *folder.glob("*.csv")]
+    return _parsed({file.name: file.read_text(encoding="utf-8") for file in sorted(files)})
+
+
+def shown(file):
+    """Return what a project shows when it is opened."""
+    project = read_project(file, Monitor())
+    return {
+        "study": _study(project.study, file.parent),
+        "cohort": project.cohort and _cohort(project.cohort),
+        "notes": project.notes,
+        "omitted": list(project.omitted),
+        "runs": [_run(run, file.parent) for run in project.runs],
+    }
+
+
+def save_again(file, copy):
+    write_project(read_project(file, Monitor()), copy, Monitor())
+
+
+def applied(file, study_files):
+    """Return what `dgapp apply` writes for each run and its study file, or its refusal's code."""
+    outcomes = []
+    for run, study_file in zip(read_project(file, Monitor()).runs, study_files, strict=True):
+        try:
+            found = workflow.apply(run, read_study(study_file), Monitor())
+        except InputError as error:
+            outcomes.append({"refused": error.notice.code})
+        else:
+            outcomes.append(_parsed(replication_files(run.result, found)))
+    return outcomes
+
+
+def read_again(file):
+    """Return the data of a project's study, as it is read now from the study's files."""
+    study = read_project(file, Monitor()).study
+    return cohort_csv(workflow.load(study, Monitor())).splitlines()
+
+
+def run_again(file):
+    """Return the result files of a project's newest run, made anew from its data files."""
+    return _solved(read_project(file, Monitor()).runs[0].study)
+
+
+def run_study(study_file):
+    """Return the result files of `dgapp run`, without the time that its reports take."""
+    return _solved(read_study(study_file))
+
+
+def reports(file):
+    """Return the content of each kind of report of a project's newest run, by file name."""
+    return report_files(read_project(file, Monitor()).runs[0])
+
+
+def visit_results(user, file):
+    """Open a project in the window, and click on every run, results tab and view.
+
+    Returns the names of the tabs that were shown, by the name of the run.
+    """
+    user.open_study(file)
+    runs, visited = user.workspace.runs, {}
+    for number in range(runs.count()):
+        user.click_row(runs, number)
+        view = user.workspace.results.view
+        visited[view.run.name] = list(view.pages)
+        for tab, page in view.pages.items():
+            gallery = user.open_view(tab)
+            assert page.isVisible()
+            for button in getattr(gallery, "buttons", {}).values():
+                if button.isVisible():
+                    user.click(button)
+                assert not page.grab().isNull()
+    return visited
+
+
+def _solved(study):
+    return _parsed(result_files(workflow.run(study, Monitor())))
+
+
+def _parsed(texts):
+    return {
+        name: json.loads(text) if name.endswith(".json") else text.splitlines()
+        for name, text in texts.items()
+    }
+
+
+def _study(study, folder):
+    return tomllib.loads(study_text(study, folder))
+
+
+def _cohort(cohort):
+    return {
+        "data.csv": cohort_csv(cohort).splitlines(),
+        "left_out": [person.id for person in cohort.left_out],
+    }
+
+
+def _run(run, folder):
+    with windowless():
+        sections = describe(run).finished(omitted=()).sections
+    tables = [part for section in sections for part in section.parts if hasattr(part, "rows")]
+    network = run.network and {
+        "interactions": [list(edge) for edge in run.network.edges],
+        "names": dict(run.network.asked_as),
+    }
+    return {
+        "name": run.name,
+        "study": _study(run.study, folder),
+        "cohort": _cohort(run.result.cohort),
+        "files": _parsed(result_files(run.result)),
+        "network": network,
+        "replications": [
+            _parsed(replication_files(run.result, each)) | _cohort(each.cohort)
+            for each in run.replications
+        ],
+        "report": [
+            {"title": t.title, "columns": list(t.columns), "rows": [list(row) for row in t.rows]}
+            for t in tables
+        ],
+    }
