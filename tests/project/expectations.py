@@ -16,6 +16,9 @@ FORMAT_1 = Path(__file__).resolve().parent / "format_1"
 STORED = {"rel": 1e-9, "abs": 1e-9}
 # The solvers stop at a tolerance, so their last digits depend on the BLAS.
 SOLVED = {"rel": 1e-4, "abs": 1e-4}
+# Another BLAS can move a person across the SVM's boundary. A fold tests as few as three of a group,
+# so that changes a balanced accuracy by up to a sixth.
+_ONE_PERSON = {"abs": 0.17}
 
 _WORDING = {"headline", "text", "reason", "label", "subset"}
 _ROW_NAMES = ("id", "block", "feature", "region")
@@ -47,7 +50,9 @@ def assert_shows(found, expected, tolerance=STORED, where=""):
         for number, pair in enumerate(zip(found, expected, strict=True)):
             assert_shows(*pair, tolerance, f"{where}/{number}")
     elif isinstance(expected, float):
-        assert found == pytest.approx(expected, **tolerance), where
+        classified_anew = tolerance is SOLVED and "accuracy" in where
+        allowed = _ONE_PERSON if classified_anew else tolerance
+        assert found == pytest.approx(expected, **allowed), where
     else:
         assert found == expected, where
 
