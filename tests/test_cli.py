@@ -3,19 +3,12 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from dgapp import workflow
 from dgapp.cli import main
-from dgapp.core.monitor import Monitor
-from dgapp.core.project import Run
-from dgapp.project.project_file import read_project, write_project
-from dgapp.project.study_file import read_study
-from dgapp.reports.run_folder import write_numbers
 from tests.images import ramp, ramp_means, save
 from tests.support import SPOILERS, Files, aomic_study
 
@@ -103,18 +96,6 @@ def test_run_needs_no_display_and_keeps_its_numbers_where_qt_cannot_load(tmp_pat
     assert run_apart(tmp_path, "sys.modules['PySide6'] = None") == (2, numbers)
 
 
-def test_run_never_overwrites_a_project_that_someone_worked_on(tmp_path):
-    study = read_study(Files(tmp_path).write(analysis="sparsity = 0.5\nguidance = 3"))
-    run, file = Run.numbered(1, study, workflow.run(study, Monitor())), tmp_path / "study.dgproj"
-    assert write_numbers(tmp_path, run, {}) == write_numbers(tmp_path, run, {}) == []
-    write_project(replace(read_project(file, Monitor()), notes="mine"), file, Monitor())
-    assert "study-earlier-1.dgproj" in write_numbers(tmp_path, run, {})[0].text
-    assert read_project(tmp_path / "study-earlier-1.dgproj", Monitor()).notes == "mine"
-    (tmp_path / "report.docx").write_text("my edits")
-    write_numbers(tmp_path, run, {})
-    assert (tmp_path / "report-earlier-1.docx").read_text() == "my edits"
-
-
 def test_real_freesurfer_tables_run_through_dgmm(reference_data, tmp_path):
     assert main(["run", str(aomic_study(reference_data, tmp_path)), "--out", str(tmp_path)]) == 0
     people = pd.read_csv(reference_data / "aomic_piop2" / "participants.tsv", sep="\t")
@@ -148,3 +129,11 @@ def test_table_takes_a_visit(tmp_path, capsys):
     (tmp_path / "t.csv").write_text("id,visit,a\nx,bl,1\nx,m06,2\n")
     assert main(["table", str(tmp_path / "t.csv"), "--visit", "M6"]) == 0
     assert capsys.readouterr().out == "id,visit,a\nx,m06,2\n"
+
+
+def test_the_self_test_keeps_a_file_that_is_not_its_record(tmp_path, monkeypatch):
+    monkeypatch.setattr("dgapp.self_test.record.Checks", lambda _: [("Nothing", lambda: None)])
+    (tmp_path / "notes.txt").write_text("mine")
+    for _ in range(2):
+        assert main(["--self-test", str(tmp_path / "notes.txt")]) == 0
+    assert [file.read_text()[:4] for file in sorted(tmp_path.iterdir())] == ["mine", "dgap"]

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import get_args
 
@@ -10,33 +10,39 @@ from dgapp import workflow
 from dgapp.cli.statuses import BAD_INPUT, FAILED
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, listing
-from dgapp.core.project import Run
+from dgapp.core.project import Project, Run
 from dgapp.core.sources import AtlasName, DataFile, Images, OwnAtlas
 from dgapp.executors.cluster import Cluster
 from dgapp.executors.cores import Cores
-from dgapp.project.project_file import read_project
-from dgapp.project.saving import write_files
+from dgapp.project.project_file import SUFFIX, project_bytes, read_project
+from dgapp.project.result_folder import ResultFolder
+from dgapp.project.saving import write_file
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
+from dgapp.readers.files import reading
 from dgapp.readers.images import extraction, series
 from dgapp.readers.images.image_table import find_images
 from dgapp.readers.images.naming import image_ids
 from dgapp.readers.numbers import number_notices
 from dgapp.readers.one_file import read_alone
-from dgapp.reports import run_folder
+from dgapp.readers.source_files import source_paths
+from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.evidence_exports import replication_files
-from dgapp.reports.exports import cohort_csv, means_csv, result_files, table_csv
+from dgapp.reports.exports import RESULT_FILES, cohort_csv, means_csv, result_files, table_csv
 from dgapp.reports.headline import headline, replication_headline
+
+_PROJECT = f"study{SUFFIX}"
+_WITH_EVERY_RUN = (_PROJECT, *(f"report{suffix}" for suffix in KINDS))
+_PRIVATE = (_PROJECT, "predictions.csv")
 
 
 def run(options: argparse.Namespace) -> int:
     study = read_study(options.study)
+    names = (*RESULT_FILES, *_WITH_EVERY_RUN, *([] if study.analysis.canonical else ["chain.csv"]))
+    folder = ResultFolder(options.out, names, {options.study, *source_paths(study)})
     with Cluster(options.scheduler) if options.scheduler else Cores(options.workers) as executor:
         run = Run.numbered(1, study, workflow.run(study, Monitor(), executor=executor))
-    notices = run_folder.write_numbers(options.out, run, result_files(run.result))
-    _report((*run.result.notices, *notices))
-    _print(headline(run.result) + "\n")
-    run_folder.write_reports(options.out, run)
+    _save(folder, run, result_files(run.result), run.result.notices, headline(run.result))
     return 0
 
 
@@ -49,16 +55,49 @@ def apply(options: argparse.Namespace) -> int:
             f"It has {listing(each.name for each in runs)}." if runs else "Run it, and save it."
         )
         raise InputError("no-run", f"{cause}.", remedy, Place(options.project))
-    if (options.out / "weights.csv").exists():
+    study = read_study(options.study)
+    inputs = {options.study, *source_paths(study), *source_paths(run.study)}
+    folder = ResultFolder(options.out, ("summary.json", *_PRIVATE, *_WITH_EVERY_RUN), inputs)
+    if folder.holds("weights.csv"):
         cause = "This folder has the results of `dgapp run`, which these would replace."
         raise InputError("same-folder", cause, "Choose another folder.", Place(options.out))
-    found = workflow.apply(run, read_study(options.study), Monitor())
+    found = workflow.apply(run, study, Monitor())
     run = replace(run, replications=(*run.replications, found))
-    notices = run_folder.write_numbers(options.out, run, replication_files(run.result, found))
-    _report((*found.notices, *notices))
-    _print(replication_headline(run.result, found) + "\n")
-    run_folder.write_reports(options.out, run)
+    finding = replication_headline(run.result, found)
+    _save(folder, run, replication_files(run.result, found), found.notices, finding)
     return 0
+
+
+def _save(
+    folder: ResultFolder,
+    run: Run,
+    numbers: Mapping[str, str],
+    notices: Iterable[Notice],
+    finding: str,
+) -> None:
+    """Write a run's files and print its finding. The numbers are kept if the report fails."""
+    project = Project(run.study, run.result.cohort, (run,))
+    files = {name: text.encode() for name, text in numbers.items()}
+    files[_PROJECT] = project_bytes(project, folder.path / _PROJECT, Monitor())
+    failure = None
+    try:
+        files |= _reports(run)
+    except Exception as error:
+        failure = error
+    _report((*notices, *folder.write(files, _PRIVATE)))
+    _print(finding + "\n")
+    if failure:
+        raise failure
+
+
+def _reports(run: Run) -> dict[str, bytes]:
+    try:
+        from dgapp.reports.document.headless import report_files
+    except ImportError as error:
+        cause = f"No report was made, as Qt cannot be loaded ({error})."
+        remedy = "Install that library, or open the project in the window elsewhere."
+        raise InputError("no-qt", cause, remedy) from None
+    return report_files(run)
 
 
 def table(options: argparse.Namespace) -> int:
@@ -129,6 +168,9 @@ def self_test(options: argparse.Namespace) -> int:
     with windowless():
         record = run_self_test()
     _print(record.text)
-    if options.record:
-        write_files(options.record.parent, {options.record.name: record.text})
+    if file := options.record:
+        with reading(file):
+            foreign = file.is_file() and not file.read_bytes().startswith(b"dgapp self-test: ")
+        if kept := write_file(file, record.text, keep_earlier=foreign):
+            print(f"info: The file that had this name is now “{kept.name}”.", file=sys.stderr)
     return 0 if record.passed else FAILED

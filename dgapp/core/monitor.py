@@ -45,9 +45,18 @@ class Monitor:
     _curves: deque[tuple[str, float, list[Point]]] = field(default_factory=lambda: deque(maxlen=6))
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _cancelled: threading.Event = field(default_factory=threading.Event)
+    _finishing: bool = False
 
     def cancel(self) -> None:
-        self._cancelled.set()
+        with self._lock:
+            if not self._finishing:
+                self._cancelled.set()
+
+    def finish(self) -> None:
+        """Stop here if the job was cancelled, or else ignore Cancel: the next step is final."""
+        with self._lock:
+            self.check()
+            self._finishing = True
 
     def quiet(self) -> "Monitor":
         """For a part of the job whose progress nobody sees. It is cancelled with this one."""

@@ -23,7 +23,7 @@ from dgapp import __version__
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
 from dgapp.core.project import Project
-from dgapp.project.saving import write_files
+from dgapp.project.saving import write_file
 from dgapp.project.study_file import located, relative
 from dgapp.readers.files import reading
 
@@ -40,8 +40,21 @@ class _Content(BaseModel):
     project: Project
 
 
-def write_project(project: Project, file: Path, monitor: Monitor) -> None:
-    write_files(file.parent, {file.name: project_bytes(project, file, monitor)})
+def write_project(project: Project, file: Path, monitor: Monitor) -> Path | None:
+    """Return the new name of a file that was in the way, if that was not a readable project."""
+    content = project_bytes(project, file, monitor)
+    return write_file(file, content, True, _is_foreign(file), monitor)
+
+
+def _is_foreign(file: Path) -> bool:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            _check_manifest(archive, file)
+    except FileNotFoundError:
+        return False
+    except (InputError, OSError, *_DAMAGE):
+        return True
+    return False
 
 
 def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:

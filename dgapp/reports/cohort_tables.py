@@ -35,18 +35,22 @@ def participant_table(cohort: Cohort) -> TextTable:
     members = [cohort.diagnosis == number for number in range(len(cohort.groups))]
     members.append(np.ones(len(cohort), dtype=bool))
     columns = {each.name: each for each in (*cohort.descriptors, *cohort.covariates)}
+    if cohort.site and cohort.site.name in columns:  # its numbers are labels, not quantities
+        columns[cohort.site.name] = cohort.site
     if cohort.target is not None:
         either = cohort.genotyping and cohort.target_name.endswith(("carrier", "homozygote"))
         levels = ("No", "Yes") if either else ()
         columns[cohort.target_name] = Covariate(cohort.target_name, cohort.target, levels)
     rows = [("People", *(f"{group.sum():,}" for group in members))]
     for column in columns.values():
-        rows += _described(column, [column.values[group] for group in members])
+        alleles = bool(cohort.genotyping) and column.values is cohort.target and not column.levels
+        rows += _described(column, [column.values[group] for group in members], alleles)
     footnote = "The people who are analysed. Mean ± SD, or number (% of those with a value)."
     return TextTable("Participants", ("", *cohort.groups, "All"), rows, footnote)
 
 
-def _described(column: Covariate, groups: list[Floats]) -> Iterator[tuple[str, ...]]:
+def _described(column: Covariate, groups: list[Floats], alleles: bool) -> Iterator[tuple[str, ...]]:
+    """Yield the rows of one column. A rare value is not named, unless it counts alleles."""
     name = _PLAIN_NAMES.get(column.name, column.name)
     known = [values[~np.isnan(values)] for values in groups]
     distinct = np.unique(known[-1])
@@ -57,7 +61,7 @@ def _described(column: Covariate, groups: list[Floats]) -> Iterator[tuple[str, .
         levels: dict[str, list[float]] = {}
         for value, size in zip(distinct, sizes, strict=True):
             level = column.levels[int(value)] if column.levels else f"{value:g}"
-            rare = column.levels and size < FEWEST_DESCRIBED
+            rare = size < FEWEST_DESCRIBED and not alleles
             levels.setdefault("rarer values" if rare else level, []).append(value)
         for level, own in levels.items():
             among = [np.isin(v, own) for v in known]

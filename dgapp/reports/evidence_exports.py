@@ -5,6 +5,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from dgapp.core.cohort import FEWEST_DESCRIBED
 from dgapp.core.evidence import STABLE, Null, Replication, Trial
 from dgapp.core.result import Result
 from dgapp.project.csv_text import Cell, csv_text
@@ -57,7 +58,10 @@ def evidence_summary(result: Result) -> dict[str, Any]:
     if found.repeats:
         summary["repeats"] = [*map(_trial, found.repeats)]
     if found.sites:
-        summary["sites"] = [*map(_trial, found.sites)]
+        summary["sites"] = [
+            _trial(site) | ({} if site.people >= FEWEST_DESCRIBED else {"name": None})
+            for site in found.sites
+        ]
     if control := result.cohort.control:
         methods = {t.method: {"r": t.r.mean(), "p_value": t.p_value} for t in found.control}
         summary["control"] = {"target": control.name, "methods": methods}

@@ -7,6 +7,7 @@ from dgapp.core.result import CanonicalResult, Result
 from dgapp.reports.text_table import p_text
 
 LEVEL = 0.05
+MOST_OF_IT, PART_OF_IT = 0.8, 0.5  # r within diagnosis, as a share of r overall
 
 
 def p_equals(p: float) -> str:
@@ -87,6 +88,17 @@ def _finding(result: Result) -> str:
             f"{text}, but there are too few people to test whether it holds among those with the "
             f"same diagnosis ({evidence_within})."
         )
+    # A test that misses significance does not show that the link has gone.
+    if within >= MOST_OF_IT * r:
+        return (
+            f"{text}. Among people with the same diagnosis it is about as strong or stronger, but "
+            f"that falls short of significance ({evidence_within})."
+        )
+    if within >= PART_OF_IT * r:
+        return (
+            f"{text}. Among people with the same diagnosis it is weaker, and could not be "
+            f"confirmed ({evidence_within})."
+        )
     return (
         f"{text}, but it may only reflect that both differ by diagnosis: no further link was found "
         f"among people with the same diagnosis ({evidence_within})."
@@ -120,7 +132,11 @@ def replication_headline(result: Result, found: Replication) -> str:
     if found.p_value <= LEVEL and found.r > 0:
         text = f"The model's link was found in {where} ({numbers})"
         holds = found.p_value_within_diagnosis <= LEVEL and found.r_within_diagnosis > 0
-        within = f", {'and' if holds else 'but not'} among people with the same diagnosis"
+        within = (
+            f", {'and it holds' if holds else 'but could not be confirmed'} among people with the "
+            f"same diagnosis (r = {found.r_within_diagnosis:z.2f}, "
+            f"{p_equals(found.p_value_within_diagnosis)})"
+        )
         text += within * (len(found.cohort.groups) > 1) + "."
     overlap = any(notice.code == "same-people" for notice in found.notices)
     simulated = "Simulated data. " * (found.cohort.simulated or result.cohort.simulated)

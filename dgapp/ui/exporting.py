@@ -1,32 +1,75 @@
-"""What the File menu exports, besides the report."""
+"""Saving anything from the window, without replacing an input or losing someone's own file."""
+
+import codecs
+from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from dgapp.core.project import Run
 from dgapp.core.study import Study
+from dgapp.project import saving
 from dgapp.project.csv_text import csv_text
-from dgapp.project.saving import write_files
 from dgapp.project.study_file import study_text
 from dgapp.readers.source_files import all_present
 from dgapp.reports.exports import cohort_csv, scores_csv, weight_rows
-from dgapp.ui import feedback
+from dgapp.ui import feedback, preferences
 
-_CSV = {"CSV table": ".csv"}
+_MOST_REMEMBERED = 500
+
+
+def export(
+    parent: QWidget,
+    what: str,
+    name: str,
+    kinds: dict[str, str],
+    content_for: Callable[[Path], str | bytes],
+    private: bool = False,
+    remark: str = "",
+) -> bool:
+    """Ask where to save `what`, such as "the figure", save it, and return whether that was done.
+
+    `name` is the file name to suggest, and `kinds` has the endings to offer. A `private` file
+    holds participants' data.
+    """
+    if file := feedback.ask_where_to_save(parent, f"Save {what}", name, kinds):
+        with feedback.reporting(parent):
+            kept = _write(parent, file, content_for(file), private)
+            words = (
+                f"Saved {what} as {file}.",
+                "It identifies participants." if private else "",
+                f"The file that had this name is now {kept.name}." if kept else "",
+                remark,
+            )
+            feedback.announce(parent, " ".join(filter(None, words)))
+            return True
+    return False
+
+
+def _write(parent: QWidget, file: Path, content: str | bytes, private: bool) -> Path | None:
+    """Return the new name of a file that was in the way, unless it was an unchanged export."""
+    exported = preferences.recall("exported", [])
+    with saving.writing(file):
+        saving.refuse_inputs([file], feedback.input_files(parent), "Choose another name.")
+        foreign = file.is_file() and saving.checksum(file) not in exported
+    kept = saving.write_file(file, content, private, keep_earlier=foreign)
+    preferences.remember("exported", [saving.checksum(content), *exported][:_MOST_REMEMBERED])
+    return kept
 
 
 def export_study(window: QWidget, study: Study, of: str) -> None:
-    kinds = {"Study file": ".toml"}
-    if file := feedback.ask_where_to_save(window, f"Export the study file of {of}", "study", kinds):
-        with feedback.reporting(window):
-            write_files(file.parent, {file.name: study_text(study, file.parent)})
-            missing = " Some of the data files that it names are not here." * (
-                not all_present(study)
-            )
-            feedback.announce(window, f"Saved the study file of {of} as {file}.{missing}")
+    export(
+        window,
+        f"the study file of {of}",
+        "study",
+        {"Study file": ".toml"},
+        lambda file: study_text(study, file.parent),
+        remark="" if all_present(study) else "Some of the data files that it names are not here.",
+    )
 
 
 def export_weights(window: QWidget, run: Run) -> None:
-    _save_table(window, "Export the weights", "weights", csv_text(weight_rows(run.result)), "")
+    _export_table(window, "the weights", "weights", csv_text(weight_rows(run.result)), False)
 
 
 def export_scores(window: QWidget, run: Run) -> None:
@@ -38,12 +81,10 @@ def export_data(window: QWidget, run: Run) -> None:
 
 
 def export_people(window: QWidget, name: str, text: str) -> None:
-    title = "Export a table with each participant's ID"
-    _save_table(window, title, name, text, " It identifies participants.")
+    _export_table(window, "the table with each participant's ID", name, text, True)
 
 
-def _save_table(window: QWidget, title: str, name: str, text: str, caution: str) -> None:
-    if file := feedback.ask_where_to_save(window, title, name, _CSV):
-        with feedback.reporting(window):
-            write_files(file.parent, {file.name: text})
-            feedback.announce(window, f"Saved {file}.{caution}")
+def _export_table(window: QWidget, what: str, name: str, text: str, private: bool) -> None:
+    """Without a byte-order mark, Excel reads a CSV file in the computer's own code page."""
+    content = codecs.BOM_UTF8 + text.encode()
+    export(window, what, name, {"CSV table": ".csv"}, lambda _: content, private)

@@ -19,6 +19,8 @@ class Window(Protocol):
 
     def announce(self, text: str) -> None: ...
 
+    def input_files(self) -> set[Path]: ...
+
 
 def _window(widget: QObject) -> Window:
     return widget if isinstance(widget, Window) else _window(widget.parent())
@@ -26,6 +28,10 @@ def _window(widget: QObject) -> Window:
 
 def announce(widget: QWidget, text: str) -> None:
     _window(widget).announce(text)
+
+
+def input_files(widget: QWidget) -> set[Path]:
+    return _window(widget).input_files()
 
 
 def report(widget: QWidget, notice: Notice) -> None:

@@ -1,5 +1,7 @@
 """The window: the start page, or the open project."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QByteArray, QEvent, QSize
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
@@ -90,6 +92,10 @@ class MainWindow(QMainWindow):
 
     def announce(self, text: str) -> None:
         self.status.stage.setText(text)
+
+    def input_files(self) -> set[Path]:
+        """Return the data files of the open project, which no export may replace."""
+        return self.workspace.input_files
 
     def changeEvent(self, event: QEvent) -> None:
         """Files are edited in other programs, so look at them when the user comes back."""

@@ -143,9 +143,13 @@ class Projects(QObject):
     def _write(self, file: Path) -> bool:
         with feedback.reporting(self._window):
             if project := self._workspace.project:
-                wait_for(self._window, "Saving the project", partial(write_project, project, file))
+                write = partial(write_project, project, file)
+                kept = wait_for(self._window, "Saving the project", write)
                 self._remember(file, project)
-                self._window.announce(f"Saved {file}. It holds participants' data: keep it safe.")
+                self._window.announce(
+                    f"Saved {file}. It holds participants' data: keep it safe."
+                    + (f" The file that had this name is now {kept.name}." if kept else "")
+                )
                 return True
         return False
 

@@ -11,8 +11,8 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.project import Project
-from dgapp.project.project_file import SUFFIX, project_bytes
-from dgapp.project.saving import write_files
+from dgapp.project.project_file import SUFFIX, write_project
+from dgapp.project.saving import write_file
 from dgapp.ui.job import JobRunner
 
 DELAY_MS = 1500
@@ -43,8 +43,8 @@ class Copy:
         return Path(name) if name else None
 
     def write(self, project: Project, origin: Path | None, monitor: Monitor) -> None:
-        content = project_bytes(project, self.file, monitor)
-        write_files(self.file.parent, {self.file.name: content, "origin": str(origin or "")})
+        write_file(self._origin, str(origin or ""))
+        write_project(project, self.file, monitor)
 
     def delete(self) -> None:
         self.lock.unlock()

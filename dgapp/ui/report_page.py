@@ -8,12 +8,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QPlainTextEdit, QWidget
 
 from dgapp.core.project import Run
-from dgapp.project.saving import write_files
 from dgapp.reports.document.description import Report
 from dgapp.reports.document.kinds import KINDS, report_bytes
 from dgapp.reports.document.pages import paginate
 from dgapp.reports.document.sections import TITLES, describe, with_notes
 from dgapp.ui import feedback, preferences
+from dgapp.ui.exporting import export
 from dgapp.ui.page_preview import PagePreview
 from dgapp.ui.widgets import button, column, label, panel, row, scrolling
 
@@ -77,21 +77,19 @@ class ReportPage(QWidget):
         self._show()
 
     def save(self, suffix: str) -> None:
-        kinds = {KINDS[suffix]: suffix}
-        report = self._report()
-        if report and (
-            file := feedback.ask_where_to_save(self, "Save the report", "report", kinds)
-        ):
-            with feedback.reporting(self):
-                drawings = list(report.drawings)
-                for number, drawing in enumerate(drawings, start=1):
-                    feedback.announce(self, f"Drawing figure {number} of {len(drawings)}…")
-                    QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-                    drawing.png()
-                feedback.announce(self, "")
-                self.preview.show_pages(self.preview.pages)
-                write_files(file.parent, {file.name: report_bytes(report, suffix)})
-                feedback.announce(self, f"Saved the report as {file}")
+        if report := self._report():
+            kinds = {KINDS[suffix]: suffix}
+            export(self, "the report", "report", kinds, lambda _: self._content(report, suffix))
+
+    def _content(self, report: Report, suffix: str) -> bytes:
+        drawings = list(report.drawings)
+        for number, drawing in enumerate(drawings, start=1):
+            feedback.announce(self, f"Drawing figure {number} of {len(drawings)}…")
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            drawing.png()
+        feedback.announce(self, "")
+        self.preview.show_pages(self.preview.pages)
+        return report_bytes(report, suffix)
 
     def _report(self) -> Report | None:
         if self._run is None:

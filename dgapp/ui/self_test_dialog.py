@@ -4,9 +4,9 @@ from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
-from dgapp.project.saving import write_files
 from dgapp.self_test.record import Record, run_self_test
 from dgapp.ui import feedback
+from dgapp.ui.exporting import export
 from dgapp.ui.widgets import button, column, label, row
 
 
@@ -46,9 +46,6 @@ class SelfTestDialog(QDialog):
         self.setLayout(column(self.verdict, text, buttons, margin=14))
 
     def _save(self) -> None:
-        kinds = {"Text": ".txt"}
-        if file := feedback.ask_where_to_save(self, "Save the record", "dgapp-self-test", kinds):
-            with feedback.reporting(self):
-                write_files(file.parent, {file.name: self._record.text})
-                feedback.announce(self, f"Saved the record as {file}")
-                self.accept()
+        kinds, text = {"Text": ".txt"}, self._record.text
+        if export(self, "the record", "dgapp-self-test", kinds, lambda _: text):
+            self.accept()

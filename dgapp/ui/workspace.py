@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
@@ -15,7 +16,7 @@ from dgapp.core.notice import Notice
 from dgapp.core.project import Project, Run
 from dgapp.core.result import Result
 from dgapp.core.study import Analysis, Study
-from dgapp.readers.source_files import file_stamps
+from dgapp.readers.source_files import file_stamps, source_paths
 from dgapp.ui import background, feedback
 from dgapp.ui.background import Opened
 from dgapp.ui.data_page import DataPage
@@ -99,6 +100,13 @@ class Workspace(QWidget):
         if self.study is None:
             return None
         return Project(self.study, self.cohort, runs, notes, self.report.omitted)
+
+    @property
+    def input_files(self) -> set[Path]:
+        studies = filter(None, (self.study, *(run.study for run in self.runs.runs)))
+        files = {path for study in studies for path in source_paths(study)}
+        new_cohorts = (each.cohort for run in self.runs.runs for each in run.replications)
+        return files | {table.file for cohort in new_cohorts for table in cohort.tables}
 
     @property
     def outdated(self) -> str:

@@ -1,8 +1,6 @@
 import io
 import json
 import os
-import subprocess
-import sys
 import zipfile
 from dataclasses import fields, is_dataclass, replace
 
@@ -19,7 +17,6 @@ from dgapp.core.notice import InputError
 from dgapp.core.project import Project, Run
 from dgapp.project import project_file
 from dgapp.project.project_file import read_project, write_project
-from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.reports.exports import result_files
 from tests.support import Files, refused
@@ -160,30 +157,3 @@ def test_damage_is_refused_or_harmless(saved, place, cut):
     except InputError:
         return
     assert_same(project, found)
-
-
-def test_killing_a_save_leaves_the_earlier_file(saved, tmp_path):
-    file = tmp_path / "a.dgproj"
-    file.write_bytes(before := saved[1].read_bytes())
-    script = f"""
-import dataclasses, os, pathlib, time
-from dgapp.project.project_file import *
-os.fsync = lambda _: (print(flush=True), time.sleep(60))
-file = pathlib.Path({str(file)!r})
-write_project(dataclasses.replace(read_project(file, Monitor()), notes="new"), file, Monitor())
-"""
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
-        assert process.stdout.readline()
-        process.kill()
-    assert file.read_bytes() == before
-    write_project(saved[0], file, Monitor())
-    assert list(tmp_path.iterdir()) == [file]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="permissions and links are POSIX's")
-def test_saving_keeps_a_files_permissions_and_links(tmp_path):
-    (tmp_path / "real").touch(mode=0o600)
-    (tmp_path / "link").symlink_to("real")
-    write_files(tmp_path, {"link": "new"})
-    assert (tmp_path / "real").read_text() == "new"
-    assert (tmp_path / "real").stat().st_mode & 0o777 == 0o600

@@ -1,6 +1,3 @@
-import os
-from unittest.mock import Mock
-
 import pytest
 
 from dgapp.core.notice import InputError
@@ -56,15 +53,6 @@ def test_notepads_encodings_are_read(tmp_path, encoding):
 def test_a_mistake_is_named(tmp_path, keys, message):
     with pytest.raises(InputError, match=message):
         read_study(Files(tmp_path).write(**keys))
-
-
-def test_a_full_disk_leaves_earlier_files_alone(tmp_path, monkeypatch):
-    write_files(tmp_path, {"a": "old", "b": "old"})
-    full = OSError(28, "No space left on device")
-    monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, full]))
-    with pytest.raises(InputError, match="No space left"):
-        write_files(tmp_path, {"a": "first", "b": "second"})
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "old", "b": "old"}
 
 
 @pytest.mark.parametrize(

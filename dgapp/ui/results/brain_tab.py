@@ -10,12 +10,11 @@ from dgapp.figures.figure import EmptyFigure, Figure
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.surface import SurfaceFigure
 from dgapp.figures.weight_maps import WeightMap, weight_maps
-from dgapp.project.saving import write_files
 from dgapp.project.weight_image import nifti_bytes
 from dgapp.reports.feature_table import meaning
 from dgapp.reports.weight_figures import brain_title
-from dgapp.ui import feedback
 from dgapp.ui.controls import Choice
+from dgapp.ui.exporting import export
 from dgapp.ui.results.brain_controls import BrainControls
 from dgapp.ui.results.focus import Focus
 from dgapp.ui.results.gallery import Gallery, Plate
@@ -61,17 +60,16 @@ class BrainTab(QWidget):
         if weights is None:
             return
         name = "simulated-" * focus.result.cohort.simulated + focus.shown.quantity.name.lower()
-        if file := feedback.ask_where_to_save(self, "Save the map", name, _KINDS):
-            # The header has room for 79 letters.
-            about = "Simulated. " * focus.result.cohort.simulated
-            about += f"{weights.scale.name}: {focus.shown.describe(focus.result)}"
-            content = nifti_bytes(
-                weights.atlas, weights.values, about, file.suffix.lower() == ".gz"
-            )
-            with feedback.reporting(self):
-                write_files(file.parent, {file.name: content})
-                regions = counted(len(weights.values), "region")
-                feedback.announce(self, f"Saved all {regions}, drawn or not, as {file}")
+        about = "Simulated. " * focus.result.cohort.simulated  # the header has room for 79 letters
+        about += f"{weights.scale.name}: {focus.shown.describe(focus.result)}"
+        export(
+            self,
+            "the map",
+            name,
+            _KINDS,
+            lambda f: nifti_bytes(weights.atlas, weights.values, about, f.suffix.lower() == ".gz"),
+            remark=f"It has all {counted(len(weights.values), 'region')}, drawn or not.",
+        )
 
     def _refresh(self) -> None:
         focus = self._focus

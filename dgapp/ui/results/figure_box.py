@@ -1,6 +1,7 @@
 """A place for a figure, from which it can be copied and saved."""
 
 import re
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
@@ -9,8 +10,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from dgapp.core.features import Row
 from dgapp.figures import export, themes
 from dgapp.figures.figure import Figure
-from dgapp.project.saving import write_files
-from dgapp.ui import feedback
+from dgapp.ui import exporting, feedback
 from dgapp.ui.widgets import button, column
 
 _KINDS = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF drawing": ".pdf"}
@@ -72,13 +72,11 @@ class FigureBox(QWidget):
 
     def save(self) -> None:
         name = re.sub(r"[\W_]+", "-", self.figure.title.text).strip("-")[:80] or "figure"
-        if file := feedback.ask_where_to_save(self, "Save the figure", name, _KINDS):
-            with feedback.reporting(self):
-                content = export.figure_bytes(
-                    self.make, self._export_size(), file.suffix[1:].lower()
-                )
-                write_files(file.parent, {file.name: content})
-                feedback.announce(self, f"Saved the figure as {file}")
+
+        def content(file: Path) -> bytes:
+            return export.figure_bytes(self.make, self._export_size(), file.suffix[1:].lower())
+
+        exporting.export(self, "the figure", name, _KINDS, content)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:

@@ -1,0 +1,129 @@
+"""The folder that `dgapp run` or `dgapp apply` fills. It holds one whole run, or says otherwise."""
+
+import os
+import shutil
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from dgapp.core.notice import InputError, Notice, Place
+from dgapp.project import saving
+
+INCOMPLETE = "INCOMPLETE.txt"
+_INCOMPLETE_TEXT = (
+    "dgapp was stopped while it wrote its results here, so this folder does not hold a whole "
+    "run.\nDo not use its result files. Run the command again, which also removes this note.\n"
+)
+_CHECKSUMS, _LOCK = ".dgapp-run", ".dgapp-lock"
+_SECONDS_TO_WAIT = 120  # for another run to finish writing
+_ELSEWHERE = "Give --out another folder."
+
+
+class ResultFolder:
+    def __init__(self, path: Path, names: Collection[str], inputs: Collection[Path]) -> None:
+        """Check that files with these names can be written, so that no analysis is wasted."""
+        self.path, self._inputs = path, inputs
+        self._check(names)
+
+    def holds(self, name: str) -> bool:
+        """Return whether an earlier run left a file of this name here."""
+        with saving.writing(self.path):
+            return self.path / name in self._earlier_files()
+
+    def write(self, contents: Mapping[str, str | bytes], private: Collection[str]) -> list[Notice]:
+        """Replace the earlier run. `private` names the files that hold participants' data."""
+        with saving.writing(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                with FileLock(self.path / _LOCK, _SECONDS_TO_WAIT, mode=0o666):
+                    self._check(contents)
+                    kept = self._write(contents, private)
+            except Timeout:
+                cause = "Another run is still writing its results to this folder."
+                raise InputError("folder-busy", cause, _ELSEWHERE, Place(self.path)) from None
+        cause = "A file that someone had saved or changed was in the way, and is now “{}”."
+        return [Notice("file-kept", "info", cause.format(file.name)) for file in kept]
+
+    def _check(self, names: Collection[str]) -> None:
+        files = [self.path / name for name in names]
+        with saving.writing(self.path):
+            # Try making the folder, in a place that is removed again.
+            path = Path(os.path.abspath(self.path))  # noqa: PTH100 (it also drops "..")
+            existing = next((each for each in (path, *path.parents) if os.path.lexists(each)), path)
+            (trial := saving.draft_name(existing)).mkdir()
+            try:
+                (trial / path.relative_to(existing)).mkdir(parents=True, exist_ok=True)
+            finally:
+                shutil.rmtree(trial)
+            saving.refuse_inputs(files, self._inputs, _ELSEWHERE)
+            files += self._earlier_files()
+        for file in files:
+            with saving.writing(file):
+                saving.check_replaceable(file)
+
+    def _write(self, contents: Mapping[str, str | bytes], private: Collection[str]) -> list[Path]:
+        """Return the new names of the files that were in the way and were not dgapp's."""
+        saving.remove_abandoned_drafts(self.path)
+        named = [self.path / name for name in contents]
+        earlier = list(filter(os.path.lexists, dict.fromkeys([*self._earlier_files(), *named])))
+        old = self._checksums()
+        ours = {f for f in earlier if f.is_file() and (saving.checksum(f), f.name) in old}
+        new = [(saving.checksum(content), name) for name, content in contents.items()]
+        moves = {
+            file: saving.draft_name(self.path) if file in ours else saving.earlier_name(file)
+            for file in earlier
+        }
+        with ExitStack() as stack:
+            drafts = []
+            for file in named:
+                drafts.append(
+                    stack.enter_context(closing(saving.Draft(file, file.name in private)))
+                )
+                drafts[-1].write(contents[file.name], replacing=file in ours)
+            self._record([*old, *new])  # so that after a kill, both runs' files are known
+            self._exchange(moves, drafts)
+        for file in ours:
+            moves.pop(file).unlink()
+        self._record(new)
+        (self.path / INCOMPLETE).unlink()
+        return list(moves.values())
+
+    def _exchange(self, moves: Mapping[Path, Path], drafts: list[saving.Draft]) -> None:
+        """Move every earlier file away and then publish the new ones, or else undo it all."""
+        note = self.path / INCOMPLETE
+        was_whole, undo = not note.exists(), ExitStack()
+        if was_whole:
+            saving.write_file(note, _INCOMPLETE_TEXT)
+        try:
+            for file, aside in moves.items():
+                file.rename(aside)
+                undo.callback(aside.rename, file)
+            for draft in drafts:
+                draft.publish()
+                undo.callback(draft.file.unlink)
+        except BaseException:
+            undo.close()  # if this fails too, the note stays
+            if was_whole:
+                note.unlink()
+            raise
+
+    def _earlier_files(self) -> list[Path]:
+        """Return the files that earlier runs wrote, unless the study reads them."""
+        names = {name for _, name in self._checksums()}
+        if names and "summary.json" not in names:  # release 0.1.0 did not list its numbers
+            names |= {"summary.json", "weights.csv", "predictions.csv", "chain.csv"}
+        files = sorted(file for file in self.path.iterdir() if file.name in names) if names else []
+        inputs = saving.among(files, self._inputs)
+        return [file for file in files if file not in inputs]
+
+    def _checksums(self) -> list[tuple[str, str]]:
+        with suppress(FileNotFoundError):
+            lines = (self.path / _CHECKSUMS).read_text("utf-8", "replace").splitlines()
+            return [line.partition("  ")[::2] for line in lines]
+        return []
+
+    def _record(self, checksums: list[tuple[str, str]]) -> None:
+        text = "".join(f"{checksum}  {name}\n" for checksum, name in checksums)
+        saving.write_file(self.path / _CHECKSUMS, text)
