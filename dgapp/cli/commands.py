@@ -18,6 +18,7 @@ from dgapp.project.project_file import read_project
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
+from dgapp.readers.files import is_folder
 from dgapp.readers.images import extraction, series
 from dgapp.readers.images.image_table import find_images
 from dgapp.readers.images.naming import image_ids
@@ -62,7 +63,7 @@ def apply(options: argparse.Namespace) -> int:
 
 
 def table(options: argparse.Namespace) -> int:
-    keys = {key: getattr(options, key) for key in ("id", "sheet", "visit", "samples")}
+    keys = {key: getattr(options, key) for key in ("id", "sheet", "encoding", "visit", "samples")}
     if options.file.suffix.lower() == ".toml":
         if options.variant or any(keys.values()):
             cause = "These options are for a data file."
@@ -80,13 +81,15 @@ def table(options: argparse.Namespace) -> int:
 
 def extract(options: argparse.Namespace) -> int:
     """An image that cannot be used is reported, and the rest are still printed."""
-    own = options.labels and OwnAtlas(image=options.atlas, labels=options.labels)
+    own = options.labels and OwnAtlas(
+        image=options.atlas, labels=options.labels, encoding=options.encoding
+    )
     if not own and options.atlas.lower() not in get_args(AtlasName):
         remedy = f"Use {listing(get_args(AtlasName))}, or give an image with --labels."
         raise InputError("unknown-atlas", f"There is no atlas “{options.atlas}”.", remedy)
     files = []
     for path in options.images:
-        if path.is_dir():
+        if is_folder(path):
             files += series.choose_series(path, find_images(DataFile(path=path)), options.pattern)
         else:
             files.append(path)

@@ -6,6 +6,7 @@ from typing import get_args
 
 from dgapp import __version__
 from dgapp.cli import commands
+from dgapp.core.encodings import standard_name
 from dgapp.core.sources import AtlasName, Orientation
 
 
@@ -46,6 +47,7 @@ def make_parser() -> argparse.ArgumentParser:
     table.add_argument("file", type=Path, metavar="STUDY|DATAFILE")
     table.add_argument("--id", type=_text, metavar="COLUMN", help="a data file's ID column")
     table.add_argument("--sheet", type=_text, help="its sheet, or its FreeSurfer parcellation")
+    table.add_argument("--encoding", type=_encoding, help="that of its text, such as gbk")
     table.add_argument("--visit", type=_text, help="its visit, if not baseline")
     table.add_argument("--samples", type=Path, metavar="FILE", help="its sample sheet")
     table.add_argument("--variant", default="", help="the rsID or position to read from it")
@@ -56,6 +58,7 @@ def make_parser() -> argparse.ArgumentParser:
     names = ", ".join(get_args(AtlasName))
     means.add_argument("--atlas", required=True, metavar="NAME", help=f"{names}, or an image")
     means.add_argument("--labels", type=Path, metavar="FILE", help="that image's label table")
+    means.add_argument("--encoding", type=_encoding, help="that of the label table, such as gbk")
     means.add_argument("--pattern", type=_text, help="which images of a folder, such as 'mwp1*'")
     means.add_argument("--orientation", choices=get_args(Orientation), help="if they do not say")
     reference = means.add_mutually_exclusive_group()
@@ -71,6 +74,13 @@ def _text(argument: str) -> str:
     if not argument.strip():
         raise argparse.ArgumentTypeError("it is empty")
     return argument
+
+
+def _encoding(argument: str) -> str:
+    try:
+        return standard_name(argument)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _count(argument: str) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.notice import Notice
-from dgapp.core.provenance import FlowStep, Genotyping, Interval, JoinedTable, LeftOut
+from dgapp.core.provenance import CodePage, FlowStep, Genotyping, Interval, JoinedTable, LeftOut
 from dgapp.core.regions import Parcellation, Region
 
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
@@ -84,6 +84,7 @@ class Cohort:
     descriptors: tuple[Covariate, ...] = ()  # for the participant table; NaN where one is missing
     left_out: tuple[LeftOut, ...] = ()
     tables: tuple[JoinedTable, ...] = ()
+    code_pages: tuple[CodePage, ...] = ()
     intervals: tuple[Interval, ...] = ()
     genotyping: Genotyping | None = None
 

@@ -1,14 +1,41 @@
 """Everything that a project file holds."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from dgapp.core.cohort import Cohort
 from dgapp.core.evidence import Replication
 from dgapp.core.network import Network
 from dgapp.core.result import Result
+from dgapp.core.sources import DataFile, OwnAtlas, Section
 from dgapp.core.study import Study
 
 PRIVATE_SECTIONS = ("notes",)  # of the report: they may name people
+
+
+def with_encodings(study: Study, cohort: Cohort | None) -> Study:
+    """Return the study with every encoding stated that was assumed when its cohort was read.
+
+    It then reads the same on a computer with another code page.
+    """
+    pages = cohort.code_pages if cohort else ()
+    assumed: dict[Path | None, str] = {p.file: p.encoding for p in pages if not p.stated}
+
+    def stated(part: Any) -> Any:
+        match part:
+            case DataFile(encoding=None):
+                samples = part.samples_encoding or assumed.get(part.samples)
+                return part.changed(encoding=assumed.get(part.path), samples_encoding=samples)
+            case OwnAtlas(encoding=None):
+                return part.changed(encoding=assumed.get(part.labels))
+            case Section():
+                return part.changed(**{key: stated(value) for key, value in part})
+            case tuple():
+                return tuple(map(stated, part))
+        return part
+
+    return stated(study) if assumed else study
 
 
 @dataclass(frozen=True)
@@ -21,6 +48,7 @@ class Run:
 
     @staticmethod
     def numbered(number: int, study: Study, result: Result) -> "Run":
+        study = with_encodings(study, result.cohort)
         return Run(f"Run {number}: {result.chosen.method.label}", study, result)
 
 

@@ -28,6 +28,15 @@ class JoinedTable:
 
 
 @dataclass(frozen=True)
+class CodePage:
+    """How a text file that is not Unicode was read."""
+
+    file: Path
+    encoding: str
+    stated: bool  # by the study, and not assumed from the computer's settings
+
+
+@dataclass(frozen=True)
 class Interval:
     """The days between two kinds of data, whichever came first, among people with both dates."""
 

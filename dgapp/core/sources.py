@@ -3,9 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from dgapp.core.cohort import Side
+from dgapp.core.encodings import standard_name
 
 BASELINE, ANY_VISIT = "baseline", "any"
 
@@ -14,6 +23,7 @@ _ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list | t
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[tuple[Name, ...], _ONE_OR_MORE]
+Encoding = Annotated[str, AfterValidator(standard_name)]
 Coding = Literal["additive", "dominant", "recessive"]
 Orientation = Literal["neurological", "radiological"]
 AtlasName = Literal["aal90", "aal116", "desikan"]
@@ -38,10 +48,12 @@ class DataFile(Section):
 
     path: Path
     sheet: Name | None = None
+    encoding: Encoding | None = None
     id: Name | None = None
     missing: tuple[str, ...] = ()
     decimal: Literal[".", ","] | None = None
     samples: Path | None = None
+    samples_encoding: Encoding | None = None  # if it is not `encoding`
     names_from: Name | None = None
     values_from: Name | None = None
     visit: Name | None = None
@@ -102,6 +114,7 @@ class Target(Source):
 class OwnAtlas(Section):
     image: Path
     labels: Path
+    encoding: Encoding | None = None  # of the labels
 
 
 class Images(Section):

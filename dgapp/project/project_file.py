@@ -8,7 +8,9 @@ import dataclasses
 import hashlib
 import io
 import json
+import lzma
 import math
+import tokenize
 import zipfile
 import zlib
 from enum import Enum
@@ -20,15 +22,16 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from dgapp import __version__
+from dgapp.core.encodings import WESTERN
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
-from dgapp.core.project import Project
+from dgapp.core.project import Project, with_encodings
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import located, relative
 from dgapp.readers.files import reading
 
 SUFFIX = ".dgproj"
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 8 * 10**9  # unpacked
 MAX_JSON_BYTES = 5 * 10**8
 _MANIFEST, _CONTENT = "manifest.json", "project.json"
@@ -47,6 +50,7 @@ def write_project(project: Project, file: Path, monitor: Monitor) -> None:
 def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:
     """Its paths are relative to `file`, where it is to stand."""
     folder, buffer, stored = file.parent.resolve(), io.BytesIO(), set()
+    project = dataclasses.replace(project, study=with_encodings(project.study, project.cohort))
     relative_here = cache(lambda path: relative(path, folder))
 
     def store(array: np.ndarray) -> str:
@@ -95,8 +99,7 @@ def read_project(file: Path, monitor: Monitor) -> Project:
         try:
             with zipfile.ZipFile(stream) as archive:
                 _check_size(archive, file, "Ask for a copy with fewer runs.")
-                _check_manifest(archive, file)
-                return _unpack(archive, file, monitor)
+                return _unpack(archive, file, _check_manifest(archive, file), monitor)
         except _DAMAGE:
             cause = "The project file is damaged or cut short."
             remedy = "Copy it again, or open an earlier copy."
@@ -104,27 +107,57 @@ def read_project(file: Path, monitor: Monitor) -> Project:
 
 
 # What zipfile, json, NumPy and pydantic raise. RuntimeError is for a password or deep nesting.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+    OverflowError,
+    SyntaxError,
+    lzma.LZMAError,
+    tokenize.TokenError,
+)
 
 
-def _unpack(archive: zipfile.ZipFile, file: Path, monitor: Monitor) -> Project:
+def _unpack(archive: zipfile.ZipFile, file: Path, version: int, monitor: Monitor) -> Project:
     @cache
     def array(name: str) -> np.ndarray:
         monitor.check()
         # Read whole first, which is what checks a member's CRC.
-        return np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
+        return _read_array(archive.read(name))
 
     path = cache(lambda name: located(Path(name), file.parent))
 
     def restore(keys: dict[str, Any]) -> Any:
         if keys.keys() == {"$array"}:
             return array(keys["$array"])
+        if version == 1 and (
+            {"path", "sheet"} <= keys.keys() or keys.keys() == {"image", "labels"}
+        ):
+            # A data file or an own atlas. Format 1 read all text but Unicode as Windows-1252.
+            return keys | {"encoding": WESTERN}
         return path(keys["$file"]) if keys.keys() == {"$file"} else keys
 
     return _Content.model_validate(json.loads(archive.read(_CONTENT), object_hook=restore)).project
 
 
-def _check_manifest(archive: zipfile.ZipFile, file: Path) -> None:
+def _read_array(content: bytes) -> np.ndarray:
+    """NumPy makes room for the shape that the header states, so that is checked first."""
+    stream, npy = io.BytesIO(content), np.lib.format
+    first_version = npy.read_magic(stream) == (1, 0)
+    shape, _, kind = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(
+        stream
+    )
+    if kind.kind not in "biuf" or math.prod(shape) * kind.itemsize != len(content) - stream.tell():
+        raise ValueError("the header does not describe the numbers that follow it")
+    return npy.read_array(io.BytesIO(content), allow_pickle=False)
+
+
+def _check_manifest(archive: zipfile.ZipFile, file: Path) -> int:
+    """Return the project's format."""
     match _MANIFEST in archive.namelist() and json.loads(archive.read(_MANIFEST)):
         case {"content": content, "format": int(version)} if content == _NAME:
             if version > FORMAT:
@@ -133,6 +166,7 @@ def _check_manifest(archive: zipfile.ZipFile, file: Path) -> None:
                     f"{__version__}, reads up to format {FORMAT}."
                 )
                 raise InputError("newer-project", cause, "Update dgapp to open it.", Place(file))
+            return version
         case _:
             raise _foreign(file)
 

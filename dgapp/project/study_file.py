@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +14,43 @@ from pydantic_core import ErrorDetails
 
 from dgapp.core.notice import InputError, Place
 from dgapp.core.study import Study
-from dgapp.readers.files import decode, read_bytes
+from dgapp.readers.files import read_bytes
+from dgapp.readers.text import decode
+
+MAX_BYTES = 10_000_000
+MAX_PATH = 32_767  # characters, which is the most that any system allows
+# tomllib's memory grows with the square of the number of parts in a key such as a.b.c.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){100}""")
+_TOO_DEEP = "it is nested too deeply", "Choose a study file, and check its brackets."
 
 
 def read_study(file: Path) -> Study:
-    text = decode(read_bytes(file))
+    text, _ = decode(file, read_bytes(file, MAX_BYTES))
     if text is None:
         raise _invalid(file, "it is not text", "Choose a study file, whose name ends in .toml.")
+    if _ENDLESS_KEY.search(text):
+        raise _invalid(file, *_TOO_DEEP)
     try:
         study = Study.model_validate(tomllib.loads(text), by_name=False)
-    except tomllib.TOMLDecodeError as error:
-        remedy = "Put text in straight quotation marks, and write paths with / between folders."
-        raise _invalid(file, f"it is not valid TOML. {error}", remedy) from None
+    except RecursionError:
+        raise _invalid(file, *_TOO_DEEP) from None
     except ValidationError as error:
         # A misspelt key also makes the right one go missing, and is the more useful to hear of.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         raise _invalid(file, _describe(first), "Correct it and try again.") from None
+    except ValueError as error:  # tomllib's own, or Python's for a number of endless digits
+        remedy = "Put text in straight quotation marks, and write paths with / between folders."
+        raise _invalid(file, f"it is not valid TOML. {error}", remedy) from None
 
-    keys = _with_paths(study.model_dump(), lambda path: located(path, file.parent))
+    def find(path: Path) -> Path:
+        with suppress(OSError, RuntimeError, ValueError):  # such as a link that leads to itself
+            if "\0" not in str(path) and len(str(path)) <= MAX_PATH:
+                return located(path, file.parent)
+        raise _invalid(
+            file, f"{str(path)[:80]!r} cannot be a file's path", "Correct it and try again."
+        )
+
+    keys = _with_paths(study.model_dump(), find)
     return Study.model_validate(keys)
 
 

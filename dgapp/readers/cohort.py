@@ -18,7 +18,8 @@ from dgapp.readers.cells import fold, fold_label
 from dgapp.readers.covariates import read_covariate
 from dgapp.readers.diagnosis import choose_groups, read_diagnosis
 from dgapp.readers.identifiers import loose
-from dgapp.readers.images.own_atlas import read_own_atlas
+from dgapp.readers.images.image_table import ImageTable
+from dgapp.readers.images.own_atlas import label_code_pages, read_own_atlas
 from dgapp.readers.inclusion import Inclusion
 from dgapp.readers.missing_codes import may_be_code
 from dgapp.readers.numbers import number_notices
@@ -26,6 +27,7 @@ from dgapp.readers.roster import Roster, find, find_anywhere
 from dgapp.readers.screening import CLOSE, closeness, recodes_groups, recodes_target
 from dgapp.readers.table import Table, read_table
 from dgapp.readers.target import read_target
+from dgapp.readers.text import code_page_notice
 
 
 def read_cohort(study: Study, monitor: Monitor) -> Cohort:
@@ -130,6 +132,12 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         dict([("the diagnosis", [table for table, _ in diagnosed]), *measures]), roster, kept
     )
     described = description.read_descriptors(participants, people_tables, every_table, roster)
+    code_pages = [page for table in every_table for page in table.code_pages]
+    for block_source, own_tables in zip(study.blocks, block_tables, strict=True):
+        pages = label_code_pages(block_source.own_atlas)
+        code_pages += pages
+        if not any(isinstance(table, ImageTable) for table in own_tables):  # which say so already
+            notices += map(code_page_notice, pages)
     used, codes = np.unique(groups.values[kept].astype(np.intp), return_inverse=True)
     cohort = Cohort(
         tuple(roster.ids[i] for i in np.flatnonzero(kept)),
@@ -147,6 +155,7 @@ def read_cohort(study: Study, monitor: Monitor) -> Cohort:
         descriptors=tuple(replace(c, values=c.values[kept]) for c in described),
         left_out=tuple(inclusion.left_out),
         tables=tuple(description.joined_tables(roles, roster, ~undiagnosed)),
+        code_pages=tuple(dict.fromkeys(code_pages)),
         intervals=tuple(intervals),
         genotyping=target.genotyping if target else None,
     )

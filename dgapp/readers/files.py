@@ -1,16 +1,14 @@
 """Open users' files, and remember what was made of them."""
 
 import gzip
-import logging
+import os
 import zlib
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import Generic, TypeVar
-
-from bs4 import UnicodeDammit
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
@@ -18,10 +16,9 @@ from dgapp.core.notice import InputError, Place
 T = TypeVar("T")
 
 MAX_BYTES = 500_000_000
+MAX_LINE_BYTES = 100_000_000
+_BYTES_AT_ONCE = 1_000_000
 COPY_AGAIN = "Download or copy it again."
-
-# It warns of undecodable characters in an empty file, which has a message of its own here.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class Memo(Generic[T]):
@@ -69,6 +66,11 @@ def reading(file: Path) -> Iterator[None]:
         ) from None
 
 
+def is_folder(path: Path) -> bool:
+    """Unlike `Path.is_dir`, this leaves a forbidden or over-long path for `reading` to explain."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
 def stamp(file: Path) -> Hashable:
     """Changes when the file does. It is for files too large, or too many, to compare."""
     with reading(file):
@@ -82,14 +84,14 @@ def _unpacked(raw: BufferedIOBase) -> BufferedIOBase:
     return gzip.GzipFile(fileobj=raw) if packed else raw
 
 
-def read_bytes(file: Path) -> bytes:
+def read_bytes(file: Path, limit: int = MAX_BYTES) -> bytes:
     """Unpacked, if it is a gzip file."""
     with reading(file), file.open("rb") as raw:
-        if file.stat().st_size <= MAX_BYTES:
-            content = _unpacked(raw).read(MAX_BYTES + 1)
-            if len(content) <= MAX_BYTES:
-                return content
-    raise too_large(file, f"{MAX_BYTES // 10**6} MB")
+        stream, content = _unpacked(raw), BytesIO()
+        while file.stat().st_size <= limit and content.tell() <= limit:
+            if not content.write(stream.read(_BYTES_AT_ONCE)):
+                return content.getvalue()
+    raise too_large(file, f"{limit // 10**6} MB")
 
 
 def read_lines(file: Path, monitor: Monitor) -> Iterator[tuple[int, bytes]]:
@@ -97,16 +99,15 @@ def read_lines(file: Path, monitor: Monitor) -> Iterator[tuple[int, bytes]]:
     with reading(file), file.open("rb") as raw:
         monitor.plan(file.stat().st_size)
         stream, number, done = _unpacked(raw), 0, 0
-        while lines := stream.readlines(1_000_000):
+        while piece := stream.read(_BYTES_AT_ONCE):
+            lines = BytesIO(piece).readlines()
+            if not piece.endswith(b"\n"):
+                lines[-1] += stream.readline(MAX_LINE_BYTES)
+                if len(lines[-1]) > MAX_LINE_BYTES:
+                    raise too_large(file, f"{MAX_LINE_BYTES // 10**6} MB in one line")
             for line in lines:
                 number += 1
                 if not line.isspace():
                     yield number, line.removeprefix(b"\xef\xbb\xbf") if number == 1 else line
             monitor.advance(raw.tell() - done)
             done = raw.tell()
-
-
-def decode(content: bytes) -> str | None:
-    """The text of a file, or None if it holds something else."""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
-    return None if text is None or "\0" in text else text

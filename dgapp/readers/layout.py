@@ -43,7 +43,8 @@ _layouts: Memo[Layout] = Memo(48)
 
 
 def lay_out(sheet: Sheet, file: DataFile, monitor: Monitor) -> Layout:
-    manifest = file.samples and open_sheet(file.samples, None, monitor)
+    encoding = file.samples_encoding or file.encoding
+    manifest = file.samples and open_sheet(file.samples, None, monitor, encoding)
     choices = file.model_dump_json(exclude={"visit", "keep", "qc", "repeats"})
     key = sheet, manifest, choices, file.visit is None
     return _layouts.get(key, lambda: _lay_out(sheet, manifest or None, file))
@@ -62,6 +63,7 @@ def _lay_out(sheet: Sheet, manifest: Sheet | None, file: DataFile) -> Layout:
     if manifest:
         samples = sheet.find("sample(id|name)?") or sheet.column(identifier or sheet.names[0])
         sheet, identifier = link_samples(sheet, samples, manifest)
+        sheet = replace(sheet, code_pages=sheet.code_pages + manifest.code_pages)
     if file.id:
         identifier = sheet.column(file.id).name
 

@@ -23,7 +23,7 @@ def read_alone(file: DataFile, variant: str, monitor: Monitor) -> Table:
         return _allele_counts(file, variant, monitor)
     if holds_images(file.path):
         return read_images(file, BlockSource(name="Images", files=(file,)), (), None, monitor)
-    layout = lay_out(open_sheet(file.path, file.sheet, monitor), file, monitor)
+    layout = lay_out(open_sheet(file.path, file.sheet, monitor, file.encoding), file, monitor)
     table = make_table(layout if layout.id else _numbered(layout), file, None)
     if layout.names_from:  # the rest describes samples and plates
         return replace(table, columns=[column for column in table.columns if not column.aside])

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from dgapp.core.notice import InputError, Notice, Place, listing
+from dgapp.core.provenance import CodePage
 from dgapp.readers.cells import Column, fold, letters
 
 
@@ -18,6 +19,7 @@ class Sheet:
     notices: tuple[Notice, ...] = ()
     title: str = ""  # which sheet this is, in a file that has several
     titles: tuple[str, ...] = ()
+    code_pages: tuple[CodePage, ...] = ()  # of its file and its sample sheet, unless Unicode
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)

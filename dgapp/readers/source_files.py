@@ -8,7 +8,7 @@ from pathlib import Path
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import InputError
 from dgapp.core.study import Study
-from dgapp.readers.files import MAX_BYTES, reading, stamp
+from dgapp.readers.files import MAX_BYTES, is_folder, reading, stamp
 from dgapp.readers.formats.freesurfer import stats_files
 from dgapp.readers.genotypes.genetics_file import file_set
 from dgapp.readers.images.series import images_in
@@ -67,6 +67,6 @@ def any_differs(cohort: Cohort) -> bool:
     """Whether a file that is here has other contents than when it was read."""
     for file, earlier in {table.file: table.checksum for table in cohort.tables}.items():
         with suppress(InputError):
-            if (not file.is_dir() or _members(file)) and checksum(file) != earlier:
+            if (not is_folder(file) or _members(file)) and checksum(file) != earlier:
                 return True
     return False

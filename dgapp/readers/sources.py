@@ -44,7 +44,7 @@ def with_age(tables: list[Table], diagnosis: str) -> list[Table]:
 def lay_out_target(query: str, dosage: bool, file: DataFile, monitor: Monitor) -> Layout:
     if is_genetics_file(file.path):
         return lay_out(open_genotypes(file.path, query, dosage, monitor), file, monitor)
-    return lay_out(open_sheet(file.path, file.sheet, monitor), file, monitor)
+    return lay_out(open_sheet(file.path, file.sheet, monitor, file.encoding), file, monitor)
 
 
 def target_tables(target: Target, visit: str | None, monitor: Monitor) -> list[Table]:

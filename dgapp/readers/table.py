@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, counted, listing, people_named
+from dgapp.core.provenance import CodePage
 from dgapp.core.sources import ANY_VISIT, BASELINE, DataFile
 from dgapp.readers import quality
 from dgapp.readers.cells import Column, fold, fold_label, letters
@@ -20,6 +21,7 @@ from dgapp.readers.layout import Layout, lay_out
 from dgapp.readers.long_format import widened
 from dgapp.readers.repeats import one_row_each
 from dgapp.readers.sheet import Sheet
+from dgapp.readers.text import code_page_notice
 from dgapp.readers.visits import at_visit, visits_in
 
 _SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?")
@@ -34,6 +36,7 @@ class Table:
     visit: str = ""
     dates: Column | None = None
     dropped: dict[str, str] = field(default_factory=dict)  # people left with no row, and why
+    code_pages: tuple[CodePage, ...] = field(default=(), kw_only=True)
 
 
 _tables: Memo[Table] = Memo(48)
@@ -41,7 +44,7 @@ _tables: Memo[Table] = Memo(48)
 
 def read_table(file: DataFile, monitor: Monitor, visit: str | None = None) -> Table:
     """`visit` is the study's, which holds unless the file states its own."""
-    layout = lay_out(open_sheet(file.path, file.sheet, monitor), file, monitor)
+    layout = lay_out(open_sheet(file.path, file.sheet, monitor, file.encoding), file, monitor)
     return make_table(layout, file, visit)
 
 
@@ -106,7 +109,11 @@ class _Selection:
             for column in sheet.columns
             if column is not ids
         ]
-        return Table(sheet.file, ids.cells, columns, sheet.notices, visit, dates, self._dropped)
+        pages = self._layout.sheet.code_pages
+        notices = (*map(code_page_notice, pages), *sheet.notices)
+        return Table(
+            sheet.file, ids.cells, columns, notices, visit, dates, self._dropped, code_pages=pages
+        )
 
     def _keep_people(self) -> None:
         ids = self._ids

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
-from dgapp.core.project import Run
+from dgapp.core.project import Run, with_encodings
 from dgapp.reports.text_table import TextTable
 from dgapp.ui import exporting, preferences
 from dgapp.ui.about import AboutDialog
@@ -144,6 +144,7 @@ class Menus:
         if run and self._window.workspace.rail.currentRow() >= RESULTS:
             exporting.export_study(self._window, run.study, f"“{run.name}”")
         elif study:
+            study = with_encodings(study, self._window.workspace.cohort)
             exporting.export_study(self._window, study, "the present settings")
 
     def _export(self, export: Callable[[QWidget, Run], None]) -> None:

@@ -10,23 +10,25 @@ from pathlib import Path
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
+from dgapp.readers.files import too_large
 from dgapp.readers.formats.grid import SAMPLE_ROWS, Row, check_size, sheet_from_rows
 from dgapp.readers.sheet import Sheet
 
+MAX_LINE = 10_000_000  # characters
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas also occur inside numbers
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def read_delimited(file: Path, text: str, monitor: Monitor) -> Sheet:
     check_size(file, max(map(text.count, "\r\n")) - 1, 0)
-    separator = _separator(text)
+    separator = _separator(file, text)
     return sheet_from_rows(file, read_rows(file, text, separator), separator, monitor)
 
 
 def read_rows(file: Path, text: str, separator: str = "") -> Iterator[Row]:
     number = 0
     try:
-        for number, cells in _rows(text, separator or _separator(text)):
+        for number, cells in _rows(text, separator or _separator(file, text)):
             yield number, cells
     except csv.Error:
         raise InputError(
@@ -48,7 +50,10 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
             yield number, cells
 
 
-def _separator(text: str) -> str:
+def _separator(file: Path, text: str) -> str:
+    # The lines are measured first, as one of nothing but separators would fill the memory.
+    if any(line.end() - line.start() > MAX_LINE for line in _LINE.finditer(text)):
+        raise too_large(file, f"{MAX_LINE // 10**6} million characters in one line")
     shapes = {separator: _shape(text, separator) for separator in _SEPARATORS}
     best = max(shapes, key=lambda separator: shapes[separator][0])
     (rows, width), (spaced_rows, spaced_width) = shapes[best], _shape(text, " ")

@@ -7,9 +7,10 @@ from pathlib import Path
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.readers.cells import Column, number_text
-from dgapp.readers.files import Memo, damaged, decode, read_bytes, stamp
+from dgapp.readers.files import Memo, damaged, is_folder, read_bytes, stamp
 from dgapp.readers.identifiers import natural_order
 from dgapp.readers.sheet import Sheet, no_such_sheet
+from dgapp.readers.text import decode
 
 # The choices of parcellation, and the files that each is read from.
 PARCELLATIONS = {
@@ -39,7 +40,7 @@ _sheets: Memo[Sheet] = Memo(8)
 
 def stats_files(path: Path) -> list[Path]:
     """Those of one subject's folder, or of every subject in a folder."""
-    if not path.is_dir():
+    if not is_folder(path):
         return [path] * (path.suffix.lower() == ".stats")
     patterns = ("*.stats", "*/*.stats", "*/stats/*.stats")
     found = (file for pattern in patterns for file in path.glob(pattern))
@@ -57,7 +58,7 @@ def _subject(file: Path) -> str:
 def read_subjects(path: Path, files: list[Path], title: str | None, monitor: Monitor) -> Sheet:
     stems = {file.stem for file in files}
     titles = [name for name, parts in PARCELLATIONS.items() if stems & {*parts[:2]}]
-    if path.is_dir():
+    if is_folder(path):
         if not titles or (title or titles[0]) not in titles:
             raise no_such_sheet(title or "aparc", titles, path)
         title = title or titles[0]
@@ -93,14 +94,14 @@ def _combine(path: Path, files: list[Path], monitor: Monitor) -> Sheet:
 
 
 def read_stats(file: Path) -> dict[str, str]:
-    text = decode(read_bytes(file)) or ""
+    text = decode(file, read_bytes(file))[0] or ""
     headers = re.search(r"^# ColHeaders(.*)", text, re.MULTILINE)
     names = headers[1].split() if headers else []
     if "StructName" not in names:
         cause = "The file is empty or cut short, or is not FreeSurfer's: it has no ColHeaders line."
         raise InputError("not-stats", cause, "Run FreeSurfer's statistics again.", Place(file))
     lines = [line.split() for line in text.splitlines() if line.strip() and line[0] != "#"]
-    stated = re.search(r"^# NRows (\d+)", text, re.MULTILINE)
+    stated = re.search(r"^# NRows (\d{1,9})", text, re.MULTILINE)
     cut = text[-1] != "\n" and names[-1] in (*_CORTICAL, "StructName", "Volume_mm3")
     if not lines or cut or (stated and int(stated[1]) != len(lines)):
         raise damaged(file, "its table of regions is incomplete")

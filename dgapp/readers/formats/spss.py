@@ -4,17 +4,21 @@ import io
 import re
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
 from dgapp.readers.cells import Column, number_text
-from dgapp.readers.files import damaged
-from dgapp.readers.formats.grid import check_size, tidy
+from dgapp.readers.files import damaged, read_bytes
+from dgapp.readers.formats.confined import confined
+from dgapp.readers.formats.grid import MAX_COLUMNS, MAX_ROWS, check_size, tidy
 from dgapp.readers.numbers import is_numeric
 from dgapp.readers.sheet import Sheet
 
 SIGNATURES = (b"$FL2", b"$FL3")
+_MEMORY_PER_BYTE = {b"$FL2": 100, b"$FL3": 2_000}  # the second kind, .zsav, is compressed
 _DATE_FORMAT = re.compile(r"[AEJS]?DATE|YMDHMS|MOYR|QYR")
 _EPOCH = date(1582, 10, 14).toordinal()
 _UNKNOWN = re.compile(
@@ -23,18 +27,12 @@ _UNKNOWN = re.compile(
 )
 
 
-def read_spss(file: Path, content: bytes) -> Sheet:
-    import pyreadstat  # slow to import, and seldom needed
-
-    try:
-        _, about = pyreadstat.read_sav(io.BytesIO(content), metadataonly=True, output_format="dict")
-        check_size(file, about.number_rows or 0, len(about.column_names))
-        # Its own conversion of dates fails on the whole file if one is out of range.
-        data, about = pyreadstat.read_sav(
-            io.BytesIO(content), output_format="dict", disable_datetime_conversion=True
-        )
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError):
-        raise damaged(file, "it cannot be opened as SPSS data") from None
+def read_spss(file: Path, content: bytes, monitor: Monitor) -> Sheet:
+    loaded = confined(partial(_load, file), _MEMORY_PER_BYTE[content[:4]] * len(content), monitor)
+    if loaded is None or None in loaded[0]:  # the second is a variable with no name
+        raise damaged(file, "it cannot be opened as SPSS data")
+    data, about = loaded
+    check_size(file, about.number_rows or 0, len(about.column_names))
     if not about.number_rows or not data:
         remedy = "Save it again from SPSS."
         raise InputError("empty-file", "The file has no rows of data.", remedy, Place(file))
@@ -46,6 +44,20 @@ def read_spss(file: Path, content: bytes) -> Sheet:
         labels = about.variable_value_labels.get(name, {})
         columns.append(_labelled(column, {_text(v): tidy(label) for v, label in labels.items()}))
     return Sheet(file, columns)
+
+
+def _load(file: Path) -> tuple[dict[str, Any], Any]:
+    """Return the columns and their description. Too large a table is only described."""
+    import pyreadstat  # slow to import, and seldom needed
+
+    content = read_bytes(file)
+    _, about = pyreadstat.read_sav(io.BytesIO(content), metadataonly=True, output_format="dict")
+    if (about.number_rows or 0) > MAX_ROWS or len(about.column_names) > MAX_COLUMNS:
+        return {}, about
+    # Its own conversion of dates fails on the whole file if one is out of range.
+    return pyreadstat.read_sav(
+        io.BytesIO(content), output_format="dict", disable_datetime_conversion=True
+    )
 
 
 def _text(value: Any) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from dgapp.core.monitor import Monitor
 from dgapp.readers.cells import Column
 from dgapp.readers.files import damaged, read_lines, reading, too_large
-from dgapp.readers.genotypes.records import call, genotype_column, text, wrong_kind
+from dgapp.readers.genotypes.records import call, check_people, genotype_column, text, wrong_kind
 from dgapp.readers.genotypes.variant import (
     FIRST_VARIANTS,
     Query,
@@ -19,8 +19,9 @@ from dgapp.readers.genotypes.variant import (
 )
 
 MAX_VARIANTS = 100_000_000
+MAX_RAW_COLUMNS = 10_000_000
 _MAGIC = b"\x6c\x1b\x01"
-_POSITION = re.compile(rb"-?\d+(\.\d+)?(e\+?\d\d?)?")  # R writes 100000 as 1e+05
+_POSITION = re.compile(rb"-?\d{1,18}(\.\d+)?(e\+?\d\d?)?")  # R writes 100000 as 1e+05
 _PEDIGREE = 6  # family, person, father, mother, sex, phenotype
 
 
@@ -30,7 +31,10 @@ def read_bed(file: Path, query: Query, monitor: Monitor) -> list[Column]:
         if stream.read(3) != _MAGIC:
             why = "it does not begin as those do that PLINK 1.9 or 2 writes with --make-bed"
             raise wrong_kind(bed, "a PLINK .bed file", why)
-        people = list(_records(fam, monitor, [_PEDIGREE]))
+        people = []
+        for number, fields in _records(fam, monitor, [_PEDIGREE]):
+            people.append((number, fields[:2]))
+            check_people(fam, len(people))
         width, size = (len(people) + 3) // 4, bed.stat().st_size - len(_MAGIC)
         if size > MAX_VARIANTS * width:
             raise too_large(bed, f"{MAX_VARIANTS:,} variants")
@@ -65,6 +69,7 @@ def read_ped(file: Path, query: Query, monitor: Monitor) -> list[Column]:
         if any(len(pair) != 2 for pair in pairs):
             raise damaged(ped, "a line does not have two alleles for each variant", number)
         people.append((number, fields[:2]))
+        check_people(ped, len(people))
         cells.append([call(pair) for pair in pairs])
     rows = [number for number, _ in people]
     return _people(ped, people) + [
@@ -74,9 +79,12 @@ def read_ped(file: Path, query: Query, monitor: Monitor) -> list[Column]:
 
 
 def read_raw(file: Path, query: Query, monitor: Monitor) -> list[Column]:
-    names = next((text(line).split() for _, line in read_lines(file, monitor)), [])
-    if "IID" not in names[:2]:
+    header = text(next((line for _, line in read_lines(file, monitor)), b""))
+    if "IID" not in header.split(maxsplit=2)[:2]:
         raise wrong_kind(file, "a PLINK .raw file", "it does not begin with FID and IID")
+    names = header.split(maxsplit=MAX_RAW_COLUMNS)
+    if len(names) > MAX_RAW_COLUMNS:
+        raise too_large(file, f"{MAX_RAW_COLUMNS:,} columns")
     found = []
     for j, name in enumerate(names):
         variant = variant_named(name, has_allele=True) if query.clue.search(name.encode()) else None
@@ -88,6 +96,7 @@ def read_raw(file: Path, query: Query, monitor: Monitor) -> list[Column]:
     people, cells = [], []
     for number, fields in _records(file, monitor, [len(names)]):
         people.append((number, [fields[0], fields[names.index("IID")]]))
+        check_people(file, len(people) - 1)
         cells.append([text(fields[j]) for j, _ in found])
     if len(people) < 2:
         raise damaged(file, "it has no people in it")
@@ -102,11 +111,12 @@ def _records(
     file: Path, monitor: Monitor, widths: Sequence[int]
 ) -> Iterator[tuple[int, list[bytes]]]:
     """Lines that all have the same one of these numbers of fields."""
-    number = 0
+    number, most = 0, max(widths)
     for number, line in read_lines(file, monitor):
-        fields = line.split()
+        fields = line.split(None, most)
         if len(fields) not in widths:
-            raise damaged(file, f"a line has {len(fields):,} fields, and not {widths[0]:,}", number)
+            count = f"over {most:,}" if len(fields) > most else f"{len(fields):,}"
+            raise damaged(file, f"a line has {count} fields, and not {widths[0]:,}", number)
         widths = [len(fields)]
         yield number, fields
     if not number:

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from dgapp.core.notice import InputError, Place
 from dgapp.readers.cells import Column
+from dgapp.readers.files import too_large
 from dgapp.readers.genotypes.variant import Variant
+
+MAX_PEOPLE = 2_000_000
+
+
+def check_people(file: Path, count: int) -> None:
+    if count > MAX_PEOPLE:
+        raise too_large(file, f"{MAX_PEOPLE:,} people")
 
 
 def genotype_column(

@@ -8,11 +8,12 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place
 from dgapp.readers.cells import Column
 from dgapp.readers.files import damaged, read_lines
-from dgapp.readers.genotypes.records import call, genotype_column, text, wrong_kind
+from dgapp.readers.genotypes.records import call, check_people, genotype_column, text, wrong_kind
 from dgapp.readers.genotypes.variant import FIRST_VARIANTS, Query, Variant, chromosome_name
 from dgapp.readers.identifiers import PTID
 
 _FIXED = 9  # CHROM POS ID REF ALT QUAL FILTER INFO FORMAT
+_POSITION = re.compile(r"[0-9]{1,18}")
 
 
 def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[Column]:
@@ -21,6 +22,7 @@ def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[C
     header = next((line for _, line in lines if not line.startswith(b"##")), b"")
     if not header.startswith(b"#CHROM"):
         raise wrong_kind(file, "a whole VCF file", "it has no #CHROM line of column names")
+    check_people(file, header.count(b"\t") + 1 - _FIXED)
     samples = text(header).rstrip().split("\t")[_FIXED:]
     if not samples:
         raise wrong_kind(file, "a VCF file of genotypes", "it has no samples")
@@ -47,10 +49,10 @@ def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[C
 
 
 def _fields(file: Path, number: int, line: bytes, samples: int) -> list[str]:
-    fields = text(line).rstrip().split("\t")
+    fields = text(line).rstrip().split("\t", _FIXED + samples)
     # With no end of line, only a last entry as long as any other is known to be whole.
     whole = line.endswith(b"\n") or len(fields[-1]) >= max(map(len, fields[_FIXED:]), default=0)
-    if len(fields) != _FIXED + samples or not fields[1].isdigit() or not whole:
+    if len(fields) != _FIXED + samples or not _POSITION.fullmatch(fields[1]) or not whole:
         raise damaged(file, "a line does not have a whole entry for each sample", number)
     return fields
 

@@ -15,7 +15,7 @@ from dgapp.core.regions import Region
 from dgapp.core.sources import AtlasName, Images, OwnAtlas
 from dgapp.readers.files import Memo
 from dgapp.readers.images.means import Means, Sampler
-from dgapp.readers.images.own_atlas import read_own_atlas
+from dgapp.readers.images.own_atlas import label_code_pages, read_own_atlas
 from dgapp.readers.images.review import (
     CUT_REFERENCE,
     GOOD_COVERAGE,
@@ -27,6 +27,7 @@ from dgapp.readers.images.review import (
 from dgapp.readers.images.series import prefixes, refuse_native
 from dgapp.readers.images.space import check_space
 from dgapp.readers.images.volumes import image_stamp, read_volume
+from dgapp.readers.text import code_page_notice
 
 # Reference regions that are several of an atlas's own, by how their names begin or end.
 REFERENCES = {
@@ -120,7 +121,8 @@ def extract(
             scans.append(Scan(file, nothing + np.nan, nothing, nothing, error.notice))
         monitor.advance()
     scans = with_doubts(scans)
-    return Extraction(atlas, regions, scans, scan_notices(regions, scans, images))
+    notices = [*map(code_page_notice, label_code_pages(own)), *scan_notices(regions, scans, images)]
+    return Extraction(atlas, regions, scans, notices)
 
 
 def _measure(

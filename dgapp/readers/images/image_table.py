@@ -8,6 +8,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.core.sources import BlockSource, DataFile
 from dgapp.readers.cells import Column, number_text
+from dgapp.readers.files import is_folder
 from dgapp.readers.formats.freesurfer import stats_files
 from dgapp.readers.images import series
 from dgapp.readers.images.extraction import Extraction, extract
@@ -26,7 +27,7 @@ class ImageTable(Table):
 
 def holds_images(path: Path) -> bool:
     """FreeSurfer's folders have images too, but not ones to measure."""
-    return series.is_image(path) or (path.is_dir() and not stats_files(path))
+    return series.is_image(path) or (is_folder(path) and not stats_files(path))
 
 
 def find_images(file: DataFile) -> list[Path]:
@@ -108,4 +109,5 @@ def read_images(
         | table.dropped
         | dict.fromkeys(problems, "the image could not be used"),
         found,
+        code_pages=table.code_pages,
     )

@@ -8,27 +8,35 @@ import numpy as np
 
 from dgapp.atlases.spellings import words
 from dgapp.core.notice import InputError, Place, listing
+from dgapp.core.provenance import CodePage
 from dgapp.core.regions import Parcellation, Region, Volume
 from dgapp.core.sources import OwnAtlas
 from dgapp.readers.cells import letters
-from dgapp.readers.files import Memo, decode, read_bytes
+from dgapp.readers.files import Memo, read_bytes
 from dgapp.readers.formats.delimited import read_rows
 from dgapp.readers.images.space import check_space
 from dgapp.readers.images.volumes import image_stamp, read_volume
+from dgapp.readers.text import decode
 
 MAX_REGIONS = 5_000
 MAX_LABEL = 1_000_000
-_NUMBER = re.compile(r"\d+(\.0+)?")
+_NUMBER = re.compile(r"\d{1,18}(\.0+)?")
 _SIDE = re.compile(r"(?:^|_)(?:(l|lh|left)|r|rh|right)(?:_|$)")
 _atlases: Memo[Parcellation] = Memo(4)
 
 
 def read_own_atlas(own: OwnAtlas) -> Parcellation:
-    labels = read_bytes(own.labels)
+    labels = decode(own.labels, read_bytes(own.labels), own.encoding)[0] or ""
     return _atlases.get((image_stamp(own.image), labels), lambda: _read(own, labels))
 
 
-def _read(own: OwnAtlas, labels: bytes) -> Parcellation:
+def label_code_pages(own: OwnAtlas | None) -> list[CodePage]:
+    """Return the code page of an own atlas's label table, if it has one that is not Unicode."""
+    page = own and decode(own.labels, read_bytes(own.labels), own.encoding)[1]
+    return [page] if page else []
+
+
+def _read(own: OwnAtlas, labels: str) -> Parcellation:
     volume = read_volume(own.image)
     check_space(own.image, volume)
     values = np.nan_to_num(volume.voxels)
@@ -47,7 +55,7 @@ def _read(own: OwnAtlas, labels: bytes) -> Parcellation:
             "Choose the image of labels, resliced only by nearest neighbour.",
             Place(own.image),
         )
-    names = _names(own.labels, decode(labels) or "", numbers)
+    names = _names(own.labels, labels, numbers)
     volume = Volume(voxels, volume.origin, volume.spacing)
     _refuse_mirrored(own.image, volume, names)
     content = voxels.tobytes() + repr((names, volume.origin, volume.spacing)).encode()

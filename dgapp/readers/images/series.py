@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from dgapp.core.notice import InputError, Place, counted, listing
+from dgapp.readers.files import is_folder
 
 MAX_IMAGES = 100_000
 _SUFFIX = re.compile(r"\.(nii|img|hdr)(\.gz)?$", re.IGNORECASE)
@@ -34,7 +35,7 @@ def one_of_each(files: Sequence[Path]) -> list[Path]:
 
 
 def images_in(path: Path) -> list[Path]:
-    if not path.is_dir():
+    if not is_folder(path):
         return [path] * is_image(path)
     found: list[Path] = []
     for folder, folders, names in os.walk(path):

@@ -1,12 +1,14 @@
 """Open a NIfTI or Analyze image, knowing which side is left."""
 
 import logging
+import math
 from pathlib import Path
 from typing import Any
 
 import nibabel as nib
 import numpy as np
 from nibabel.filebasedimages import ImageFileError
+from nibabel.openers import ImageOpener
 
 from dgapp.core.arrays import Floats
 from dgapp.core.notice import InputError, Place
@@ -15,6 +17,7 @@ from dgapp.core.sources import Orientation
 from dgapp.readers.files import damaged, reading, stamp, too_large
 
 MAX_VOXELS = 150_000_000
+_SMALL_BYTES = 50_000_000
 NORMALISE = "Use the image after spatial normalisation to MNI space."
 
 # A header with no position does not say where MNI's origin is, but a standard grid does. For each
@@ -47,10 +50,11 @@ def read_volume(file: Path, orientation: Orientation | None = None) -> Volume:
     """`orientation` holds only for an image that does not say which side is left."""
     with reading(file):
         file.open("rb").close()
+    whole = False
     try:
         image: Any = nib.load(file, mmap=False)
         shape = image.shape[:3]
-        if len(shape) < 3 or min(shape) < 2 or np.prod(image.shape[3:]) != 1:
+        if len(shape) < 3 or min(shape) < 2 or any(size != 1 for size in image.shape[3:]):
             cause = "The image is not one three-dimensional volume."
             remedy = "For a series of frames, use their mean."
             raise InputError("not-a-volume", cause, remedy, Place(file))
@@ -59,20 +63,33 @@ def read_volume(file: Path, orientation: Orientation | None = None) -> Volume:
         if image.get_data_dtype().kind not in "iuf":
             raise ImageFileError
         affine = image.affine if _states_sides(image) else _assumed(file, image, orientation)
+        _require_voxels(image)
+        whole = True
         voxels = image.get_fdata().reshape(shape, order="F")
     except ImageFileError:
         cause = "The file is not a NIfTI or Analyze image of numbers, or it is cut short."
         remedy = "Choose .nii or .nii.gz files, or .img files with their .hdr."
         raise InputError("not-an-image", cause, remedy, Place(file)) from None
-    except (InputError, MemoryError):
-        raise
-    except Exception:  # nibabel and SciPy raise many kinds for a file that they cannot read
+    except Exception as error:  # nibabel and SciPy raise many kinds for a file they cannot read
+        # Until the voxels are known to be there, only a false size can exhaust the memory.
+        if isinstance(error, InputError) or (whole and isinstance(error, MemoryError)):
+            raise
         if file.suffix in (".img", ".hdr") and file.with_suffix(".mat").exists():
             cause = "The image is cut short, or the .mat file beside it is not SPM's."
             remedy = "Copy the image again, or move that .mat file to another folder."
             raise InputError("damaged-file", cause, remedy, Place(file)) from None
         raise damaged(file, "the image cannot be read to its end") from None
     return _along_mni_axes(file, voxels, affine)
+
+
+def _require_voxels(image: Any) -> None:
+    """Raise EOFError if a large image ends early. nibabel would first make room for all of it."""
+    size = math.prod(map(int, image.shape)) * image.get_data_dtype().itemsize
+    if size > _SMALL_BYTES:
+        with ImageOpener(image.file_map["image"].filename) as stream:  # type: ignore[no-untyped-call]
+            stream.seek(image.dataobj.offset + size - 1)
+            if not stream.read(1):
+                raise EOFError
 
 
 def _states_sides(image: Any) -> bool:

@@ -19,7 +19,7 @@ from dgapp.reports.text_table import TextTable
 from dgapp.ui.table_view import TableView
 from dgapp.ui.waiting import wait_for
 from dgapp.ui.widgets import column, label, panel, row, scrolling
-from dgapp.ui.wizard.file_options import FileOptions
+from dgapp.ui.wizard.file_options import FileOptions, encoding_used
 
 LayOut = Callable[[DataFile, Monitor], Layout]
 
@@ -28,7 +28,7 @@ _MENDED_BY_OPTIONS = ("repeated-id", "long-format", "no-shared-samples", "repeat
 
 
 def lay_out_table(file: DataFile, monitor: Monitor) -> Layout:
-    return lay_out(open_sheet(file.path, file.sheet, monitor), file, monitor)
+    return lay_out(open_sheet(file.path, file.sheet, monitor, file.encoding), file, monitor)
 
 
 class FileEditor(QWidget):
@@ -57,6 +57,8 @@ class FileEditor(QWidget):
             return self.file
         return self.file.changed(
             sheet=layout.sheet.title or self.file.sheet,
+            encoding=encoding_used(layout, self.file.path) or self.file.encoding,
+            samples_encoding=encoding_used(layout, self.file.samples) or self.file.samples_encoding,
             id=layout.id,
             visit_column=layout.visit,
             names_from=layout.names_from,

@@ -1,12 +1,15 @@
 """The controls for how one file is read. The usual ones show only where the file needs them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from dgapp.core.encodings import CODE_PAGES, encoding_label
 from dgapp.core.sources import ANY_VISIT, BASELINE, DataFile
 from dgapp.readers import quality
+from dgapp.readers.files import is_folder
 from dgapp.readers.formats import olink
 from dgapp.readers.layout import Layout
 from dgapp.readers.visits import visits_in
@@ -18,6 +21,12 @@ _REPEATS = {"Ask, if no rule decides": None, "Keep the first": "first", "Keep th
 _MOST_VALUES = 200
 
 
+def encoding_used(layout: Layout | None, file: Path | None) -> str | None:
+    """Return the code page that a table's file or sample sheet was read in, if it needed one."""
+    pages = layout.sheet.code_pages if layout else ()
+    return next((page.encoding for page in pages if page.file == file), None)
+
+
 class FileOptions(QWidget):
     changed = Signal()
 
@@ -27,6 +36,10 @@ class FileOptions(QWidget):
         self._layout: Layout | None = None
         self._typing = False
         self.sheet = Choice("Sheet", self._choose_sheet, 8)
+        self.encoding = Choice("Text encoding", lambda name: self._set(encoding=name), 24)
+        self.samples_encoding = Choice(
+            "Text encoding of the sample sheet", lambda name: self._set(samples_encoding=name), 24
+        )
         self.id = Choice("ID column", lambda name: self._set(id=name), 8)
         self.visit = Choice("Visit", lambda visit: self._set(visit=visit), 8)
         self.more = button("More options", lambda: self._rest.setVisible(self.more.isChecked()))
@@ -46,8 +59,11 @@ class FileOptions(QWidget):
         self.missing.setToolTip("Empty cells, NA and n/a always do. Put semicolons between others.")
         self.samples.setToolTip("A table that says whose each sample is, and from which visit.")
 
-        part = "Parcellation:" if file.path.is_dir() else "Sheet:"
+        part = "Parcellation:" if is_folder(file.path) else "Sheet:"
         self._sheet, self._visit = captioned(part, self.sheet), captioned("Visit:", self.visit)
+        self.encoding.setToolTip("If letters in the preview look wrong, choose another.")
+        self._encoding = captioned("Text encoding:", self.encoding)
+        self._samples_encoding = captioned("Sample sheet's encoding:", self.samples_encoding)
         self._keep = captioned("Only rows where", self.keep_column, label("is"), self.keep_value)
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
@@ -68,7 +84,9 @@ class FileOptions(QWidget):
         self._rest = panel(grid)
         self._rest.hide()
         top = row(self._sheet, captioned("ID:", self.id), self._visit, None, self.more)
-        self.setLayout(column(top, self.qc, self._keep, self._rest))
+        self.setLayout(
+            column(top, self.qc, self._keep, self._rest, self._encoding, self._samples_encoding)
+        )
         self.more.toggled.connect(self._show_keep)
         self.qc.clicked.connect(lambda ticked: self._set(qc=ticked))
         self.missing.textEdited.connect(self._missing_typed)
@@ -116,6 +134,19 @@ class FileOptions(QWidget):
         rated = known and (quality.rating_column(known.sheet) or olink.is_olink(known.sheet))
         self.qc.setVisible(bool(rated))
         self._show_keep()
+        self._show_encodings(layout)
+
+    def _show_encodings(self, layout: Layout | None) -> None:
+        """Unicode needs no choice. A file that cannot be read may need one."""
+        file, unread = self.file, layout is None and self.sheet.count() < 2
+        for path, stated, choice, line in (
+            (file.path, file.encoding, self.encoding, self._encoding),
+            (file.samples, file.samples_encoding, self.samples_encoding, self._samples_encoding),
+        ):
+            used = encoding_used(layout, path)
+            names = [*CODE_PAGES, *filter(None, (used, stated))]
+            choice.offer({encoding_label(name): name for name in names}, used or stated)
+            line.setVisible(bool(used or (path and unread)))
 
     def _show_keep(self) -> None:
         name, values = next(iter(self.file.keep.items()), (None, ()))
@@ -143,7 +174,7 @@ class FileOptions(QWidget):
 
     def _toggle_samples(self) -> None:
         if self.file.samples:
-            self._set(samples=None, id=None, visit=None, visit_column=None)
+            self._set(samples=None, samples_encoding=None, id=None, visit=None, visit_column=None)
         elif file := ask_for_file(self, "Choose the sample sheet", TABLES):
             self._set(samples=file, id=None)
 

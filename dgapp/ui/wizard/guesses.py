@@ -12,6 +12,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
 from dgapp.core.sources import BASELINE, DataFile
 from dgapp.readers.cells import letters
+from dgapp.readers.files import is_folder
 from dgapp.readers.identifiers import loose
 from dgapp.readers.images.image_table import holds_images
 from dgapp.readers.images.series import is_image
@@ -114,8 +115,8 @@ def blocks_from(files: Sequence[Path]) -> dict[str, list[Path]]:
     """A named group for each file, except that left and right hemispheres share one."""
     by_stem: dict[tuple[Path, str], list[Path]] = {}
     for file in files:
-        stem = file.name if file.is_dir() else Path(file.name.removesuffix(".gz")).stem
-        sided = stem if file.is_dir() else _HEMISPHERE.sub("", stem)
+        stem = file.name if is_folder(file) else Path(file.name.removesuffix(".gz")).stem
+        sided = stem if is_folder(file) else _HEMISPHERE.sub("", stem)
         by_stem.setdefault((file if sided == stem else file.parent, sided), []).append(file)
     stems = [stem for _, stem in by_stem]
     alike = takewhile(lambda each: len(set(each)) == 1, zip(*stems, strict=False))
