@@ -273,3 +273,44 @@ def test_the_participants_table_serves_as_the_sample_sheet(user, tmp_path):
     advance(user, 2)
     (block,) = finish(user, tmp_path).blocks
     np.testing.assert_array_equal(block.values, files.truth.blocks[0].values)
+
+
+def russian_study(folder):
+    files = Files(folder)
+    files.people["DX"] = files.people.DX.replace("MCI", "УКР")
+    study = files.write()
+    files.people.to_csv(folder / "people.csv", index=False, encoding="cp1251")
+    return study
+
+
+@pytest.mark.parametrize("code_page", ["cp1251", "cp1252"])
+def test_the_encoding_is_shown_beside_the_preview_and_kept(user, tmp_path, monkeypatch, code_page):
+    monkeypatch.setattr("locale.getencoding", lambda: code_page)
+    russian_study(tmp_path)
+    wizard = start(user, tmp_path / "people.csv")
+    editor = wizard.participants.picker.editors[0]
+    if code_page == "cp1252":
+        assert editor.options.encoding.currentText() == "Western European (Windows-1252)"
+        user.select(editor.options.encoding, "Chinese, simplified")
+        assert wizard.participants.problem.notice.code == "wrong-encoding"
+        user.select(editor.options.encoding, "Cyrillic")
+    assert editor.options.encoding.isVisible()
+    assert editor.options.encoding.currentText() == "Cyrillic (Windows-1251)"
+    assert "УКР" in {row[1] for row in editor.preview.table.rows}
+    advance(user, 2)
+    user.drop(tmp_path / "vbm.csv")
+    assert not wizard.blocks.editors[0].picker.editors[0].options.encoding.isVisible()
+    advance(user, 2)
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1251")
+    assert "УКР" in finish(user, tmp_path).groups
+    study = user.workspace.study
+    assert [part.files[0].encoding for part in (study.participants, study.target)] == ["cp1251"] * 2
+
+
+def test_an_exported_study_file_states_the_encoding_that_was_used(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1251")
+    user.open_study(russian_study(tmp_path))
+    user.answer("getSaveFileName", (str(tmp_path / "exported.toml"), ""))
+    user.menu("Export the study file…")
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1252")
+    assert "УКР" in load(tmp_path / "exported.toml").groups

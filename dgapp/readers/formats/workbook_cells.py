@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -44,7 +45,8 @@ def read_book(file: Path, title: str | None, close_gaps: bool) -> Book:
 def _rows(book: CalamineWorkbook, title: str, numbers: Sequence[int]) -> Iterator[Values]:
     sheet = book.get_sheet_by_name(title, load_merged_cells=False)
     if sheet.start is not None:
-        for index, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+        rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+        for index, row in enumerate(rows):
             if row.count("") < len(row):
                 yield numbers[index], [v.value if isinstance(v, CellError) else v for v in row]
 

@@ -39,7 +39,7 @@ def label_code_pages(own: OwnAtlas | None) -> list[CodePage]:
 def _read(own: OwnAtlas, labels: str) -> Parcellation:
     volume = read_volume(own.image)
     check_space(own.image, volume)
-    values = np.nan_to_num(volume.voxels)
+    values = np.nan_to_num(volume.voxels).clip(-1, MAX_LABEL + 1)  # so that it fits an integer
     voxels = values.round().astype(np.float32)
     numbers = set(np.unique(voxels).astype(int).tolist()) - {0}
     whole = np.abs(values - voxels).max() < 0.01

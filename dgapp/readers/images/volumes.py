@@ -86,7 +86,7 @@ def _require_voxels(image: Any) -> None:
     """Raise EOFError if a large image ends early. nibabel would first make room for all of it."""
     size = math.prod(map(int, image.shape)) * image.get_data_dtype().itemsize
     if size > _SMALL_BYTES:
-        with ImageOpener(image.file_map["image"].filename) as stream:  # type: ignore[no-untyped-call]
+        with ImageOpener(image.file_map["image"].filename) as stream:
             stream.seek(image.dataobj.offset + size - 1)
             if not stream.read(1):
                 raise EOFError
