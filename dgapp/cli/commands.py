@@ -19,7 +19,7 @@ from dgapp.project.result_folder import ResultFolder
 from dgapp.project.saving import write_file
 from dgapp.project.study_file import read_study
 from dgapp.readers.cohort import read_cohort
-from dgapp.readers.files import reading
+from dgapp.readers.files import is_folder, reading
 from dgapp.readers.images import extraction, series
 from dgapp.readers.images.image_table import find_images
 from dgapp.readers.images.naming import image_ids
@@ -101,7 +101,7 @@ def _reports(run: Run) -> dict[str, bytes]:
 
 
 def table(options: argparse.Namespace) -> int:
-    keys = {key: getattr(options, key) for key in ("id", "sheet", "visit", "samples")}
+    keys = {key: getattr(options, key) for key in ("id", "sheet", "encoding", "visit", "samples")}
     if options.file.suffix.lower() == ".toml":
         if options.variant or any(keys.values()):
             cause = "These options are for a data file."
@@ -119,13 +119,15 @@ def table(options: argparse.Namespace) -> int:
 
 def extract(options: argparse.Namespace) -> int:
     """An image that cannot be used is reported, and the rest are still printed."""
-    own = options.labels and OwnAtlas(image=options.atlas, labels=options.labels)
+    own = options.labels and OwnAtlas(
+        image=options.atlas, labels=options.labels, encoding=options.encoding
+    )
     if not own and options.atlas.lower() not in get_args(AtlasName):
         remedy = f"Use {listing(get_args(AtlasName))}, or give an image with --labels."
         raise InputError("unknown-atlas", f"There is no atlas “{options.atlas}”.", remedy)
     files = []
     for path in options.images:
-        if path.is_dir():
+        if is_folder(path):
             files += series.choose_series(path, find_images(DataFile(path=path)), options.pattern)
         else:
             files.append(path)
