@@ -1,3 +1,7 @@
 """Diagnosis-guided analysis of brain measures, genes and proteins."""
 
+from dgapp.core.blas import limit_accelerate_before_it_loads
+
 __version__ = "0.1.0"
+
+limit_accelerate_before_it_loads()  # here, since no module of dgapp can import NumPy sooner

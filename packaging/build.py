@@ -1,20 +1,21 @@
 """Build dgapp for this system, test the result, and pack it. Start it through bootstrap.py.
 
-It signs if these are set. Windows: WINDOWS_CERTIFICATE (a .pfx file), WINDOWS_CERTIFICATE_PASSWORD.
+It signs if these are set. Windows: WINDOWS_SIGN_COMMAND, to which it adds the name of each file.
 macOS: MACOS_SIGNING_IDENTITY and, to notarise, APPLE_ID, APPLE_TEAM_ID and APPLE_PASSWORD.
 """
 
 import argparse
 import os
 import platform
-import runpy
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path, PureWindowsPath
 
 ROOT = Path(__file__).resolve().parents[1]
-VERSION = runpy.run_path(str(ROOT / "dgapp" / "__init__.py"))["__version__"]
+sys.path.insert(0, str(ROOT))  # under Wine, dgapp is not installed
+VERSION = import_module("dgapp").__version__
 MOST_INSTALLER_BYTES = 130 * 10**6
 
 
@@ -54,10 +55,12 @@ def linux(out: Path) -> None:
 
 
 def sign_for_windows(*files: Path) -> None:
-    if certificate := os.environ.get("WINDOWS_CERTIFICATE"):
-        key = ("/f", certificate, "/p", os.environ["WINDOWS_CERTIFICATE_PASSWORD"])
-        time = ("/tr", "http://timestamp.digicert.com", "/td", "sha256")
-        call("signtool", "sign", *key, "/fd", "sha256", *time, *files)
+    """A signing key stays in a hardware token or a cloud service, and each has its own command."""
+    if command := os.environ.get("WINDOWS_SIGN_COMMAND", "").strip():
+        for file in files:
+            if subprocess.call(f'{command} "{file}"', shell=True):
+                sys.exit(f"{file.name} could not be signed.")
+        call("signtool", "verify", "/pa", *files)
 
 
 def windows(out: Path) -> None:

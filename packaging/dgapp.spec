@@ -66,6 +66,7 @@ def program(name, console):
         version=assets.version_information(name) if WINDOWS else None,
         contents_directory="dgapp-files",
         codesign_identity=identity,
+        argv_emulation=False,  # it would take macOS's first open event, which the window handles
     )
 
 

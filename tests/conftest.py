@@ -3,7 +3,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # the tests fill the cores, and some patch what helpers run
@@ -12,6 +12,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],  # on a busy machine, everything is
     database=None,
     max_examples=60,
     report_multiple_bugs=False,

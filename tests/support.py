@@ -26,6 +26,9 @@ from dgapp.readers.sources import target_tables
 from dgapp.readers.table import read_table
 from dgapp.readers.target import read_target
 
+# Seconds after which a test stops waiting. It only ends a hang, so no busy machine may reach it.
+PATIENCE = 900
+
 # Hippocampus_L comes first, and carries the signal.
 REGIONS = [region.name for region in (*AAL.regions[36:], *AAL.regions[:36])]
 

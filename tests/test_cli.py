@@ -80,12 +80,34 @@ def test_bad_input_gives_one_message_and_touches_nothing(tmp_path, capfd, code):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
+# Asking for the computer's own name, as `platform` does on Windows, uses no network.
+WATCH_SOCKETS = """
+import sys
+seen = []
+def watch(event, _):
+    if event.startswith("socket.") and event != "socket.gethostname":
+        seen.append(event)
+sys.addaudithook(watch)
+"""
+
+
+def test_the_watch_on_sockets_sees_a_connection_but_not_the_computers_name():
+    script = """
+import socket
+socket.gethostname()
+assert not seen, seen
+with socket.create_server(("127.0.0.1", 0)) as server:
+    socket.create_connection(server.getsockname()).close()
+assert {"socket.__new__", "socket.getaddrinfo", "socket.connect"} <= set(seen), seen
+"""
+    subprocess.run([sys.executable, "-c", WATCH_SOCKETS + script], check=True)
+
+
 def run_apart(folder, first):
     """In a process with no display, which fails if it opens a socket."""
     study = Files(folder).write(analysis="sparsity = 0.5\nguidance = 3")
     script = (
-        f"import sys; seen = []; {first}\n"
-        "sys.addaudithook(lambda event, _: event.startswith('socket.') and seen.append(event))\n"
+        f"{WATCH_SOCKETS}{first}\n"
         "from dgapp.cli import main\n"
         "status = main(sys.argv[1:]); assert not seen, seen; sys.exit(status)"
     )

@@ -18,12 +18,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux gives the build that runs on most.
-        system: [ubuntu-22.04, windows-2022, macos-15, macos-15-intel]
+        system: [ubuntu-24.04, windows-2022, macos-15, macos-15-intel]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 90
     env:
-      SIGN_WINDOWS: ${{ secrets.WINDOWS_CERTIFICATE_BASE64 != '' }}
       SIGN_MACOS: ${{ secrets.MACOS_CERTIFICATE_BASE64 != '' }}
       PYTHONUTF8: "1"
     steps:
@@ -48,13 +46,11 @@ jobs:
       - name: Test
         run: python packaging/bootstrap.py test
 
-      - name: Unpack the Windows certificate
-        if: runner.os == 'Windows' && env.SIGN_WINDOWS == 'true'
+      - name: Install the signing service's tool
+        if: runner.os == 'Windows'
         env:
-          CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE_BASE64 }}
-        run: |
-          base64 --decode <<<"$CERTIFICATE" >"$RUNNER_TEMP/certificate.pfx"
-          echo "WINDOWS_CERTIFICATE=$RUNNER_TEMP/certificate.pfx" >>"$GITHUB_ENV"
+          SETUP: ${{ secrets.WINDOWS_SIGN_SETUP }}
+        run: bash -e -c "$SETUP"
       - name: Unpack the macOS certificate
         if: runner.os == 'macOS' && env.SIGN_MACOS == 'true'
         env:
@@ -71,9 +67,20 @@ jobs:
           security set-key-partition-list -S apple-tool:,apple: -k "$secret" "$chain" >/dev/null
           security list-keychains -d user -s "$chain"
 
+      # A build runs only where the C library is as new as its builder's.
+      - name: Build and self-test, in an older Linux
+        if: runner.os == 'Linux'
+        run: |
+          docker run --rm --volume "$PWD:/source" --workdir /source \
+            --tmpfs /source/.uv:exec --env UV_PYTHON=3.11 --env DEBIAN_FRONTEND=noninteractive \
+            ubuntu:22.04 bash -e -c '
+              apt-get update -qq
+              apt-get install -qq --no-install-recommends binutils ca-certificates libgtk-3-0 python3-venv
+              python3 packaging/bootstrap.py build'
       - name: Build and self-test
+        if: runner.os != 'Linux'
         env:
-          WINDOWS_CERTIFICATE_PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
+          WINDOWS_SIGN_COMMAND: ${{ secrets.WINDOWS_SIGN_COMMAND }}
           MACOS_SIGNING_IDENTITY: ${{ secrets.MACOS_SIGNING_IDENTITY }}
           APPLE_ID: ${{ secrets.APPLE_ID }}
           APPLE_TEAM_ID: ${{ secrets.APPLE_TEAM_ID }}
@@ -90,6 +97,14 @@ jobs:
         run: |
           Start-Process (Resolve-Path dist\dgapp-*-setup.exe) /S -Wait
           & "$env:LOCALAPPDATA\Programs\dgapp\dgapp.exe" --self-test
+      - name: Open a project as Finder does
+        if: runner.os == 'macOS'
+        timeout-minutes: 5
+        run: |
+          dist/app/dgapp.app/Contents/MacOS/dgapp run resources/self_test/dgmm.toml --out "$RUNNER_TEMP/from-finder"
+          open -a "$PWD/dist/app/dgapp.app" "$RUNNER_TEMP/from-finder/study.dgproj"
+          # Once it is open, it is among the recent projects.
+          until grep -rqs from-finder ~/Library/Preferences/dgapp; do sleep 2; done
 
       - uses: actions/upload-artifact@v4
         with:

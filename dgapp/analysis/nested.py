@@ -8,7 +8,6 @@ from importlib.metadata import version
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dgapp import __version__
 from dgapp.analysis import remarks
@@ -26,6 +25,7 @@ from dgapp.analysis.regression.explained import explained_variance
 from dgapp.analysis.separation import prediction_rocs
 from dgapp.analysis.training import Training
 from dgapp.core.arrays import Ints
+from dgapp.core.blas import one_blas_thread
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.methods import METHODS, Method
@@ -64,8 +64,7 @@ def analyse(
     executor.reserve(bytes_needed(cohort, analysis, methods_to_run(cohort, analysis)))
     check_cohort(cohort)
     check_analysis(cohort, analysis)
-    # These matrices are too small for threads to help, and one thread gives repeatable sums.
-    with threadpool_limits(1):
+    with one_blas_thread():
         return gather(_analyse(cohort, analysis, monitor, title, executor), monitor, executor)
 
 

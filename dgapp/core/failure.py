@@ -1,13 +1,13 @@
 """What the user is told, and what is logged, when something fails."""
 
 import logging
-import platform
 import traceback
 from contextlib import closing
 from pathlib import Path
 
 from dgapp import __version__
 from dgapp.core.notice import InputError, Notice, Place
+from dgapp.core.system import system_name
 
 LOG_BYTES, OLDER_LOGS = 500_000, 2
 
@@ -37,7 +37,7 @@ def _log(error: BaseException) -> Path | None:
     from platformdirs import user_log_path
 
     where = "".join(traceback.format_tb(error.__traceback__))
-    text = f"dgapp {__version__} on {platform.platform()}: {type(error).__name__}\n{where}"
+    text = f"dgapp {__version__} on {system_name()}: {type(error).__name__}\n{where}"
     try:
         file = user_log_path("dgapp", appauthor=False, ensure_exists=True) / "dgapp.log"
         # Open only while it is written, or Windows would not let a second window rotate it.

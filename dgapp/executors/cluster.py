@@ -5,9 +5,8 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from dgapp import __version__
+from dgapp.core.blas import one_blas_thread
 from dgapp.core.executor import Executor, Found, Item, refuse_over
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
@@ -68,5 +67,5 @@ def _run(work: bytes, item: Any, version: str) -> tuple[Any, float]:
     if version != __version__:
         raise RuntimeError(f"a worker has dgapp {__version__}, and not {version}")
     function, monitor = pickle.loads(work), Monitor()
-    with threadpool_limits(1):
+    with one_blas_thread():
         return function(item, monitor), monitor.done

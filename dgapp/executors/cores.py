@@ -16,13 +16,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing import get_context, parent_process
+from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import psutil
-from threadpoolctl import threadpool_limits
 
+from dgapp.core.blas import one_blas_thread
 from dgapp.core.executor import Executor, Found, Item, free_memory
 from dgapp.core.monitor import Monitor
 
@@ -93,7 +94,7 @@ class Cores(Executor):
             process = context.Process(target=_help, args=(theirs,), daemon=True)
             process.start()
         jobs: SimpleQueue[_Job | None] = SimpleQueue()
-        thread = threading.Thread(target=_feed, args=(ours, jobs), daemon=True)
+        thread = threading.Thread(target=_feed, args=(process, ours, jobs), daemon=True)
         thread.start()
         self._helpers.append((process, thread, jobs))
 
@@ -105,9 +106,13 @@ def _take(job: _Job) -> tuple[int, Any] | None:
         return None
 
 
-def _feed(pipe: Any, jobs: SimpleQueue[_Job | None]) -> None:
+def _feed(process: BaseProcess, pipe: Any, jobs: SimpleQueue[_Job | None]) -> None:
     """Hand one helper an item at a time, once it is ready."""
     with pipe, suppress(EOFError, OSError):
+        # On Windows this process holds the helper's end of the pipe until the helper takes it, so
+        # the pipe stays open if the helper ends before that.
+        if pipe not in wait([pipe, process.sentinel]):
+            return
         pipe.recv()
         while job := jobs.get():
             work = job.work  # sent with the first item alone
@@ -129,7 +134,7 @@ def _help(pipe: Any) -> None:
     with suppress(psutil.Error):  # the window comes first
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
     import_module("dgapp.analysis.nested")
-    with threadpool_limits(1), suppress(Exception):
+    with one_blas_thread(), suppress(Exception):
         pipe.send("ready")
         while True:
             if new := pipe.recv_bytes():

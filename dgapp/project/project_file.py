@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from enum import Enum
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from dgapp import __version__
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
 from dgapp.core.project import Project
+from dgapp.project.moved_files import find_moved
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import located, relative
 from dgapp.readers.files import reading
@@ -46,7 +47,7 @@ def write_project(project: Project, file: Path, monitor: Monitor) -> None:
 
 def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:
     """Its paths are relative to `file`, where it is to stand."""
-    folder, buffer, stored = file.parent.resolve(), io.BytesIO(), set()
+    folder, buffer, stored = file.parent, io.BytesIO(), set()
     relative_here = cache(lambda path: relative(path, folder))
 
     def store(array: np.ndarray) -> str:
@@ -114,14 +115,28 @@ def _unpack(archive: zipfile.ZipFile, file: Path, monitor: Monitor) -> Project:
         # Read whole first, which is what checks a member's CRC.
         return np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
 
-    path = cache(lambda name: located(Path(name), file.parent))
+    paths: dict[str, Path] = {}
+
+    def path(name: str) -> Path:
+        if name not in paths:
+            paths[name] = located(Path(name), file.parent)
+        return paths[name]
 
     def restore(keys: dict[str, Any]) -> Any:
         if keys.keys() == {"$array"}:
             return array(keys["$array"])
         return path(keys["$file"]) if keys.keys() == {"$file"} else keys
 
-    return _Content.model_validate(json.loads(archive.read(_CONTENT), object_hook=restore)).project
+    def parse() -> Project:
+        keys = json.loads(archive.read(_CONTENT), object_hook=restore)
+        return _Content.model_validate(keys).project
+
+    project = parse()
+    full = [paths[name] for name in paths if PureWindowsPath(name).drive]
+    if project.cohort and (moved := find_moved(full, project.cohort, file.parent.resolve())):
+        paths.update({name: moved.get(old, old) for name, old in paths.items()})
+        return parse()
+    return project
 
 
 def _check_manifest(archive: zipfile.ZipFile, file: Path) -> None:

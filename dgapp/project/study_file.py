@@ -37,7 +37,7 @@ def read_study(file: Path) -> Study:
 def study_text(study: Study, folder: Path) -> str:
     """The study file that would stand in this folder."""
     keys = study.model_dump(by_alias=True, exclude_defaults=True)
-    keys = _with_paths(keys, lambda path: relative(path, folder.resolve()))
+    keys = _with_paths(keys, lambda path: relative(path, folder))
     for section in filter(None, (keys["participants"], keys.get("target"), *keys["block"])):
         files = section["files"]
         # What holds for every file is said once.
@@ -65,8 +65,14 @@ def located(path: Path, folder: Path) -> Path:
 
 
 def relative(path: Path, folder: Path) -> str:
-    # On Windows no relative path leads to another drive.
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+    """Return the way from `folder` to `path`, or the full path if it is on another drive.
+
+    One folder can have two names, through a link or as a mapped drive and its network share.
+    Resolving gives both paths the same one.
+    """
+    path, folder = path.resolve(), folder.resolve()
+    same_drive = Path(path.anchor) == Path(folder.anchor)  # paths compare without case on Windows
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
 
 
 def _invalid(file: Path, why: str, remedy: str) -> InputError:

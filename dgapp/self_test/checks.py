@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import multiprocessing
 import time
 import zipfile
 from collections.abc import Callable, Iterator
@@ -106,14 +107,16 @@ class Checks:
         _compare("held-out correlations", found["r"], expected["r"])
 
     def _cores(self) -> None:
-        """The analysis is so short that it is repeated until the helper has started."""
-        run, deadline = self._run("dgmm"), time.monotonic() + 60
+        """The analysis is so short that it is repeated until the helper has started.
+
+        On a busy computer that can take minutes, since a helper has a low priority.
+        """
+        run, deadline = self._run("dgmm"), time.monotonic() + 600
         with Cores(2) as cores:
             while not cores.helped:
-                _require(
-                    time.monotonic() < deadline, "no helper process started: runs use one core"
-                )
                 found = workflow.run(run.study, Monitor(), executor=cores)
+                starting = multiprocessing.active_children() and time.monotonic() < deadline
+                _require(cores.helped or starting, "no helper process started: runs use one core")
         _compare("weights", findings(found)["weights"], findings(run.result)["weights"])
         _compare("held-out correlations", findings(found)["r"], findings(run.result)["r"])
 

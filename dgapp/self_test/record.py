@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dgapp import __version__
 from dgapp.core.failure import describe_failure
+from dgapp.core.system import system_name
 from dgapp.self_test.checks import Checks, Wrong
 
 
@@ -28,7 +29,7 @@ class Record:
             f"dgapp self-test: {'PASS' if self.passed else 'FAIL'} ({good} of {len(self.faults)})",
             "",
             f"Version   {__version__}, with Python {platform.python_version()}",
-            f"System    {platform.platform()}, {platform.machine()}",
+            f"System    {system_name()}, {platform.machine()}",
             f"Computer  {platform.node()}",
             f"Time      {self.time:%Y-%m-%d %H:%M %z}",
             "Data      Simulated, and part of dgapp",

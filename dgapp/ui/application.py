@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
+from typing import cast
 
 from PySide6.QtCore import QEvent, QEventLoop, QTimer
 from PySide6.QtGui import QFileOpenEvent
@@ -32,9 +33,10 @@ class Application(QApplication):
         QTimer.singleShot(0, self, self._serve)
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent):
-            self._wanted = Path(event.file())
+        if event.type() == QEvent.Type.FileOpen:
+            self._wanted = Path(cast(QFileOpenEvent, event).file())
             QTimer.singleShot(0, self, self._serve)
+            return True
         return super().event(event)
 
     def _serve(self) -> None:
@@ -75,14 +77,19 @@ def launch(file: Path | None) -> int:
         page = getattr(app.activeModalWidget(), "currentPage", lambda: window)()
         page.problem.report(describe_failure(error))
 
+    def finish_starting() -> None:
+        _wait_until_drawn(app, window)
+        if window.isVisible():  # it may have been closed already
+            window.complete()  # clicks wait in the queue meanwhile
+            gc.freeze()
+            app.open_files_with(window.projects.open, file)
+
     sys.excepthook = report
     window.show()
-    _wait_until_drawn(app, window)
-    if window.isVisible():  # it may have been closed already
-        window.complete()  # clicks wait in the queue meanwhile
-        gc.freeze()
-        app.open_files_with(window.projects.open, file)
-        app.exec()
+    # Nothing may process events before exec(). On macOS, Qt would then start the native application
+    # and stop it at once, just when the system sends it the file that was double-clicked.
+    QTimer.singleShot(0, window, finish_starting)
+    app.exec()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return 0

@@ -14,11 +14,14 @@ from dgapp.core.monitor import Monitor
 from dgapp.executors import cluster
 from dgapp.executors.cluster import Cluster
 from tests.executors.work import dying_once, everything
-from tests.support import Files, refused
+from tests.support import PATIENCE, Files, refused
 
 START = """
 import sys
+import dask
 from distributed import LocalCluster
+dask.config.set({"distributed.comm.timeouts.connect": sys.argv[2]})
+dask.config.set({"distributed.scheduler.worker-ttl": None})
 with LocalCluster(
     host="127.0.0.1", n_workers=2, threads_per_worker=1, memory_limit="2GB", dashboard_address=None,
     local_directory=sys.argv[1],
@@ -33,9 +36,14 @@ def no_thread_is_left():
     """Dask keeps idle threads of its own."""
 
 
+@pytest.fixture(autouse=True)
+def patient_client(monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", PATIENCE)
+
+
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    command = [sys.executable, "-c", START, tmp_path_factory.mktemp("dask")]
+    command = [sys.executable, "-c", START, tmp_path_factory.mktemp("dask"), f"{PATIENCE}s"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes) as process:
         yield process.stdout.readline().strip()

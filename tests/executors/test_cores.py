@@ -1,15 +1,19 @@
 import multiprocessing
 import os
+import subprocess
+import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 from dgapp.cli import main
+from dgapp.core.blas import one_blas_thread
 from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Monitor
 from dgapp.executors.cores import Cores
-from tests.executors.work import everything, square
-from tests.support import Files
+from tests.executors.work import blas_limits, everything, square
+from tests.support import PATIENCE, Files
 
 
 def squares(cores, mark, fate=None):
@@ -61,3 +65,25 @@ def test_an_analysis_that_cannot_fit_is_refused(tmp_path, monkeypatch, capfd):
     assert main(["run", str(Files(tmp_path).write()), "--out", str(tmp_path / "out")]) == 2
     assert "GB of memory" in capfd.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_run_that_ends_before_its_helper_has_started_ends(tmp_path):
+    """Only on Windows could it hang. It has a process of its own, so that a hang can be ended."""
+    script = f"""
+from pathlib import Path
+from dgapp.executors.cores import Cores
+from tests.executors.test_cores import squares
+for _ in range(3):
+    with Cores(2) as cores:
+        squares(cores, Path({str(tmp_path)!r}))
+"""
+    root = Path(__file__).parents[2]
+    subprocess.run([sys.executable, "-c", script], cwd=root, timeout=PATIENCE, check=True)
+
+
+def test_the_caller_and_its_helpers_have_one_blas_thread(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    with Cores(2) as cores, one_blas_thread():
+        found = cores.map(partial(blas_limits, os.getpid(), tmp_path / "mark"), [1, 2], Monitor())
+        assert cores.helped
+    assert all(threads <= {1} and accelerate == "1" for threads, accelerate in found)

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 import psutil
+from threadpoolctl import threadpool_info
 
 from dgapp.analysis.nested import analyse
 from dgapp.core.cohort import Covariate
 from dgapp.core.monitor import Monitor
 from dgapp.core.study import Analysis
 from dgapp.reports.exports import result_files
-from tests.support import make_cohort, two_sided
+from tests.support import PATIENCE, make_cohort, two_sided
 
 
 def everything(method, executor):
@@ -32,7 +33,7 @@ def everything(method, executor):
 
 
 def until(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -55,3 +56,10 @@ def square(caller, mark, fate, number, monitor):
 def dying_once(mark, work, item, monitor):
     square(None, mark, "killed", 0, Monitor())
     return work(item, monitor)
+
+
+def blas_limits(caller, mark, number, monitor):
+    """The threads of each library that threadpoolctl knows, and the limit set for Accelerate."""
+    square(caller, mark, None, number, monitor)
+    threads = {library["num_threads"] for library in threadpool_info()}
+    return threads, os.environ.get("VECLIB_MAXIMUM_THREADS")

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from dgapp.ui.main_window import MainWindow
+from tests.support import PATIENCE
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -127,8 +128,12 @@ class User:
         self.answer("getSaveFileName", (str(file), ""))
         self.menu("Save as…")
 
+    def wait_until(self, condition):
+        """Use it in place of qtbot.waitUntil, which gives up after five seconds."""
+        self.qtbot.waitUntil(condition, timeout=1000 * PATIENCE)
+
     def wait(self):
-        self.qtbot.waitUntil(lambda: not self.window.jobs.busy, timeout=120_000)
+        self.wait_until(lambda: not self.window.jobs.busy)
 
     def open_study(self, file):
         self.answer("getOpenFileName", (str(file), ""))

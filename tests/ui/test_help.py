@@ -21,7 +21,7 @@ def test_every_link_leads_somewhere_and_every_page_is_in_the_contents():
 
 def press_f1(user, window):
     window.activateWindow()
-    user.qtbot.waitUntil(window.isActiveWindow)
+    user.wait_until(window.isActiveWindow)
     user.qtbot.keyClick(window, Qt.Key.Key_F1)
     return window.findChild(Manual, options=Qt.FindChildOption.FindDirectChildrenOnly)
 

@@ -13,7 +13,7 @@ from dgapp.readers.images import extraction
 from dgapp.ui import waiting
 from tests.adni import Adni
 from tests.images import SHAPE, ramp, ramp_means, save
-from tests.support import Files, load
+from tests.support import PATIENCE, Files, load
 
 
 def start(user, *files):
@@ -205,7 +205,7 @@ def test_reading_images_shows_progress_and_can_be_cancelled(user, tmp_path, scan
 
     def slowly(*arguments):
         seen.append(threading.current_thread())
-        cancelled.wait(30)
+        cancelled.wait(PATIENCE)
         return read(*arguments)
 
     def cancel():

@@ -21,7 +21,7 @@ from dgapp.reports.exports import result_files
 from dgapp.self_test.checks import FOLDER
 from dgapp.ui.main_window import MainWindow
 from tests.pixels import rgb_of
-from tests.support import Files, codes
+from tests.support import PATIENCE, Files, codes
 
 FIXED = "sparsity = 0.1\nguidance = 3"
 Button = QMessageBox.StandardButton
@@ -205,7 +205,7 @@ def test_work_is_recovered_after_a_crash_and_removed_on_a_clean_exit(
 ):
     user.save_as(tmp_path / "a.dgproj")
     command = [sys.executable, "-c", CRASH, tmp_path / "app", tmp_path / "a.dgproj"]
-    subprocess.run(command, timeout=100, check=False)
+    subprocess.run(command, timeout=PATIENCE, check=False)
     (folder,) = (tmp_path / "app" / "recovery").iterdir()
     assert sys.platform == "win32" or folder.stat().st_mode & 0o777 == 0o700
     make_widget(MainWindow().complete()).close()  # an offer that is ignored comes back
@@ -221,7 +221,7 @@ def test_work_is_recovered_after_a_crash_and_removed_on_a_clean_exit(
 
 
 def test_a_living_windows_copy_is_not_offered_and_goes_when_saved(user, ran, tmp_path, make_widget):
-    user.qtbot.waitUntil(lambda: user.window.projects.recovery.kept is not None, timeout=30_000)
+    user.wait_until(lambda: user.window.projects.recovery.kept is not None)
     assert not make_widget(MainWindow().complete()).offer.isVisible()
     (copy,) = (tmp_path / "app" / "recovery").glob("*/*.dgproj")
     user.save_as(tmp_path / "a.dgproj")

@@ -236,7 +236,7 @@ def test_runs_are_kept_named_and_compared(user, view, tmp_path):
     editor = runs.findChild(QLineEdit)
     user.type(editor, "<b>Unguided")
     user.qtbot.keyClick(editor, Qt.Key.Key_Return)
-    user.qtbot.waitUntil(lambda: runs.runs[0].name == "<b>Unguided")
+    user.wait_until(lambda: runs.runs[0].name == "<b>Unguided")
     user.click(results.compare_button)
     table = results.side_by_side.findChild(TableView).table
     assert table.columns[1:] == ("Run 1: DGMM", "<b>Unguided")

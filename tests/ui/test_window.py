@@ -1,5 +1,6 @@
 import multiprocessing
 import threading
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -10,7 +11,7 @@ from dgapp.cli import main
 from dgapp.core.monitor import Monitor
 from dgapp.ui.about import AboutDialog
 from dgapp.ui.table_view import TableView
-from tests.support import SPOILERS, Files
+from tests.support import PATIENCE, SPOILERS, Files
 
 FIXED = "sparsity = 0.3\nguidance = 3"
 
@@ -22,44 +23,48 @@ def workers():
 @pytest.fixture
 def held(monkeypatch):
     """Holds the real analysis at its 40th step, until it is cancelled or released."""
-    release, advance = threading.Event(), Monitor.advance
-    steps = []
+    hold = SimpleNamespace(reached=threading.Event(), release=threading.Event())
+    advance, steps = Monitor.advance, []
 
     def slow(self, amount):
         steps.append(amount)
-        while len(steps) == 40 and not release.wait(0.01):
+        while len(steps) == 40 and not hold.release.wait(0.01):
+            hold.progress = self.progress()
+            hold.reached.set()
             self.check()
         advance(self, amount)
 
     monkeypatch.setattr(Monitor, "advance", slow)
-    return release
+    return hold
 
 
-def start_and_watch(user, tmp_path):
+def start_and_watch(user, tmp_path, held):
+    """Returns when the analysis stands still, and the window has caught up with it."""
     user.open_study(Files(tmp_path).write())
     user.start_run()
-    user.qtbot.waitUntil(lambda: user.window.status.bar.value() >= 250, timeout=60_000)
+    user.wait_until(held.reached.is_set)
+    user.qtbot.waitSignal(user.window.jobs.progressed, timeout=1000 * PATIENCE).wait()
 
 
 def test_a_run_shows_progress_and_the_solvers_own_curves(user, tmp_path, held):
-    start_and_watch(user, tmp_path)
+    start_and_watch(user, tmp_path, held)
     status, live = user.window.status, user.workspace.results.live
-    user.qtbot.waitUntil(lambda: "inner fold 3, guidance 30" in live.title.text)
+    assert status.bar.value() >= 250
+    assert "inner fold 3, guidance 30" in live.title.text
     assert status.stage.text() == "Fold 2 of 5: DGMM"
     assert status.time.text().endswith("left")
     assert live.isVisible()
-    points = user.window.jobs._monitor.progress().curves[-1].points
-    user.qtbot.waitUntil(lambda: len(live.objective.items[-1].getData()[1]) == len(points))
+    points = held.progress.curves[-1].points
     assert live.objective.items[-1].getData()[1].tolist() == [point.objective for point in points]
     assert live.violation.items[-1].getData()[1][-1] <= -6
-    held.set()
+    held.release.set()
     user.wait()
     assert user.workspace.results.view.isVisible()
     assert not status.cancel.isVisible()
 
 
 def test_cancelling_leaves_a_working_app_and_no_thread(user, tmp_path, held):
-    start_and_watch(user, tmp_path)
+    start_and_watch(user, tmp_path, held)
     assert workers()
     user.click(user.window.status.cancel)
     user.wait()
@@ -73,7 +78,7 @@ def test_cancelling_ends_the_helper_processes(user, tmp_path, monkeypatch):
     monkeypatch.setattr("dgapp.executors.cores.core_count", lambda: 2)
     user.open_study(Files(tmp_path).write(analysis="permutations = 9999"))
     user.start_run()
-    user.qtbot.waitUntil(lambda: "permutations" in user.window.status.stage.text(), timeout=60_000)
+    user.wait_until(lambda: "permutations" in user.window.status.stage.text())
     assert len(multiprocessing.active_children()) == 1
     user.click(user.window.status.cancel)
     user.wait()
@@ -82,7 +87,7 @@ def test_cancelling_ends_the_helper_processes(user, tmp_path, monkeypatch):
 
 
 def test_closing_in_mid_run_leaves_no_thread(user, tmp_path, held):
-    start_and_watch(user, tmp_path)
+    start_and_watch(user, tmp_path, held)
     assert user.window.close()
     assert not workers()
     user.window.show()

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dgapp.analysis.evidence.chain import chain_test
 from dgapp.analysis.evidence.resampling import null_values
+from dgapp.core.blas import one_blas_thread
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Monitor
@@ -75,7 +75,7 @@ def rejections(scenario, method, settings, seed):
         if scenario == "diagnosis alone" and not within:  # there is a link, so it is no null
             full.append(np.nan)
             continue
-        with threadpool_limits(1):
+        with one_blas_thread():
             values = (
                 null_values(result, within, range(k, k + 1), Monitor(), IN_TURN) for k in range(19)
             )

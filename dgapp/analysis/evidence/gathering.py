@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from threadpoolctl import threadpool_limits
-
 from dgapp.analysis.checks import check_analysis
 from dgapp.analysis.evidence import resampling
 from dgapp.analysis.evidence.chain import chain_test
@@ -11,6 +9,7 @@ from dgapp.analysis.evidence.control import control_trials
 from dgapp.analysis.evidence.stability import PAIRS, stability_selection
 from dgapp.analysis.folds import FOLDS
 from dgapp.analysis.memory import bytes_needed
+from dgapp.core.blas import one_blas_thread
 from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.result import Result
@@ -42,7 +41,7 @@ def add_evidence(
 def _add(result: Result, wanted: Analysis, monitor: Monitor, executor: Executor) -> Result:
     had, found = result.analysis, result.evidence
     result = replace(result, analysis=wanted)
-    with threadpool_limits(1):
+    with one_blas_thread():
         if wanted.stability != had.stability:
             found = replace(found, stability=stability_selection(result, monitor, executor))
         if wanted.repeats != had.repeats:

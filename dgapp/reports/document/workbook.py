@@ -7,12 +7,14 @@ from collections import Counter
 from typing import Any
 
 import xlsxwriter
+from xlsxwriter.image import Image
 
-from dgapp.reports.document.description import Paragraph, Picture, Report, Section
+from dgapp.reports.document.description import WIDTH, Paragraph, Picture, Report, Section
 from dgapp.reports.document.typesetting import ACCENT, MUTED
 from dgapp.reports.text_table import TextTable
 
 _NUMBER = re.compile(r"-?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
+_PIXELS_PER_INCH = 96  # in a workbook, on any system
 _ROW_PIXELS = 20
 _TEXT_COLUMNS = 8  # that a paragraph spans
 _NARROWEST = 17  # letters
@@ -77,9 +79,11 @@ class _Sheet:
         self._row += 1
 
     def _picture(self, picture: Picture) -> None:
-        png = io.BytesIO(picture.drawing.png())
-        options = {"image_data": png, "description": picture.caption}
-        self._sheet.insert_image(self._row, 0, "figure.png", options)
+        image = Image(io.BytesIO(picture.drawing.png()))
+        # A picture's own size follows its resolution, and so that of the screen it was drawn for.
+        scale = WIDTH / (image.width * _PIXELS_PER_INCH / image.x_dpi)
+        options = {"x_scale": scale, "y_scale": scale, "description": picture.caption}
+        self._sheet.insert_image(self._row, 0, image, options)
         self._row += -(-picture.drawing.height // _ROW_PIXELS)
         self._paragraph(picture.caption)
 

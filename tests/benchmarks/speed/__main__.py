@@ -6,8 +6,7 @@ thread. All rows together take about 20 minutes.
 
 import sys
 
-from threadpoolctl import threadpool_limits
-
+from dgapp.core.blas import one_blas_thread
 from tests.benchmarks.speed import analyses, grids, images
 
 ROWS = {
@@ -23,7 +22,7 @@ ROWS = {
 }
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
+    with one_blas_thread():
         for name in sys.argv[1:] or ROWS:
             for line in ROWS[name]():
                 print(f"{name}: {line}", flush=True)

@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+
+from dgapp.core.blas import one_blas_thread
 
 HERE = Path(__file__).parent
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
@@ -34,7 +35,7 @@ def peak_memory(process):
 
 
 def _with_peak(function, *arguments):
-    with threadpool_limits(1):
+    with one_blas_thread():
         found = function(*arguments)
     return found, peak_memory("self")
 

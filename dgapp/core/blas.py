@@ -1,0 +1,34 @@
+"""Keep the linear algebra library (BLAS) to one thread.
+
+dgapp's matrices are too small for threads to help, and one thread gives repeatable sums.
+threadpoolctl can limit OpenBLAS and MKL, but not Accelerate, which NumPy uses on macOS.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_ACCELERATE = "/System/Library/Frameworks/Accelerate.framework/Accelerate"
+_SINGLE_THREADED = 1  # Accelerate's BLAS_THREADING_SINGLE_THREADED
+
+
+def limit_accelerate_before_it_loads() -> None:
+    """Set the variable that Accelerate reads when it starts. Helper processes inherit it."""
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Within this block, NumPy and SciPy compute in the calling thread alone."""
+    from threadpoolctl import threadpool_limits  # it would slow the start
+
+    if sys.platform == "darwin":
+        import ctypes
+
+        # A cluster's worker may have loaded NumPy before dgapp set the variable. From macOS 15
+        # there is also a switch, which holds for the calling thread.
+        if set_threading := getattr(ctypes.CDLL(_ACCELERATE), "BLASSetThreading", None):
+            set_threading(_SINGLE_THREADED)
+    with threadpool_limits(1):
+        yield
