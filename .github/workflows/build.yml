@@ -42,7 +42,6 @@ jobs:
           kits='/c/Program Files (x86)/Windows Kits/10/bin'
           signtool=$(find "$kits" -path '*/x64/signtool.exe' | sort | tail -1)
           cygpath -w '/c/Program Files (x86)/NSIS' "$(dirname "$signtool")" >>"$GITHUB_PATH"
-          printf '%s\n' 'QT_QPA_FONTDIR=C:\Windows\Fonts' >>"$GITHUB_ENV"  # for tests with no screen
       - name: Test
         run: python packaging/bootstrap.py test
 

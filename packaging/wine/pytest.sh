@@ -10,6 +10,8 @@ work=$(cd "${1:-build/wine}" && pwd)
 
 prefix=$(mktemp -d "$work/prefix-XXXXXX")  # its own, so that several runs can share FOLDER
 trap 'rm -rf "$prefix"' EXIT
-"$here/enter.sh" "$work" WINEPREFIX="/work/${prefix##*/}" QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/liberation \
+# Wine drops the variables that begin with QT_, and hands on WINEQT_... in their place.
+"$here/enter.sh" "$work" WINEPREFIX="/work/${prefix##*/}" \
+  WINEQT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/liberation \
   ${DGAPP_REFERENCE_DATA:+DGAPP_REFERENCE_DATA=Z:/reference} PYTHONPATH=Z:/source PYTHONIOENCODING=utf-8 \
   /scripts/python.sh dev -m pytest -p no:cacheprovider "${@:2}"

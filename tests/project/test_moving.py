@@ -55,6 +55,8 @@ def as_chosen_in(folder, study):
 
 
 def test_files_chosen_on_a_mapped_drive_move_with_the_project(share, mapped, tmp_path):
+    if mapped.resolve() != share.resolve():
+        pytest.skip("unlike Windows, Wine does not resolve a drive letter to its folder")
     study = read_study(Files(share / "study" / "data").write())
     study = as_chosen_in(mapped / "study" / "data", study)
     for folder in (mapped / "study", share / "study"):

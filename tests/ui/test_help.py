@@ -59,4 +59,5 @@ def test_the_self_test_passes_from_the_help_menu_and_its_record_is_saved(user, t
     user.menu("Run the self-test…")
     user.answer("getSaveFileName", (str(tmp_path / "record"), ""))
     user.click(user.window.findChild(SelfTestDialog).save_button)
-    assert (tmp_path / "record.txt").read_text(encoding="utf-8").startswith("dgapp self-test: PASS")
+    record = (tmp_path / "record.txt").read_text(encoding="utf-8")
+    assert record.startswith("dgapp self-test: PASS"), record
