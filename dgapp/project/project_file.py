@@ -15,7 +15,7 @@ import zipfile
 import zlib
 from enum import Enum
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from dgapp.core.encodings import WESTERN
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
 from dgapp.core.project import Project, with_encodings
+from dgapp.project.moved_files import find_moved
 from dgapp.project.saving import write_file
 from dgapp.project.study_file import located, relative
 from dgapp.readers.files import reading
@@ -62,7 +63,7 @@ def _is_foreign(file: Path) -> bool:
 
 def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:
     """Its paths are relative to `file`, where it is to stand."""
-    folder, buffer, stored = file.parent.resolve(), io.BytesIO(), set()
+    folder, buffer, stored = file.parent, io.BytesIO(), set()
     project = dataclasses.replace(project, study=with_encodings(project.study, project.cohort))
     relative_here = cache(lambda path: relative(path, folder))
 
@@ -142,7 +143,12 @@ def _unpack(archive: zipfile.ZipFile, file: Path, version: int, monitor: Monitor
         # Read whole first, which is what checks a member's CRC.
         return _read_array(archive.read(name))
 
-    path = cache(lambda name: located(Path(name), file.parent))
+    paths: dict[str, Path] = {}
+
+    def path(name: str) -> Path:
+        if name not in paths:
+            paths[name] = located(Path(name), file.parent)
+        return paths[name]
 
     def restore(keys: dict[str, Any]) -> Any:
         if keys.keys() == {"$array"}:
@@ -154,7 +160,16 @@ def _unpack(archive: zipfile.ZipFile, file: Path, version: int, monitor: Monitor
             return keys | {"encoding": WESTERN}
         return path(keys["$file"]) if keys.keys() == {"$file"} else keys
 
-    return _Content.model_validate(json.loads(archive.read(_CONTENT), object_hook=restore)).project
+    def parse() -> Project:
+        keys = json.loads(archive.read(_CONTENT), object_hook=restore)
+        return _Content.model_validate(keys).project
+
+    project = parse()
+    full = [paths[name] for name in paths if PureWindowsPath(name).drive]
+    if project.cohort and (moved := find_moved(full, project.cohort, file.parent.resolve())):
+        paths.update({name: moved.get(old, old) for name, old in paths.items()})
+        return parse()
+    return project
 
 
 def _read_array(content: bytes) -> np.ndarray:

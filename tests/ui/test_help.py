@@ -21,7 +21,7 @@ def test_every_link_leads_somewhere_and_every_page_is_in_the_contents():
 
 def press_f1(user, window):
     window.activateWindow()
-    user.qtbot.waitUntil(window.isActiveWindow)
+    user.wait_until(window.isActiveWindow)
     user.qtbot.keyClick(window, Qt.Key.Key_F1)
     return window.findChild(Manual, options=Qt.FindChildOption.FindDirectChildrenOnly)
 
@@ -59,4 +59,5 @@ def test_the_self_test_passes_from_the_help_menu_and_its_record_is_saved(user, t
     user.menu("Run the self-test…")
     user.answer("getSaveFileName", (str(tmp_path / "record"), ""))
     user.click(user.window.findChild(SelfTestDialog).save_button)
-    assert (tmp_path / "record.txt").read_text(encoding="utf-8").startswith("dgapp self-test: PASS")
+    record = (tmp_path / "record.txt").read_text(encoding="utf-8")
+    assert record.startswith("dgapp self-test: PASS"), record
