@@ -57,7 +57,7 @@ def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:
         """Named by its content, so that runs on the same data share it."""
         monitor.check()
         np.save(content := io.BytesIO(), array, allow_pickle=False)
-        name = f"arrays/{hashlib.sha256(content.getbuffer()).hexdigest()[:32]}.npy"
+        name = _array_name(content.getbuffer())
         if name not in stored:
             stored.add(name)
             archive.writestr(name, content.getbuffer())
@@ -127,7 +127,9 @@ def _unpack(archive: zipfile.ZipFile, file: Path, version: int, monitor: Monitor
     def array(name: str) -> np.ndarray:
         monitor.check()
         # Read whole first, which is what checks a member's CRC.
-        return _read_array(archive.read(name))
+        if name != _array_name(content := archive.read(name)):
+            raise ValueError("another array has taken this one's place")
+        return _read_array(content)
 
     path = cache(lambda name: located(Path(name), file.parent))
 
@@ -142,6 +144,10 @@ def _unpack(archive: zipfile.ZipFile, file: Path, version: int, monitor: Monitor
         return path(keys["$file"]) if keys.keys() == {"$file"} else keys
 
     return _Content.model_validate(json.loads(archive.read(_CONTENT), object_hook=restore)).project
+
+
+def _array_name(content: bytes | memoryview) -> str:
+    return f"arrays/{hashlib.sha256(content).hexdigest()[:32]}.npy"
 
 
 def _read_array(content: bytes) -> np.ndarray:

@@ -84,8 +84,9 @@ def _unpacked(raw: BufferedIOBase) -> BufferedIOBase:
     return gzip.GzipFile(fileobj=raw) if packed else raw
 
 
-def read_bytes(file: Path, limit: int = MAX_BYTES) -> bytes:
-    """Unpacked, if it is a gzip file."""
+def read_bytes(file: Path, limit: int | None = None) -> bytes:
+    """Return a file's content, unpacked if it is gzipped. The usual limit is a table's."""
+    limit = limit or MAX_BYTES
     with reading(file), file.open("rb") as raw:
         stream, content = _unpacked(raw), BytesIO()
         while file.stat().st_size <= limit and content.tell() <= limit:

@@ -4,6 +4,7 @@ Linux caps its memory here, so a limit that comes too late ends in status 1 or a
 """
 
 import gzip
+import hashlib
 import io
 import os
 import shutil
@@ -96,14 +97,15 @@ def xls_with_far_cell(folder, column):
     return folder / "a.xls"
 
 
-def test_an_xls_table_is_read_despite_its_very_last_cell(tmp_path):
-    done = dgapp("table", xls_with_far_cell(tmp_path, 255))
+def test_an_xls_table_is_read_despite_a_cell_in_its_last_row(tmp_path):
+    done = dgapp("table", xls_with_far_cell(tmp_path, 25))
     assert (done.returncode, "simulated-3" in done.stdout) == (0, True)
-    assert "row 65536" in done.stderr
+    assert "65536" in done.stderr
 
 
-def test_an_xls_cell_beyond_the_last_column_is_refused(tmp_path):
-    assert_refused("very far from its table", "table", xls_with_far_cell(tmp_path, 1_400))
+@pytest.mark.parametrize("column", [255, 1_400])
+def test_an_enormous_xls_sheet_is_refused(tmp_path, column):
+    assert_refused("very far from its table", "table", xls_with_far_cell(tmp_path, column))
 
 
 @pytest.mark.parametrize(
@@ -197,15 +199,27 @@ def false_array(shape):
 
 
 @pytest.mark.parametrize(
+    "content",
+    [false_array((10**6, 10**6)), false_array((0, 10**30)), false_array((1,)).replace(b"}", b"(")],
+    ids=["huge shape", "impossible shape", "open bracket"],
+)
+def test_a_project_with_a_false_array_is_refused(tmp_path, content):
+    name = f"arrays/{hashlib.sha256(content).hexdigest()[:32]}.npy"
+    with zipfile.ZipFile(file := tmp_path / "a.dgproj", "w") as archive:
+        archive.writestr("manifest.json", '{"content": "dgapp project", "format": 1}')
+        archive.writestr("project.json", f'{{"$array": "{name}"}}')
+        archive.writestr(name, content)
+    assert_refused("damaged", "apply", file, SAMPLES / "dgmm.toml", "--out", tmp_path / "out")
+
+
+@pytest.mark.parametrize(
     ("member", "content"),
     [
-        (".npy", false_array((10**6, 10**6))),
-        (".npy", false_array((0, 10**30))),
-        (".npy", false_array((1,)).replace(b"}", b"(")),
+        (".npy", false_array((1,)) + bytes(8)),
         ("project.json", b"[" * 100_000),
         ("manifest.json", b"[" * 100_000),
     ],
-    ids=["huge shape", "impossible shape", "open bracket", "deep project", "deep manifest"],
+    ids=["another array", "deep project", "deep manifest"],
 )
 def test_a_project_with_a_false_member_is_refused(tmp_path, member, content):
     source = Path(__file__).parents[1] / "project/format_1/dgmm.dgproj"

@@ -314,3 +314,16 @@ def test_an_exported_study_file_states_the_encoding_that_was_used(user, tmp_path
     user.menu("Export the study file…")
     monkeypatch.setattr("locale.getencoding", lambda: "cp1252")
     assert "УКР" in load(tmp_path / "exported.toml").groups
+
+
+def test_a_sample_sheet_has_an_encoding_of_its_own(user, tmp_path):
+    Files(tmp_path).write()
+    (tmp_path / "tubes.csv").write_text("SampleID,DX\nt1,Aβ+\nt2,CN\n", "utf-8")
+    (tmp_path / "whose.csv").write_text("SampleID,RID,city\nt1,a,Омск\nt2,b,Уфа\n", "cp1251")
+    editor = start(user, tmp_path / "tubes.csv").participants.picker.editors[0]
+    user.click(editor.options.more)
+    user.answer("getOpenFileName", (str(tmp_path / "whose.csv"), ""))
+    user.click(editor.options.samples)
+    user.select(editor.options.samples_encoding, "Cyrillic")
+    assert {"a", "Aβ+", "Омск"} <= set(editor.preview.table.rows[0])
+    assert (editor.settled().encoding, editor.settled().samples_encoding) == (None, "cp1251")

@@ -17,7 +17,7 @@ from dgapp.core.monitor import Monitor
 
 T = TypeVar("T")
 
-BASE_MEMORY = 600_000_000  # enough for the largest sheet that an .xls file can have
+BASE_MEMORY = 600_000_000  # bytes, for a file of any size
 _SECONDS_BETWEEN_CHECKS = 0.02
 
 

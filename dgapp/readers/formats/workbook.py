@@ -85,7 +85,7 @@ def _choose(file: Path, book: Book, title: str | None, monitor: Monitor) -> Shee
     tables = [sheet for sheet in tables if recognise_id(sheet.names) is not None] or tables
     if len(tables) > 1:
         raise SheetNeeded(file, [sheet.title for sheet in tables])
-    return tables[0] if tables else read(book.names[0])
+    return tables[0] if tables else read(next(iter(book.rows)))
 
 
 def _rows(file: Path, rows: list[Values]) -> Iterator[Row]:

@@ -34,11 +34,9 @@ def read_book(file: Path, title: str | None, close_gaps: bool) -> Book:
     names, sheets = book.sheet_names, book.sheets_metadata
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     charts = {sheet.name for sheet in sheets if sheet.typ == SheetTypeEnum.ChartSheet}
-    wanted = [names[0], *visible] if title is None else [title] if title in names else names
-    rows = {
-        name: [] if name in charts else list(_rows(book, name, row_numbers))
-        for name in dict.fromkeys(wanted)
-    }
+    named = [title] if title in names else names
+    wanted = named if title else visible or [names[0]]
+    rows = {name: [] if name in charts else list(_rows(book, name, row_numbers)) for name in wanted}
     return Book(names, visible, rows)
 
 
