@@ -23,6 +23,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep a file's bytes out of a test's name.
+
+    Those of a compressed file hold the time. Processes that collect the tests a second apart would
+    find different names, and pytest-xdist would then run none.
+    """
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture
 def reference_data():
     folder = os.environ.get("DGAPP_REFERENCE_DATA")
