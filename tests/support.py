@@ -1,5 +1,7 @@
 """Small made-up cohorts, in memory and as files."""
 
+import ctypes
+import sys
 import tempfile
 from contextlib import contextmanager
 from dataclasses import replace
@@ -28,6 +30,8 @@ from dgapp.readers.target import read_target
 
 # Seconds after which a test stops waiting. It only ends a hang, so no busy machine may reach it.
 PATIENCE = 900
+
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 # Hippocampus_L comes first, and carries the signal.
 REGIONS = [region.name for region in (*AAL.regions[36:], *AAL.regions[:36])]

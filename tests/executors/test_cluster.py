@@ -14,7 +14,11 @@ from dgapp.core.monitor import Monitor
 from dgapp.executors import cluster
 from dgapp.executors.cluster import Cluster
 from tests.executors.work import dying_once, everything
-from tests.support import PATIENCE, Files, refused
+from tests.support import PATIENCE, UNDER_WINE, Files, refused
+
+pytestmark = pytest.mark.skipif(
+    UNDER_WINE, reason="Dask waits for the coarse ticks of Windows' clock, which Wine's lacks"
+)
 
 START = """
 import sys

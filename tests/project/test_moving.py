@@ -14,7 +14,7 @@ from dgapp.core.project import Project
 from dgapp.project.project_file import read_project, write_project
 from dgapp.project.study_file import read_study, study_text
 from dgapp.readers.source_files import all_present, source_paths
-from tests.support import Files
+from tests.support import UNDER_WINE, Files
 
 NAMES = ("people.csv", "vbm.csv", "fdg.csv")
 
@@ -55,7 +55,7 @@ def as_chosen_in(folder, study):
 
 
 def test_files_chosen_on_a_mapped_drive_move_with_the_project(share, mapped, tmp_path):
-    if mapped.resolve() != share.resolve():
+    if UNDER_WINE:
         pytest.skip("unlike Windows, Wine does not resolve a drive letter to its folder")
     study = read_study(Files(share / "study" / "data").write())
     study = as_chosen_in(mapped / "study" / "data", study)
