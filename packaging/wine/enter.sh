@@ -13,6 +13,7 @@ ip link set lo up
 mkdir -p /tmp/.X11-unix "$debian"/{source,scripts,reference,work,tmp/.X11-unix}
 mount --rbind /dev "$debian/dev"
 mount --bind /proc "$debian/proc"
+mount --rbind -o ro /sys "$debian/sys"  # where Wine counts the processors
 mount --bind /tmp/.X11-unix "$debian/tmp/.X11-unix"
 mount --bind -o ro . "$debian/source"
 mount --bind -o ro "$(dirname "$0")" "$debian/scripts"
