@@ -1,20 +1,25 @@
 """From a study to a result. The window and the command line both come through here."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from dgapp.analysis.checks import check_cohort
-from dgapp.analysis.evidence.replication import replicate
-from dgapp.analysis.nested import analyse
+from dgapp.core.blas import one_blas_thread
 from dgapp.core.cohort import Cohort
-from dgapp.core.evidence import Replication
 from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice
-from dgapp.core.project import Run
-from dgapp.core.result import Result
-from dgapp.core.study import Study
-from dgapp.readers.cohort import read_cohort
-from dgapp.readers.new_cohort import read_new_cohort
+from dgapp.core.settings import COMPARE, Analysis
+from dgapp.crossval.checks import check_analysis, check_cohort
+from dgapp.crossval.model import Model, Result
+from dgapp.crossval.nested import cross_validate
+from dgapp.evidence.catalogue import EVIDENCE, gather
+from dgapp.evidence.replication.applying import replicate
+from dgapp.evidence.replication.replication import Replication
+from dgapp.models.catalogue import MODELS, alternatives
+from dgapp.project.project import Run
+from dgapp.readers.joining.cohort import read_cohort
+from dgapp.readers.joining.new_cohort import read_new_cohort
+from dgapp.study import Study
 
 _STORED = Notice(
     "stored-data",
@@ -32,13 +37,56 @@ def run(
     return result if stored is None else replace(result, notices=(*result.notices, _STORED))
 
 
+def read(study: Study, monitor: Monitor) -> Cohort:
+    return read_cohort(study, study.has_sides, monitor)
+
+
 def load(study: Study, monitor: Monitor) -> Cohort:
     """The study's data, if it is fit to analyse."""
-    cohort = read_cohort(study, monitor)
+    cohort = read(study, monitor)
     check_cohort(cohort)
     return cohort
 
 
+def analyse(
+    cohort: Cohort,
+    analysis: Analysis,
+    monitor: Monitor,
+    title: str = "",
+    executor: Executor = IN_TURN,
+) -> Result:
+    chosen = MODELS[analysis.method]
+    models = [chosen]
+    if analysis[COMPARE]:  # with one group, guidance has nothing to follow
+        others = alternatives(chosen, len(cohort.blocks))
+        models = [m for m in others if m is chosen or len(cohort.groups) > 1 or not m.guided]
+    _check(cohort, analysis, models, executor)
+    with one_blas_thread():
+        result = cross_validate(cohort, analysis, models, title, monitor, executor)
+        return gather(result, analysis, monitor, executor)
+
+
+def add_evidence(
+    result: Result, wanted: Analysis, monitor: Monitor, executor: Executor = IN_TURN
+) -> Result:
+    """`wanted` differs from the result's settings only in the evidence that it asks for."""
+    assert wanted.without_evidence == result.analysis.without_evidence
+    _check(result.cohort, wanted, [result.model], executor)
+    with one_blas_thread():
+        return gather(result, wanted, monitor, executor)
+
+
+def _check(cohort: Cohort, analysis: Analysis, models: Sequence[Model], executor: Executor) -> None:
+    executor.reserve(max(model.bytes_needed(cohort, analysis) for model in models))
+    check_cohort(cohort)
+    for kind in EVIDENCE:
+        kind.check(cohort, analysis)
+    check_analysis(cohort, analysis, MODELS[analysis.method])
+    for model in models:
+        model.check(cohort)
+
+
 def apply(run: Run, study: Study, monitor: Monitor) -> Replication:
     """The run's final model, on another study's data."""
-    return replicate(run.result, read_new_cohort(run, study, monitor), study.title, monitor)
+    new = read_new_cohort(run.result.cohort, run.study, study, monitor)
+    return replicate(run.result, new, study.title, monitor)

@@ -16,7 +16,7 @@ from dgapp import __version__
 WINDOWS, MACOS = sys.platform == "win32", sys.platform == "darwin"
 
 UNUSED_MODULES = [
-    *("PIL", "matplotlib", "pandas", "numba", "pytest", "setuptools", "tkinter", "ssl", "_ssl"),
+    *("PIL", "matplotlib", "numba", "pytest", "setuptools", "tkinter", "ssl", "_ssl"),
     *("readline", "curses", "sqlite3", "pydoc_data", "dask", "distributed", "pyqtgraph.opengl", "pyqtgraph.examples"),
     *(f"PySide6.Qt{name}" for name in ("Network", "DBus", "Qml", "Quick", "Sql", "UiTools")),
 ]

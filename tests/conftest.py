@@ -61,7 +61,7 @@ def make_widget(qapp):
     from PySide6.QtCore import QEvent
 
     from dgapp.figures import themes
-    from dgapp.ui.theme import apply_theme
+    from dgapp.ui.shared.theme import apply_theme
 
     if not qapp.styleSheet() or themes.current.dark:
         apply_theme(qapp)

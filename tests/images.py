@@ -3,7 +3,7 @@
 import nibabel as nib
 import numpy as np
 
-from dgapp.atlases.atlas import AAL
+from dgapp.atlases.aal import AAL
 
 # A coarse grid that is not the atlas's, and covers all of it.
 AFFINE = np.array([[6.0, 0, 0, -91], [0, 6, 0, -125], [0, 0, 6, -73], [0, 0, 0, 1]])

@@ -12,6 +12,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from dgapp.study import with_setting
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QEvent, QStandardPaths
@@ -20,9 +22,9 @@ from PySide6.QtWidgets import QApplication
 
 from dgapp.examples.catalogue import EXAMPLES
 from dgapp.project.study_file import read_study
-from dgapp.ui.main_window import MainWindow
 from dgapp.ui.results.gallery import Gallery
-from dgapp.ui.theme import apply_theme
+from dgapp.ui.shared.theme import apply_theme
+from dgapp.ui.shell.main_window import MainWindow
 
 SIZE = (1346, 718)  # what a 1366 x 768 screen leaves for a window
 README = {
@@ -45,17 +47,17 @@ def wait(window):
 
 
 def pages(window):
-    """Turns to each in turn, and gives its name."""
-    workspace = window.workspace
-    window.show_step(0)
-    data = workspace.data.view
+    """Turn to each page of the window, and yield its name."""
+    steps = window.steps
+    steps.show_step(0)
+    data = steps.data.view
     for number in range(data.count()):
         data.setCurrentIndex(number)
         yield f"Data-{number}"
-    window.show_step(1)
+    steps.show_step(1)
     yield "Model"
-    window.show_step(2)
-    view = workspace.results.view
+    steps.show_step(2)
+    view = steps.results.view
     for name, page in view.pages.items():
         view.turn_to(name)
         gallery = page if isinstance(page, Gallery) else page.findChild(Gallery)
@@ -64,11 +66,11 @@ def pages(window):
             yield f"{name}-{plate.name}"
         if gallery is None:
             yield name
-    if len(workspace.runs.runs) > 1:
-        workspace.results.compare_button.click()
+    if len(window.workspace.runs) > 1:
+        steps.results.compare_button.click()
         yield "Results-Compared"
-        workspace.results.compare_button.click()
-    window.show_step(3)
+        steps.results.compare_button.click()
+    steps.show_step(3)
     yield "Report"
     window.show_start()
     window.start.back_button.hide()
@@ -88,13 +90,15 @@ def main(everything_into=None):
     with tempfile.TemporaryDirectory() as scratch:
         for example in EXAMPLES if everything_into else [e for e in EXAMPLES if e.simulated]:
             study = read_study(example.save(Path(scratch)))
-            study = study.changed(analysis=study.analysis.changed(compare=True))
+            study = study.changed(analysis=with_setting(study.analysis, "compare", True))
             window.projects.begin(study, on_file=True)
             wait(window)
-            window.run()
+            window.steps.run()
             wait(window)
             if everything_into:  # a second run, to put beside the first
-                window.workspace.runs.add(replace(window.workspace.runs.current, name="Again"))
+                run = window.workspace.current
+                window.workspace.edit(runs=(replace(run, name="Again"), run))
+                window.steps.refresh()
             window.announce("")
             for theme in ("Light", "Dark"):
                 apply_theme(app, theme)

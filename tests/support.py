@@ -11,22 +11,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgapp.analysis.nested import analyse
-from dgapp.atlases.atlas import AAL
+from dgapp import workflow
+from dgapp.atlases.aal import AAL
 from dgapp.atlases.matching import as_features, match_columns
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
-from dgapp.core.sources import DataFile, Target
-from dgapp.core.study import Analysis
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study
-from dgapp.readers.cohort import read_cohort
-from dgapp.readers.numbers import is_numeric, read_numbers
-from dgapp.readers.roster import Labels, Roster
-from dgapp.readers.sources import target_tables
-from dgapp.readers.table import read_table
-from dgapp.readers.target import read_target
+from dgapp.readers.joining.roster import Roster
+from dgapp.readers.joining.sources import target_tables
+from dgapp.readers.joining.target import read_target
+from dgapp.readers.sheets.numbers import is_numeric, read_numbers
+from dgapp.readers.study_files import DataFile, Target
+from dgapp.readers.tables.table import read_table
+from dgapp.study import parse_analysis
+from dgapp.workflow import analyse
 
 # Seconds after which a test stops waiting. It only ends a hang, so no busy machine may reach it.
 PATIENCE = 900
@@ -55,7 +55,7 @@ def target_of(path, column, **keys):
     target = Target(file=path, column=column, **keys)
     tables = target_tables(target, None, Monitor())
     roster = Roster(tables)
-    return read_target(target, tables, roster, Labels(np.full(len(roster.ids), np.nan), []))
+    return read_target(target, tables, roster, Covariate("", np.full(len(roster.ids), np.nan)))
 
 
 @contextmanager
@@ -101,7 +101,7 @@ def two_sided(cohort):
 
 
 def run(cohort, method="dgmm", **settings):
-    return analyse(cohort, Analysis(method=method, **settings), Monitor())
+    return analyse(cohort, parse_analysis({"method": method, **settings}), Monitor())
 
 
 def z_scores(values):
@@ -180,7 +180,7 @@ class Files:
 
 
 def load(study_file):
-    return read_cohort(read_study(study_file), Monitor())
+    return workflow.read(read_study(study_file), Monitor())
 
 
 def load_files(files):

@@ -72,8 +72,8 @@ from PySide6.QtCore import QStandardPaths, QThread
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 from dgapp.cli import main
-from dgapp.ui.main_window import MainWindow
-from dgapp.ui.projects import Projects
+from dgapp.ui.shell.main_window import MainWindow
+from dgapp.ui.shell.projects import Projects
 
 moment, file, folder = sys.argv[1:]
 QStandardPaths.writableLocation = lambda _: folder

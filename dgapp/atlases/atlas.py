@@ -1,16 +1,16 @@
-"""The atlases that ship with dgapp, and those that users bring."""
+"""What an atlas is. `catalogue` lists those that ship with dgapp."""
 
 import csv
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 import nibabel as nib
 import numpy as np
 
-from dgapp.atlases import labels
 from dgapp.core.arrays import Floats, Ints
-from dgapp.core.regions import Parcellation, Region, Volume
+from dgapp.core.regions import Region, Volume
 from dgapp.core.resources import RESOURCES
 
 FOLDER = RESOURCES / "atlases"
@@ -20,8 +20,13 @@ TEMPLATES = {
 }
 
 
+def words(name: str) -> str:
+    """Return a name in lower case with underscores, since R and SPSS rewrite hyphens."""
+    return re.sub(r"[\s_.\-]+", "_", name.casefold()).strip("_")
+
+
 @cache
-def _load(file: str) -> Volume:
+def load_volume(file: str) -> Volume:
     image = nib.as_closest_canonical(nib.load(FOLDER / file))  # type: ignore[no-untyped-call]
     return Volume(image.get_fdata(dtype=np.float32), image.affine[:3, 3], np.diag(image.affine)[:3])
 
@@ -34,33 +39,49 @@ def label_table(file: str) -> list[dict[str, str]]:
 
 @dataclass(frozen=True, eq=False)
 class Atlas:
-    key: str
+    key: str  # which its regions carry
     title: str
     regions: tuple[Region, ...]
-    _volume: Callable[[], Volume]
+    load: Callable[[], Volume]
     template_title: str = "MNI152 2009c"
+    full_name: str = ""  # for the methods text, with the reference to cite
+    reference: str = ""
+    other_names: Callable[[Region], Iterable[str]] = lambda _: ()  # that tools write for a region
+    # By their names in a study file: a title, and how many of its first regions they have.
+    # With none, a study names the whole atlas by its key.
+    editions: Mapping[str, tuple[str, int]] = field(default_factory=dict)
+    codes: Mapping[int, Region] = field(default_factory=dict)  # numbers that no other atlas uses
+    on_surface: bool = False  # whether `surface` has its cortical regions
+
+    @cached_property
+    def spellings(self) -> dict[str, Region]:
+        """Its regions, by the `words` of every name that they go by."""
+        own = {words(region.name): region for region in self.regions}
+        return own | {name: region for region in self.regions for name in self.other_names(region)}
 
     @cached_property
     def volume(self) -> Volume:
         """Each voxel's `Region.index`, or zero."""
-        return self._volume()
+        return self.load()
 
     @property
     def template(self) -> Volume:
         """The T1 image that the atlas fits."""
-        return _load(TEMPLATES[self.template_title])
+        return load_volume(TEMPLATES[self.template_title])
 
     def region_at(self, position: Floats) -> Region | None:
-        index = self.volume.voxels[self.volume.index(position)]
+        return self.numbered(self.volume.voxels[self.volume.index(position)])
+
+    def numbered(self, index: int) -> Region | None:
         return next((region for region in self.regions if region.index == index), None)
 
     def centre(self, region: Region) -> Floats:
-        """The region's voxel nearest to its centroid, which for a curved region lies outside it."""
+        """Return the region's voxel nearest to its centroid, which may itself lie outside."""
         positions = self.positions(region)
         return positions[np.argmin(((positions - positions.mean(axis=0)) ** 2).sum(axis=1))]
 
     def positions(self, region: Region) -> Floats:
-        """Its voxels, in mm."""
+        """Return the positions of the region's voxels, in mm."""
         labels, voxels = self.labelled
         return self.volume.origin + self.volume.spacing * voxels[labels == region.index]
 
@@ -71,33 +92,7 @@ class Atlas:
         return self.volume.voxels[inside].astype(np.intp), np.argwhere(inside)
 
 
-def _regions(key: str, table: str, label: Callable[[str], str]) -> tuple[Region, ...]:
-    return tuple(
-        Region(key, int(row["index"]), row["name"], label(row["name"]))
-        for row in label_table(table)
-    )
-
-
-AAL = Atlas(
-    "aal",
-    "AAL",
-    _regions("aal", "aal116_labels.csv", labels.aal),
-    partial(_load, "aal116_2mm.nii.gz"),
-    "Colin27",
-)
-DESIKAN = Atlas(
-    "desikan",
-    "Desikan + aseg",
-    _regions("desikan", "dk_aseg_labels.csv", labels.freesurfer),
-    partial(_load, "dk_aseg_1mm.nii.gz"),
-)
-
-
-@lru_cache(maxsize=8)
-def own_atlas(own: Parcellation) -> Atlas:
-    return Atlas(own.key, own.title, own.regions, lambda: own.volume)
-
-
-def atlases_with(own: Iterable[Parcellation]) -> dict[str, Atlas]:
-    """By the key that a `Region` carries."""
-    return {atlas.key: atlas for atlas in (AAL, DESIKAN, *map(own_atlas, own))}
+def regions_in(table: str, key: str) -> tuple[Region, ...]:
+    """Return a table's regions. Its column `in_words` names each as a clinician would."""
+    rows = label_table(table)
+    return tuple(Region(key, int(row["index"]), row["name"], row["in_words"]) for row in rows)

@@ -5,18 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from dgapp.atlases.atlas import AAL, DESIKAN, Atlas
-from dgapp.atlases.spellings import (
-    MEASURES,
-    ST_CODE,
-    ST_MEASURES,
-    THICKNESS,
-    VOLUME,
-    is_total,
-    spellings,
-    spm_codes,
-    words,
-)
+from dgapp.atlases.aal import AAL
+from dgapp.atlases.atlas import Atlas, words
+from dgapp.atlases.catalogue import ATLASES
+from dgapp.atlases.desikan import DESIKAN
+from dgapp.atlases.measures import MEASURES, ST_CODE, ST_MEASURES, THICKNESS, VOLUME, is_total
 from dgapp.core.cohort import Feature
 from dgapp.core.regions import Region
 
@@ -34,13 +27,15 @@ class Match:
 
 
 def known_names(atlas: Atlas | None) -> dict[str, Region]:
-    return spellings(atlas) if atlas else spellings(AAL) | spellings(DESIKAN)
+    """Return an atlas's spellings or, with none, all atlases'. The first keeps a shared name."""
+    atlases = [atlas] if atlas else reversed(ATLASES.values())
+    return {name: region for each in atlases for name, region in each.spellings.items()}
 
 
 def match_columns(
     columns: Sequence[str], block: str = "", atlas: Atlas | None = None
 ) -> dict[str, Match]:
-    """All of a table's columns at once, since what they share shows how they are named."""
+    """Match all of a table's columns at once, since what they share shows how they are named."""
     known = known_names(atlas)
     matches = {column: _match(column, words(block), known) for column in columns}
     rest = {column: m for column, m in matches.items() if not m.region and not m.total}
@@ -75,7 +70,7 @@ def _match(column: str, block: str, known: Mapping[str, Region]) -> Match:
 
 
 def _by_shared_words(rest: Mapping[str, Match], known: Mapping[str, Region]) -> dict[str, Match]:
-    """Names such as FDG_Insula_L, where many regions have the same words added."""
+    """Match names such as FDG_Insula_L, where many regions have the same words added."""
 
     def readings(column: str) -> Iterator[tuple[str, Region]]:
         parts = re.split(r"[\s_.\-]+", column.strip("_-. "))
@@ -97,13 +92,13 @@ def _by_shared_words(rest: Mapping[str, Match], known: Mapping[str, Region]) -> 
 
 
 def _by_number(rest: Mapping[str, Match], atlas: Atlas | None) -> dict[str, Match]:
-    """Names such as ROI_37. Any atlas has a 37, so it must be stated; only AAL has a 4101."""
+    """Match names such as ROI_37. Any atlas has a 37, so it must be stated; only AAL has 4101."""
     numbered = {c: found for c, m in rest.items() if (found := _NUMBERED.fullmatch(m.stem))}
     numbers = {int(found[2]) for found in numbered.values()}
     named_aal = all(found[1] == "aal" for found in numbered.values())
     enough = atlas is AAL or (atlas is None and (named_aal or len(numbers) >= _FEWEST_ALIKE))
-    if enough and numbers <= spm_codes().keys():
-        regions = spm_codes()
+    if enough and numbers <= AAL.codes.keys():
+        regions = AAL.codes
     elif atlas or named_aal:
         regions = {region.index: region for region in (atlas or AAL).regions}
     else:
@@ -117,7 +112,7 @@ def _by_number(rest: Mapping[str, Match], atlas: Atlas | None) -> dict[str, Matc
 
 
 def repeated_measures(matches: Mapping[str, Match]) -> list[str]:
-    """The measures in a table that holds several for a region, and otherwise none."""
+    """Return the measures in a table that holds several for a region, and otherwise none."""
     pairs = {(m.region or m.stem, m.measure) for m in matches.values() if not m.total}
     if len({where for where, _ in pairs}) == len(pairs):
         return []
@@ -127,7 +122,7 @@ def repeated_measures(matches: Mapping[str, Match]) -> list[str]:
 
 
 def as_features(matches: Mapping[str, Match]) -> tuple[Feature, ...]:
-    """A block's columns. Those that would share a key are known by their full names instead."""
+    """Return a block's features. Those that would share a key go by their full names instead."""
     features = [
         Feature(column, f"{region.atlas}/{region.name}", region.label, region)
         if (region := match.region)

@@ -8,10 +8,12 @@ from typing import Any, Literal
 import nibabel as nib
 import numpy as np
 
-from dgapp.atlases.atlas import DESIKAN, FOLDER
+from dgapp.atlases.atlas import FOLDER
+from dgapp.atlases.desikan import DESIKAN
 from dgapp.core.arrays import Floats, Ints
 
 Hemisphere = Literal["left", "right"]
+HEMISPHERES: tuple[Hemisphere, ...] = ("left", "right")
 PIXELS_PER_MM = 3
 _SIZE = np.array([220, 150])  # mm, from back to front and from bottom to top
 
@@ -53,7 +55,7 @@ def surface_view(hemisphere: Hemisphere, lateral: bool) -> SurfaceView:
 
 
 def _spread(faces: Ints, values: Floats, count: int) -> Floats:
-    """Each vertex's sum of its faces' values."""
+    """Return each vertex's sum of its faces' values."""
     totals = np.zeros((count, values.shape[1]))
     for corner in faces.T:
         np.add.at(totals, corner, values)
@@ -61,7 +63,7 @@ def _spread(faces: Ints, values: Floats, count: int) -> Floats:
 
 
 def _rasterise(flat: Floats, depth: Floats, faces: Ints) -> tuple[Ints, Ints, Floats]:
-    """Each covered pixel, the vertices of the nearest face there, and their barycentric weights."""
+    """Return each covered pixel, its nearest face's vertices, and their barycentric weights."""
     corners = flat[faces]
     low = np.ceil(corners.min(axis=1) - 0.5).astype(int)
     size = np.floor(corners.max(axis=1) - 0.5).astype(int) - low + 1
@@ -81,7 +83,7 @@ def _rasterise(flat: Floats, depth: Floats, faces: Ints) -> tuple[Ints, Ints, Fl
 
 
 def _labels(hemisphere: Hemisphere, faces: Ints, vertices: Ints, weights: Floats) -> Ints:
-    """Each pixel takes the label of one of its three vertices, along a smoothed border."""
+    """Return each pixel's label: that of one of its three vertices, with smoothed borders."""
     stored = _gifti(f"desikan_{hemisphere}.label")
     numbers, own = np.unique(stored.agg_data(), return_inverse=True)
     share = np.eye(len(numbers))[own]

@@ -4,32 +4,33 @@ import argparse
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import get_args
 
 from dgapp import workflow
+from dgapp.atlases.catalogue import EDITIONS
 from dgapp.cli.statuses import BAD_INPUT, FAILED
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, listing
-from dgapp.core.project import Project, Run
-from dgapp.core.sources import AtlasName, DataFile, Images, OwnAtlas
+from dgapp.evidence.catalogue import EVIDENCE
+from dgapp.evidence.replication.replication import replication_headline
 from dgapp.executors.cluster import Cluster
 from dgapp.executors.cores import Cores
+from dgapp.project.project import Project, Run
 from dgapp.project.project_file import SUFFIX, project_bytes, read_project
 from dgapp.project.result_folder import ResultFolder
 from dgapp.project.saving import write_file
 from dgapp.project.study_file import read_study
-from dgapp.readers.cohort import read_cohort
 from dgapp.readers.files import is_folder, reading
 from dgapp.readers.images import extraction, series
 from dgapp.readers.images.image_table import find_images
-from dgapp.readers.images.naming import image_ids
-from dgapp.readers.numbers import number_notices
+from dgapp.readers.images.series import image_ids
 from dgapp.readers.one_file import read_alone
+from dgapp.readers.sheets.numbers import number_notices
 from dgapp.readers.source_files import source_paths
+from dgapp.readers.study_files import DataFile, Images, OwnAtlas
 from dgapp.reports.document.kinds import KINDS
-from dgapp.reports.evidence_exports import replication_files
-from dgapp.reports.exports import RESULT_FILES, cohort_csv, means_csv, result_files, table_csv
-from dgapp.reports.headline import headline, replication_headline
+from dgapp.reports.files.data_tables import cohort_csv, means_csv, table_csv
+from dgapp.reports.files.result_files import RESULT_FILES, replication_files, result_files
+from dgapp.reports.headline import headline
 
 _PROJECT = f"study{SUFFIX}"
 _WITH_EVERY_RUN = (_PROJECT, *(f"report{suffix}" for suffix in KINDS))
@@ -38,7 +39,10 @@ _PRIVATE = (_PROJECT, "predictions.csv")
 
 def run(options: argparse.Namespace) -> int:
     study = read_study(options.study)
-    names = (*RESULT_FILES, *_WITH_EVERY_RUN, *([] if study.analysis.canonical else ["chain.csv"]))
+    kinds = (
+        kind for kind in EVIDENCE if kind.applies(study.model) and kind.is_wanted(study.analysis)
+    )
+    names = (*RESULT_FILES, *_WITH_EVERY_RUN, *(kind.file_name for kind in kinds if kind.file_name))
     folder = ResultFolder(options.out, names, {options.study, *source_paths(study)})
     with Cluster(options.scheduler) if options.scheduler else Cores(options.workers) as executor:
         run = Run.numbered(1, study, workflow.run(study, Monitor(), executor=executor))
@@ -50,7 +54,7 @@ def apply(options: argparse.Namespace) -> int:
     runs = read_project(options.project, Monitor()).runs
     run = next((each for each in runs if options.run in (None, each.name)), None)
     if run is None:
-        cause = "The project has no run" + f" called “{options.run}”" * bool(options.run)
+        cause = "The project has no run" + (f" called “{options.run}”" if options.run else "")
         remedy = (
             f"It has {listing(each.name for each in runs)}." if runs else "Run it, and save it."
         )
@@ -106,7 +110,7 @@ def table(options: argparse.Namespace) -> int:
         if options.variant or any(keys.values()):
             cause = "These options are for a data file."
             raise InputError("options", cause, "For a study, state them in its file.")
-        cohort = read_cohort(read_study(options.file), Monitor())
+        cohort = workflow.read(read_study(options.file), Monitor())
         text, notices = cohort_csv(cohort), cohort.notices
     else:
         table = read_alone(DataFile(path=options.file, **keys), options.variant, Monitor())
@@ -118,12 +122,12 @@ def table(options: argparse.Namespace) -> int:
 
 
 def extract(options: argparse.Namespace) -> int:
-    """An image that cannot be used is reported, and the rest are still printed."""
+    """Print the region means. An unusable image is reported, and the rest are still printed."""
     own = options.labels and OwnAtlas(
         image=options.atlas, labels=options.labels, encoding=options.encoding
     )
-    if not own and options.atlas.lower() not in get_args(AtlasName):
-        remedy = f"Use {listing(get_args(AtlasName))}, or give an image with --labels."
+    if not own and options.atlas.lower() not in EDITIONS:
+        remedy = f"Use {listing(EDITIONS)}, or give an image with --labels."
         raise InputError("unknown-atlas", f"There is no atlas “{options.atlas}”.", remedy)
     files = []
     for path in options.images:
@@ -158,7 +162,7 @@ def _report(notices: Iterable[Notice]) -> None:
 
 
 def _print(text: str) -> None:
-    """In UTF-8 whatever the locale, which could not otherwise spell every name."""
+    """Print in UTF-8 whatever the locale, which could not otherwise spell every name."""
     sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import get_args
 
 from dgapp import __version__
+from dgapp.atlases.catalogue import EDITIONS
 from dgapp.cli import commands
 from dgapp.core.encodings import standard_name
-from dgapp.core.sources import AtlasName, Orientation
+from dgapp.readers.study_files import Orientation
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -55,7 +56,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     means = choices.add_parser("extract", help="print region means as CSV, a row per image")
     means.add_argument("images", type=Path, nargs="+", metavar="IMAGE", help="a file or a folder")
-    names = ", ".join(get_args(AtlasName))
+    names = ", ".join(EDITIONS)
     means.add_argument("--atlas", required=True, metavar="NAME", help=f"{names}, or an image")
     means.add_argument("--labels", type=Path, metavar="FILE", help="that image's label table")
     means.add_argument("--encoding", type=_encoding, help="that of the label table, such as gbk")

@@ -14,13 +14,13 @@ _SINGLE_THREADED = 1  # Accelerate's BLAS_THREADING_SINGLE_THREADED
 
 
 def limit_accelerate_before_it_loads() -> None:
-    """Set the variable that Accelerate reads when it starts. Helper processes inherit it."""
+    """Set the variable that Accelerate reads when it starts. Worker processes inherit it."""
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Within this block, NumPy and SciPy compute in the calling thread alone."""
+    """Make NumPy and SciPy compute in the calling thread alone, within the block."""
     from threadpoolctl import threadpool_limits  # it would slow the start
 
     if sys.platform == "darwin":

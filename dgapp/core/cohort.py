@@ -1,7 +1,7 @@
 """The joined and checked data: one row per participant, in every array."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from typing import Literal
@@ -11,6 +11,7 @@ import numpy as np
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.notice import Notice
 from dgapp.core.provenance import CodePage, FlowStep, Genotyping, Interval, JoinedTable, LeftOut
+from dgapp.core.records import record
 from dgapp.core.regions import Parcellation, Region
 
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
@@ -23,7 +24,7 @@ Side = Literal["X", "Y"]
 SIDES: tuple[Side, Side] = ("X", "Y")
 
 
-@dataclass(frozen=True)
+@record("feature", eq=True)
 class Feature:
     """A column of a block. Its `key` is unique there, and pairs it with those of other blocks."""
 
@@ -33,7 +34,7 @@ class Feature:
     region: Region | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@record("covariate")
 class Covariate:
     """A number for each participant or, with `levels`, an index into them."""
 
@@ -42,13 +43,18 @@ class Covariate:
     levels: tuple[str, ...] = ()
 
     @property
+    def counts(self) -> dict[str, int]:
+        """Return how many participants each level has."""
+        return {level: int(np.sum(self.values == i)) for i, level in enumerate(self.levels)}
+
+    @property
     def design(self) -> Floats:
         """Its columns in a regression. Every level gets one, so that none is a reference."""
         column = self.values[:, None]
         return (column == np.arange(len(self.levels))).astype(float) if self.levels else column
 
 
-@dataclass(frozen=True, eq=False)
+@record("block")
 class Block:
     """One kind of measure. `values` is participants by features, with NaN where one is missing."""
 
@@ -59,12 +65,12 @@ class Block:
     side: Side | None = None  # for the canonical methods
 
     @cached_property
-    def gappy(self) -> Mask:
+    def incomplete(self) -> Mask:
         """The features that anyone lacks."""
         return np.isnan(self.values.sum(axis=0))
 
 
-@dataclass(frozen=True, eq=False)
+@record("cohort")
 class Cohort:
     ids: tuple[str, ...]
     groups: tuple[str, ...]
@@ -99,6 +105,10 @@ class Cohort:
     def simulated(self) -> bool:
         return any(person.startswith(SIMULATED_PREFIX) for person in self.ids)
 
+    def labelled(self, text: str) -> str:
+        """Return the text, with a first sentence that says so if the data are simulated."""
+        return f"Simulated data. {text}" if self.simulated else text
+
     @cached_property
     def fingerprint(self) -> str:
         """The same for two cohorts only if they would give the same result."""
@@ -114,7 +124,7 @@ class Cohort:
 
     @property
     def _columns(self) -> tuple[Covariate, ...]:
-        return (*self.set_aside, *filter(None, [self.control]))
+        return (*self.confounds, *filter(None, [self.control]))
 
     def _arrays(self) -> list[Floats | Ints]:
         columns: tuple[Block | Covariate, ...] = (*self.blocks, *self._columns)
@@ -131,11 +141,25 @@ class Cohort:
         return " + ".join(block.name for block in self.blocks if block.side == side)
 
     @property
+    def feature_count(self) -> int:
+        return sum(len(block.features) for block in self.blocks)
+
+    @property
+    def places(self) -> dict[str, list[tuple[int, int]]]:
+        """Each region or measure's blocks and columns, by its key. Sides pair no blocks."""
+        places: dict[str, list[tuple[int, int]]] = {}
+        for b, block in enumerate(self.blocks):
+            for j, feature in enumerate(block.features):
+                key = f"{b}/{feature.key}" if block.side else feature.key
+                places.setdefault(key, []).append((b, j))
+        return places
+
+    @property
     def group_sizes(self) -> Ints:
         return np.bincount(self.diagnosis, minlength=len(self.groups))
 
     @property
-    def set_aside(self) -> tuple[Covariate, ...]:
+    def confounds(self) -> tuple[Covariate, ...]:
         """What every correlation is partial to. ComBat's own errors go by site, so that is too."""
         return (*self.covariates, *filter(None, [self.site]))
 
@@ -144,18 +168,22 @@ class Cohort:
         return self.site.values.astype(np.intp) if self.site else np.zeros(len(self), np.intp)
 
     @property
+    def site_count(self) -> int:
+        return len(self.site.levels) if self.site else 1
+
+    @property
     def clusters(self) -> Ints:
         """The families, or else a number for each person."""
         return np.arange(len(self)) if self.families is None else self.families
 
     def design(self, block: Block | None = None) -> Floats:
-        """The covariates of one block, or all that is set aside, as the columns of a regression."""
+        """Return one block's covariates, or else all `confounds`, as a design matrix."""
         own = (c for c in self.covariates if block and c.name in block.covariates)
-        used = own if block else self.set_aside
+        used = own if block else self.confounds
         return np.hstack([np.empty((len(self), 0)), *(covariate.design for covariate in used)])
 
     def subset(self, rows: Mask) -> "Cohort":
-        """Some of the people, to analyse. It describes nobody."""
+        """Return a cohort of these people, for analysis only: it has no descriptive fields."""
 
         def part(column: Covariate) -> Covariate:
             return replace(column, values=column.values[rows])

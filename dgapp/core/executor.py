@@ -22,7 +22,10 @@ class Executor:
     def map(
         self, work: Callable[[Item, Monitor], Found], items: Sequence[Item], monitor: Monitor
     ) -> list[Found]:
-        """In the order of `items`. `work` must pickle, and may be run twice for one item."""
+        """Return the results in the order of `items`.
+
+        `work` must pickle, and may be run twice for one item.
+        """
         return [work(item, monitor) for item in items]
 
     def reserve(self, size: int) -> None:

@@ -31,7 +31,7 @@ def describe_failure(error: BaseException) -> Notice:
 
 
 def _log(error: BaseException) -> Path | None:
-    """Where it happened, but not its message, which may quote the data."""
+    """Log where an error happened, but not its message, which may quote the data."""
     from logging.handlers import RotatingFileHandler  # both would slow the start
 
     from platformdirs import user_log_path

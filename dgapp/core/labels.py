@@ -4,6 +4,6 @@ _SEX = {"m": "male", "f": "female"}
 
 
 def same_category(label: str) -> str:
-    """The same for all spellings of one."""
+    """Return a key that is the same for all spellings of a category."""
     plain = " ".join(label.casefold().split()).rstrip(".")
     return _SEX.get(plain, plain)

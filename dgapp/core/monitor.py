@@ -6,6 +6,8 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dgapp.core.records import record
+
 
 class Cancelled(Exception):
     """Raised inside a job whose monitor was cancelled."""
@@ -19,7 +21,7 @@ class Point(NamedTuple):
     violation: float
 
 
-@dataclass(frozen=True)
+@record("curve", eq=True)
 class Curve:
     label: str
     tolerance: float
@@ -59,7 +61,7 @@ class Monitor:
             self._finishing = True
 
     def quiet(self) -> "Monitor":
-        """For a part of the job whose progress nobody sees. It is cancelled with this one."""
+        """Return a monitor whose progress nobody sees, and which is cancelled with this one."""
         return Monitor(_cancelled=self._cancelled)
 
     def check(self) -> None:

@@ -1,9 +1,9 @@
 """Known interactions between proteins."""
 
-from dataclasses import dataclass
+from dgapp.core.records import record
 
 
-@dataclass(frozen=True)
+@record("network", eq=True)
 class Network:
     edges: tuple[tuple[str, str, float], ...]  # two proteins, and a confidence from 0 to 1
     asked_as: tuple[tuple[str, str], ...] = ()  # STRING's name for a protein, and the user's

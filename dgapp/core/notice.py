@@ -1,14 +1,16 @@
 """What dgapp tells the user about their data and results."""
 
+import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from dgapp.core.records import record
 
 Severity = Literal["info", "warning", "error"]
 
 
-@dataclass(frozen=True)
+@record("place", eq=True)
 class Place:
     """Where in the user's files something is. Rows count from 1, as a spreadsheet shows them."""
 
@@ -27,7 +29,7 @@ class Place:
         return ", ".join(part for part in parts if part)
 
 
-@dataclass(frozen=True)
+@record("notice", eq=True)
 class Notice:
     """One thing that was done to the data, or that went wrong.
 
@@ -69,7 +71,7 @@ class InputError(Exception):
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:
-    """'a, b, c and 4 more'."""
+    """Return the names as a phrase, such as 'a, b, c and 4 more'."""
     items = [str(name) for name in names]
     if len(items) > most:
         return f"{', '.join(items[:most])} and {len(items) - most:,} more"
@@ -77,11 +79,21 @@ def listing(names: Iterable[object], most: int = 8) -> str:
 
 
 def people_named(ids: Iterable[str]) -> str:
-    """'ID 7', 'IDs 7 and 9'. For a notice's details."""
+    """Return a phrase for a notice's details, such as 'ID 7' or 'IDs 7 and 9'."""
     names = list(ids)
-    return f"ID{'s' * (len(names) > 1)} {listing(names, 12)}" if names else ""
+    return f"{'IDs' if len(names) > 1 else 'ID'} {listing(names, 12)}" if names else ""
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:
-    """'1 column', '2 columns'."""
+    """Return a number with its noun, such as '1 column' or '2 columns'."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def full_listing(names: Iterable[object]) -> str:
+    """Return 'a, b and c', however many there are."""
+    return listing(names, most=sys.maxsize)
+
+
+def sentences(*texts: str) -> str:
+    """Join the texts that are not empty, with spaces."""
+    return " ".join(filter(None, texts))

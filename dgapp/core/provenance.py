@@ -1,23 +1,24 @@
 """How a cohort came out of its files."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from dgapp.core.records import record
 
-@dataclass(frozen=True)
+
+@record("flow step", eq=True)
 class FlowStep:
     reason: str
     lost: int
     kept: int
 
 
-@dataclass(frozen=True)
+@record("left out", eq=True)
 class LeftOut:
     id: str
     reason: str
 
 
-@dataclass(frozen=True)
+@record("joined table", eq=True)
 class JoinedTable:
     role: str
     file: Path
@@ -27,7 +28,7 @@ class JoinedTable:
     checksum: str
 
 
-@dataclass(frozen=True)
+@record("code page", eq=True)
 class CodePage:
     """How a text file that is not Unicode was read."""
 
@@ -36,7 +37,7 @@ class CodePage:
     stated: bool  # by the study, and not assumed from the computer's settings
 
 
-@dataclass(frozen=True)
+@record("interval", eq=True)
 class Interval:
     """The days between two kinds of data, whichever came first, among people with both dates."""
 
@@ -48,7 +49,7 @@ class Interval:
     over_a_year: int
 
 
-@dataclass(frozen=True)
+@record("allele counts", eq=True)
 class AlleleCounts:
     group: str
     copies: tuple[int, ...]  # people with none, one and two
@@ -61,7 +62,7 @@ class AlleleCounts:
         return sum(self.copies) / (sum(self.copies) + self.missing)
 
 
-@dataclass(frozen=True)
+@record("genotyping", eq=True)
 class Genotyping:
     """Counts for each diagnosis, then for everyone in the genotype file."""
 

@@ -1,14 +1,13 @@
 """Brain regions, and volumes in MNI space."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from dgapp.core.arrays import Floats
+from dgapp.core.records import record
 
 
-@dataclass(frozen=True)
+@record("region", eq=True)
 class Region:
     atlas: str
     index: int
@@ -16,7 +15,7 @@ class Region:
     label: str
 
 
-@dataclass(frozen=True, eq=False)
+@record("volume")
 class Volume:
     """Voxels whose three axes run to the right, the front and the top, along MNI's axes."""
 
@@ -30,7 +29,7 @@ class Volume:
         return self.origin + self.spacing * (np.array(self.voxels.shape) - 1)
 
     def index(self, position: Floats) -> tuple[int, ...]:
-        """The voxel nearest to a position in mm, kept inside the volume."""
+        """Return the voxel nearest to a position in mm, kept inside the volume."""
         nearest = np.floor((position - self.origin) / self.spacing + 0.5)
         return tuple(np.clip(nearest, 0, np.array(self.voxels.shape) - 1).astype(int).tolist())
 
@@ -38,7 +37,7 @@ class Volume:
         return self.origin + self.spacing * np.argwhere(where)
 
 
-@dataclass(frozen=True, eq=False)
+@record("parcellation")
 class Parcellation:
     """A user's own atlas. Each voxel holds a `Region.index`, or zero."""
 

@@ -15,12 +15,12 @@ class Example:
     title: str
     description: str
     simulated: bool
-    canonical: bool
+    method: str  # of the question that it illustrates
 
     def files(self) -> dict[str, str]:
         from dgapp.examples import tables  # only here, as the start page must not wait for NumPy
 
-        simulate = tables.proteomics_tables if self.canonical else tables.genetics_tables
+        simulate = tables.proteomics_tables if self is PROTEOMICS else tables.genetics_tables
         study = (RESOURCES / "examples" / f"{self.key}.toml").read_text(encoding="utf-8")
         return {STUDY_FILE: study, **(simulate() if self.simulated else tables.csf_tables())}
 
@@ -40,7 +40,7 @@ GENETICS = Example(
     "913 made-up people, with 90 regions on MRI and two PET scans. Six regions were planted to "
     "link the gene to diagnosis, six to follow only the gene, and six only the disease.",
     simulated=True,
-    canonical=False,
+    method="dgmm",
 )
 CSF_APOE = Example(
     "csf-apoe",
@@ -48,7 +48,7 @@ CSF_APOE = Example(
     "333 people with or without cognitive impairment, and 124 analytes in cerebrospinal fluid. "
     "From Craig-Schapiro et al., PLoS ONE 2011. It has no brain scans.",
     simulated=False,
-    canonical=False,
+    method="dgmm",
 )
 PROTEOMICS = Example(
     "simulated-proteomics",
@@ -56,7 +56,7 @@ PROTEOMICS = Example(
     "176 made-up people, with 99 MRI measures and 229 proteins. Two links were planted: one "
     "follows the disease, and a stronger one has nothing to do with it.",
     simulated=True,
-    canonical=True,
+    method="dscca",
 )
 CSF_TAU = Example(
     "csf-tau",
@@ -64,6 +64,6 @@ CSF_TAU = Example(
     "The 333 people of Craig-Schapiro et al., PLoS ONE 2011: 124 analytes on one side, and tau, "
     "p-tau and amyloid on the other. It has no brain scans.",
     simulated=False,
-    canonical=True,
+    method="dscca",
 )
 EXAMPLES = (GENETICS, CSF_APOE, PROTEOMICS, CSF_TAU)

@@ -9,12 +9,12 @@ diagnosis is drawn to them. Every measure also depends on age, sex and education
 it shares with its whole block, its neighbours and its mirror image.
 """
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from dgapp.atlases.atlas import label_table
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIMULATED_PREFIX
 
 GROUPS = {"CN": 211, "SMC": 82, "EMCI": 273, "LMCI": 187, "AD": 160}
@@ -42,25 +42,14 @@ DISEASE_ONLY = (
     "Frontal_Mid_L",
     "Insula_R",
 )
+PLANTED = {"intermediate": INTERMEDIATE, "gene only": GENE_ONLY, "disease only": DISEASE_ONLY}
 # Typical value, spread, and the direction in which disease moves it.
 MODALITIES = {"VBM": (0.50, 0.05, -1), "FDG": (1.20, 0.11, -1), "AV45": (1.25, 0.16, 1)}
 E2_E3_E4_FREQUENCIES = (0.05, 0.68, 0.27)
 
 
-@dataclass(frozen=True, eq=False)
-class Simulation:
-    ids: list[str]
-    diagnosis: list[str]
-    age: Floats
-    sex: list[str]
-    education: Ints
-    apoe: list[str]
-    null_snp: Ints
-    regions: list[str]
-    blocks: dict[str, Floats]
-
-
-def simulate(seed: int) -> Simulation:
+def simulate(seed: int) -> dict[str, dict[str, Any]]:
+    """Return each table's columns, by their names."""
     rng = np.random.default_rng(seed)
     n = sum(GROUPS.values())
     rows = [row for row in label_table("aal116_labels.csv") if row["in_aal90"] == "1"]
@@ -83,24 +72,19 @@ def simulate(seed: int) -> Simulation:
     diagnosis = np.repeat(list(GROUPS), list(GROUPS.values()))[liability.argsort().argsort()]
 
     mixing = np.linalg.cholesky(_correlation(rows)).T
-    blocks = {}
+    tables: dict[str, dict[str, Any]] = {}
+    ids = {"id": [f"{SIMULATED_PREFIX}{number:04}" for number in range(1, n + 1)]}
     for name, (typical, spread, direction) in MODALITIES.items():
         measured = 0.6 * traits + 0.8 * rng.standard_normal(traits.shape) @ mixing
         effects = rng.normal([[0.25], [0.1], [-0.05]], 0.05, (3, len(regions)))
         levels = typical * rng.uniform(0.88, 1.12, len(regions))
-        blocks[name] = levels + direction * spread * (measured + covariates @ effects)
+        values = levels + direction * spread * (measured + covariates @ effects)
+        tables[name] = ids | dict(zip(regions, values.round(5).T, strict=True))
 
-    return Simulation(
-        ids=[f"{SIMULATED_PREFIX}{number:04}" for number in range(1, n + 1)],
-        diagnosis=diagnosis.tolist(),
-        age=age,
-        sex=np.where(male, "M", "F").tolist(),
-        education=education,
-        apoe=[f"E{first}E{second}" for first, second in alleles],
-        null_snp=rng.binomial(2, 0.3, n),
-        regions=regions,
-        blocks=blocks,
-    )
+    sex, apoe = np.where(male, "M", "F").tolist(), [f"E{one}E{other}" for one, other in alleles]
+    people = {"diagnosis": diagnosis.tolist(), "age": age, "sex": sex, "education": education}
+    genotypes = {"APOE": apoe, "null_snp": rng.binomial(2, 0.3, n)}
+    return {"participants": {**ids, **people}, "genotypes": {**ids, **genotypes}, **tables}
 
 
 def _z(values: Floats) -> Floats:
@@ -108,7 +92,7 @@ def _z(values: Floats) -> Floats:
 
 
 def _correlation(rows: list[dict[str, str]]) -> Floats:
-    """Of the noise: 0.45 everywhere, and up to 0.4 more for neighbours and mirror images."""
+    """Return the noise's correlations: 0.45, and up to 0.4 more for near or mirrored regions."""
     folded = np.array([[abs(float(row["x"])), float(row["y"]), float(row["z"])] for row in rows])
     distances = np.linalg.norm(folded[:, None] - folded, axis=2)
     return 0.45 + 0.4 * np.exp(-distances / 30) + 0.15 * np.eye(len(rows))

@@ -5,7 +5,8 @@ The other is stronger and has nothing to do with it, so a method that ignores di
 one. Every measure also depends on four covariates, and volumes on head size.
 """
 
-from dataclasses import dataclass
+import re
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +15,7 @@ from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIMULATED_PREFIX
 
 GROUPS = {"HC": 67, "MCI": 67, "AD": 42}
-_NOT_MEASURED = (
-    "unknown",
-    "vessel",
-    "choroid",
-    "hypointensities",
-    "Cerebral-White",
-    "CSF",
-    "Optic",
-    "4th",
-)
+_NOT_MEASURED = re.compile("unknown|vessel|choroid|hypointensities|Cerebral-White|CSF|Optic|4th")
 
 
 def _both_sides(*patterns: str) -> tuple[str, ...]:
@@ -51,17 +43,13 @@ UNRELATED_BRAIN = _both_sides(
     "{1}-Caudate",
 )
 UNRELATED_PROTEINS = _analytes("csf", 21, 28) + _analytes("plasma", 21, 32)
+DISEASE_LINK = DISEASE_BRAIN + DISEASE_PROTEINS
+UNRELATED_LINK = UNRELATED_BRAIN + UNRELATED_PROTEINS
+PLANTED = {"disease link": DISEASE_LINK, "unrelated link": UNRELATED_LINK}
 
 
-@dataclass(frozen=True, eq=False)
-class Simulation:
-    ids: list[str]
-    people: dict[str, list[str] | list[float]]
-    blocks: dict[str, dict[str, Floats]]
-
-
-def simulate(seed: int, links: bool = True, age_with_diagnosis: float = 0.0) -> Simulation:
-    """Without `links`, the measures depend on the covariates alone."""
+def simulate(seed: int, links: bool, age_with_diagnosis: float) -> dict[str, dict[str, Any]]:
+    """Return each table's columns. Without `links`, the measures depend on the covariates alone."""
     rng = np.random.default_rng(seed)
     n = sum(GROUPS.values())
     group = rng.permutation(np.repeat(np.arange(len(GROUPS)), list(GROUPS.values())))
@@ -74,26 +62,22 @@ def simulate(seed: int, links: bool = True, age_with_diagnosis: float = 0.0) -> 
     disease, unrelated = 0.85 * stage + 0.53 * rng.normal(size=n), rng.normal(size=n)
 
     def measures(names: tuple[str, ...], direction: int, shared: float) -> dict[str, Floats]:
-        """In units of the noise, of which the block has the share `shared` in common."""
+        """Return a block in units of its noise, of which the share `shared` is common."""
         values = np.sqrt(shared) * rng.normal(size=(n, 1))
         values = values + np.sqrt(1 - shared) * rng.normal(size=(n, len(names)))
         values += covariates @ rng.normal(
             [[0.3 * direction], [0.0], [0.0], [0.0]], 0.15, (4, len(names))
         )
         if links:
-            values += np.outer(
-                disease, 0.6 * direction * np.isin(names, DISEASE_BRAIN + DISEASE_PROTEINS)
-            )
-            values += np.outer(
-                unrelated, 0.9 * np.isin(names, UNRELATED_BRAIN + UNRELATED_PROTEINS)
-            )
+            values += np.outer(disease, 0.6 * direction * np.isin(names, DISEASE_LINK))
+            values += np.outer(unrelated, 0.9 * np.isin(names, UNRELATED_LINK))
         return dict(zip(names, values.T, strict=True))
 
     # Typical values: thickness in mm, and a volume somewhat under the template's.
     typical = {}
     for row in label_table("dk_aseg_labels.csv"):
         name = row["name"]
-        if any(part in name for part in _NOT_MEASURED):
+        if _NOT_MEASURED.search(name):
             continue
         if name.startswith("ctx-"):
             typical[f"{name[4:].replace('-', '_')}_thickness"] = 2.5
@@ -105,19 +89,18 @@ def simulate(seed: int, links: bool = True, age_with_diagnosis: float = 0.0) -> 
         brain[name] = typical[name] * np.exp(
             0.06 * values if thickness else 0.1 * values + 0.07 * head
         )
-    return Simulation(
-        ids=[f"{SIMULATED_PREFIX}{number:03}" for number in range(1, n + 1)],
-        people={
-            "diagnosis": np.array(list(GROUPS))[group].tolist(),
-            "age": age.tolist(),
-            "sex": np.where(male, "M", "F").tolist(),
-            "education": education.tolist(),
-            "handedness": np.where(left_handed, "L", "R").tolist(),
-            "ICV": (1.53e6 + 1.5e5 * head).round().tolist(),
-        },
-        blocks={
-            "MRI": brain,
-            "CSF": measures(_analytes("csf", 1, 83), direction=1, shared=0.25),
-            "Plasma": measures(_analytes("plasma", 1, 146), direction=1, shared=0.15),
-        },
-    )
+    people = {
+        "id": [f"{SIMULATED_PREFIX}{number:03}" for number in range(1, n + 1)],
+        "diagnosis": np.array(list(GROUPS))[group].tolist(),
+        "age": age,
+        "sex": np.where(male, "M", "F").tolist(),
+        "education": education,
+        "handedness": np.where(left_handed, "L", "R").tolist(),
+        "ICV": (1.53e6 + 1.5e5 * head).round(),
+    }
+    csf = measures(_analytes("csf", 1, 83), direction=1, shared=0.25)
+    plasma = measures(_analytes("plasma", 1, 146), direction=1, shared=0.15)
+    return {"participants": people} | {
+        block: {"id": people["id"]} | {name: values.round(4) for name, values in columns.items()}
+        for block, columns in (("MRI", brain), ("CSF", csf), ("Plasma", plasma))
+    }

@@ -1,8 +1,11 @@
 """The examples' data, as the files that a user would bring."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from dgapp.core.resources import RESOURCES
 from dgapp.examples import genetics, proteomics
-from dgapp.project.csv_text import csv_text
+from dgapp.parts.csv_text import csv_of_columns, csv_text
 
 
 def csf_tables() -> dict[str, str]:
@@ -11,41 +14,21 @@ def csf_tables() -> dict[str, str]:
 
 
 def genetics_tables(seed: int = 0) -> dict[str, str]:
-    data = genetics.simulate(seed)
-    people = zip(data.ids, data.diagnosis, data.age, data.sex, data.education, strict=True)
-    genotypes = zip(data.ids, data.apoe, data.null_snp, strict=True)
-    planted = {
-        "intermediate": genetics.INTERMEDIATE,
-        "gene only": genetics.GENE_ONLY,
-        "disease only": genetics.DISEASE_ONLY,
-    }
-    files = {
-        "participants": csv_text([("id", "diagnosis", "age", "sex", "education"), *people]),
-        "genotypes": csv_text([("id", "APOE", "null_snp"), *genotypes]),
-        "truth": csv_text(
-            [("region", "planted_as"), *((r, k) for k, regions in planted.items() for r in regions)]
-        ),
-    }
-    for name, values in data.blocks.items():
-        rows = zip(data.ids, *values.round(5).T.tolist(), strict=True)
-        files[name] = csv_text([("id", *data.regions), *rows])
-    return {f"simulated_{name}.csv": text for name, text in files.items()}
+    return _files(genetics.simulate(seed), "region", genetics.PLANTED)
 
 
 def proteomics_tables(
     seed: int = 0, links: bool = True, age_with_diagnosis: float = 0
 ) -> dict[str, str]:
-    data = proteomics.simulate(seed, links, age_with_diagnosis)
-    planted = {
-        "disease link": proteomics.DISEASE_BRAIN + proteomics.DISEASE_PROTEINS,
-        "unrelated link": proteomics.UNRELATED_BRAIN + proteomics.UNRELATED_PROTEINS,
-    }
-    truth = [(name, kind) for kind, names in planted.items() for name in names]
-    files = {"truth": csv_text([("measure", "planted_as"), *truth])}
-    tables = {"participants": data.people} | {
-        block: {name: values.round(4).tolist() for name, values in columns.items()}
-        for block, columns in data.blocks.items()
-    }
-    for name, table in tables.items():
-        files[name] = csv_text([("id", *table), *zip(data.ids, *table.values(), strict=True)])
+    tables = proteomics.simulate(seed, links, age_with_diagnosis)
+    return _files(tables, "measure", proteomics.PLANTED)
+
+
+def _files(
+    tables: Mapping[str, Mapping[str, Any]], what: str, planted: Mapping[str, tuple[str, ...]]
+) -> dict[str, str]:
+    """Return a CSV file for each table, and one that says what was planted."""
+    files = {name: csv_of_columns(list(table), table.values()) for name, table in tables.items()}
+    truth = ((name, kind) for kind, names in planted.items() for name in names)
+    files["truth"] = csv_text([(what, "planted_as"), *truth])
     return {f"simulated_{name}.csv": text for name, text in files.items()}

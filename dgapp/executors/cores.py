@@ -1,8 +1,8 @@
-"""Every core of this computer: the calling thread on one, and a helper process on each other.
+"""Every core of this computer: the calling thread on one, and a worker process on each other.
 
 The calling thread takes its share, so the window has live curves and a short job waits for no
-helper to start. It also takes back the item of a helper that fails or is killed. An error is so
-raised where it can be told, and a computer that forbids helpers is only slower.
+worker to start. It also takes back the item of a worker that fails or is killed. An error is so
+raised where it can be told, and a computer that forbids workers is only slower.
 """
 
 import os
@@ -27,7 +27,7 @@ from dgapp.core.blas import one_blas_thread
 from dgapp.core.executor import Executor, Found, Item, free_memory
 from dgapp.core.monitor import Monitor
 
-HELPER_BYTES = 150_000_000  # of one that has no data yet
+WORKER_BYTES = 150_000_000  # of one that has no data yet
 
 
 @dataclass(eq=False)
@@ -44,37 +44,37 @@ def core_count() -> int:
 
 
 class Cores(Executor):
-    """Helpers start when they are first needed, and end with the `with` block."""
+    """Worker processes start when they are first needed, and end with the `with` block."""
 
     def __init__(self, workers: int | None = None) -> None:
-        self._workers = workers or core_count()
-        self._helpers: list[tuple[BaseProcess, threading.Thread, SimpleQueue[_Job | None]]] = []
-        self.helped = 0  # how many items the helpers have finished
+        self._processes = workers or core_count()
+        self._workers: list[tuple[BaseProcess, threading.Thread, SimpleQueue[_Job | None]]] = []
+        self.done_by_workers = 0  # how many items the workers have finished
 
     def __exit__(self, *_: object) -> None:
-        for process, _thread, jobs in self._helpers:
+        for process, _thread, jobs in self._workers:
             process.kill()
             jobs.put(None)
-        for process, thread, _jobs in self._helpers:
+        for process, thread, _jobs in self._workers:
             thread.join()
             process.join()
 
     def reserve(self, size: int) -> None:
         super().reserve(size)
-        fitting = int(0.8 * free_memory()) // (size + HELPER_BYTES)
-        self._workers = max(1, min(self._workers, fitting))
+        fitting = int(0.8 * free_memory()) // (size + WORKER_BYTES)
+        self._processes = max(1, min(self._processes, fitting))
 
     def map(
         self, work: Callable[[Item, Monitor], Found], items: Sequence[Item], monitor: Monitor
     ) -> list[Found]:
-        wanted = min(self._workers, len(items)) - 1
+        wanted = min(self._processes, len(items)) - 1
         if wanted < 1:
             return super().map(work, items, monitor)
         with suppress(OSError):
-            while len(self._helpers) < wanted:
-                self._start_helper()
+            while len(self._workers) < wanted:
+                self._start_worker()
         job, found = _Job(pickle.dumps(work), deque(enumerate(items))), dict[int, Found]()
-        for *_, jobs in self._helpers[:wanted]:
+        for *_, jobs in self._workers[:wanted]:
             jobs.put(job)
         while len(found) < len(items):
             monitor.check()
@@ -83,20 +83,20 @@ class Cores(Executor):
                 continue
             with suppress(Empty):
                 number, found[number], steps = job.finished.get(timeout=0.05)
-                self.helped += 1
+                self.done_by_workers += 1
                 monitor.advance(steps)
         return [found[number] for number in range(len(items))]
 
-    def _start_helper(self) -> None:
+    def _start_worker(self) -> None:
         context = get_context("spawn")  # a fork of a program with threads can hang
         ours, theirs = context.Pipe()
         with theirs:
-            process = context.Process(target=_help, args=(theirs,), daemon=True)
+            process = context.Process(target=_serve, args=(theirs,), daemon=True)
             process.start()
         jobs: SimpleQueue[_Job | None] = SimpleQueue()
         thread = threading.Thread(target=_feed, args=(process, ours, jobs), daemon=True)
         thread.start()
-        self._helpers.append((process, thread, jobs))
+        self._workers.append((process, thread, jobs))
 
 
 def _take(job: _Job) -> tuple[int, Any] | None:
@@ -107,10 +107,10 @@ def _take(job: _Job) -> tuple[int, Any] | None:
 
 
 def _feed(process: BaseProcess, pipe: Any, jobs: SimpleQueue[_Job | None]) -> None:
-    """Hand one helper an item at a time, once it is ready."""
+    """Hand one worker an item at a time, once it is ready."""
     with pipe, suppress(EOFError, OSError):
-        # On Windows this process holds the helper's end of the pipe until the helper takes it, so
-        # the pipe stays open if the helper ends before that.
+        # On Windows this process holds the worker's end of the pipe until the worker takes it, so
+        # the pipe stays open if the worker ends before that.
         if pipe not in wait([pipe, process.sentinel]):
             return
         pipe.recv()
@@ -127,13 +127,13 @@ def _feed(process: BaseProcess, pipe: Any, jobs: SimpleQueue[_Job | None]) -> No
                 work = b""
 
 
-def _help(pipe: Any) -> None:
-    """A helper's life. It ends at any failure."""
+def _serve(pipe: Any) -> None:
+    """Run in a worker process: do the items that arrive, and end at any failure."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(psutil.Error):  # the window comes first
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
-    import_module("dgapp.analysis.nested")
+    import_module("dgapp.evidence.catalogue")  # all that a worker runs, without the readers' pandas
     with one_blas_thread(), suppress(Exception):
         pipe.send("ready")
         while True:

@@ -6,7 +6,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
-from dgapp.core.features import Quantity, Row, row_names
+from dgapp.crossval.features import Quantity, Row, row_names
 from dgapp.figures import style
 from dgapp.figures.figure import Figure, Scale
 
@@ -27,7 +27,7 @@ class RowsFigure(Figure):
         self.plot.addItem(self._mark, ignoreBounds=True)
 
     def row_at(self, point: QPointF) -> int | None:
-        """Its name counts as part of a line."""
+        """Return the number of the row under a point, which may be on the row's name."""
         number = round(self.plot.vb.mapSceneToView(point).y())
         inside = self.plot.sceneBoundingRect().contains(point)
         return number if inside and 0 <= number < len(self.keys) else None

@@ -24,7 +24,7 @@ class BrainFigure(SlicesFigure):
     moved = Signal(object)
 
     def __init__(self, title: str, weights: WeightMap, look: Look, position: Floats) -> None:
-        super().__init__(title, weights, look)
+        super().__init__(title, weights, weights.footer(look))
         self._colours, self._radiological = weights.colours(look), look.radiological
         self._turned = 0.0  # a touchpad sends fractions of a notch
         self.slices = [Slice(axis, weights.atlas, look.radiological) for axis in range(3)]
@@ -78,7 +78,7 @@ class BrainFigure(SlicesFigure):
             event.ignore()
 
     def _share_the_width(self) -> None:
-        """In proportion to the millimetres shown, which gives all three the same scale."""
+        """Share the width by the millimetres shown, so that all three have one scale."""
         scale = (self.body.width() - 4) / sum(view.span for view in self.slices)
         for column, view in enumerate(self.slices):
             self.body.layout.setColumnPreferredWidth(column, scale * view.span)

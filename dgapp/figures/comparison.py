@@ -16,19 +16,18 @@ class ComparisonFigure(Figure):
         self, title: str, values: Mapping[str, Floats], axis: str, chosen: str, chance: float
     ) -> None:
         note = "Points are the outer folds, and bars their mean. The dashed line is chance."
-        super().__init__(title, note + " Thin lines join the same fold." * (len(values) > 1))
+        joined = " Thin lines join the same fold." if len(values) > 1 else ""
+        super().__init__(title, note + joined)
         plot = self.add_plot("", axis)
         self.values = by_fold = np.array(list(values.values())).T
         places = np.arange(len(values)) + np.linspace(-0.12, 0.12, len(by_fold))[:, None]
         for x, y in zip(places, by_fold, strict=True):
-            plot.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(self.theme.faded), antialias=True))
+            plot.addItem(style.line(x, y, self.theme.faded))
         for number, (name, own) in enumerate(values.items()):
             colour = self.theme.accent if name == chosen else self.theme.muted
             plot.addItem(pg.ScatterPlotItem(places[:, number], own, size=8, pen=None, brush=colour))
-            pen = pg.mkPen(colour, width=3)
-            plot.addItem(
-                pg.PlotCurveItem([number - 0.25, number + 0.25], [own.mean()] * 2, pen=pen)
-            )
+            ends = [number - 0.25, number + 0.25]
+            plot.addItem(style.line(ends, [own.mean()] * 2, colour, 3, smooth=False))
         dashes = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
         plot.addItem(pg.InfiniteLine(chance, 0, pen=dashes))
         names = [f"{name}\n{own.mean():z.3g}" for name, own in values.items()]
@@ -36,4 +35,5 @@ class ComparisonFigure(Figure):
         margin = 0.5 + max(0, 3 - len(values)) / 2
         plot.setXRange(-margin, len(values) - 1 + margin, padding=0)
         low, high = min(chance, by_fold.min()), max(chance, by_fold.max())
-        plot.setYRange(low - 0.1 * (low == high), high + 0.1 * (low == high), padding=0.08)
+        room = 0.1 if low == high else 0
+        plot.setYRange(low - room, high + room, padding=0.08)

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from dgapp.core.monitor import Curve
+from dgapp.figures import style
 from dgapp.figures.figure import Figure
 
 _FLOOR = 1e-12  # an exact zero has no place on a logarithmic axis
@@ -31,36 +32,24 @@ class ConvergenceFigure(Figure):
             label="converged below this line",
             labelOpts={"color": self.theme.muted, "position": 0.02, "anchors": [(0, 0), (0, 0)]},
         )
-        self.violation.addItem(self._tolerance, ignoreBounds=True)
-        self._lines: list[tuple[pg.PlotCurveItem, pg.PlotCurveItem]] = []
         self.show_curves(curves, title)
 
     def show_curves(self, curves: Sequence[Curve], title: str) -> None:
         # Curves that aimed at another tolerance would seem to stop short of the line.
         curves = [c for c in curves if c.points and c.tolerance == curves[-1].tolerance]
         self.title.set_text(title)
-        self._tolerance.setVisible(bool(curves))
+        self.objective.clear()
+        self.violation.clear()
         if curves:
             # Left to itself, pyqtgraph rescales while painting, and the axes' numbers lag behind.
             iterations, objectives, _ = np.vstack([curve.points for curve in curves]).T
             span = (0, max(1, iterations.max()))
             self.objective.setRange(xRange=span, yRange=(objectives.min(), objectives.max()))
             self.violation.setXRange(*span)
-        while len(self._lines) < len(curves):
-            lines = pg.PlotCurveItem(antialias=True), pg.PlotCurveItem(antialias=True)
-            self.objective.addItem(lines[0])
-            self.violation.addItem(lines[1])
-            self._lines.append(lines)
-        for objective, violation in self._lines[len(curves) :]:
-            objective.setData([], [])
-            violation.setData([], [])
-        for curve, (objective, violation) in zip(curves, self._lines, strict=False):
-            pen = (
-                pg.mkPen(self.theme.accent, width=2)
-                if curve is curves[-1]
-                else pg.mkPen(self.theme.faded)
-            )
+            self._tolerance.setValue(math.log10(curves[-1].tolerance))
+            self.violation.addItem(self._tolerance, ignoreBounds=True)
+        for curve in curves:
+            pen = (self.theme.accent, 2) if curve is curves[-1] else (self.theme.faded, 1)
             iterations, objectives, violations = np.array(curve.points).T
-            objective.setData(iterations, objectives, pen=pen)
-            violation.setData(iterations, np.log10(np.maximum(violations, _FLOOR)), pen=pen)
-            self._tolerance.setValue(math.log10(curve.tolerance))
+            self.objective.addItem(style.line(iterations, objectives, *pen))
+            self.violation.addItem(style.line(iterations, np.log10(violations.clip(_FLOOR)), *pen))

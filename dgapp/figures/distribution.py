@@ -9,13 +9,14 @@ from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Cohort
 from dgapp.figures import style
 from dgapp.figures.figure import Figure
+from dgapp.parts.charts import DistributionChart
 
 _MOST_POINTS = 300  # in one line; the box is always of everyone
 LEGEND = f"Boxes: quartiles and median. Points: people, at most {_MOST_POINTS} in a line."
 
 
 def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
-    """Each genotype or, for a measurement, its thirds."""
+    """Yield the name and members of each genotype or, for a measurement, of each tertile."""
     if cohort.target is None:
         return
     values, found = np.unique(cohort.target), cohort.genotyping
@@ -27,9 +28,7 @@ def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
     else:
         # Ties stay together, so a score with a ceiling may give only two groups.
         ordered = np.sort(cohort.target)
-        ranks = np.mean(
-            [ordered.searchsorted(cohort.target, side) for side in ("left", "right")], 0
-        )
+        ranks = (ordered.searchsorted(cohort.y) + ordered.searchsorted(cohort.y, "right")) / 2
         for third in np.unique(thirds := 3 * ranks // len(cohort)):
             own = cohort.target[thirds == third]
             ends = dict.fromkeys(f"{end:.4g}" for end in (own.min(), own.max()))
@@ -37,11 +36,9 @@ def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
 
 
 class DistributionFigure(Figure):
-    def __init__(
-        self, title: str, cohort: Cohort, values: Floats, axis: str, note: str = ""
-    ) -> None:
-        super().__init__(title, note)
-        self.plot = self.add_plot(axis)
+    def __init__(self, chart: DistributionChart) -> None:
+        super().__init__(chart.title, LEGEND if chart.legend else "")
+        cohort, values, self.plot = chart.cohort, chart.values, self.add_plot(chart.axis)
         self.plot.invertY()
         self.quartiles: dict[str, Floats] = {}
         lines = [(name, rows, self.theme.muted) for name, rows in target_groups(cohort)]
@@ -52,7 +49,7 @@ class DistributionFigure(Figure):
         ]
         rng, ticks = np.random.default_rng(0), []
         for number, (name, rows, colour) in enumerate(lines):
-            own, y = values[rows & ~np.isnan(values)], number + 0.4 * (0 < gap <= number)
+            own, y = values[rows & ~np.isnan(values)], number + (0.4 if 0 < gap <= number else 0)
             ticks.append((y, f"{style.shortened(name, 36)} (n = {own.size:,})"))
             if own.size:
                 self._add_line(y, own, colour, rng)
@@ -74,6 +71,6 @@ class DistributionFigure(Figure):
         self.plot.addItem(points)
         low, middle, high = np.percentile(values, [25, 50, 75])
         corners = [low, high, high, low, low], y + 0.35 * np.array([-1, -1, 1, 1, -1])
-        self.plot.addItem(pg.PlotCurveItem(*corners, pen=pg.mkPen(self.theme.ink)))
-        bold = pg.mkPen(self.theme.ink, width=2.5)
-        self.plot.addItem(pg.PlotCurveItem([middle] * 2, [y - 0.35, y + 0.35], pen=bold))
+        self.plot.addItem(style.line(*corners, self.theme.ink, smooth=False))
+        median = [middle] * 2, [y - 0.35, y + 0.35]
+        self.plot.addItem(style.line(*median, self.theme.ink, 2.5, smooth=False))

@@ -5,18 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import (
-    QBuffer,
-    QEvent,
-    QIODevice,
-    QLineF,
-    QMarginsF,
-    QRect,
-    QRectF,
-    QSize,
-    QSizeF,
-    Qt,
-)
+from PySide6.QtCore import QBuffer, QEvent, QLineF, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPainterPath, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
@@ -58,7 +47,7 @@ class _Painter(QPainter):
 
 
 def _screen_dpi() -> int:
-    """Text is sized in points, so the device must agree with the screen on how long one is."""
+    """Return the screen's resolution, which a device must share for text to keep its size."""
     return round(QApplication.primaryScreen().logicalDotsPerInch())
 
 
@@ -94,6 +83,15 @@ def _paint(figure: Figure, device: QPaintDevice) -> None:
         figure.scene().render(painter, area, area)
 
 
+def pdf_writer(buffer: QBuffer, page: QPageSize) -> QPdfWriter:
+    """Return a device whose pages have no margins."""
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(page)
+    writer.setPageMargins(QMarginsF())
+    writer.setCreator("dgapp")
+    return writer
+
+
 def figure_image(make: Make, size: QSize) -> QImage:
     dpi = _screen_dpi()
     scale = max(_OVERSAMPLING, -(-300 // dpi))
@@ -110,7 +108,7 @@ def figure_image(make: Make, size: QSize) -> QImage:
 
 def figure_bytes(make: Make, size: QSize, kind: str) -> bytes:
     buffer, dpi = QBuffer(), _screen_dpi()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if kind == "png":
         figure_image(make, size).save(buffer, "PNG")  # type: ignore[call-overload]
         return bytes(buffer.data().data())
@@ -123,14 +121,9 @@ def figure_bytes(make: Make, size: QSize, kind: str) -> bytes:
             device.setViewBox(QRect(0, 0, size.width(), size.height()))
             device.setDescription("")
         else:
-            device = QPdfWriter(buffer)
-            inches, exact = (
-                QSizeF(size.width() / dpi, size.height() / dpi),
-                QPageSize.SizeMatchPolicy.ExactMatch,
-            )
-            device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exact))
-            device.setPageMargins(QMarginsF())
-            device.setCreator("dgapp")
+            inches = QSizeF(size.width() / dpi, size.height() / dpi)
+            exact = QPageSize.SizeMatchPolicy.ExactMatch
+            device = pdf_writer(buffer, QPageSize(inches, QPageSize.Unit.Inch, "", exact))
         device.setResolution(dpi)
         device.setTitle(figure.title.text)
         _paint(figure, device)

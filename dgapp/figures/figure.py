@@ -1,5 +1,7 @@
 """What every figure has: a title above it, and room for a note and a colour bar below."""
 
+import html
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter
 
-from dgapp.core.ranking import weight_text
 from dgapp.figures import style, themes
+from dgapp.parts.tables import weight_text
 
+_Entries = Iterable[tuple[Any, str]]
 _CENTRED = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 
 
@@ -35,7 +38,7 @@ class Text(pg.GraphicsWidget):
     def _fit(self) -> None:
         room = QRectF(0, 0, self.width() if self.width() > 60 else 1e4, 0)
         height = QFontMetricsF(self._font).boundingRect(room, _CENTRED, self.text).height()
-        if (wanted := round(height + 1) * bool(self.text)) != self.maximumHeight():
+        if (wanted := round(height + 1) if self.text else 0) != self.maximumHeight():
             self.setFixedHeight(wanted)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -52,10 +55,6 @@ class Scale:
     low: float
     high: float
     percent: bool = False
-
-    @staticmethod
-    def up_to(name: str, largest: float, signed: bool) -> "Scale":
-        return Scale(name, -(largest or 1) * signed, largest or 1)
 
     @property
     def colour_map(self) -> pg.ColorMap:
@@ -93,9 +92,8 @@ class ColourBar(pg.GraphicsWidget):
         painter.setPen(QColor(self._theme.muted))
         for share in (0, 0.5, 1):
             place = QRectF(bar.left() + share * width - 50, bar.bottom() + 2, 100, line)
-            painter.drawText(
-                place, _CENTRED, scale.text(scale.low + share * (scale.high - scale.low))
-            )
+            value = scale.low + share * (scale.high - scale.low)
+            painter.drawText(place, _CENTRED, scale.text(value))
 
 
 class Figure(pg.GraphicsLayoutWidget):
@@ -127,9 +125,35 @@ class Figure(pg.GraphicsLayoutWidget):
         self.addItem(self.colour_bar, 2, 0)
 
     def add_plot(self, bottom: str = "", left: str = "", row: int = 0, column: int = 0) -> Any:
-        plot = self.body.addPlot(row, column)
-        style.style_plot(plot, bottom, left)
+        """Return a new, static plot. pyqtgraph reads its labels as HTML, so they are escaped."""
+        plot = self.body.addPlot(row, column, enableMenu=False)
+        plot.setMouseEnabled(x=False, y=False)
+        plot.hideButtons()
+        plot.layout.setContentsMargins(2, 6, 14, 2)
+        for side, label in (("bottom", bottom), ("left", left)):
+            axis = plot.getAxis(side)
+            axis.setPen(pg.mkPen(self.theme.faded, cosmetic=False))
+            axis.setTextPen(self.theme.muted)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1, maxTextLevel=0, tickLength=4)
+            if label:
+                axis.setLabel(html.escape(style.shortened(label, 56)), color=self.theme.ink)
+        # Otherwise the axes find their sizes while painting, which an export does only once.
+        plot.getAxis("left").setWidth(62 if left else 44)
+        plot.getAxis("bottom").setHeight(42 if bottom else 24)
         return plot
+
+    def add_legend(self, entries: _Entries, row: int, column: int, columns: int = 1) -> Any:
+        """Put a legend of items and their HTML names in a cell, and return that cell."""
+        legend = pg.LegendItem(labelTextColor=self.theme.ink, colCount=columns)
+        for item, name in entries:
+            legend.addItem(item, name)
+        legend.setEnabled(False)  # or a click on it would hide an item
+        box = self.body.addViewBox(row, column, enableMouse=False, enableMenu=False)
+        legend.setParentItem(box)
+        legend.anchor((0, 0), (0, 0))
+        box.setMinimumWidth(legend.boundingRect().width() + 6)
+        return box
 
     def click(self, point: QPointF) -> None:
         """Emit `picked`, if something is there."""

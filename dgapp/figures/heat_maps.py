@@ -1,7 +1,6 @@
 """Weights by method and block, and across folds: the DGMM paper's Fig. 4 and 6."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,25 +9,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
 from dgapp.core.arrays import Floats
-from dgapp.core.features import (
-    FINAL,
-    Quantity,
-    Row,
-    Shown,
-    feature_rows,
-    is_combined,
-    model_values,
-    row_names,
-)
-from dgapp.core.result import Result
+from dgapp.crossval.features import Row, row_names
 from dgapp.figures import style, themes
 from dgapp.figures.bars import MOST, RowsFigure
 from dgapp.figures.figure import Scale
-from dgapp.figures.weight_maps import scale_for
 
 
 def cells(values: Floats, scale: Scale, drawn: np.ndarray) -> pg.BarGraphItem:
-    """Rectangles and not an image, which viewers of PDF and SVG would blur."""
+    """Return the cells as rectangles, since viewers of PDF and SVG would blur an image."""
     rows, columns = np.nonzero(drawn)
     brushes = [pg.mkBrush(*colour) for colour in scale.colours(values[drawn]).tolist()]
     height = 0.92 if len(values) <= 2 * MOST else max(1, len(values) / 250)  # a hairline at least
@@ -80,17 +68,18 @@ class WeightGrid(RowsFigure):
         names = row_names(rows)
         self._names, self.columns = [names[i] for i in order], columns
         self.values, self._scale, self._groups = values[order], scale, groups
-        note = "Blank: not selected." + " In the order of the files, with some named." * many
-        note += f" These are the largest {MOST} of {selected:,} that any model selected." * bool(
-            selected > len(rows)
-        )
+        note = "Blank: not selected."
+        if many:
+            note += " In the order of the files, with some named."
+        if selected > len(rows):
+            note += f" These are the largest {MOST} of {selected:,} that any model selected."
         super().__init__(title, note, [rows[i].key for i in order])
         ticks: list[tuple[float, str]] = []
         for place in np.argsort(order).tolist():
             if all(abs(place - other) >= len(rows) / MOST for other, _ in ticks):
                 ticks.append((place, self._names[place]))
         style.name_ticks(self.plot, "left", ticks)
-        self.plot.getAxis("left").setStyle(tickLength=4 * many)
+        self.plot.getAxis("left").setStyle(tickLength=4 if many else 0)
         self.plot.getAxis("left").setTickPen(pg.mkPen(self.theme.ink, cosmetic=False))
         if sum(len(name) + 2 for name in columns) > 56:  # they would run into each other
             self.plot.setAxisItems({"bottom": _UprightAxis(columns)})
@@ -98,17 +87,14 @@ class WeightGrid(RowsFigure):
             style.name_ticks(self.plot, "bottom", list(enumerate(columns)))
         if self.values.any():
             self.plot.addItem(cells(self.values, scale, self.values != 0))
-        height = max(len(rows), 6)
-        self.plot.setRange(
-            xRange=(-0.5, len(columns) - 0.5), yRange=(-0.5, height - 0.5), padding=0
-        )
+        self.plot.setXRange(-0.5, len(columns) - 0.5, padding=0)
+        self.plot.setYRange(-0.5, max(len(rows), 6) - 0.5, padding=0)
         if groups:
             each = len(columns) // len(groups)
             self.plot.showAxis("top")
             self.plot.getAxis("top").setPen(pg.mkPen(self.theme.faded, cosmetic=False))
-            style.name_ticks(
-                self.plot, "top", [((k + 0.5) * each - 0.5, g) for k, g in enumerate(groups)]
-            )
+            middles = [((k + 0.5) * each - 0.5, group) for k, group in enumerate(groups)]
+            style.name_ticks(self.plot, "top", middles)
             for k in range(1, len(groups)):
                 self.plot.addItem(pg.InfiniteLine(k * each - 0.5, pen=pg.mkPen(self.theme.muted)))
         self.add_colour_bar(scale)
@@ -120,34 +106,3 @@ class WeightGrid(RowsFigure):
         group = self._groups[j * len(self._groups) // len(self.columns)] if self._groups else ""
         where = f"{group} {self.columns[j]}".strip()
         return f"{self._names[i]}, {where}: {self._scale.text(self.values[i, j])}"
-
-
-def by_method_and_block(title: str, result: Result, shown: Shown, everything: bool) -> WeightGrid:
-    """Methods shrink their weights by different amounts, so each is scaled by its own largest."""
-    rows = feature_rows(result, Shown(model=shown.model))
-    blocks = [block.name for block in result.cohort.blocks]
-    shared = is_combined(rows)
-    values = np.zeros((len(rows), len(result.methods), len(blocks) if shared else 1))
-    for m in range(len(result.methods)):
-        weights = model_values(result, Quantity.WEIGHT, shown.model, result.methods[m].method.key)
-        for i, row in enumerate(rows):
-            for b, j in row.places:
-                values[i, m, b * shared] = weights[b][j]
-        values[:, m] /= np.abs(values[:, m]).max() or 1
-    flat = values.reshape(len(rows), -1)
-    methods = [outcome.method.label for outcome in result.methods]
-    scale = Scale("Weight, relative to the method's largest", -1, 1)
-    columns, groups = (blocks * len(methods), methods) if shared else (methods, [])
-    return WeightGrid(title, rows, columns, flat, scale, everything, groups)
-
-
-def across_folds(title: str, result: Result, shown: Shown, everything: bool) -> WeightGrid:
-    models = [*range(len(result.chosen.fold_models)), FINAL]
-    found = [
-        feature_rows(result, replace(shown, quantity=Quantity.WEIGHT, model=m)) for m in models
-    ]
-    rows, weights = found[-1], [{row.key: row.weight for row in each} for each in found]
-    values = np.array([[each[row.key] for each in weights] for row in rows])
-    scale = scale_for(Quantity.WEIGHT, [np.abs(values).max()], is_combined(rows))
-    columns = [*(f"Fold {k + 1}" for k in models[:-1]), "Final"]
-    return WeightGrid(title, rows, columns, values, scale, everything)

@@ -16,11 +16,10 @@ _LOW, _HIGH = np.array([-90.0, -120.0, -80.0]), np.array([90.0, 90.0, 100.0])
 _STEP = 0.75
 OUTLINE = (255, 176, 0)
 _NO_VALUE = (24, 38, 70)
-_LETTERS = (("L", "R"), ("P", "A"))
 
 
 def cut(volume: Volume, axis: int, position: float) -> Floats:
-    """The plane across an axis, on the preview's grid. It is NaN outside the volume."""
+    """Return the plane across an axis, on the preview's grid. It is NaN outside the volume."""
     lines = [np.arange(low, high, _STEP) + _STEP / 2 for low, high in zip(_LOW, _HIGH, strict=True)]
     lines[axis] = np.array([position])
     nearest = [
@@ -65,10 +64,8 @@ class ImagePreview(pg.GraphicsLayoutWidget):
             self.ci.layout.setColumnStretchFactor(axis, int(right - left))
             self.pictures.append(pg.ImageItem(axisOrder="col-major", autoDownsample=True))
             view.addItem(self.pictures[-1])
-            for letter, x in zip(_LETTERS[plane[0]], (left + 8, right - 8), strict=True):
-                mark = pg.TextItem(letter, style.ON_NIGHT, anchor=(0.5, 0.5))
-                mark.setPos(x, top - 12)
-                view.addItem(mark)
+            for letter, x in zip(style.LETTERS[plane[0]], (left + 8, right - 8), strict=True):
+                style.write(view, letter, style.ON_NIGHT, x, top - 12)
             self.views.append(view)
         self.scene().sigMouseClicked.connect(self._clicked)
         self._draw()

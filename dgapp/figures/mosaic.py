@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from dgapp.atlases.atlas import Atlas
-from dgapp.core.notice import counted, listing
+from dgapp.core.notice import counted, listing, sentences
 from dgapp.core.regions import Region
 from dgapp.figures.slices import Slice, SlicesFigure
 from dgapp.figures.weight_maps import Look, WeightMap
@@ -16,7 +16,10 @@ _WELL_CUT = 0.4  # of a region's largest cross-section
 
 
 def choose_cuts(atlas: Atlas, regions: Iterable[Region], axis: int) -> tuple[list[float], int]:
-    """In mm, and how many regions they miss. Each is where the next uncut region is widest."""
+    """Return the cuts in mm, and how many regions they miss.
+
+    Each cut is where the next uncut region is widest.
+    """
     cuts: list[float] = []
     missed = 0
     for region in regions:
@@ -31,15 +34,15 @@ def choose_cuts(atlas: Atlas, regions: Iterable[Region], axis: int) -> tuple[lis
 
 class MosaicFigure(SlicesFigure):
     def __init__(self, title: str, weights: WeightMap, look: Look, axis: int) -> None:
-        super().__init__(title, weights, look)
+        super().__init__(title, weights, weights.footer(look))
         cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis)
         colours = weights.colours(look)
         across = len(cuts) if len(cuts) <= IN_A_ROW else -(-len(cuts) // 2)
-        for number, cut in enumerate(cuts):
-            view = Slice(axis, weights.atlas, look.radiological)
-            view.draw(cut * np.eye(3)[axis], colours)
+        self.slices = [Slice(axis, weights.atlas, look.radiological) for _ in cuts]
+        for number, view in enumerate(self.slices):
+            view.draw(cuts[number] * np.eye(3)[axis], colours)
             self.body.addItem(view, *divmod(number, across))
-            self.slices.append(view)
         names = [region.label for region in weights.drawn(look)]
-        note = f"Largest first: {listing(names, 10)}. " * bool(names) + self.note.text
-        self.note.set_text(note + f" No cut meets {counted(missed, 'region')}." * bool(missed))
+        largest = f"Largest first: {listing(names, 10)}." if names else ""
+        uncut = f"No cut meets {counted(missed, 'region')}." if missed else ""
+        self.note.set_text(sentences(largest, self.note.text, uncut))

@@ -8,14 +8,14 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
-from dgapp.core.features import Row
 from dgapp.core.network import Network
+from dgapp.crossval.features import Row
 from dgapp.figures import style
 from dgapp.figures.figure import Figure, Scale
 
 
 def circle_order(network: Network) -> list[str]:
-    """Depth first along the surest interactions, so that partners sit together."""
+    """Order the proteins depth first along the surest interactions, so partners sit together."""
     partners: dict[str, list[str]] = {name: [] for name in network.proteins}
     for first, second, _ in sorted(network.edges, key=lambda edge: edge[2]):
         partners[first].append(second)
@@ -39,40 +39,34 @@ class NetworkFigure(Figure):
         names = circle_order(network)
         weighted = [name in rows and rows[name].weight != 0 for name in names]
         hollow = " Hollow: not selected, or not matched to a measure by name."
-        super().__init__(title, note + hollow * (not all(weighted)) + more)
+        super().__init__(title, note + ("" if all(weighted) else hollow) + more)
         self._rows, self.view = rows, self.body.addViewBox(enableMouse=False, enableMenu=False)
         self.view.setAspectLocked()
         angles = math.pi / 2 - 2 * math.pi * (np.arange(len(names)) + 0.5) / len(names)
-        self.places = dict(
-            zip(names, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True)
-        )
+        points = np.column_stack([np.cos(angles), np.sin(angles)])
+        self.places = dict(zip(names, points, strict=True))
         for first, second, confidence in network.edges:
             colour = pg.mkColor(self.theme.muted)
             colour.setAlphaF(0.25 + 0.5 * confidence)
-            ends = np.transpose([self.places[first], self.places[second]])
-            pen = pg.mkPen(colour, width=0.5 + 3.5 * confidence**2)
-            self.view.addItem(pg.PlotCurveItem(*ends, pen=pen, antialias=True))
+            x, y = np.transpose([self.places[first], self.places[second]])
+            self.view.addItem(style.line(x, y, colour, 0.5 + 3.5 * confidence**2))
         brushes = [
             pg.mkBrush(*scale.colours(rows[name].weight)) if has else pg.mkBrush(self.theme.paper)
             for name, has in zip(names, weighted, strict=True)
         ]
         self._size = size = min(18, 450 // len(names))
-        pen, points = pg.mkPen(self.theme.ink), list(self.places.values())
+        pen = pg.mkPen(self.theme.ink)
         self.view.addItem(pg.ScatterPlotItem(pos=points, size=size, pen=pen, brush=brushes))
         gap = "\u00a0" * (1 + size // 8)  # clear of its circle, at any scale
         self._reach = np.zeros((len(names), 2))  # of each name beyond its point, in pixels
-        for name, angle in zip(names, np.degrees(angles).tolist(), strict=True):
-            left = math.cos(math.radians(angle)) < 0
-            text = pg.TextItem(
-                f"{gap}{style.shortened(name, 20)}{gap}", self.theme.ink, anchor=(left, 0.5)
-            )
+        for name, angle, (x, y) in zip(names, np.degrees(angles).tolist(), points, strict=True):
+            left, label = x < 0, f"{gap}{style.shortened(name, 20)}{gap}"
+            text = style.write(self.view, label, self.theme.ink, x, y, (float(left), 0.5))
             if len(names) > 12:
-                text.setAngle(angle + 180 * left)
+                text.setAngle(angle + 180 if left else angle)
                 font = text.textItem.font()
                 font.setPointSizeF(font.pointSizeF() * min(1, 55 / len(names)))
                 text.setFont(font)
-            text.setPos(*self.places[name])
-            self.view.addItem(text)
             along = np.abs(self.places[name]) if len(names) > 12 else np.array([1, 0])
             self._reach[names.index(name)] = along * text.boundingRect().width() + size
         self.view.sigResized.connect(self._fit)
@@ -84,7 +78,7 @@ class NetworkFigure(Figure):
             self.add_colour_bar(scale)
 
     def _fit(self) -> None:
-        """The largest circle that leaves room for its names."""
+        """Show the largest circle that leaves room for its names."""
         half = np.array([self.view.width(), self.view.height()]) / 2
         outward = np.abs(list(self.places.values())).clip(1e-6)
         x, y = half / max(20, min(((half - self._reach) / outward).min(), half.min()))

@@ -8,13 +8,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from dgapp.core.arrays import Floats
-from dgapp.core.result import Roc
+from dgapp.crossval.scores import Roc
 from dgapp.figures import style
 from dgapp.figures.figure import Figure
 
 
 def mean_curve(roc: Roc) -> Floats:
-    """The folds' mean sensitivity at each false positive rate. Its area is their mean AUC."""
+    """Return the folds' mean sensitivity at each false positive rate. Its area is the mean AUC."""
     rates = np.unique(np.concatenate([curve[:, 0] for curve in roc.curves]))
     sides = np.clip(np.column_stack([rates - 1e-9, rates + 1e-9]).ravel(), 1e-12, 1 - 1e-12)
     heights = np.mean([np.interp(sides, *curve.T) for curve in roc.curves], axis=0)
@@ -30,22 +30,17 @@ class RocFigure(Figure):
         for side in ("left", "bottom"):
             plot.getAxis(side).setTicks([[(k / 5, f"{k / 5:g}") for k in range(6)]])
         chance = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
-        legend = pg.LegendItem(labelTextColor=self.theme.ink)
+        legend = []
         for roc, colour in zip(rocs, (self.theme.accent, "#d55e00"), strict=False):
             pale = pg.mkColor(colour)
             pale.setAlpha(70)
             for curve in roc.curves:
-                plot.addItem(pg.PlotCurveItem(*curve.T, pen=pg.mkPen(pale), antialias=True))
+                plot.addItem(style.line(curve[:, 0], curve[:, 1], pale))
             line = plot.plot(*mean_curve(roc).T, pen=pg.mkPen(colour, width=2.5), antialias=True)
             auc = f"AUC {roc.auc.mean():.2f} ± {roc.auc.std(ddof=1):.2f}"
-            legend.addItem(line, f"{html.escape(style.shortened(roc.score, 30))}<br>{auc}")
-        legend.addItem(plot.plot([0, 1], [0, 1], pen=chance, antialias=True), "Chance")
-        legend.setEnabled(False)
-        box = self.body.addViewBox(0, 2, enableMouse=False, enableMenu=False)
-        legend.setParentItem(box)
-        legend.anchor((0, 0), (0, 0))
-        self._plot, self._legend_width = plot, legend.boundingRect().width() + 6
-        box.setMinimumWidth(self._legend_width)
+            legend.append((line, f"{html.escape(style.shortened(roc.score, 30))}<br>{auc}"))
+        legend.append((plot.plot([0, 1], [0, 1], pen=chance, antialias=True), "Chance"))
+        self._plot, self._legend_width = plot, self.add_legend(legend, 0, 2).minimumWidth()
         self.body.geometryChanged.connect(self._keep_square)
 
     def _keep_square(self) -> None:

@@ -1,30 +1,20 @@
 """One score against another, by diagnosis: the DSCCA paper's Fig. 2."""
 
 import html
-from collections.abc import Sequence
-from typing import NamedTuple
 
 import pyqtgraph as pg
 
-from dgapp.core.arrays import Floats, Mask
-from dgapp.core.cohort import Cohort
 from dgapp.figures import style
 from dgapp.figures.figure import Figure, Text
+from dgapp.parts.charts import ScatterChart
 
 _SYMBOLS = ("o", "s", "t1", "d", "p")  # five shapes and six colours tell thirty groups apart
 
 
-class Panel(NamedTuple):
-    title: str
-    scores: Floats  # people by two
-    held_out: Mask
-
-
 class ScatterFigure(Figure):
-    def __init__(
-        self, title: str, cohort: Cohort, axes: tuple[str, str], panels: Sequence[Panel]
-    ) -> None:
-        super().__init__(title)
+    def __init__(self, chart: ScatterChart) -> None:
+        super().__init__(chart.title)
+        cohort, axes, panels = chart.cohort, chart.axes, chart.panels
         self.training: list[pg.ScatterPlotItem] = []  # of the first panel, by group
         self.held_out: list[pg.ScatterPlotItem] = []
         small = len(cohort) > 400 or len(panels) > 1
@@ -37,24 +27,19 @@ class ScatterFigure(Figure):
                     rows = (panel.held_out == held) & (cohort.diagnosis == number)
                     points.setData(*panel.scores[rows].T)
                     plot.addItem(points)
-                    items += [points] * (column == 0)
+                    if column == 0:
+                        items.append(points)
             low, high = panel.scores.min(axis=0), panel.scores.max(axis=0)
             low, high = low - (low == high), high + (low == high)
             plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.05)
 
-        legend = pg.LegendItem(labelTextColor=self.theme.ink, colCount=1 + len(cohort.groups) // 12)
-        for number, group in enumerate(cohort.groups):
-            legend.addItem(
-                self._points(number, True, False), html.escape(style.shortened(group, 24))
-            )
+        names = [html.escape(style.shortened(group, 24)) for group in cohort.groups]
+        legend = [(self._points(number, True, False), name) for number, name in enumerate(names)]
         if not panels[0].held_out.all():
             for name in ("Training", "Held out"):
-                legend.addItem(self._points(None, name == "Held out", False), name)
-        legend.setEnabled(False)  # or a click on it would hide a group
-        box = self.body.addViewBox(1, len(panels), enableMouse=False, enableMenu=False)
-        box.setFixedWidth(legend.boundingRect().width() + 6)
-        legend.setParentItem(box)
-        legend.anchor((0, 0), (0, 0))
+                legend.append((self._points(None, name == "Held out", False), name))
+        box = self.add_legend(legend, 1, len(panels), columns=1 + len(names) // 12)
+        box.setMaximumWidth(box.minimumWidth())
 
     def _points(self, group: int | None, held_out: bool, small: bool) -> pg.ScatterPlotItem:
         colour = self.theme.muted if group is None else style.group_colour(group)

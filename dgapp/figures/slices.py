@@ -14,11 +14,10 @@ from dgapp.core.arrays import Floats
 from dgapp.core.regions import Region, Volume
 from dgapp.figures import style, themes
 from dgapp.figures.figure import Figure, data_point
-from dgapp.figures.weight_maps import Look, WeightMap
+from dgapp.figures.weight_maps import WeightMap
 
 # The box, in mm, that holds the brain in both templates.
 LOW, HIGH = np.array([-76.0, -110.0, -74.0]), np.array([76.0, 76.0, 86.0])
-_LETTERS = (("L", "R"), ("P", "A"))
 
 
 class SmoothImage(pg.ImageItem):
@@ -32,7 +31,7 @@ class SmoothImage(pg.ImageItem):
 
 @cache
 def _white(template: Volume) -> float:
-    """Well above the brightest tissue, so that pale colours stand out from it."""
+    """Return a level well above the brightest tissue, so that pale colours stand out from it."""
     return 1.25 * float(template.voxels.max())
 
 
@@ -60,14 +59,10 @@ class Slice(pg.ViewBox):
         self._crosshair = pg.PlotCurveItem(pen=pen, connect="pairs")
         for item in (self._anatomy, self._overlay, self._outline, self._crosshair):
             self.addItem(item)
-        self.marks = {}
-        for letter, x in zip(_LETTERS[self.plane[0]], (left + 6, right - 6), strict=True):
-            self.marks[letter] = mark = pg.TextItem(letter, themes.current.ink, anchor=(0.5, 0.5))
-            mark.setPos(x, top - 12)
-            self.addItem(mark)
-        self.caption = pg.TextItem("", themes.current.muted, anchor=(0.5, 0))
-        self.caption.setPos((left + right) / 2, bottom + 4)
-        self.addItem(self.caption)
+        ink, muted = themes.current.ink, themes.current.muted
+        ends = zip(style.LETTERS[self.plane[0]], (left + 6, right - 6), strict=True)
+        self.marks = {letter: style.write(self, letter, ink, x, top - 12) for letter, x in ends}
+        self.caption = style.write(self, "", muted, (left + right) / 2, bottom + 4, (0.5, 0))
 
     def draw(self, position: Floats, colours: NDArray[np.uint8]) -> None:
         self.position, template, regions = position, self._atlas.template, self._atlas.volume
@@ -90,9 +85,8 @@ class Slice(pg.ViewBox):
 
     def outline(self, region: Region | None) -> None:
         volume = self._atlas.volume
-        inside = np.pad(
-            _cut(volume, self.axis, self.position) == (region.index if region else -1), 1
-        )
+        labels = _cut(volume, self.axis, self.position)
+        inside = np.pad(labels == (region.index if region else -1), 1)
         across, along = np.argwhere(np.diff(inside, axis=0)), np.argwhere(np.diff(inside, axis=1))
         ends = [np.stack([across - [0, 1], across], 1), np.stack([along - [1, 0], along], 1)]
         corners = np.concatenate(ends).reshape(-1, 2) - 0.5
@@ -110,31 +104,44 @@ class Slice(pg.ViewBox):
         return QRectF(*corner[self.plane], *size[self.plane])
 
 
-class SlicesFigure(Figure):
-    """Several slices, which say what is under the pointer."""
+class AtlasFigure(Figure):
+    """Views of an atlas in which a region can be clicked, and is outlined once it is selected."""
 
-    def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
-        super().__init__(title, weights.footer(look))
-        self.weights, self.slices = weights, list[Slice]()
+    def __init__(self, title: str, weights: WeightMap, note: str) -> None:
+        super().__init__(title, note)
+        self.weights = weights
         self._region: Region | None = None
         if weights.values:
             self.add_colour_bar(weights.scale)
 
-    def position_at(self, point: QPointF) -> Floats | None:
-        positions = (view.position_at(point) for view in self.slices)
-        return next((position for position in positions if position is not None), None)
-
-    def describe(self, point: QPointF) -> str:
-        position = self.position_at(point)
-        return "" if position is None else self.weights.describe_position(position)
+    def region_at(self, point: QPointF) -> Region | None:
+        raise NotImplementedError
 
     def click(self, point: QPointF) -> None:
-        position = self.position_at(point)
-        if position is not None and (region := self.weights.atlas.region_at(position)):
+        if region := self.region_at(point):
             self.picked.emit(region)
 
     def select(self, chosen: Any) -> None:
         region = chosen and chosen.region
         self._region = region if region and region.atlas == self.weights.atlas.key else None
-        for view in self.slices:
-            view.outline(self._region)
+        for view in self.body.items:
+            if isinstance(view, pg.ViewBox):
+                view.outline(self._region)
+
+
+class SlicesFigure(AtlasFigure):
+    """Several slices, which say what is under the pointer."""
+
+    slices: list[Slice]
+
+    def position_at(self, point: QPointF) -> Floats | None:
+        positions = (view.position_at(point) for view in self.slices)
+        return next((position for position in positions if position is not None), None)
+
+    def region_at(self, point: QPointF) -> Region | None:
+        position = self.position_at(point)
+        return None if position is None else self.weights.atlas.region_at(position)
+
+    def describe(self, point: QPointF) -> str:
+        position = self.position_at(point)
+        return "" if position is None else self.weights.describe_position(position)

@@ -7,13 +7,13 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
 
-from dgapp.atlases.surface import Hemisphere, SurfaceView, surface_view
+from dgapp.atlases.surface import HEMISPHERES, Hemisphere, SurfaceView, surface_view
 from dgapp.core.arrays import Mask
 from dgapp.core.notice import listing
 from dgapp.core.regions import Region
 from dgapp.figures import style, themes
-from dgapp.figures.figure import Figure, Text, data_point
-from dgapp.figures.slices import SmoothImage
+from dgapp.figures.figure import Text, data_point
+from dgapp.figures.slices import AtlasFigure, SmoothImage
 from dgapp.figures.weight_maps import Look, WeightMap
 
 _CORTEX = 225  # grey
@@ -43,9 +43,8 @@ class Side(pg.ViewBox):
         self.addItem(self._outline)
         self.setRange(xRange=(0, width), yRange=(0, height), padding=0)
         for letter, right in (("A", seen.front_is_right), ("P", not seen.front_is_right)):
-            mark = pg.TextItem(letter, themes.current.muted, anchor=(0.5, 0.5))
-            mark.setPos(width * (0.96 if right else 0.04), 0.9 * height)
-            self.addItem(mark)
+            x = width * (0.96 if right else 0.04)
+            style.write(self, letter, themes.current.muted, x, 0.9 * height)
 
     def outline(self, region: Region | None) -> None:
         inside = self.seen.labels == (region.index if region else -2)
@@ -61,43 +60,26 @@ class Side(pg.ViewBox):
         return int(self.seen.labels[*pixel]) if inside else -1
 
 
-class SurfaceFigure(Figure):
+class SurfaceFigure(AtlasFigure):
     def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
         note = weights.footer(look, "fsaverage5")
         if deep := [r.label for r in weights.drawn(look) if not r.name.startswith("ctx-")]:
             note += f" Not on the surface: {listing(deep, 4)}."
-        super().__init__(title, note)
-        self.weights, colours = weights, weights.colours(look)
+        super().__init__(title, weights, note)
+        colours = weights.colours(look)
         self.sides: dict[tuple[Hemisphere, bool], Side] = {}
-        order: tuple[Hemisphere, ...] = (
-            ("right", "left") if look.radiological else ("left", "right")
-        )
-        for column, hemisphere in enumerate(order):
+        for column, hemisphere in enumerate(HEMISPHERES[:: -1 if look.radiological else 1]):
             for row, lateral in enumerate((True, False)):
-                side = self.sides[hemisphere, lateral] = Side(
-                    surface_view(hemisphere, lateral), colours
-                )
+                side = Side(surface_view(hemisphere, lateral), colours)
+                self.sides[hemisphere, lateral] = side
                 self.body.addItem(side, 2 * row, column)
                 caption = f"{hemisphere.capitalize()}, {'lateral' if lateral else 'medial'}"
                 self.body.addItem(Text(caption), 2 * row + 1, column)
-        if weights.values:
-            self.add_colour_bar(weights.scale)
 
-    def _region_at(self, point: QPointF) -> Region | None:
+    def region_at(self, point: QPointF) -> Region | None:
         label = max(side.label_at(point) for side in self.sides.values())
-        return next(
-            (region for region in self.weights.atlas.regions if region.index == label), None
-        )
+        return self.weights.atlas.numbered(label)
 
     def describe(self, point: QPointF) -> str:
-        region = self._region_at(point)
+        region = self.region_at(point)
         return self.weights.describe(region) if region else ""
-
-    def click(self, point: QPointF) -> None:
-        if region := self._region_at(point):
-            self.picked.emit(region)
-
-    def select(self, chosen: Any) -> None:
-        region = chosen and chosen.region
-        for side in self.sides.values():
-            side.outline(region if region and region.atlas == self.weights.atlas.key else None)

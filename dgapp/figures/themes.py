@@ -28,7 +28,7 @@ def set_theme(new: Theme) -> None:
 
 @contextmanager
 def on_white() -> Iterator[None]:
-    """For figures that leave the window."""
+    """Use the light theme within the block, for figures that leave the window."""
     before = current
     set_theme(LIGHT)
     try:

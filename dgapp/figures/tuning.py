@@ -5,14 +5,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from dgapp.core.arrays import Floats
-from dgapp.core.result import Tuning
+from dgapp.crossval.fitted import Tuning
 from dgapp.figures import style
 from dgapp.figures.figure import Figure, Scale, data_point
 from dgapp.figures.heat_maps import cells
 
 
 def _setting(values: Floats) -> str:
-    """A canonical method has one for each side."""
+    """Return a setting as text. A canonical method has a value for each side."""
     return " / ".join(
         f"{value:.2g}" if value < 10 else f"{value:.0f}" for value in np.atleast_1d(values)
     )
@@ -25,8 +25,8 @@ class TuningFigure(Figure):
         self._guidance = [_setting(np.unique(each)) for each in tuning.guidance]
         note = f"The ring marks the choice: guidance {self._guidance[g]}, sparsity "
         super().__init__(title, f"{note}{_setting(tuning.sparsity[s])}.")
-        axis = "Sparsity" + " (X above, Y below)" * two_sided + ": more measures rightwards"
-        self.plot = self.add_plot(axis, "Guidance")
+        sides = " (X above, Y below)" if two_sided else ""
+        self.plot = self.add_plot(f"Sparsity{sides}: more measures rightwards", "Guidance")
         low, high = scores.min(), scores.max()
         self._scale = Scale(score, low, high if high - low > 1e-6 else low + 0.01)
         self.plot.addItem(cells(scores, self._scale, np.ones(scores.shape, dtype=bool)))
@@ -35,9 +35,8 @@ class TuningFigure(Figure):
             self.ring = pg.ScatterPlotItem([s], [g], size=17, pen=pen, brush=pg.mkBrush(None))
             self.plot.addItem(self.ring)
         names = [_setting(each).replace(" / ", "\n") for each in tuning.sparsity]
-        style.name_ticks(
-            self.plot, "bottom", list(enumerate(names))[:: 1 if two_sided else 1 + len(names) // 14]
-        )
+        step = 1 if two_sided else 1 + len(names) // 14
+        style.name_ticks(self.plot, "bottom", list(enumerate(names))[::step])
         style.name_ticks(self.plot, "left", list(enumerate(self._guidance)))
         rows, columns = scores.shape
         self.plot.setRange(xRange=(-0.5, columns - 0.5), yRange=(-0.5, rows - 0.5), padding=0)

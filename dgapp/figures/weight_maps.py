@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dgapp.atlases.atlas import Atlas, atlases_with
+from dgapp.atlases.atlas import Atlas
+from dgapp.atlases.catalogue import atlases_with
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
-from dgapp.core.features import Quantity, Row, is_combined
 from dgapp.core.regions import Region
+from dgapp.crossval.features import Quantity, Row, is_combined
 from dgapp.figures.figure import Scale
 
 
@@ -50,7 +51,7 @@ class WeightMap:
         return dict(kept[: look.top])
 
     def colours(self, look: Look) -> NDArray[np.uint8]:
-        """By `Region.index`, and transparent where nothing is drawn."""
+        """Return a colour for each `Region.index`, transparent where nothing is drawn."""
         table = np.zeros((max(r.index for r in self.atlas.regions) + 1, 4), dtype=np.uint8)
         for region, value in self.drawn(look).items():
             table[region.index] = *self.scale.colours(value)[:3], round(255 * look.opacity)
@@ -77,12 +78,12 @@ def scale_for(quantity: Quantity, values: Sequence[float], combined: bool) -> Sc
         return Scale("Share of folds that selected it", 0, 1, percent=True)
     if quantity is Quantity.STABILITY:
         return Scale("Share of half-samples that kept it", 0, 1, percent=True)
-    largest = max(map(abs, values), default=0)
-    return Scale.up_to(quantity.name_for(combined), largest, quantity.is_signed(combined))
+    high = max(map(abs, values), default=0) or 1
+    return Scale(quantity.name_for(combined), -high if quantity.is_signed(combined) else 0, high)
 
 
 def weight_maps(cohort: Cohort, rows: Sequence[Row], quantity: Quantity) -> list[WeightMap]:
-    """One for each atlas that the rows have regions of."""
+    """Return a map for each atlas that the rows have regions of."""
     found: dict[str, dict[Region, list[Row]]] = {}
     for row in rows:
         if row.region:

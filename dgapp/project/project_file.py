@@ -1,8 +1,4 @@
-"""The project file: a ZIP of JSON and plain arrays, as docs/project-file.md describes it.
-
-The JSON's keys are the fields of `Project` and of what it holds. So renaming or removing a field
-changes the format, and needs a new `FORMAT` and a migration.
-"""
+"""The project file: a ZIP of JSON and plain arrays, as docs/project-file.md describes it."""
 
 import dataclasses
 import hashlib
@@ -13,21 +9,19 @@ import math
 import tokenize
 import zipfile
 import zlib
-from enum import Enum
 from functools import cache
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from dgapp import __version__
-from dgapp.core.encodings import WESTERN
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
-from dgapp.core.project import Project, with_encodings
+from dgapp.project.format_1 import from_format_1
 from dgapp.project.moved_files import find_moved
+from dgapp.project.project import Project, with_encodings
 from dgapp.project.saving import write_file
+from dgapp.project.schema import decode, encode
 from dgapp.project.study_file import located, relative
 from dgapp.readers.files import reading
 
@@ -37,11 +31,6 @@ MAX_BYTES = 8 * 10**9  # unpacked
 MAX_JSON_BYTES = 5 * 10**8
 _MANIFEST, _CONTENT = "manifest.json", "project.json"
 _NAME = "dgapp project"
-
-
-class _Content(BaseModel):
-    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid", defer_build=True)
-    project: Project
 
 
 def write_project(project: Project, file: Path, monitor: Monitor) -> Path | None:
@@ -77,30 +66,11 @@ def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:
             archive.writestr(name, content.getbuffer())
         return name
 
-    def plain(value: Any) -> Any:
-        match value:
-            case np.ndarray():
-                return {"$array": store(value)}
-            case Path():
-                return {"$file": relative_here(value)}
-            case Enum():
-                return value.value
-            case float() if not math.isfinite(value):
-                return str(value)  # JSON has no such numbers
-            case np.generic():
-                return value.item()
-            case tuple() | list():
-                return [plain(each) for each in value]
-            case dict() | BaseModel():
-                return {key: plain(each) for key, each in dict(value).items()}
-            case _ if dataclasses.is_dataclass(value):
-                return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
-        return value
-
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         manifest = {"content": _NAME, "format": FORMAT, "dgapp_version": __version__}
         archive.writestr(_MANIFEST, json.dumps(manifest))
-        archive.writestr(_CONTENT, json.dumps(plain({"project": project}), allow_nan=False))
+        plain = encode(project, store, relative_here)
+        archive.writestr(_CONTENT, json.dumps(plain, allow_nan=False))
         _check_size(archive, file, "Remove some runs, and save it again.")
     return buffer.getvalue()
 
@@ -125,7 +95,8 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
-    KeyError,
+    AttributeError,
+    LookupError,
     RuntimeError,
     TypeError,
     ValueError,
@@ -152,19 +123,14 @@ def _unpack(archive: zipfile.ZipFile, file: Path, version: int, monitor: Monitor
             paths[name] = located(Path(name), file.parent)
         return paths[name]
 
-    def restore(keys: dict[str, Any]) -> Any:
-        if keys.keys() == {"$array"}:
-            return array(keys["$array"])
-        if version == 1 and (
-            {"path", "sheet"} <= keys.keys() or keys.keys() == {"image", "labels"}
-        ):
-            # A data file or an own atlas. Format 1 read all text but Unicode as Windows-1252.
-            return keys | {"encoding": WESTERN}
-        return path(keys["$file"]) if keys.keys() == {"$file"} else keys
+    content = json.loads(archive.read(_CONTENT))
+    if version == 1:
+        content = from_format_1(content)
 
     def parse() -> Project:
-        keys = json.loads(archive.read(_CONTENT), object_hook=restore)
-        return _Content.model_validate(keys).project
+        if isinstance(project := decode(content, array, path), Project):
+            return project
+        raise ValueError("it holds no project")
 
     project = parse()
     full = [paths[name] for name in paths if PureWindowsPath(name).drive]
@@ -182,9 +148,8 @@ def _read_array(content: bytes) -> np.ndarray:
     """NumPy makes room for the shape that the header states, so that is checked first."""
     stream, npy = io.BytesIO(content), np.lib.format
     first_version = npy.read_magic(stream) == (1, 0)
-    shape, _, kind = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(
-        stream
-    )
+    read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+    shape, _, kind = read_header(stream)
     if kind.kind not in "biuf" or math.prod(shape) * kind.itemsize != len(content) - stream.tell():
         raise ValueError("the header does not describe the numbers that follow it")
     return npy.read_array(io.BytesIO(content), allow_pickle=False)

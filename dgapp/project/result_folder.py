@@ -78,10 +78,9 @@ class ResultFolder:
         with ExitStack() as stack:
             drafts = []
             for file in named:
-                drafts.append(
-                    stack.enter_context(closing(saving.Draft(file, file.name in private)))
-                )
-                drafts[-1].write(contents[file.name], replacing=file in ours)
+                draft = saving.Draft(file, file.name in private)
+                drafts.append(stack.enter_context(closing(draft)))
+                draft.write(contents[file.name], replacing=file in ours)
             self._record([*old, *new])  # so that after a kill, both runs' files are known
             self._exchange(moves, drafts)
         for file in ours:
@@ -97,9 +96,9 @@ class ResultFolder:
         if was_whole:
             saving.write_file(note, _INCOMPLETE_TEXT)
         try:
-            for file, aside in moves.items():
-                file.rename(aside)
-                undo.callback(aside.rename, file)
+            for file, moved in moves.items():
+                file.rename(moved)
+                undo.callback(moved.rename, file)
             for draft in drafts:
                 draft.publish()
                 undo.callback(draft.file.unlink)

@@ -13,14 +13,15 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from dgapp.core.notice import InputError, Place
-from dgapp.core.study import Study
 from dgapp.readers.files import read_bytes
 from dgapp.readers.text import decode
+from dgapp.study import Study
 
 MAX_BYTES = 10_000_000
 MAX_PATH = 32_767  # characters, which is the most that any system allows
 # tomllib's memory grows with the square of the number of parts in a key such as a.b.c.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){100}""")
+_CORRECT = "Correct it and try again."
 _TOO_DEEP = "it is nested too deeply", "Choose a study file, and check its brackets."
 
 
@@ -37,7 +38,7 @@ def read_study(file: Path) -> Study:
     except ValidationError as error:
         # A misspelt key also makes the right one go missing, and is the more useful to hear of.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise _invalid(file, _describe(first), "Correct it and try again.") from None
+        raise _invalid(file, _describe(first), _CORRECT) from None
     except ValueError as error:  # tomllib's own, or Python's for a number of endless digits
         remedy = "Put text in straight quotation marks, and write paths with / between folders."
         raise _invalid(file, f"it is not valid TOML. {error}", remedy) from None
@@ -46,12 +47,9 @@ def read_study(file: Path) -> Study:
         with suppress(OSError, RuntimeError, ValueError):  # such as a link that leads to itself
             if "\0" not in str(path) and len(str(path)) <= MAX_PATH:
                 return located(path, file.parent)
-        raise _invalid(
-            file, f"{str(path)[:80]!r} cannot be a file's path", "Correct it and try again."
-        )
+        raise _invalid(file, f"{str(path)[:80]!r} cannot be a file's path", _CORRECT)
 
-    keys = _with_paths(study.model_dump(), find)
-    return Study.model_validate(keys)
+    return Study.model_validate(_with_paths(study.model_dump(), find))
 
 
 def study_text(study: Study, folder: Path) -> str:

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import zlib
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -17,12 +18,13 @@ T = TypeVar("T")
 
 MAX_BYTES = 500_000_000
 MAX_LINE_BYTES = 100_000_000
+MAX_PEOPLE = 2_000_000  # in a genetics file
 _BYTES_AT_ONCE = 1_000_000
-COPY_AGAIN = "Download or copy it again."
+IMAGE_SUFFIX = re.compile(r"\.(nii|img|hdr)(\.gz)?$", re.IGNORECASE)
 
 
 class Memo(Generic[T]):
-    """The wizard asks for the same files again and again."""
+    """A cache of the latest results, since the wizard reads the same files many times."""
 
     def __init__(self, size: int) -> None:
         self._slot: Callable[[Hashable], list[T]] = lru_cache(size)(lambda _: [])
@@ -36,7 +38,7 @@ class Memo(Generic[T]):
 
 def damaged(file: Path, how: str, row: int | None = None) -> InputError:
     cause = f"A file is damaged or cut short: {how}."
-    return InputError("damaged-file", cause, COPY_AGAIN, Place(file, row))
+    return InputError("damaged-file", cause, "Download or copy it again.", Place(file, row))
 
 
 def too_large(file: Path, what: str) -> InputError:
@@ -44,35 +46,43 @@ def too_large(file: Path, what: str) -> InputError:
     return InputError("file-too-large", cause, "Save only what the analysis needs.", Place(file))
 
 
+def check_count(file: Path, count: float, limit: int, things: str) -> None:
+    """Refuse a file that has more of these things than the limit."""
+    if count > limit:
+        raise too_large(file, f"{limit:,} {things}")
+
+
 @contextmanager
 def reading(file: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise InputError(
-            "missing-file",
-            "A file was not found.",
-            "Check that it has not been moved or renamed, and choose it again.",
-            Place(file),
-        ) from None
+        cause = "A file was not found."
+        remedy = "Check that it has not been moved or renamed, and choose it again."
+        raise InputError("missing-file", cause, remedy, Place(file)) from None
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise damaged(file, "it cannot be unpacked") from None
     except OSError as error:
-        raise InputError(
-            "unreadable-file",
-            f"A file could not be read: {error.strerror}.",
-            "Check that it is a file that you may open, and close it in other programs.",
-            Place(file),
-        ) from None
+        cause = f"A file could not be read: {error.strerror}."
+        remedy = "Check that it is a file that you may open, and close it in other programs."
+        raise InputError("unreadable-file", cause, remedy, Place(file)) from None
 
 
 def is_folder(path: Path) -> bool:
-    """Unlike `Path.is_dir`, this leaves a forbidden or over-long path for `reading` to explain."""
+    """Return whether the path is a folder.
+
+    Unlike `Path.is_dir`, this leaves a forbidden or over-long path for `reading` to explain.
+    """
     return os.path.isdir(path)  # noqa: PTH112
 
 
+def is_image(file: Path) -> bool:
+    """Return whether the file is named as a NIfTI or Analyze image."""
+    return IMAGE_SUFFIX.search(file.name) is not None
+
+
 def stamp(file: Path) -> Hashable:
-    """Changes when the file does. It is for files too large, or too many, to compare."""
+    """Return a value that changes when the file does, for files too large or many to compare."""
     with reading(file):
         status = file.stat()
     return file, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
@@ -96,7 +106,7 @@ def read_bytes(file: Path, limit: int | None = None) -> bytes:
 
 
 def read_lines(file: Path, monitor: Monitor) -> Iterator[tuple[int, bytes]]:
-    """The numbered lines that hold something, a few at a time, with progress."""
+    """Yield the numbered lines that hold something, and report progress."""
     with reading(file), file.open("rb") as raw:
         monitor.plan(file.stat().st_size)
         stream, number, done = _unpacked(raw), 0, 0

@@ -3,19 +3,18 @@
 from dataclasses import replace
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice
-from dgapp.core.sources import BlockSource, DataFile
-from dgapp.readers import sources
-from dgapp.readers.cells import Column, number_text
-from dgapp.readers.formats.opening import open_sheet
+from dgapp.core.notice import InputError, Notice, Place
 from dgapp.readers.genotypes import alleles
 from dgapp.readers.genotypes.genetics_file import is_genetics_file
-from dgapp.readers.genotypes.variant import FIRST_VARIANTS
 from dgapp.readers.images.image_table import holds_images, read_images
-from dgapp.readers.layout import Layout, lay_out
-from dgapp.readers.numbers import parse
-from dgapp.readers.table import Table, make_table
-from dgapp.readers.target import find_target
+from dgapp.readers.joining import sources
+from dgapp.readers.joining.target import find_target
+from dgapp.readers.sheets.numbers import parse
+from dgapp.readers.sheets.sheet import Column
+from dgapp.readers.study_files import BlockSource, DataFile
+from dgapp.readers.tables.layout import Layout, lay_out_table
+from dgapp.readers.tables.table import Table, make_table
+from dgapp.readers.variant import FIRST_VARIANTS
 
 
 def read_alone(file: DataFile, variant: str, monitor: Monitor) -> Table:
@@ -23,10 +22,10 @@ def read_alone(file: DataFile, variant: str, monitor: Monitor) -> Table:
         return _allele_counts(file, variant, monitor)
     if holds_images(file.path):
         return read_images(file, BlockSource(name="Images", files=(file,)), (), None, monitor)
-    layout = lay_out(open_sheet(file.path, file.sheet, monitor, file.encoding), file, monitor)
+    layout = lay_out_table(file, monitor)
     table = make_table(layout if layout.id else _numbered(layout), file, None)
     if layout.names_from:  # the rest describes samples and plates
-        return replace(table, columns=[column for column in table.columns if not column.aside])
+        return replace(table, columns=[c for c in table.columns if not c.not_a_measure])
     return table
 
 
@@ -38,7 +37,8 @@ def _numbered(layout: Layout) -> Layout:
     ids = Column("row number", numbers, sheet.file, sheet.columns[0].rows)
     cause = "No column was recognised as the participant ID, so the rows are numbered here."
     notice = Notice("numbered-rows", "warning", cause, "A study needs a column of IDs.")
-    return Layout(sheet.with_columns(ids).noting(notice), ids.name)
+    notices = (*sheet.notices, replace(notice, place=Place(sheet.file)))
+    return Layout(replace(sheet.with_columns(ids), notices=notices), ids.name)
 
 
 def _allele_counts(file: DataFile, variant: str, monitor: Monitor) -> Table:
@@ -58,5 +58,5 @@ def _counts(column: Column) -> Column:
         allele = alleles.choose_allele(column.variant, [column], None).name
     except InputError:  # then its calls are shown as they are
         return column
-    cells = [number_text(value) for value in alleles.copies(column, allele).tolist()]
-    return replace(column, name=f"{column.name}_{allele}", cells=cells)
+    copies = alleles.copies(column, allele)
+    return replace(column, name=f"{column.name}_{allele}", values=copies)

@@ -8,7 +8,8 @@ OUTLYING = 5  # in robust standard deviations
 
 
 def robust_scores(values: Floats) -> Floats:
-    """Distances from each column's median in units of 1.48 MAD, which is the SD of normal data.
+    """Return distances from each column's median in units of 1.48 MAD, which is the SD of normal
+    data.
 
     Where most values are equal the MAD is zero, and 1.25 times the mean distance stands in.
     """

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import InputError
-from dgapp.core.study import Study
 from dgapp.readers.files import MAX_BYTES, is_folder, reading, stamp
 from dgapp.readers.formats.freesurfer import stats_files
 from dgapp.readers.genotypes.genetics_file import file_set
 from dgapp.readers.images.series import images_in
+from dgapp.readers.study_files import StudyFiles
 
 
-def source_paths(study: Study) -> set[Path]:
+def source_paths(study: StudyFiles) -> set[Path]:
     sources = filter(None, (study.participants, study.target, *study.blocks))
     paths = {path for each in sources for file in each.files for path in (file.path, file.samples)}
     for block in study.blocks:
@@ -23,8 +23,8 @@ def source_paths(study: Study) -> set[Path]:
     return {part for path in filter(None, paths) for part in file_set(path)}
 
 
-def file_stamps(study: Study) -> set[Hashable]:
-    """They differ once a file has been saved again, moved or removed."""
+def file_stamps(study: StudyFiles) -> set[Hashable]:
+    """Return values that differ once a file has been saved again, moved or removed."""
     stamps = set()
     for path in source_paths(study):
         with suppress(InputError):
@@ -36,13 +36,13 @@ def _members(folder: Path) -> list[Path]:
     return stats_files(folder) or images_in(folder)
 
 
-def all_present(study: Study) -> bool:
+def all_present(study: StudyFiles) -> bool:
     paths = source_paths(study)
     return len(file_stamps(study)) == len(paths) and all(_members(p) for p in paths if p.is_dir())
 
 
 def checksum(source: Path) -> str:
-    """A file's SHA-256. Of a PLINK set or a folder, that of a list of its files.
+    """Return a file's SHA-256. Of a PLINK set or a folder, that of a list of its files.
 
     Only names and sizes are taken of a folder's files and of a very large one, to spare the time.
     """
@@ -58,13 +58,12 @@ def checksum(source: Path) -> str:
         files = _members(source) if folder else file_set(source)
         lines = sorted(map(of, files))
         whole = files == [source] and source.stat().st_size <= MAX_BYTES
-    return (
-        lines[0] if whole else hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()
-    )
+    listed = "\n".join(lines).encode(errors="replace")
+    return lines[0] if whole else hashlib.sha256(listed).hexdigest()
 
 
 def any_differs(cohort: Cohort) -> bool:
-    """Whether a file that is here has other contents than when it was read."""
+    """Return whether a file that is here has other contents than when it was read."""
     for file, earlier in {table.file: table.checksum for table in cohort.tables}.items():
         with suppress(InputError):
             if (not is_folder(file) or _members(file)) and checksum(file) != earlier:

@@ -1,52 +1,23 @@
-"""The way to and from the STRING website: names to paste there, and the tables that it exports."""
+"""The tables of protein interactions that the STRING website exports."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from dgapp.core.cohort import Cohort
-from dgapp.core.features import Row
 from dgapp.core.monitor import Monitor
 from dgapp.core.network import Network
 from dgapp.core.notice import InputError, Place
-from dgapp.readers.cells import letters
-from dgapp.readers.formats.opening import open_sheet
-from dgapp.readers.numbers import read_numbers
+from dgapp.readers.formats.catalogue import open_sheet
+from dgapp.readers.sheets.numbers import read_numbers
 
 MAX_PROTEINS = 100
 _EXPORT = "On STRING's Exports tab, download the network “as short tabular text output”."
 
 
-def protein_names(cohort: Cohort, rows: Sequence[Row]) -> list[str]:
-    """Without an Olink ID or a block's name, which STRING would not know.
-
-    The block's name goes only if most of its columns carry it: GM-CSF is a protein in CSF.
-    """
-    affixes = []
-    for block in cohort.blocks:
-        name, labels = re.escape(block.name), [feature.label for feature in block.features]
-        common = [
-            affix
-            for affix in (rf"(?i:^{name}[ _.-]+)", rf"(?i:[ _.-]+{name}$)")
-            if 2 * sum(bool(re.search(affix, label)) for label in labels) > max(len(labels), 6)
-        ]
-        affixes.append("|".join([*common, r" OID\d+$"]))
-    return [re.sub(affixes[row.places[0][0]], "", row.label).replace("_", " ") for row in rows]
-
-
-def match_proteins(network: Network, cohort: Cohort, rows: Sequence[Row]) -> dict[str, Row]:
-    """Each protein's row. Where several measure it, as Aβ40 and Aβ42 do APP, the first."""
-    proteins = {letters(name): name for name in network.proteins}
-    proteins |= {letters(asked): protein for protein, asked in network.asked_as}
-    named = zip(map(letters, protein_names(cohort, rows)), rows, strict=True)
-    return {proteins[name]: row for name, row in reversed(list(named)) if name in proteins}
-
-
 def read_network(files: Sequence[Path], monitor: Monitor) -> Network:
-    """The table of interactions and, if it is given too, STRING's mapping of the names."""
+    """Read the table of interactions and, if it is given too, STRING's mapping of names."""
     edges: dict[tuple[str, ...], float] = {}
     asked_as: list[tuple[str, str]] = []
     for file in files:

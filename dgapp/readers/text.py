@@ -40,12 +40,9 @@ def decode(
     if used == _ANY_BYTES and stated != _ANY_BYTES:
         used = WESTERN
     if stated and used != stated:
-        raise InputError(
-            "wrong-encoding",
-            f"The file is not text in the encoding stated for it, {encoding_label(stated)}.",
-            "Choose another encoding, or save the file from Excel as “CSV UTF-8”.",
-            Place(file),
-        )
+        cause = f"The file is not text in the encoding stated for it, {encoding_label(stated)}."
+        remedy = "Choose another encoding, or save the file from Excel as “CSV UTF-8”."
+        raise InputError("wrong-encoding", cause, remedy, Place(file))
     return text, CodePage(file, used, stated is not None)
 
 

@@ -18,29 +18,30 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 
 from dgapp import workflow
-from dgapp.atlases.atlas import AAL
-from dgapp.core.features import Quantity, Shown, feature_rows
+from dgapp.atlases.aal import AAL
 from dgapp.core.monitor import Monitor
-from dgapp.core.project import Project, Run
 from dgapp.core.resources import MANUAL, RESOURCES
-from dgapp.core.result import Result
-from dgapp.core.sources import DataFile, Images
+from dgapp.crossval.features import Quantity, Shown, feature_rows
+from dgapp.crossval.model import Result
 from dgapp.executors.cores import Cores
 from dgapp.figures import export
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.weight_maps import Look, WeightMap, weight_maps
+from dgapp.project.project import Project, Run
 from dgapp.project.project_file import read_project, write_project
 from dgapp.project.saving import write_files
 from dgapp.project.study_file import read_study, study_text
 from dgapp.project.weight_image import nifti_bytes
 from dgapp.readers.images.extraction import extract
-from dgapp.readers.numbers import read_numbers
 from dgapp.readers.one_file import read_alone
+from dgapp.readers.sheets.numbers import read_numbers
 from dgapp.readers.string_network import read_network
+from dgapp.readers.study_files import DataFile, Images
 from dgapp.reports.document.description import Report
-from dgapp.reports.document.kinds import KINDS, report_bytes
+from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.document.sections import describe
-from dgapp.reports.exports import result_files
+from dgapp.reports.document.writing import report_bytes
+from dgapp.reports.files.result_files import result_files
 
 FOLDER = RESOURCES / "self_test"
 TOLERANCE = 1e-5  # of the largest expected value
@@ -51,11 +52,8 @@ class Wrong(Exception):
 
 
 def findings(result: Result) -> dict[str, list[float]]:
-    chosen = result.chosen
-    return {
-        "weights": np.concatenate(chosen.refit.weights).tolist(),
-        "r": chosen.overall.r.tolist(),
-    }
+    weights = np.concatenate(result.chosen.refit.weights)
+    return {"weights": weights.tolist(), "r": result.chosen.overall.r.tolist()}
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -68,6 +66,11 @@ def _compare(what: str, found: ArrayLike, expected: ArrayLike) -> None:
     _require(found.shape == expected.shape, f"there are {found.size} {what}, not {expected.size}")
     error = np.abs(found - expected).max() / np.abs(expected).max()
     _require(error <= TOLERANCE, f"the {what} are off by {error:.1e} of the largest")
+
+
+def _compare_findings(result: Result, expected: dict[str, list[float]]) -> None:
+    for key, what in (("weights", "weights"), ("r", "held-out correlations")):
+        _compare(what, findings(result)[key], expected[key])
 
 
 class Checks:
@@ -102,23 +105,21 @@ class Checks:
         return self._runs[method]
 
     def _method(self, method: str) -> None:
-        found, expected = findings(self._run(method).result), self._expected["methods"][method]
-        _compare("weights", found["weights"], expected["weights"])
-        _compare("held-out correlations", found["r"], expected["r"])
+        _compare_findings(self._run(method).result, self._expected["methods"][method])
 
     def _cores(self) -> None:
-        """The analysis is so short that it is repeated until the helper has started.
+        """Repeat a short analysis until a worker process has started and taken part in it.
 
-        On a busy computer that can take minutes, since a helper has a low priority.
+        On a busy computer that can take minutes, since a worker has a low priority.
         """
         run, deadline = self._run("dgmm"), time.monotonic() + 600
         with Cores(2) as cores:
-            while not cores.helped:
+            while not cores.done_by_workers:
                 found = workflow.run(run.study, Monitor(), executor=cores)
                 starting = multiprocessing.active_children() and time.monotonic() < deadline
-                _require(cores.helped or starting, "no helper process started: runs use one core")
-        _compare("weights", findings(found)["weights"], findings(run.result)["weights"])
-        _compare("held-out correlations", findings(found)["r"], findings(run.result)["r"])
+                otherwise = "no worker process started: runs use one core"
+                _require(cores.done_by_workers or starting, otherwise)
+        _compare_findings(found, findings(run.result))
 
     def _import(self, sample: dict[str, Any]) -> None:
         table = read_alone(DataFile(path=FOLDER / sample["file"]), "", Monitor())
@@ -128,7 +129,7 @@ class Checks:
         _compare("values", read_numbers(columns[sample["column"]]), sample["values"])
 
     def _image(self, suffix: str) -> None:
-        """Each region is filled with its own number."""
+        """Measure an image in which each region is filled with its own number."""
         volume, file = AAL.volume, self._scratch / f"simulated{suffix}"
         affine = np.diag([*volume.spacing, 1.0])
         affine[:3, 3] = volume.origin

@@ -34,17 +34,17 @@ class Solution:
 
 
 def row_norms(weights: Floats) -> Floats:
-    """Each feature's length across the tasks."""
+    """Return each feature's length across the tasks."""
     return np.sqrt(np.einsum("m...,m...->...", weights, weights))
 
 
 def lambda_max(b: Floats) -> float:
-    """The smallest penalty at which every weight is zero."""
+    """Return the smallest penalty at which every weight is zero."""
     return float(row_norms(b).max())
 
 
 def violation(weights: Floats, descent: Floats, penalties: Floats) -> Floats:
-    """Per fit, the largest distance of `descent` = b - Qw from the penalty's subdifferential."""
+    """Return each fit's largest distance of b - Qw from the penalty's subdifferential."""
     norms = row_norms(weights)
     selected = norms > 0
     distance = row_norms(descent - weights * (penalties / np.where(selected, norms, 1)))
@@ -147,7 +147,7 @@ def advance(
 
 
 def _first_rho(quadratic: Quadratic, sparsity: Floats) -> Floats:
-    """About the curvature that a fit meets: the penalty's when it is sparse, and else Q's least.
+    """Return a step size near the curvature: the penalty's for a sparse fit, else Q's least.
 
     The factors are near the best for real and simulated cohorts, both narrow and wide.
     """
@@ -156,7 +156,7 @@ def _first_rho(quadratic: Quadratic, sparsity: Floats) -> Floats:
 
 
 def _imbalance(z: Floats, u: Floats, next_z: Floats, next_u: Floats) -> Floats:
-    """The factor on rho that balances a step's two relative residuals (Wohlberg 2017)."""
+    """Return the factor on rho that balances the two relative residuals (Wohlberg 2017)."""
 
     def size(array: Floats) -> Floats:
         return np.sqrt(np.einsum("mjk,mjk->k", array, array)) + 1e-100

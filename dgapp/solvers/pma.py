@@ -19,7 +19,10 @@ from dgapp.solvers import sparse_cca
 def solve(
     cross: Floats, start: Floats, bounds: Floats, tolerance: float, watch: Callable[[Point], None]
 ) -> sparse_cca.Pairs:
-    """`start` is a first v, and `bounds` is (fits, 2). The violation is how far v still moves."""
+    """Return the pair of weights for each pair of bounds.
+
+    `start` is a first v, and `bounds` is (fits, 2). The violation is how far v still moves.
+    """
     v = np.tile(start[:, None], len(bounds))
     for turn in range(1, sparse_cca.MAX_TURNS + 1):
         u = best_within(cross @ v, bounds[:, 0])
@@ -34,7 +37,7 @@ def solve(
 
 
 def best_within(pull: Floats, bounds: Floats) -> Floats:
-    """Per column, the unit vector along `pull` after the least thresholding that meets its bound.
+    """Return unit vectors along `pull`, each soft-thresholded just enough to meet its bound.
 
     No unit vector meets a bound under one: it then keeps the largest entry, or none at zero.
     """

@@ -39,12 +39,12 @@ class Quadratic:
         return cast(Floats, self.vectors.astype(np.float32))
 
     def times(self, weights: Floats) -> Floats:
-        """Qw, for weights of shape (tasks, features, fits)."""
+        """Return Qw, for weights of shape (tasks, features, fits)."""
         product = self.vectors @ (self.eigenvalues * (self.vectors.mT @ weights))
         return product + self.ridge * weights if self.ridge else product
 
     def among(self, features: Mask) -> "Quadratic":
-        """With every other weight held at zero, for one task."""
+        """Return one task's quadratic with every other feature's weight held at zero."""
         if features.all():
             return self
         (factor,) = self.vectors[:, features] * np.sqrt(self.eigenvalues).mT
@@ -56,7 +56,7 @@ class Quadratic:
         )
 
     def shrunk(self, shrinkage: float) -> "Quadratic":
-        """(1 - s) Q / mean(diag Q) + s I, whose scale does not grow with the guidance."""
+        """Return (1 - s) Q / mean(diag Q) + s I, whose scale does not grow with guidance."""
         factor = (1 - shrinkage) / (self.mean_diagonal or 1.0)
         return Quadratic(self.vectors, factor * self.eigenvalues, self.free, shrinkage)
 
@@ -80,7 +80,7 @@ class Scatter:
 
     @staticmethod
     def of(x: Sequence[Floats] | Floats, diagnosis: Ints) -> "Scatter":
-        """Each task's X is people by features, and centred."""
+        """Return the scatter of each task's X, which is people by features, and centred."""
         (n, features), basis, free = x[0].shape, None, None
         if features > n:
             free = np.any(x, axis=1)
@@ -108,6 +108,6 @@ class Scatter:
         return found
 
     def variances(self, weights: Floats) -> Floats:
-        """Of Xw, as (tasks, fits)."""
+        """Return the variance of Xw, as (tasks, fits)."""
         w = weights if self._basis is None else self._basis.mT @ weights
         return np.einsum("mjk,mjk->mk", w, self._total @ w)

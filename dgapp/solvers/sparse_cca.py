@@ -65,7 +65,7 @@ class _Side:
         return self.penalties * np.abs(w).sum(axis=(0, 1))
 
     def gain(self, b: Floats) -> Floats:
-        """This side's part of the objective, which is also the scale of its lasso solution."""
+        """Return this side's part of the objective, which also scales its lasso solution."""
         return _dot(b, self.w) - self.cost(self.w)
 
     def improve(self, b: Floats, steps: int, rough: bool) -> None:
@@ -90,7 +90,7 @@ class _Side:
         return b - np.maximum(self.gain(b), 0) * self._qw
 
     def candidates(self, b: Floats) -> Mask:
-        """The features that any fit has or wants."""
+        """Return the features that any fit has selected, or would select next."""
         return np.any((np.abs(self._descent(b)) >= self.penalties) | (self.w != 0), (0, 2))
 
     def violation(self, b: Floats) -> Floats:
@@ -116,7 +116,10 @@ def solve(
     tolerance: float,
     watch: Callable[[Point], None],
 ) -> Pairs:
-    """Each start is (features, fits) and `penalties` is (fits, 2). `tolerance` is of max |C|."""
+    """Return the pair of weights for each pair of penalties.
+
+    Each start is (features, fits) and `penalties` is (fits, 2). `tolerance` is of max |C|.
+    """
     scale, ending = float(np.abs(cross).max()) or 1.0, MAX_TURNS + 1
 
     def sides(forms: Sequence[Quadratic], weights: Sequence[Floats]) -> tuple[_Side, _Side]:
@@ -152,7 +155,7 @@ def _alternate(
     tolerance: float,
     watch: Callable[[Point], None],
 ) -> tuple[Pairs, int]:
-    """With the last turn that it took."""
+    """Improve the two sides in turn, and return the pairs and the number of the last turn."""
     fits = len(x.penalties)
     u, v = (np.zeros((size, fits)) for size in cross.shape)
     objectives, violations, active = np.zeros(fits), np.zeros(fits), np.arange(fits)

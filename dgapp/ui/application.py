@@ -15,13 +15,13 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from dgapp.core.failure import describe_failure
-from dgapp.ui import preferences
-from dgapp.ui.main_window import MainWindow
-from dgapp.ui.theme import apply_theme
+from dgapp.ui.shared import preferences
+from dgapp.ui.shared.theme import apply_theme
+from dgapp.ui.shell.main_window import MainWindow
 
 
 class Application(QApplication):
-    """macOS names a file to open by an event, which may come before the window is ready."""
+    """Keeps the file that macOS asks it to open until the window is ready for it."""
 
     def __init__(self) -> None:
         self._wanted: Path | None = None
@@ -59,7 +59,7 @@ def prepare() -> Application:
     ticks = itertools.count(1)
 
     def collect() -> None:
-        """New objects often, and everything only when no job would have to wait for it."""
+        """Collect new objects often, and all objects only when no job would have to wait."""
         idle = threading.active_count() == 1
         gc.collect(2 if next(ticks) % 20 == 0 and idle else 0)
 

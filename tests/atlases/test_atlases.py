@@ -2,7 +2,9 @@ import nibabel as nib
 import numpy as np
 import pytest
 
-from dgapp.atlases.atlas import AAL, DESIKAN, FOLDER, TEMPLATES, label_table
+from dgapp.atlases.aal import AAL
+from dgapp.atlases.atlas import FOLDER, TEMPLATES, label_table
+from dgapp.atlases.desikan import DESIKAN
 from tests.support import match_features
 
 

@@ -1,8 +1,10 @@
 import pytest
 
-from dgapp.atlases.atlas import AAL, DESIKAN, label_table
+from dgapp.atlases.aal import AAL
+from dgapp.atlases.atlas import label_table
+from dgapp.atlases.desikan import DESIKAN
 from dgapp.atlases.matching import match_columns, repeated_measures
-from dgapp.atlases.spellings import is_total
+from dgapp.atlases.measures import is_total
 
 
 def regions(columns, atlas=None):

@@ -1,6 +1,7 @@
-"""Time and peak memory of reading large made-up files: python -m tests.benchmarks.reading
+"""CPU time and peak memory of reading large made-up files: python -m tests.benchmarks.reading
 
 Each is read in a process of its own, at the promised size and at a quarter of it. Linux only.
+First `dgapp table` is compared with pandas' own reading and writing. `--pandas` stops there.
 """
 
 import subprocess
@@ -12,22 +13,35 @@ import numpy as np
 import pandas as pd
 
 READ = """
-import sys, time
+import os, sys
 from pathlib import Path
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
-from dgapp.core.sources import DataFile
-from dgapp.readers.numbers import read_numbers
+from dgapp.readers.study_files import DataFile
+from dgapp.readers.sheets.numbers import read_numbers
 from dgapp.readers.one_file import read_alone
-start, outcome = time.perf_counter(), "read"
+start, outcome = sum(os.times()[:4]), "read"  # CPU time, with that of child processes
 try:
     table = read_alone(DataFile(path=sys.argv[1]), sys.argv[2], Monitor())
     [read_numbers(column) for column in table.columns]
 except InputError as error:
     outcome = error.notice.code
 peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-print(f"{outcome} in {time.perf_counter() - start:.1f} s, {int(peak) // 1000} MB")
+print(f"{outcome} in {sum(os.times()[:4]) - start:.1f} s, {int(peak) // 1000} MB")
 """
+# Each prints the CPU seconds that it takes to read a CSV file and write it out, after its imports.
+TIMED = """
+import sys, time
+import pandas as pd
+import dgapp.cli.commands
+from dgapp.cli import main
+
+start = time.process_time()
+{}
+print(time.process_time() - start, file=sys.stderr)
+"""
+DGAPP = TIMED.format("assert main(['table', sys.argv[1]]) == 0")
+PANDAS = TIMED.format("pd.read_csv(sys.argv[1]).to_csv(sys.stdout, index=False)")
 RNG = np.random.default_rng(0)
 
 
@@ -57,9 +71,26 @@ def too_many(file, rows, columns):
     return file, ""
 
 
+def cpu_seconds(script, file):
+    command = [sys.executable, "-c", script, file]
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return float(done.stderr.split()[-1])
+
+
+def compare_with_pandas(file):
+    for rows, columns in ((200_000, 20), (500, 20_000)):
+        table(file, rows, columns)
+        ours, theirs = cpu_seconds(DGAPP, file), cpu_seconds(PANDAS, file)
+        times = f"dgapp table {ours:.1f} s, pandas {theirs:.1f} s"
+        print(f"{rows:,} by {columns:,}: {times}, ratio {ours / theirs:.2f}", flush=True)
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         csv, book, bed = (Path(name, f"data.{suffix}") for suffix in ("csv", "xlsx", "bed"))
+        compare_with_pandas(csv)
+        if "--pandas" in sys.argv:
+            return
         cases = [
             *((table, csv, rows, 20) for rows in (50_000, 200_000)),
             *((table, csv, 500, columns) for columns in (5_000, 20_000)),

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 from dgapp.examples.catalogue import EXAMPLES
 from dgapp.project.study_file import read_study
 from dgapp.ui.application import prepare
-from dgapp.ui.main_window import MainWindow
+from dgapp.ui.shell.main_window import MainWindow
 
 
 def pauses(window, start):
@@ -76,12 +76,12 @@ def measure(app, example):
     with tempfile.TemporaryDirectory() as folder:
         study = read_study(example.save(Path(folder)))
         reading, _ = pauses(window, lambda: window.projects.begin(study, on_file=True))
-        running, drawing = pauses(window, window.run)
+        running, drawing = pauses(window, window.steps.run)
     print(
         f"{example.key}: longest pause {reading:.0f} ms reading, {running:.0f} ms running, "
         f"then {drawing:.0f} ms to draw the result"
     )
-    if (view := window.workspace.results.view).brain:
+    if (view := window.steps.results.view).brain:
         view.turn_to("Brain")
         app.processEvents()
         rates = [frames_per_second(view.brain.gallery.box.figure, axis) for axis in range(3)]

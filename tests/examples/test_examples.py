@@ -5,7 +5,8 @@ import statsmodels.api as sm
 from dgapp.examples import genetics
 from dgapp.examples.catalogue import CSF_APOE, GENETICS
 from dgapp.examples.tables import genetics_tables
-from dgapp.reports.exports import cohort_csv, result_files
+from dgapp.reports.files.data_tables import cohort_csv
+from dgapp.reports.files.result_files import result_files
 from tests.support import load, run
 
 
@@ -25,17 +26,16 @@ def test_a_seed_decides_the_simulation():
 
 
 def test_the_planted_regions_are_what_they_are_called():
-    data = genetics.simulate(0)
-    gene = [genotype.count("4") for genotype in data.apoe]
-    stage = [list(genetics.GROUPS).index(group) for group in data.diagnosis]
-    covariates = np.column_stack(
-        [np.ones(913), data.age, np.array(data.sex) == "M", data.education]
-    )
-    trait = data.blocks["AV45"] / 0.16 - data.blocks["VBM"] / 0.05 - data.blocks["FDG"] / 0.11
+    data = {name: pd.DataFrame(t).set_index("id") for name, t in genetics.simulate(0).items()}
+    people = data["participants"]
+    gene = [genotype.count("4") for genotype in data["genotypes"].APOE]
+    stage = [list(genetics.GROUPS).index(group) for group in people.diagnosis]
+    covariates = np.column_stack([np.ones(913), people.age, people.sex == "M", people.education])
+    trait = (data["AV45"] / 0.16 - data["VBM"] / 0.05 - data["FDG"] / 0.11).to_numpy(copy=True)
     trait -= trait.mean(axis=1, keepdims=True)
 
     def links(regions):
-        y = trait[:, np.isin(data.regions, regions)].mean(axis=1)
+        y = trait[:, np.isin(data["VBM"].columns, regions)].mean(axis=1)
         to_gene = sm.OLS(y, np.column_stack([gene, covariates])).fit().tvalues[0]
         to_disease = sm.OLS(y, np.column_stack([stage, gene, covariates])).fit().tvalues[0]
         return bool(to_gene > 4), bool(to_disease > 4)
@@ -43,7 +43,7 @@ def test_the_planted_regions_are_what_they_are_called():
     assert links(genetics.INTERMEDIATE) == (True, True)
     assert links(genetics.GENE_ONLY) == (True, False)
     assert links(genetics.DISEASE_ONLY) == (False, True)
-    correlations = np.corrcoef(data.blocks["VBM"].T)[np.triu_indices(90, 1)]
+    correlations = np.corrcoef(data["VBM"].T)[np.triu_indices(90, 1)]
     assert 0.3 < correlations.mean() < 0.6
 
 

@@ -28,20 +28,20 @@ def squares(cores, mark, fate=None):
 def test_results_do_not_depend_on_the_number_of_workers(method, workers, tmp_path):
     with Cores(workers) as cores:
         assert squares(cores, tmp_path / "mark")
-        before, found = cores.helped, everything(method, cores)
-        assert cores.helped > before
+        before, found = cores.done_by_workers, everything(method, cores)
+        assert cores.done_by_workers > before
     assert found == everything(method, IN_TURN)
     assert not multiprocessing.active_children()
 
 
 @pytest.mark.parametrize("fate", ["killed", "fails"])
-def test_a_lost_helpers_item_is_done_by_the_caller(fate, tmp_path):
+def test_a_lost_workers_item_is_done_by_the_caller(fate, tmp_path):
     with Cores(2) as cores:
         assert not squares(cores, tmp_path / "mark", fate)
         assert not squares(cores, tmp_path / "mark")
 
 
-def test_a_computer_that_forbids_helpers_still_finishes(tmp_path, monkeypatch):
+def test_a_computer_that_forbids_workers_still_finishes(tmp_path, monkeypatch):
     def forbidden(_):
         raise PermissionError
 
@@ -51,7 +51,7 @@ def test_a_computer_that_forbids_helpers_still_finishes(tmp_path, monkeypatch):
         assert not squares(cores, tmp_path / "mark")
 
 
-def test_no_helper_starts_without_memory_for_it(tmp_path, monkeypatch):
+def test_no_worker_starts_without_memory_for_it(tmp_path, monkeypatch):
     monkeypatch.setattr("dgapp.executors.cores.free_memory", lambda: 400_000_000)
     (tmp_path / "mark").touch()
     with Cores(8) as cores:
@@ -67,7 +67,7 @@ def test_an_analysis_that_cannot_fit_is_refused(tmp_path, monkeypatch, capfd):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_run_that_ends_before_its_helper_has_started_ends(tmp_path):
+def test_a_run_that_ends_before_its_worker_has_started_ends(tmp_path):
     """Only on Windows could it hang. It has a process of its own, so that a hang can be ended."""
     script = f"""
 from pathlib import Path
@@ -81,9 +81,9 @@ for _ in range(3):
     subprocess.run([sys.executable, "-c", script], cwd=root, timeout=PATIENCE, check=True)
 
 
-def test_the_caller_and_its_helpers_have_one_blas_thread(tmp_path, monkeypatch):
+def test_the_caller_and_its_workers_have_one_blas_thread(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     with Cores(2) as cores, one_blas_thread():
         found = cores.map(partial(blas_limits, os.getpid(), tmp_path / "mark"), [1, 2], Monitor())
-        assert cores.helped
+        assert cores.done_by_workers
     assert all(threads <= {1} and accelerate == "1" for threads, accelerate in found)

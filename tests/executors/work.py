@@ -8,11 +8,11 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_info
 
-from dgapp.analysis.nested import analyse
 from dgapp.core.cohort import Covariate
 from dgapp.core.monitor import Monitor
-from dgapp.core.study import Analysis
-from dgapp.reports.exports import result_files
+from dgapp.reports.files.result_files import result_files
+from dgapp.study import parse_analysis
+from dgapp.workflow import analyse
 from tests.support import PATIENCE, make_cohort, two_sided
 
 
@@ -26,7 +26,8 @@ def everything(method, executor):
         cohort = replace(cohort, control=Covariate("other", np.arange(120.0) % 3))
     keys = {"permutations": 2, "stability": 2, "repeats": 2, "leave_sites_out": True}
     fixed = {"sparsity": 0.2} if method == "dscca" else {}
-    analysis, monitor = Analysis(method=method, guidance=3, **keys, **fixed), Monitor()
+    analysis = parse_analysis({"method": method, "guidance": 3, **keys, **fixed})
+    monitor = Monitor()
     result = analyse(cohort, analysis, monitor, executor=executor)
     assert monitor.progress().fraction == 1
     return result_files(result)

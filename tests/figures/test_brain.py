@@ -7,10 +7,13 @@ from PySide6.QtCore import QPointF, Qt
 from scipy.spatial import KDTree
 
 from dgapp import workflow
-from dgapp.atlases.atlas import AAL, DESIKAN, FOLDER, atlases_with
+from dgapp.atlases.aal import AAL
+from dgapp.atlases.atlas import FOLDER
+from dgapp.atlases.catalogue import atlases_with
+from dgapp.atlases.desikan import DESIKAN
 from dgapp.atlases.surface import PIXELS_PER_MM
-from dgapp.core.features import Quantity, Shown, feature_rows
 from dgapp.core.monitor import Monitor
+from dgapp.crossval.features import Quantity, Shown, feature_rows
 from dgapp.figures.brain import BrainFigure
 from dgapp.figures.figure import Scale
 from dgapp.figures.mosaic import MosaicFigure
@@ -25,7 +28,7 @@ CONVENTIONS = pytest.mark.parametrize("radiological", [False, True])
 
 def one_region(column, weight):
     region = match_features([column])[0].region
-    scale = Scale.up_to("Weight", abs(weight), signed=True)
+    scale = Scale("Weight", -abs(weight), abs(weight))
     return region, WeightMap(atlases_with(())[region.atlas], {region: weight}, scale)
 
 

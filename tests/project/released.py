@@ -17,8 +17,8 @@ from dgapp.project.project_file import read_project, write_project
 from dgapp.project.study_file import read_study, study_text
 from dgapp.reports.document.headless import report_files, windowless
 from dgapp.reports.document.sections import describe
-from dgapp.reports.evidence_exports import replication_files
-from dgapp.reports.exports import cohort_csv, result_files
+from dgapp.reports.files.data_tables import cohort_csv
+from dgapp.reports.files.result_files import replication_files, result_files
 
 
 def command(*arguments):
@@ -90,11 +90,11 @@ def visit_results(user, file):
     Returns the names of the tabs that were shown, by the name of the run.
     """
     user.open_study(file)
-    runs, visited = user.workspace.runs, {}
+    runs, visited = user.steps.runs, {}
     for number in range(runs.count()):
         user.click_row(runs, number)
-        view = user.workspace.results.view
-        visited[view.run.name] = list(view.pages)
+        view = user.steps.results.view
+        visited[user.workspace.current.name] = list(view.pages)
         for tab, page in view.pages.items():
             gallery = user.open_view(tab)
             assert page.isVisible()

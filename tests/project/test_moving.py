@@ -10,7 +10,7 @@ import pytest
 
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
-from dgapp.core.project import Project
+from dgapp.project.project import Project
 from dgapp.project.project_file import read_project, write_project
 from dgapp.project.study_file import read_study, study_text
 from dgapp.readers.source_files import all_present, source_paths

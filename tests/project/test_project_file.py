@@ -14,11 +14,13 @@ from dgapp import workflow
 from dgapp.core.monitor import Monitor
 from dgapp.core.network import Network
 from dgapp.core.notice import InputError
-from dgapp.core.project import Project, Run
+from dgapp.prepare.pipeline import replay
+from dgapp.prepare.step import People
 from dgapp.project import project_file
+from dgapp.project.project import Project, Run
 from dgapp.project.project_file import read_project, write_project
 from dgapp.project.study_file import read_study
-from dgapp.reports.exports import result_files
+from dgapp.reports.files.result_files import result_files
 from tests.support import Files, refused
 
 
@@ -44,6 +46,8 @@ def saved(tmp_path_factory):
 def assert_same(first, second):
     if isinstance(first, np.ndarray):
         np.testing.assert_array_equal(first, second, strict=True)
+    elif isinstance(first, dict):
+        assert_same(tuple(sorted(first.items())), tuple(sorted(second.items())))
     elif is_dataclass(first) or isinstance(first, tuple):
         assert type(first) is type(second)
         if is_dataclass(first):
@@ -67,8 +71,11 @@ def test_everything_comes_back_as_it_was_saved(tmp_path, method):
 def test_the_stored_model_gives_the_held_out_predictions(saved):
     result = read_project(saved[1], Monitor()).runs[0].result
     cohort, model, test = result.cohort, result.chosen.fold_models[1], result.folds == 1
-    parts = zip(cohort.blocks, result.preprocessors[1], model.weights, model.slopes, strict=True)
-    each = [p.apply(b.values, cohort.design(b)) @ w * slope for b, p, w, slope in parts]
+    parts = zip(cohort.blocks, result.pipelines[1], model.weights, model.slopes, strict=True)
+    each = [
+        replay(p, b.values, People(cohort.design(b), cohort.sites)) @ w * slope
+        for b, p, w, slope in parts
+    ]
     predicted = model.intercept + np.mean(each, axis=0)
     np.testing.assert_allclose(predicted[test], result.chosen.overall.held_out[test])
 

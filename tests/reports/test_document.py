@@ -18,15 +18,16 @@ from PySide6.QtCore import QSize
 
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
-from dgapp.core.project import Run
 from dgapp.figures.export import figure_bytes
+from dgapp.parts.content import Paragraph
+from dgapp.parts.tables import TextTable
+from dgapp.project.project import Run
 from dgapp.project.study_file import read_study
 from dgapp.reports.document import pages, typesetting
-from dgapp.reports.document.description import Paragraph, Report, Section
+from dgapp.reports.document.description import Report, Section
 from dgapp.reports.document.headless import report_files
 from dgapp.reports.document.methods_text import methods_text
 from dgapp.reports.document.sections import describe
-from dgapp.reports.text_table import TextTable
 from tests.support import Files, make_cohort, run, two_sided
 
 NAMES = ("=1+1", "<script>alert(1)</script>", "Aβ42 Müller–Ségonne", "http://example.org")
@@ -188,3 +189,9 @@ def test_the_methods_say_what_was_run():
     for words in ("fitted to the CN group before", "Witten", "optimistic"):
         assert words in published
     assert "training data alone" not in published
+
+
+def test_the_methods_state_a_cap_on_regions_without_judging_it():
+    text = methods_of(make_cohort(), "sm", max_regions=2)
+    assert "limited to 2 regions or measures in each block." in text
+    assert "weaken" not in text

@@ -2,10 +2,10 @@ import pytest
 
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
-from dgapp.core.project import Run
+from dgapp.project.project import Run
 from dgapp.project.study_file import read_study
 from dgapp.reports.document.sections import describe
-from dgapp.reports.exports import result_files
+from dgapp.reports.files.result_files import result_files
 from tests.support import Files
 
 

@@ -26,7 +26,8 @@ def test_pma_agrees_with_r_at_equal_penalties(row):
     found = np.concatenate([weights / np.linalg.norm(weights) for weights in refit.weights])
     np.testing.assert_allclose(found * np.sign(found @ row[2:]), row[2:], atol=1e-5)
     assert np.array_equal(found != 0, row[2:] != 0)
-    assert np.diff([point.objective for point in refit.curve.points]).min(initial=0) > -1e-12
+    (solve,) = refit.solves
+    assert np.diff([point.objective for point in solve.curve.points]).min(initial=0) > -1e-12
 
 
 @given(st.integers(0, 1000), st.integers(1, 20), st.floats(1.01, 5))

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWizard,
 )
 
-from dgapp.ui.main_window import MainWindow
+from dgapp.ui.shell.main_window import MainWindow
 from tests.support import PATIENCE
 
 LEFT = Qt.MouseButton.LeftButton
@@ -23,7 +23,7 @@ class User:
 
     def __init__(self, qtbot, monkeypatch, window):
         self.qtbot, self.monkeypatch, self.window = qtbot, monkeypatch, window
-        self.workspace = window.workspace
+        self.workspace, self.steps = window.workspace, window.steps
         self.questions, self.reply = [], QMessageBox.StandardButton.Discard
         monkeypatch.setattr(QMessageBox, "question", self._asked)
 
@@ -49,7 +49,7 @@ class User:
         self.qtbot.keyClicks(field, text)
 
     def select(self, combo, text):
-        """Opens the list, and takes the first line that begins so."""
+        """Open the list, and choose the first line that begins with this text."""
         row = combo.findText(text)
         row = row if row >= 0 else combo.findText(text, Qt.MatchFlag.MatchStartsWith)
         assert row >= 0
@@ -84,8 +84,8 @@ class User:
         self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(number).center())
 
     def open_view(self, tab, plate=None):
-        """Returns the tab's gallery."""
-        view = self.workspace.results.view
+        """Open a tab of the results, and return its gallery."""
+        view = self.steps.results.view
         self.show_tab(view.tabs, list(view.pages).index(tab))
         page = view.pages[tab]
         gallery = getattr(page, "gallery", page)
@@ -95,7 +95,7 @@ class User:
         return gallery
 
     def point(self, figure, view, x, y):
-        """Where a place in a plot is, in the figure's viewport."""
+        """Return where a place in a plot is, in the figure's viewport."""
         return figure.mapFromScene(view.mapViewToScene(QPointF(x, y)))
 
     def click_in(self, figure, view, x, y):
@@ -114,7 +114,7 @@ class User:
         )
 
     def go_to(self, step):
-        rail = self.workspace.rail
+        rail = self.steps.rail
         self.qtbot.mouseClick(
             rail.viewport(), LEFT, pos=rail.visualItemRect(rail.item(step)).center()
         )
@@ -142,7 +142,7 @@ class User:
 
     def start_run(self):
         self.go_to(1)
-        self.click(self.workspace.model.run_button)
+        self.click(self.steps.model.run_button)
 
     def run(self):
         self.start_run()

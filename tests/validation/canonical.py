@@ -5,10 +5,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from dgapp.analysis.canonical import fitting
 from dgapp.examples.catalogue import PROTEOMICS
 from dgapp.examples.proteomics import DISEASE_BRAIN
 from dgapp.examples.tables import proteomics_tables
+from dgapp.models.canonical import fitting
 from tests.support import load_files, run
 
 COHORTS = range(1, 6)
@@ -23,8 +23,8 @@ def recovery(method, seeds=COHORTS, **settings):
     rows = []
     for seed in seeds:
         result = run(simulated(seed), method, **settings)
-        sizes = {marker.feature.name: abs(marker.weight) for marker in result.markers("X")}
-        chosen = result.chosen
+        chosen, brain = result.chosen, result.cohort.blocks[0].features
+        sizes = {f.name: abs(w) for f, w in zip(brain, chosen.refit.weights[0], strict=True)}
         rows.append(
             (
                 sum(sizes[name] for name in DISEASE_BRAIN) / sum(sizes.values()),

@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 
-from dgapp.analysis.evidence.chain import chain_test
-from dgapp.analysis.evidence.resampling import null_values
 from dgapp.core.blas import one_blas_thread
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Monitor
+from dgapp.evidence.chain_test import chain_test
+from dgapp.evidence.permutation import null_values
 from dgapp.examples import genetics
 from dgapp.examples.catalogue import GENETICS
 from dgapp.examples.tables import genetics_tables
@@ -80,7 +80,7 @@ def rejections(scenario, method, settings, seed):
                 null_values(result, within, range(k, k + 1), Monitor(), IN_TURN) for k in range(19)
             )
             full.append(all(value < r.mean() - 1e-10 for value in values))
-    links = result.evidence.chain
+    links = result.evidence["chain"].links if "chain" in result.evidence else ()
     chain = any(c.gene.q <= 0.05 for c in links), any(c.disease.q <= 0.05 for c in links)
     return link.p_value <= 0.05, link.p_value_within_diagnosis <= 0.05, *full, *chain
 
@@ -110,7 +110,7 @@ def stable_noise(seed):
     cohort, rng = null_cohort("plain", seed, False), np.random.default_rng([98, seed])
     block = Block("X", match_features(REGIONS[:40]), rng.normal(size=(PEOPLE, 40)))
     result = run(replace(cohort, blocks=(block,)), stability=5, **FIXED)
-    return np.sum(result.evidence.stability.shares[0] >= 0.75)
+    return np.sum(result.evidence["stability"].shares[0] >= 0.75)
 
 
 def main(*parts):
@@ -126,7 +126,8 @@ def main(*parts):
             for s in SCENARIOS
             if {m, f"{m}:{s}"} & {*parts}
         ]
-        runs += [("dgmm", "plain", {"guidance": 10})] * ("tuned" in parts)
+        if "tuned" in parts:
+            runs.append(("dgmm", "plain", {"guidance": 10}))
         for method, scenario, settings in runs:
             counts = each(partial(rejections, scenario, method, settings)).sum(axis=0)
             print(method, scenario, settings, counts, flush=True)

@@ -6,11 +6,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from dgapp.analysis.regression import tuning
 from dgapp.core.cohort import Covariate
+from dgapp.crossval.features import selected_rows
 from dgapp.examples.catalogue import CSF_APOE, GENETICS, STUDY_FILE
 from dgapp.examples.genetics import INTERMEDIATE
 from dgapp.examples.tables import genetics_tables
+from dgapp.models.regression import tuning
 from tests.support import load_files, make_cohort, run, z_scores
 
 COHORTS = range(1, 11)
@@ -24,7 +25,8 @@ def simulated(seed, target="APOE"):
 
 
 def ranking(result):
-    return [row.feature.name for row in result.selected]
+    places = (row.places[0] for row in selected_rows(result)[0])
+    return [result.cohort.blocks[b].features[j].name for b, j in places]
 
 
 def recovery(method, seeds=COHORTS):
@@ -88,7 +90,7 @@ def main():
         print("CSF at the best score:", np.mean(r).round(3), np.mean(selected), flush=True)
     for scenario in ("plain", "covariate", "site", "diagnosis"):
         print(scenario, "rejected of 200:", false_positives(scenario, 200), flush=True)
-    with patch("dgapp.analysis.association.PERMUTATIONS", 999):
+    with patch("dgapp.stats.association.PERMUTATIONS", 999):
         rejected = false_positives("site", 1500, sparsity=0.2, guidance=10, seed=3)
     print("site, untuned, rejected of 1500:", rejected)
 

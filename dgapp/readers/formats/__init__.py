@@ -1,1 +1,1 @@
-"""Each kind of file, as a `Sheet`."""
+"""The kinds of table file. Each has a module here that reads it into a `Sheet`."""

@@ -1,71 +1,196 @@
-"""CSV, TSV and text with spaces between its columns."""
+"""CSV, TSV and text with spaces between its columns.
+
+pandas parses the values. It would silently fill up a short row and accept a stray quotation mark,
+so the `csv` module first checks that each row is whole.
+"""
 
 import csv
-import re
-from collections import Counter
-from collections.abc import Iterator
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dgapp.core.arrays import Floats
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
 from dgapp.readers.files import too_large
-from dgapp.readers.formats.grid import SAMPLE_ROWS, Row, check_size, sheet_from_rows
-from dgapp.readers.sheet import Sheet
+from dgapp.readers.formats import grid
+from dgapp.readers.formats.grid import Format, OpenFile
+from dgapp.readers.sheets.identifiers import is_identifier
+from dgapp.readers.sheets.numbers import PLAIN, decimal_marks
+from dgapp.readers.sheets.sheet import LARGEST, Dialect, Rows, Sheet
+from dgapp.readers.spelling import MISSING, tidy
+from dgapp.readers.text import decode
 
 MAX_LINE = 10_000_000  # characters
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas also occur inside numbers
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_MISSING = {"NaN", *MISSING, *map(str.upper, MISSING)}  # rarer spellings are found in the text
+_OTHER_KINDS = {
+    b"%PDF": "a PDF document",
+    b"PAR1": "a Parquet file",
+    b"{\\rtf": "a text document",
+    b"<!doctype html": "a web page",
+    b"<!DOCTYPE html": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "an XML document",
+    b"##fileformat=VCF": "a VCF file, which can only be the target",
+}
 
 
-def read_delimited(file: Path, text: str, monitor: Monitor) -> Sheet:
-    check_size(file, max(map(text.count, "\r\n")) - 1, 0)
-    separator = _separator(file, text)
-    return sheet_from_rows(file, read_rows(file, text, separator), separator, monitor)
+class NotText(Exception):
+    """The file is no table of text. The message says what it is."""
 
 
-def read_rows(file: Path, text: str, separator: str = "") -> Iterator[Row]:
-    number = 0
-    try:
-        for number, cells in _rows(text, separator or _separator(file, text)):
-            yield number, cells
-    except csv.Error:
-        raise InputError(
-            "broken-row",
-            "A quotation mark is never closed, or has more text after it.",
-            "Remove it, or save the table again as CSV.",
-            Place(file, number + 1),
-        ) from None
+def _read(file: OpenFile, monitor: Monitor) -> Sheet:
+    for signature, kind in _OTHER_KINDS.items():
+        if file.content.startswith(signature):
+            raise NotText(kind)
+    text, page = decode(file.path, file.content, file.encoding)
+    if text is None:
+        raise NotText("binary data of a kind that dgapp does not read")
+    source = TextRows(file.path, text)
+    rows = iter(source)
+    head = grid.first_rows(file.path, rows)
+    sheet = grid.vendor_sheet(file.path, head, rows, source.separator, monitor)
+    if sheet is None:
+        header = grid.find_header(file.path, head)
+        numbers = [number for number, _ in header.fitted(rows, monitor)]
+        body = "".join(source.texts[-len(numbers) :])
+        sheet = _Body(header, body, source.separator).sheet(numbers, monitor)
+    return replace(sheet, code_pages=(page,) if page else ())
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    lines = (line[0] for line in _LINE.finditer(text))
-    if separator == " ":
-        lines = (f"{line.strip()}\n" for line in lines)
+DELIMITED = Format(
+    "CSV, TSV, text",
+    "a CSV, TSV or text table",
+    (".csv", ".tsv", ".txt", ".tab", ".dat"),
+    lambda _: True,
+    _read,
+)
+
+
+class TextRows:
+    """The rows of a text that hold something, cut at whichever separator fits it best."""
+
+    def __init__(self, file: Path, text: str) -> None:
+        grid.check_size(file, max(map(text.count, "\r\n")) - 1, 0)
+        lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8").readlines()
+        # The lines are measured first, as one of nothing but separators would fill the memory.
+        if max(map(len, lines), default=0) > MAX_LINE:
+            raise too_large(file, f"{MAX_LINE // 10**6} million characters in one line")
+        self.separator = _separator(lines)
+        self._file, self._lines = file, list(_trimmed(lines, self.separator))
+        self.texts: list[str] = []  # of the rows that have been read
+
+    def __iter__(self) -> Rows:
+        reader, number, start = _reader(self._lines, self.separator), 0, 0
+        try:
+            for number, cells in enumerate(reader, start=1):
+                if any(map(str.strip, cells)):
+                    self.texts.append("".join(self._lines[start : reader.line_num]))
+                    yield number, cells
+                start = reader.line_num
+        except csv.Error:
+            cause = "A quotation mark is never closed, or has more text after it."
+            remedy = "Remove it, or save the table again as CSV."
+            raise InputError("broken-row", cause, remedy, Place(self._file, number + 1)) from None
+
+
+def _trimmed(lines: Iterable[str], separator: str) -> Iterable[str]:
+    return (f"{line.strip()}\n" for line in lines) if separator == " " else lines
+
+
+def _reader(lines: Iterable[str], separator: str) -> Any:
     # Unless it is strict, the reader takes all that follows a lone quotation mark for one cell.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    for number, cells in enumerate(reader, start=1):
-        if any(map(str.strip, cells)):
-            yield number, cells
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _separator(file: Path, text: str) -> str:
-    # The lines are measured first, as one of nothing but separators would fill the memory.
-    if any(line.end() - line.start() > MAX_LINE for line in _LINE.finditer(text)):
-        raise too_large(file, f"{MAX_LINE // 10**6} million characters in one line")
-    shapes = {separator: _shape(text, separator) for separator in _SEPARATORS}
+def _separator(lines: list[str]) -> str:
+    shapes = {separator: _shape(lines, separator) for separator in _SEPARATORS}
     best = max(shapes, key=lambda separator: shapes[separator][0])
-    (rows, width), (spaced_rows, spaced_width) = shapes[best], _shape(text, " ")
+    (rows, width), (spaced_rows, spaced_width) = shapes[best], _shape(lines, " ")
     # Text has spaces in it too, so they must fit more rows and give no fewer columns.
     return " " if spaced_rows > rows and spaced_width >= width else best
 
 
-def _shape(text: str, separator: str) -> tuple[int, int]:
-    """How many of the first rows this separator cuts into equally many cells, and into how many."""
+def _shape(lines: list[str], separator: str) -> tuple[int, int]:
+    """Return how many of the first rows this separator cuts equally, and into how many cells."""
     widths: Counter[int] = Counter()
+    rows = (row for row in _reader(_trimmed(lines, separator), separator) if "".join(row).strip())
     with suppress(csv.Error):
-        for _, cells in islice(_rows(text, separator), SAMPLE_ROWS):
+        for cells in islice(rows, grid.SAMPLE_ROWS):
             if separator != " " or not any(cell[-1:] in (*_SEPARATORS,) for cell in cells):
                 widths[len(cells)] += 1
-    return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+    return max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
+
+
+class _Body:
+    """The rows under a header. A column becomes numbers only if it can be read in no other way."""
+
+    def __init__(self, header: grid.Header, text: str, separator: str) -> None:
+        self._header, self._separator = header, separator
+        self._content = f"{separator.join(map(str, range(len(header.names))))}\n{text}".encode()
+        columns = zip(*(cells for _, cells in header.fitted(iter(()), Monitor())), strict=True)
+        self._samples = ["\n".join(set(cells) - _MISSING) for cells in columns]
+        self._marks = decimal_marks("\n".join(self._samples))
+        self._mark = "," if self._marks == {","} and separator != "," else "."
+
+    def sheet(self, numbers: Sequence[int], monitor: Monitor) -> Sheet:
+        """Return the typed columns. `numbers` are those of the rows in the file."""
+        texts = {0} | {j for j, name in enumerate(self._header.names) if is_identifier(name)}
+        texts |= {j for j, s in enumerate(self._samples) if not PLAIN[self._mark].fullmatch(s)}
+        frame, words = self._parse(texts)
+        values: list[Floats | list[str]] = []
+        for j, (_, series) in enumerate(frame.items()):
+            monitor.check()
+            read = series.to_numpy()
+            values.append(words[read].tolist() if j in texts else self._numbers(j, read))
+        header = replace(self._header, as_written=lambda j: self._all_as_text[j])
+        return header.sheet(values, numbers, Dialect(self._separator, self._marks))
+
+    def _numbers(self, j: int, values: NDArray[Any]) -> Floats | list[str]:
+        """Return the numbers that pandas found, or the text if there is any doubt about them."""
+        if values.dtype.kind == "i":
+            return values.astype(float)
+        if values.dtype.kind == "f" and not (np.abs(values) >= LARGEST).any():
+            in_csv = self._separator == "," and "." in self._marks
+            if in_csv or self._mark in decimal_marks(self._samples[j]):
+                return values
+        return self._all_as_text[j]
+
+    @cached_property
+    def _all_as_text(self) -> list[list[str]]:
+        """Parse the rows again as text, which is seldom needed."""
+        frame, words = self._parse(range(len(self._samples)))
+        return words[frame.to_numpy().T].tolist()
+
+    def _parse(self, texts: Iterable[int]) -> tuple[pd.DataFrame, NDArray[np.object_]]:
+        """Return all rows, and the distinct words, to which the columns in `texts` hold indices.
+
+        Since version 3.1, pandas rounds every number exactly as Python's float() does.
+        """
+        indices: dict[str, int] = defaultdict(count().__next__)
+        frame = pd.read_csv(
+            io.BytesIO(self._content),
+            sep=self._separator,
+            engine="c",
+            usecols=range(len(self._samples)),  # a row may end in further empty cells
+            index_col=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            converters=dict.fromkeys(texts, indices.__getitem__),
+            keep_default_na=False,
+            na_values=_MISSING,
+            decimal=self._mark,
+            low_memory=False,  # or else each stretch of rows would get types of its own
+        )
+        return frame, np.array(list(map(tidy, indices)), dtype=object)

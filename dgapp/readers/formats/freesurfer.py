@@ -5,11 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, Place, counted, listing
-from dgapp.readers.cells import Column, number_text
+from dgapp.core.notice import InputError, Place, counted, listing
 from dgapp.readers.files import Memo, damaged, is_folder, read_bytes, stamp
-from dgapp.readers.identifiers import natural_order
-from dgapp.readers.sheet import Sheet, no_such_sheet
+from dgapp.readers.sheets.identifiers import natural_order
+from dgapp.readers.sheets.sheet import Column, Sheet, no_such_sheet, typed
 from dgapp.readers.text import decode
 
 # The choices of parcellation, and the files that each is read from.
@@ -39,14 +38,12 @@ _sheets: Memo[Sheet] = Memo(8)
 
 
 def stats_files(path: Path) -> list[Path]:
-    """Those of one subject's folder, or of every subject in a folder."""
+    """Return the .stats files of one subject's folder, or of every subject in a folder."""
     if not is_folder(path):
-        return [path] * (path.suffix.lower() == ".stats")
+        return [path] if path.suffix.lower() == ".stats" else []
     patterns = ("*.stats", "*/*.stats", "*/stats/*.stats")
-    found = (file for pattern in patterns for file in path.glob(pattern))
-    return sorted(
-        f for f in found if not re.match(r"fsaverage|\.", _subject(f)) and f.name[0] != "."
-    )
+    found = (file for pattern in patterns for file in path.glob(pattern) if file.name[0] != ".")
+    return sorted(file for file in found if not re.match(r"fsaverage|\.", _subject(file)))
 
 
 def _subject(file: Path) -> str:
@@ -59,16 +56,16 @@ def read_subjects(path: Path, files: list[Path], title: str | None, monitor: Mon
     stems = {file.stem for file in files}
     titles = [name for name, parts in PARCELLATIONS.items() if stems & {*parts[:2]}]
     if is_folder(path):
-        if not titles or (title or titles[0]) not in titles:
-            raise no_such_sheet(title or "aparc", titles, path)
-        title = title or titles[0]
+        title = title or (titles[0] if titles else "aparc")
+        if title not in titles:
+            raise no_such_sheet(title, titles, path)
         files = [file for file in files if file.stem in PARCELLATIONS[title]]
     sheet = _sheets.get((path, *map(stamp, files)), lambda: _combine(path, files, monitor))
     return replace(sheet, title=title or "", titles=tuple(titles))
 
 
 def _combine(path: Path, files: list[Path], monitor: Monitor) -> Sheet:
-    subjects: dict[str, dict[str, str]] = {}
+    subjects: dict[str, dict[str, float]] = {}
     failures: list[InputError] = []
     monitor.plan(len(files))
     for file in files:
@@ -83,17 +80,16 @@ def _combine(path: Path, files: list[Path], monitor: Monitor) -> Sheet:
     ids = sorted(subjects, key=natural_order)
     rows = [0] * len(ids)
     names = dict.fromkeys(name for values in subjects.values() for name in values)
-    columns = [Column(n, [subjects[i].get(n, "") for i in ids], path, rows) for n in names]
+    columns = [Column(n, typed([subjects[i].get(n, "") for i in ids]), path, rows) for n in names]
     sheet = Sheet(path, [Column("subject", ids, path, rows), *columns])
     if not failures:
         return sheet
-    cause = (
-        f"{counted(len(failures), 'FreeSurfer file')} could not be read, and counted as missing."
-    )
-    return sheet.noting(Notice("bad-stats", "warning", cause, details=listing(failures, 20)))
+    bad = counted(len(failures), "FreeSurfer file")
+    cause = f"{bad} could not be read, and counted as missing."
+    return sheet.noting("bad-stats", "warning", cause, listing(failures, 20))
 
 
-def read_stats(file: Path) -> dict[str, str]:
+def read_stats(file: Path) -> dict[str, float]:
     text = decode(file, read_bytes(file))[0] or ""
     headers = re.search(r"^# ColHeaders(.*)", text, re.MULTILINE)
     names = headers[1].split() if headers else []
@@ -121,4 +117,4 @@ def read_stats(file: Path) -> dict[str, str]:
                 values[_TOTALS[name].format(side=side)] = float(value)
     except ValueError:
         raise damaged(file, "a row does not fit its column names") from None
-    return {name: number_text(value) for name, value in values.items()}
+    return values

@@ -1,8 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
+import hashlib
 import io
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -10,18 +10,23 @@ from functools import partial
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, Place, listing
-from dgapp.readers.cells import number_text
-from dgapp.readers.files import too_large
+from dgapp.core.notice import InputError, Place, listing
+from dgapp.readers.files import Memo, too_large
+from dgapp.readers.formats import grid
 from dgapp.readers.formats.confined import confined
-from dgapp.readers.formats.grid import Row, check_size, sheet_from_rows
+from dgapp.readers.formats.grid import Format, OpenFile
 from dgapp.readers.formats.workbook_cells import Book, Values, read_book
-from dgapp.readers.identifiers import recognise_id
-from dgapp.readers.sheet import Sheet, no_such_sheet, same_name
+from dgapp.readers.sheets.identifiers import recognise_id
+from dgapp.readers.sheets.sheet import Dialect, Sheet, no_such_sheet, number_text, same_name, typed
+from dgapp.readers.spelling import tidy
 
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 2_000_000_000
 _MEMORY_PER_BYTE = 50  # a number can take 6 bytes in the file, and about 100 while it is read
+
+
+_READ_WHOLE_BYTES = 50_000_000  # unpacked; of a larger workbook, only the sheet asked for is read
+_books: Memo[Book | None] = Memo(4)
 
 
 class SheetNeeded(InputError):
@@ -33,7 +38,8 @@ class SheetNeeded(InputError):
         self.titles = titles
 
 
-def read_workbook(file: Path, content: bytes, title: str | None, monitor: Monitor) -> Sheet:
+def _read(opened: OpenFile, monitor: Monitor) -> Sheet:
+    file, content, title = opened.path, opened.content, opened.sheet
     size = len(content)
     # zipfile raises all three for a damaged archive, which is refused below.
     with (
@@ -43,10 +49,20 @@ def read_workbook(file: Path, content: bytes, title: str | None, monitor: Monito
         size = sum(part.file_size for part in archive.infolist())
     if size > MAX_UNPACKED_BYTES:
         raise too_large(file, f"{MAX_UNPACKED_BYTES // 10**9} GB, unpacked,")
-    for close_gaps in (False, True):  # closing them is slow, and only a far cell calls for it
+
+    def load(title: str | None, close_gaps: bool) -> Book | None:
         read = partial(read_book, file, title, close_gaps)
-        if book := confined(read, _MEMORY_PER_BYTE * size, monitor):
-            return _choose(file, book, title, monitor)
+        return confined(read, _MEMORY_PER_BYTE * size, monitor)
+
+    # One process reads all the visible sheets, since a study often uses several of them.
+    book = None
+    if size <= _READ_WHOLE_BYTES:
+        book = _books.get(hashlib.sha256(content).digest(), partial(load, None, False))
+    if not book or (title is not None and title not in book.rows):
+        # Closing the gaps is slow, and only a far cell calls for it.
+        book = load(title, False) or load(title, True)
+    if book:
+        return _choose(file, book, title, monitor)
     raise InputError(
         "not-a-table",
         "The file cannot be opened as a workbook. It is damaged or cut short, has a password "
@@ -56,20 +72,28 @@ def read_workbook(file: Path, content: bytes, title: str | None, monitor: Monito
     )
 
 
+WORKBOOK = Format(
+    "Excel",
+    "an Excel workbook",
+    (".xlsx", ".xlsm", ".xls", ".ods"),
+    lambda content: content.startswith(_SIGNATURES),
+    _read,
+)
+
+
 def _choose(file: Path, book: Book, title: str | None, monitor: Monitor) -> Sheet:
-    """Unless one is named: the only sheet, or the only one with a table of participants."""
+    """Return the named sheet, the only sheet, or the only one with a table of participants."""
     titles = book.visible
 
     def read(name: str) -> Sheet:
-        sheet = sheet_from_rows(file, _rows(file, book.rows[name]), "", monitor)
+        sheet = _sheet(file, book.rows[name], monitor)
         if len(titles) == 1:
             return sheet
-        notice = Notice("sheet", "info", "Read one sheet of a workbook.", details=f"“{name}”")
-        return replace(sheet.noting(notice), title=name, titles=tuple(titles))
+        sheet = sheet.noting("sheet", "info", "Read one sheet of a workbook.", f"“{name}”")
+        return replace(sheet, title=name, titles=tuple(titles))
 
     if title is not None:
-        if not (found := same_name(title, book.names)):
-            found = [name for name in book.names if name.strip() == title]
+        found = same_name(title, book.names) or [n for n in book.names if n.strip() == title]
         if not found:
             raise no_such_sheet(title, titles, file)
         return read(found[0])
@@ -82,21 +106,31 @@ def _choose(file: Path, book: Book, title: str | None, monitor: Monitor) -> Shee
         except InputError as error:
             if error.notice.code not in ("empty-file", "one-column"):
                 raise SheetNeeded(file, titles) from None
-    tables = [sheet for sheet in tables if recognise_id(sheet.names) is not None] or tables
+    tables = [sheet for sheet in tables if recognise_id(sheet.names)] or tables
     if len(tables) > 1:
         raise SheetNeeded(file, [sheet.title for sheet in tables])
     return tables[0] if tables else read(next(iter(book.rows)))
 
 
-def _rows(file: Path, rows: list[Values]) -> Iterator[Row]:
-    check_size(file, len(rows), 0)
-    for number, values in rows:
-        cells = [value if isinstance(value, str) else _text(value) for value in values]
-        if any(map(str.strip, cells)):
-            yield number, cells
+def _sheet(file: Path, rows: list[Values], monitor: Monitor) -> Sheet:
+    grid.check_size(file, len(rows), 0)
+    rows = [row for row in rows if any(not isinstance(v, str) or v.strip() for v in row[1])]
+    texts = ((number, list(map(_text, values))) for number, values in rows)
+    head = grid.first_rows(file, texts)
+    if sheet := grid.vendor_sheet(file, head, texts, "", monitor):
+        return sheet
+    header = grid.find_header(file, head)
+    numbers, records = zip(*rows[len(head) - len(header.sample) :], strict=True)
+    columns = []
+    for values in zip(*records, strict=True):  # a sheet's rows are all equally long
+        monitor.check()
+        columns.append(typed([v if isinstance(v, float) else tidy(_text(v)) for v in values]))
+    return header.sheet(columns, numbers, Dialect())
 
 
 def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, float):
         return number_text(value)
     if isinstance(value, date):

@@ -1,20 +1,20 @@
-"""Count the copies of one allele."""
+"""Count the copies of one allele, and test the counts for Hardy-Weinberg equilibrium."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import lgamma, log
 
 import numpy as np
 
 from dgapp.core.arrays import Floats
 from dgapp.core.notice import InputError, Notice, listing
 from dgapp.core.provenance import AlleleCounts
-from dgapp.core.sources import Coding
-from dgapp.readers.cells import Column
-from dgapp.readers.genotypes.hardy_weinberg import hardy_weinberg_p
-from dgapp.readers.genotypes.variant import APOE_E4, COMPLEMENT, KNOWN, Variant
-from dgapp.readers.numbers import read_numbers
+from dgapp.readers.sheets.numbers import read_numbers
+from dgapp.readers.sheets.sheet import Column
+from dgapp.readers.study_files import Coding
+from dgapp.readers.variant import APOE_E4, COMPLEMENT, KNOWN, Variant
 
 E4 = "ε4"
 
@@ -27,7 +27,7 @@ class Allele:
 
 
 def choose_allele(variant: Variant, columns: Sequence[Column], stated: str | None) -> Allele:
-    """The stated one, or else ε4, C for rs429358, and otherwise the minor one."""
+    """Return the stated allele, or else ε4, C for rs429358, and otherwise the minor one."""
     totals = _totals(variant, columns)
     choices = tuple(sorted(totals, key=lambda allele: (-totals[allele], allele)))
     apoe = any(allele.startswith("ε") for allele in choices)
@@ -47,7 +47,8 @@ def choose_allele(variant: Variant, columns: Sequence[Column], stated: str | Non
         name = next((each for each in choices if each.upper() == stated.upper()), stated.upper())
     elif variant.rsid == APOE_E4 and {*choices} <= {*"ACGT"}:
         name = "G" if {*choices} <= {"A", "G"} else "C"
-        choices += (name,) * (choices in (("T",), ("A",)))  # nobody has it
+        if choices in (("T",), ("A",)):  # nobody has it
+            choices += (name,)
     else:
         name = choices[min(1, len(choices) - 1)]
         if variant.rsid == APOE_E4:
@@ -64,28 +65,24 @@ def choose_allele(variant: Variant, columns: Sequence[Column], stated: str | Non
         notices.append(Notice("by-position", "info", cause))
     if name not in choices:
         if not any(each.startswith("not ") for each in choices) or not name.isalpha():
-            raise InputError(
-                "unknown-allele",
-                f"{variant.name} has no allele {name}: its alleles are {listing(choices)}.",
-                "Choose the one to count.",
-                columns[0].place(),
-            )
+            cause = f"{variant.name} has no allele {name}: its alleles are {listing(choices)}."
+            remedy = "Choose the one to count."
+            raise InputError("unknown-allele", cause, remedy, columns[0].place())
         cause = f"The file names only one allele of {variant.name}. {name} was taken as the other."
         notices.append(Notice("assumed-allele", "warning", cause, "Check its frequency."))
     return Allele(name, choices, tuple(notices))
 
 
 def _totals(variant: Variant, columns: Sequence[Column]) -> dict[str, float]:
-    found: dict[str, float]
-    totals = dict.fromkeys({*variant.alleles} - {"0", "."}, 0.0)
+    totals: dict[str, float] = defaultdict(float, dict.fromkeys({*variant.alleles} - {"0", "."}, 0))
     for column in columns:
         if column.variant and (counted := column.variant.counted):
             values = copies(column, counted)
-            found = {counted: np.nansum(values), _other(column.variant): np.nansum(2 - values)}
+            totals[counted] += np.nansum(values)
+            totals[_other(column.variant)] += np.nansum(2 - values)
         else:
-            found = dict(Counter(a for cell in column.cells if cell for a in cell.split("/")))
-        for allele, count in found.items():
-            totals[allele] = totals.get(allele, 0) + count
+            for allele in (a for cell in column.cells if cell for a in cell.split("/")):
+                totals[allele] += 1
     if not totals:
         cause = f"Nobody has a genotype for {variant.name}."
         raise InputError("constant-target", cause, "Choose another.", columns[0].place())
@@ -93,7 +90,7 @@ def _totals(variant: Variant, columns: Sequence[Column]) -> dict[str, float]:
 
 
 def _other(variant: Variant) -> str:
-    """PLINK's .raw file names only the allele that it counts."""
+    """Return the allele that is not counted, which PLINK's .raw file does not name."""
     known = KNOWN[variant.rsid][0] if variant.rsid in KNOWN else ()
     for pair in (variant.alleles, known, [allele.translate(COMPLEMENT) for allele in known]):
         if len(pair) == 2 and variant.counted in pair:
@@ -103,21 +100,17 @@ def _other(variant: Variant) -> str:
 
 def copies(column: Column, allele: str) -> Floats:
     if not (column.variant and column.variant.counted):
-        count = {cell: cell.split("/").count(allele) for cell in set(column.cells) if cell}
-        return np.array([count.get(cell, np.nan) for cell in column.cells], dtype=float)
+        return column.each(lambda cell: float(cell.split("/").count(allele)) if cell else np.nan)
     values = read_numbers(column)
     if (odd := np.flatnonzero((values < 0) | (values > 2))).size:
-        raise InputError(
-            "not-an-allele-count",
-            "A column of allele counts holds a value outside 0 to 2.",
-            "If it means unknown, list it among the values that count as missing.",
-            column.place(odd[0]),
-        )
+        cause = "A column of allele counts holds a value outside 0 to 2."
+        remedy = "If it means unknown, list it among the values that count as missing."
+        raise InputError("not-an-allele-count", cause, remedy, column.place(odd[0]))
     return values if allele == column.variant.counted else 2 - values
 
 
 def _called(values: Floats) -> Floats:
-    """A dosage counts as the nearest number of copies."""
+    """Return each dosage as the nearest number of copies."""
     return np.floor(values + 0.5)
 
 
@@ -131,10 +124,23 @@ def coded(values: Floats, coding: Coding) -> Floats:
 def allele_counts(group: str, values: Floats, autosomal: bool) -> AlleleCounts:
     known = values[~np.isnan(values)]
     counts = tuple(np.bincount(_called(known).astype(int), minlength=3).tolist())
-    return AlleleCounts(
-        group,
-        counts,
-        len(values) - len(known),
-        known.mean() / 2 if known.size else np.nan,
-        hardy_weinberg_p(*counts) if autosomal and known.size else np.nan,
-    )
+    frequency = known.mean() / 2 if known.size else np.nan
+    p = hardy_weinberg_p(*counts) if autosomal and known.size else np.nan
+    return AlleleCounts(group, counts, len(values) - len(known), frequency, p)
+
+
+def hardy_weinberg_p(none: int, one: int, two: int) -> float:
+    """Return the chance of a number of heterozygotes no likelier than `one`.
+
+    This is the exact test of Wigginton, Cutler and Abecasis (2005).
+    """
+    people, rare = none + one + two, one + 2 * min(none, two)
+
+    def log_weight(mixed: int) -> float:
+        pure = (rare - mixed) // 2
+        return mixed * log(2) - sum(lgamma(n + 1) for n in (mixed, pure, people - mixed - pure))
+
+    logs = np.array([log_weight(mixed) for mixed in range(rare % 2, rare + 1, 2)])
+    weights = np.exp(logs - logs.max())
+    # The margin keeps ties together despite rounding.
+    return float(weights[logs <= log_weight(one) + 1e-7].sum() / weights.sum())

@@ -1,18 +1,19 @@
 """A PLINK or VCF file as a sheet of only those variants that were asked for."""
 
+import locale
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
-from dgapp.readers.cells import Column
 from dgapp.readers.files import Memo, stamp, too_large
 from dgapp.readers.genotypes import plink, vcf
-from dgapp.readers.genotypes.variant import Query
-from dgapp.readers.sheet import Sheet
+from dgapp.readers.sheets.sheet import Sheet
+from dgapp.readers.variant import Query
 
 MAX_BYTES = 200_000_000_000
 _SETS = {".bed": (".bed", ".bim", ".fam"), ".ped": (".ped", ".map")}
 _UNSUPPORTED = (".pgen", ".pvar", ".psam", ".bgen", ".bcf", ".tped", ".tfam")
+GENOTYPE_PATTERNS = "*.bed *.ped *.raw *.vcf"  # for a file dialog
 _sheets: Memo[Sheet] = Memo(32)
 
 
@@ -26,21 +27,23 @@ def is_genetics_file(file: Path) -> bool:
 
 
 def holds_only_genotypes(file: Path) -> bool:
-    """A .raw file is an ordinary table too."""
+    """Return whether the file can only be a target. A .raw file is also a table."""
     return is_genetics_file(file) and _kind(file) != ".raw"
 
 
 def main_file(file: Path) -> Path:
-    """The .bed or .ped file, given any file of its set."""
+    """Return the .bed or .ped file, given any file of its set."""
     return file.with_suffix(_kind(file)) if _kind(file) in _SETS else file
 
 
 def file_set(file: Path) -> list[Path]:
-    """All the files of its PLINK set, or else itself."""
+    """Return all the files of its PLINK set, or else the file itself."""
     return [*map(file.with_suffix, _SETS.get(_kind(file), ()))] or [file]
 
 
-def open_genotypes(file: Path, query: str, dosage: bool, monitor: Monitor) -> Sheet:
+def open_genotypes(
+    file: Path, query: str, dosage: bool, encoding: str | None, monitor: Monitor
+) -> Sheet:
     kind = _kind(file)
     if kind in _UNSUPPORTED:
         remedy = "Export it as a .bed set or as VCF, with PLINK's --make-bed or --export vcf."
@@ -49,10 +52,10 @@ def open_genotypes(file: Path, query: str, dosage: bool, monitor: Monitor) -> Sh
     if kind != ".bed" and main_file(file).stat().st_size > MAX_BYTES:
         raise too_large(file, f"{MAX_BYTES // 10**9} GB")
 
-    def read() -> list[Column]:
+    def read() -> Sheet:
         if kind == ".vcf":
-            return vcf.read_vcf(file, Query(query), dosage, monitor)
+            return vcf.read_vcf(file, Query(query), dosage, encoding, monitor)
         reader = {".bed": plink.read_bed, ".ped": plink.read_ped, ".raw": plink.read_raw}[kind]
-        return reader(file, Query(query), monitor)
+        return reader(file, Query(query), encoding, monitor)
 
-    return _sheets.get((*stamps, query, dosage), lambda: Sheet(file, read()))
+    return _sheets.get((*stamps, query, dosage, encoding, locale.getencoding()), read)

@@ -4,32 +4,40 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dgapp.core.notice import InputError, Place
-from dgapp.readers.cells import Column
-from dgapp.readers.files import too_large
-from dgapp.readers.genotypes.variant import Variant
-
-MAX_PEOPLE = 2_000_000
-
-
-def check_people(file: Path, count: int) -> None:
-    if count > MAX_PEOPLE:
-        raise too_large(file, f"{MAX_PEOPLE:,} people")
+from dgapp.core.provenance import CodePage
+from dgapp.readers.files import damaged
+from dgapp.readers.sheets.sheet import Column
+from dgapp.readers.spelling import tidy
+from dgapp.readers.text import decode
+from dgapp.readers.variant import Variant
 
 
-def genotype_column(
-    file: Path, variant: Variant, cells: list[str], rows: Sequence[int] | None = None
-) -> Column:
-    """Calls such as C/T or, if the variant has a counted allele, numbers from 0 to 2."""
+def genotype_column(file: Path, variant: Variant, cells: list[str], rows: list[int]) -> Column:
+    """Return calls such as C/T or, if the variant has a counted allele, numbers from 0 to 2."""
     name = variant.place if variant.name == "." else variant.name
-    return Column(name, cells, file, rows or [0] * len(cells), variant=variant)
+    return Column(name, cells, file, rows, variant=variant)
 
 
 def call(alleles: Sequence[str]) -> str:
-    """Half a call is no call. A single allele, as on a man's X, counts twice, as in PLINK."""
+    """Return a call such as C/T.
+
+    Half a call is no call. A single allele, as on a man's X, counts twice, as in PLINK.
+    """
     return "" if {"0", "."} & {*alleles} else f"{alleles[0]}/{alleles[-1]}"
 
 
+def decode_ids(
+    file: Path, fields: Sequence[bytes], encoding: str | None
+) -> tuple[list[str], tuple[CodePage, ...]]:
+    """Return people's IDs, decoded as a table's text is, and the code page if one was needed."""
+    lines, page = decode(file, b"\n".join(fields), encoding)
+    if lines is None or len(ids := lines.split("\n")) != len(fields):
+        raise damaged(file, "its IDs are not text")
+    return list(map(tidy, ids)), (page,) if page else ()
+
+
 def text(field: bytes) -> str:
+    """Return a variant's name, position or alleles, which these formats write in ASCII."""
     return field.decode(errors="replace")
 
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dgapp.core.notice import InputError
-from dgapp.readers.cells import Column, fold_label
-from dgapp.readers.dates import parse_date
-from dgapp.readers.numbers import is_numeric
+from dgapp.readers.sheets.numbers import is_numeric
+from dgapp.readers.sheets.sheet import Column
+from dgapp.readers.sheets.visits import parse_date
+from dgapp.readers.spelling import fold_label
 
 # Six genotypes and a few codes for "unknown". More values than this make a measurement.
 FEW_VALUES = 10
@@ -31,7 +32,7 @@ def is_named_apoe(name: str) -> bool:
 
 
 def as_calls(column: Column) -> Column | None:
-    """None unless the column holds genotypes."""
+    """Return the column as calls, or None unless it holds genotypes."""
     if column.variant:
         return None if column.variant.counted else column
     counts = Counter(filter(None, column.cells))
@@ -57,17 +58,14 @@ def as_calls(column: Column) -> Column | None:
 
 
 def _numbered_calls(column: Column) -> Column:
-    """VCF's 0 and 1, or PLINK's 1 to 4, where 0 is no call."""
+    """Return the calls that VCF's 0 and 1 stand for, or PLINK's 1 to 4."""
     digits = {digit for cell in set(column.cells) for digit in re.findall(r"\d", cell)}
     names = {"0": "REF", "1": "ALT"} if digits <= {"0", "1"} else {d: d for d in "1234"}
 
     def call(cell: str) -> str:
         if found := _NUMBERED.fullmatch(cell):
-            return (
-                "/".join(names[d] for d in found.groups())
-                if names.keys() >= {*found.groups()}
-                else ""
-            )
+            alleles = [names.get(digit, "") for digit in found.groups()]
+            return "/".join(alleles) if all(alleles) else ""
         if cell and "." not in cell:
             raise _not_a_genotype(column, cell, "0/1")
         return ""
@@ -117,26 +115,20 @@ def _call(column: Column, cell: str) -> str:
 
 
 def _not_a_genotype(column: Column, cell: str, example: str) -> InputError:
-    return InputError(
-        "not-a-genotype",
-        "A column of genotypes holds something that is not one.",
-        f"Write it like {example}, or list it among the values that count as missing.",
-        column.place(column.cells.index(cell)),
-    )
+    cause = "A column of genotypes holds something that is not one."
+    remedy = f"Write it like {example}, or list it among the values that count as missing."
+    return InputError("not-a-genotype", cause, remedy, column.place(cell))
 
 
 def refuse_date(column: Column, cell: str) -> None:
     if _DATE.fullmatch(cell) and not cell.isdigit():
-        raise InputError(
-            "genotype-is-date",
-            "The target holds a date. Spreadsheets turn genotypes such as 3/4 into dates.",
-            "Go back to the original file, or write the genotypes like E3E4.",
-            column.place(column.cells.index(cell)),
-        )
+        cause = "The target holds a date. Spreadsheets turn genotypes such as 3/4 into dates."
+        remedy = "Go back to the original file, or write the genotypes like E3E4."
+        raise InputError("genotype-is-date", cause, remedy, column.place(cell))
 
 
 def with_other_allele(column: Column, others: Sequence[Column]) -> Column:
-    """APGEN1 with APGEN2: one allele alone means nothing. Any other column is returned as it is."""
+    """Return a column of one allele joined with its twin, as APGEN1 is with APGEN2."""
 
     def allele(cell: str) -> str | None:
         found = re.fullmatch(rf"{_APOE_ALLELE}|[acgt]", fold_label(cell))
@@ -150,7 +142,7 @@ def with_other_allele(column: Column, others: Sequence[Column]) -> Column:
         return not is_numeric(each) or (named and "e3" in present)
 
     def is_twin(name: str) -> bool:
-        """The names differ in one place, as 1 and 2 or as A and B."""
+        """Return whether the names differ in one place, as 1 and 2 or as A and B."""
         pairs = zip(name.lower(), column.name.lower(), strict=False)
         differences = [{*pair} for pair in pairs if pair[0] != pair[1]]
         same_variant = re.findall(r"rs\d+", name) == re.findall(r"rs\d+", column.name)
@@ -162,14 +154,14 @@ def with_other_allele(column: Column, others: Sequence[Column]) -> Column:
     twins = [other for other in others if is_twin(other.name) and holds_alleles(other)]
     if not twins:
         return column
-    if len(twins) > 1:  # in SNP1_A1 it is the last difference that tells the alleles apart
-        twins.sort(key=lambda twin: twin.name[:-1] != column.name[:-1])
-    first, second = sorted((column, twins[0]), key=lambda each: each.name)
+    # In SNP1_A1 it is the last difference that tells the alleles apart.
+    twin = min(twins, key=lambda each: each.name[:-1] != column.name[:-1])
+    first, second = sorted((column, twin), key=lambda each: each.name)
     for each in (first, second):
         for cell in sorted(set(each.cells) - {"", "0"}):
             if not allele(cell):
                 raise _not_a_genotype(each, cell, "3, E3 or C")
     known = {cell: allele(cell) for cell in {*first.cells, *second.cells}}
     pairs = ((known[a], known[b]) for a, b in zip(first.cells, second.cells, strict=True))
-    both = replace(column, cells=[f"{a}/{b}" if a and b else "" for a, b in pairs], codes=None)
+    both = replace(column, values=[f"{a}/{b}" if a and b else "" for a, b in pairs], codes=None)
     return both.noting("two-alleles", f"Read {first.name} and {second.name} as the two alleles.")

@@ -5,25 +5,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, Place
-from dgapp.readers.cells import Column
-from dgapp.readers.files import damaged, read_lines
-from dgapp.readers.genotypes.records import call, check_people, genotype_column, text, wrong_kind
-from dgapp.readers.genotypes.variant import FIRST_VARIANTS, Query, Variant, chromosome_name
-from dgapp.readers.identifiers import PTID
+from dgapp.core.notice import InputError, Place
+from dgapp.readers.files import MAX_PEOPLE, check_count, damaged, read_lines
+from dgapp.readers.genotypes.records import call, decode_ids, genotype_column, text, wrong_kind
+from dgapp.readers.sheets.identifiers import PTID
+from dgapp.readers.sheets.sheet import Column, Sheet
+from dgapp.readers.variant import FIRST_VARIANTS, Query, Variant, chromosome_name
 
 _FIXED = 9  # CHROM POS ID REF ALT QUAL FILTER INFO FORMAT
 _POSITION = re.compile(r"[0-9]{1,18}")
 
 
-def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[Column]:
-    """Reading stops where the position of the first match is passed."""
+def read_vcf(
+    file: Path, query: Query, dosage: bool, encoding: str | None, monitor: Monitor
+) -> Sheet:
+    """Return the matching variants. Reading stops once the first one's position is passed."""
     lines = read_lines(file, monitor)
     header = next((line for _, line in lines if not line.startswith(b"##")), b"")
     if not header.startswith(b"#CHROM"):
         raise wrong_kind(file, "a whole VCF file", "it has no #CHROM line of column names")
-    check_people(file, header.count(b"\t") + 1 - _FIXED)
-    samples = text(header).rstrip().split("\t")[_FIXED:]
+    check_count(file, header.count(b"\t") + 1 - _FIXED, MAX_PEOPLE, "people")
+    samples = header.rstrip().split(b"\t")[_FIXED:]
     if not samples:
         raise wrong_kind(file, "a VCF file of genotypes", "it has no samples")
 
@@ -45,7 +47,9 @@ def read_vcf(file: Path, query: Query, dosage: bool, monitor: Monitor) -> list[C
     else:
         if number:  # a variant may be absent because the file was cut short
             _fields(file, number, line, len(samples))
-    return [Column("IID", _without_family(samples), file, [0] * len(samples)), *columns]
+    names, pages = decode_ids(file, samples, encoding)
+    ids = Column("IID", _without_family(names), file, [0] * len(names))
+    return Sheet(file, [ids, *columns], code_pages=pages)
 
 
 def _fields(file: Path, number: int, line: bytes, samples: int) -> list[str]:
@@ -83,13 +87,16 @@ def _column(file: Path, number: int, variant: Variant, fields: list[str], dosage
         column = column.noting("has-dosages", "Used the VCF file's calls (GT), not its dosages.")
     if fields[6] not in ("PASS", ".", "GENOTYPED") and "PASS" not in fields[6].split(";"):
         cause = f"The VCF file marks {column.name} as failing a filter: {fields[6]}."
-        failed = Notice("vcf-filter", "warning", cause, "Check that its genotypes can be trusted.")
-        column = replace(column, notices=(*column.notices, failed))
+        remedy = "Check that its genotypes can be trusted."
+        column = column.noting("vcf-filter", cause, "warning", remedy)
     return column
 
 
 def _without_family(samples: list[str]) -> list[str]:
-    """PLINK names a sample FID_IID, where the family is often 0 or the person over again."""
+    """Return the samples' names without a redundant family ID.
+
+    PLINK names a sample FID_IID, where the family is often 0 or the person over again.
+    """
     for form in (r"(?P<id>.+)_(?P=id)", r"0_(?P<id>.+)", rf"\d+_(?P<id>{PTID.pattern})"):
         found = [re.fullmatch(form, sample, re.IGNORECASE) for sample in samples]
         if all(found):

@@ -7,26 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from dgapp.atlases.atlas import AAL, DESIKAN, Atlas, own_atlas
-from dgapp.atlases.spellings import spellings, words
+from dgapp.atlases.atlas import Atlas, words
+from dgapp.atlases.catalogue import DEFAULT_EDITION, EDITIONS, own_atlas
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place
 from dgapp.core.regions import Region
-from dgapp.core.sources import AtlasName, Images, OwnAtlas
 from dgapp.readers.files import Memo
+from dgapp.readers.images import review
 from dgapp.readers.images.means import Means, Sampler
 from dgapp.readers.images.own_atlas import label_code_pages, read_own_atlas
-from dgapp.readers.images.review import (
-    CUT_REFERENCE,
-    GOOD_COVERAGE,
-    UNUSUAL_SPACE,
-    Scan,
-    scan_notices,
-    with_doubts,
-)
+from dgapp.readers.images.review import Scan
 from dgapp.readers.images.series import prefixes, refuse_native
-from dgapp.readers.images.space import check_space
-from dgapp.readers.images.volumes import image_stamp, read_volume
+from dgapp.readers.images.volumes import check_space, image_stamp, read_volume
+from dgapp.readers.study_files import Images, OwnAtlas
 from dgapp.readers.text import code_page_notice
 
 # Reference regions that are several of an atlas's own, by how their names begin or end.
@@ -45,10 +38,10 @@ class Extraction:
     notices: list[Notice]
 
 
-def choose_atlas(name: AtlasName | None, own: OwnAtlas | None) -> Atlas | None:
+def choose_atlas(name: str | None, own: OwnAtlas | None) -> Atlas | None:
     if own:
         return own_atlas(read_own_atlas(own))
-    return name and (DESIKAN if name == "desikan" else AAL)
+    return EDITIONS[name].atlas if name else None
 
 
 def reference_names(atlas: Atlas) -> list[str]:
@@ -63,10 +56,8 @@ def _parts(atlas: Atlas, name: str) -> list[Region]:
 def reference_regions(atlas: Atlas, names: Sequence[str]) -> list[Region]:
     regions = []
     for name in names:
-        found = _parts(atlas, name)
-        if region := spellings(atlas).get(words(name)):
-            found = [region]
-        if not found:
+        region = atlas.spellings.get(words(name))
+        if not (found := [region] if region else _parts(atlas, name)):
             remedy = "Choose regions of this atlas, or a mask image."
             raise InputError("unknown-region", f"{atlas.title} has no region “{name}”.", remedy)
         regions += found
@@ -78,19 +69,19 @@ _means: Memo[tuple[Means, bool]] = Memo(50_000)
 
 
 def extract(
-    files: Sequence[Path],
-    name: AtlasName | None,
-    own: OwnAtlas | None,
-    images: Images,
-    monitor: Monitor,
+    files: Sequence[Path], name: str | None, own: OwnAtlas | None, images: Images, monitor: Monitor
 ) -> Extraction:
-    """With no atlas stated, it is the DGMM paper's: AAL without the cerebellum."""
-    atlas = choose_atlas(name, own) or AAL
-    regions = atlas.regions[:90] if not own and name in (None, "aal90") else atlas.regions
+    """Return each image's region means.
+
+    With no atlas stated, it is the DGMM paper's: AAL without the cerebellum.
+    """
+    atlas, _, regions = EDITIONS[name or DEFAULT_EDITION]
+    if own:
+        atlas = own_atlas(read_own_atlas(own))
+        regions = atlas.regions
     labels = [region.index for region in atlas.regions]
-    samplers: dict[object, Sampler] = {
-        atlas.key: _samplers.get(atlas.key, lambda: Sampler(atlas.volume, labels))
-    }
+    sampler = _samplers.get(atlas.key, lambda: Sampler(atlas.volume, labels))
+    samplers: dict[object, Sampler] = {atlas.key: sampler}
     reference = [atlas.regions.index(r) for r in reference_regions(atlas, images.reference)]
     if mask := images.reference_mask:
         samplers[image_stamp(mask)] = _mask_sampler(mask)
@@ -106,9 +97,11 @@ def extract(
             where = (masked[0][0], [0]) if masked else (means, reference)
             scale, whole = _reference(file, *where)
         own = slice(len(regions))
-        doubts = (UNUSUAL_SPACE,) * (not usual) + (CUT_REFERENCE,) * (not whole)
-        values = means.values[own] / scale
-        return Scan(file, values, means.coverage[own], means.all_zero[own], None, doubts)
+        checks = {review.UNUSUAL_SPACE: usual, review.CUT_REFERENCE: whole}
+        doubts = tuple(doubt for doubt, passed in checks.items() if not passed)
+        coverage = means.covered / np.maximum(means.sizes, 1)
+        all_zero = (means.zeros == means.covered) & (means.covered > 0)
+        return Scan(file, means.values[own] / scale, coverage[own], all_zero[own], None, doubts)
 
     scans = []
     monitor.plan(len(files))
@@ -120,8 +113,9 @@ def extract(
             nothing = np.zeros(len(regions))
             scans.append(Scan(file, nothing + np.nan, nothing, nothing, error.notice))
         monitor.advance()
-    scans = with_doubts(scans)
-    notices = [*map(code_page_notice, label_code_pages(own)), *scan_notices(regions, scans, images)]
+    scans = review.with_doubts(scans)
+    notices = list(map(code_page_notice, label_code_pages(own)))
+    notices += review.scan_notices(regions, scans, images)
     return Extraction(atlas, regions, scans, notices)
 
 
@@ -153,10 +147,7 @@ def _mask_sampler(file: Path) -> Sampler:
 
 
 def _reference(file: Path, means: Means, rows: list[int]) -> tuple[float, bool]:
-    """The mean over all its voxels, and whether the image has nearly all of them.
-
-    Zeros where the scanner did not reach would lower it, and so raise every SUVR.
-    """
+    """Return the reference region's mean, and whether the image covers nearly all of it."""
     covered = means.covered[rows]
     share, zeros = covered.sum() / means.sizes[rows].sum(), means.zeros[rows].sum()
     if share < 0.5:
@@ -164,7 +155,7 @@ def _reference(file: Path, means: Means, rows: list[int]) -> tuple[float, bool]:
     elif zeros > 0.05 * covered.sum():
         cause = "Over 5% of the reference region is exactly zero, as if it had not been scanned."
     elif (mean := np.nansum(means.values[rows] * covered) / covered.sum()) > 0:
-        return mean, share >= GOOD_COVERAGE and zeros < 0.01 * covered.sum()
+        return mean, share >= review.GOOD_COVERAGE and zeros < 0.01 * covered.sum()
     else:
         cause = "The image's mean in the reference region is not above zero."
     raise InputError("no-reference", cause, "Choose another reference region.", Place(file))

@@ -1,21 +1,20 @@
 """A folder of images as a table of region means."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
-from dgapp.core.sources import BlockSource, DataFile
-from dgapp.readers.cells import Column, number_text
 from dgapp.readers.files import is_folder
 from dgapp.readers.formats.freesurfer import stats_files
 from dgapp.readers.images import series
 from dgapp.readers.images.extraction import Extraction, extract
-from dgapp.readers.images.naming import image_ids
-from dgapp.readers.layout import Layout, lay_out
-from dgapp.readers.sheet import Sheet
-from dgapp.readers.table import Table, make_table
+from dgapp.readers.images.series import image_ids
+from dgapp.readers.sheets.sheet import Column, Sheet, typed
+from dgapp.readers.study_files import BlockSource, DataFile
+from dgapp.readers.tables.layout import Layout, lay_out
+from dgapp.readers.tables.table import Table, make_table
 
 _FILE = "image file"
 
@@ -26,37 +25,30 @@ class ImageTable(Table):
 
 
 def holds_images(path: Path) -> bool:
-    """FreeSurfer's folders have images too, but not ones to measure."""
+    """Return whether the path has images to measure, which FreeSurfer's folders do not."""
     return series.is_image(path) or (is_folder(path) and not stats_files(path))
 
 
 def find_images(file: DataFile) -> list[Path]:
     if files := series.images_in(file.path):
         return files
-    raise InputError(
-        "no-images",
-        "The folder has no NIfTI or Analyze images in it, and no FreeSurfer .stats files.",
-        "Choose the folder that holds them. DICOM must be converted and normalised first.",
-        Place(file.path),
-    )
+    cause = "The folder has no NIfTI or Analyze images in it, and no FreeSurfer .stats files."
+    remedy = "Choose the folder that holds them. DICOM must be converted and normalised first."
+    raise InputError("no-images", cause, remedy, Place(file.path))
 
 
 def lay_out_images(
     file: DataFile, block: BlockSource, known: Collection[str], monitor: Monitor
 ) -> Layout:
-    """Whose each image is, and from which visit. Nothing is measured yet."""
+    """Return whose each image is, and from which visit. Nothing is measured yet."""
     files = series.choose_series(file.path, find_images(file), block.images.pattern)
-    cells = {
-        "sample" if file.samples else "subject": image_ids(files, () if file.samples else known),
-        _FILE: [str(each) for each in files],
-    }
-    rows = [0] * len(files)
-    sheet = Sheet(file.path, [Column(name, each, file.path, rows) for name, each in cells.items()])
-    skipped = [each for each in files if _is_skipped(file, block, each)]
-    if skipped:
+    name, people = ("sample", ()) if file.samples else ("subject", known)
+    ids = Column(name, image_ids(files, people), file.path, [0] * len(files))
+    sheet = Sheet(file.path, [ids, replace(ids, name=_FILE, values=list(map(str, files)))])
+    if skipped := [each for each in files if _is_skipped(file, block, each)]:
         cause = f"Left out {counted(len(skipped), 'image')}, as asked."
-        notice = Notice("skipped-images", "info", cause, details=listing(s.name for s in skipped))
-        sheet = sheet.where(each not in skipped for each in files).noting(notice)
+        sheet = sheet.where([each not in skipped for each in files])
+        sheet = sheet.noting("skipped-images", "info", cause, listing(s.name for s in skipped))
     return lay_out(sheet, file, monitor)
 
 
@@ -81,33 +73,25 @@ def read_images(
     file: DataFile, block: BlockSource, known: Collection[str], visit: str | None, monitor: Monitor
 ) -> ImageTable:
     table = make_table(lay_out_images(file, block, known, monitor), file, visit)
-    files = [
-        Path(cell) for column in table.columns if column.name == _FILE for cell in column.cells
-    ]
+    paths = next(column for column in table.columns if column.name == _FILE)
+    files = list(map(Path, paths.cells))
     found = extract(files, block.atlas, block.own_atlas, block.images, monitor)
-    problems = {
-        i: scan.problem for i, scan in zip(table.ids, found.scans, strict=True) if scan.problem
-    }
+    problems = {i: s.problem for i, s in zip(table.ids, found.scans, strict=True) if s.problem}
     if len(problems) == len(files):
         raise InputError.of(next(iter(problems.values())))
     rows = [0] * len(files)
     columns = [
-        Column(region.name, [number_text(scan.values[j]) for scan in found.scans], file.path, rows)
+        Column(region.name, typed([scan.values[j] for scan in found.scans]), file.path, rows)
         for j, region in enumerate(found.regions)
     ]
     cause = f"Took each image's mean in {len(columns)} regions. Atlas: {found.atlas.title}."
     example = f"IDs come from names: {files[0].name} is {table.ids[0]}"
     notices = [Notice("region-means", "info", cause, details=example), *found.notices]
-    return ImageTable(
-        file.path,
-        table.ids,
-        [column for column in table.columns if column.name != _FILE] + columns,
-        (*table.notices, *notices),
-        table.visit,
-        table.dates,
-        _skipped(file, block, known)
-        | table.dropped
-        | dict.fromkeys(problems, "the image could not be used"),
-        found,
-        code_pages=table.code_pages,
+    unusable = dict.fromkeys(problems, "the image could not be used")
+    table = replace(
+        table,
+        columns=[column for column in table.columns if column is not paths] + columns,
+        notices=(*table.notices, *notices),
+        dropped=_skipped(file, block, known) | table.dropped | unusable,
     )
+    return ImageTable(**vars(table), extraction=found)

@@ -20,14 +20,6 @@ class Means:
     sizes: Floats
     zeros: Floats  # how many of the covered voxels are exactly zero
 
-    @property
-    def coverage(self) -> Floats:
-        return self.covered / np.maximum(self.sizes, 1)
-
-    @property
-    def all_zero(self) -> Floats:
-        return (self.zeros == self.covered) & (self.covered > 0)
-
 
 @dataclass(frozen=True, eq=False)
 class Sampler:
@@ -36,7 +28,7 @@ class Sampler:
 
     @cached_property
     def voxels(self) -> tuple[Ints, Ints]:
-        """The labelled voxels' indices, as (3, voxels), and how many each label has, in turn."""
+        """Return the labelled voxels' indices, as (3, voxels), and how many each label has."""
         labelled = np.isin(self.atlas.voxels, self.labels)
         order = np.argsort(self.labels)
         found = order[np.searchsorted(self.labels, self.atlas.voxels[labelled], sorter=order)]
@@ -70,7 +62,7 @@ class Sampler:
 def _neighbours(
     sampler: Sampler, shape: tuple[int, ...], origin: tuple[float, ...], spacing: tuple[float, ...]
 ) -> tuple[Ints, Floats, Mask]:
-    """For each labelled voxel: the image's voxels around it, their weights, and if it is inside."""
+    """Return each labelled voxel's neighbours in the image, their weights, and if it is inside."""
     atlas, indices = sampler.atlas, sampler.voxels[0]
     inside, axes, strides = np.ones(indices.shape[1], bool), [], np.cumprod([1, *shape])
     for axis, (own, last) in enumerate(zip(indices, np.array(shape) - 1, strict=True)):

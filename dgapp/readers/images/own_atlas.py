@@ -6,16 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from dgapp.atlases.spellings import words
+from dgapp.atlases.atlas import words
 from dgapp.core.notice import InputError, Place, listing
 from dgapp.core.provenance import CodePage
 from dgapp.core.regions import Parcellation, Region, Volume
-from dgapp.core.sources import OwnAtlas
-from dgapp.readers.cells import letters
 from dgapp.readers.files import Memo, read_bytes
-from dgapp.readers.formats.delimited import read_rows
-from dgapp.readers.images.space import check_space
-from dgapp.readers.images.volumes import image_stamp, read_volume
+from dgapp.readers.formats.delimited import TextRows
+from dgapp.readers.images.volumes import check_space, image_stamp, read_volume
+from dgapp.readers.spelling import letters
+from dgapp.readers.study_files import OwnAtlas
 from dgapp.readers.text import decode
 
 MAX_REGIONS = 5_000
@@ -43,11 +42,8 @@ def _read(own: OwnAtlas, labels: str) -> Parcellation:
     voxels = values.round().astype(np.float32)
     numbers = set(np.unique(voxels).astype(int).tolist()) - {0}
     whole = np.abs(values - voxels).max() < 0.01
-    if (
-        not whole
-        or not 0 < len(numbers) <= MAX_REGIONS
-        or not 0 < min(numbers) <= max(numbers) <= MAX_LABEL
-    ):
+    in_range = 0 < len(numbers) <= MAX_REGIONS and 0 < min(numbers) <= max(numbers) <= MAX_LABEL
+    if not (whole and in_range):
         raise InputError(
             "not-an-atlas",
             f"The image is no atlas. It must give each of up to {MAX_REGIONS:,} regions a whole "
@@ -65,11 +61,11 @@ def _read(own: OwnAtlas, labels: str) -> Parcellation:
 
 
 def _names(file: Path, text: str, numbers: set[int]) -> dict[int, str]:
-    """Joined by the column that has all the image's numbers, and never by position."""
+    """Return the labels' names, joined by the column that has the image's numbers."""
     text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     # Colour tables line their columns up with both tabs and spaces.
     aligned = re.search(r"\t\t| \t|\t ", text) and not re.search("[,;]", text)
-    found = read_rows(file, text.replace("\t", " ") if aligned else text)
+    found = TextRows(file, text.replace("\t", " ") if aligned else text)
     rows = [[cell.strip() for cell in cells] for _, cells in found]
     header = [] if not rows or any(map(_NUMBER.fullmatch, rows[0])) else rows.pop(0)
     columns = list(zip(*rows, strict=False))
@@ -85,9 +81,7 @@ def _names(file: Path, text: str, numbers: set[int]) -> dict[int, str]:
     }
     keys = [j for j, own in numeric.items() if numbers <= {*own} and len({*own}) == len(own)]
     keys = first(keys, "index|id|label(id)?|roi(id)?|value|code")
-    texts = [
-        j for j, cells in enumerate(columns) if j not in numeric and len({*cells}) == len(cells)
-    ]
+    texts = [j for j, own in enumerate(columns) if j not in numeric and len({*own}) == len(own)]
     texts = first(texts, "(region|roi|label|struct)?name|label|region|roi")
     if not texts or len({tuple(numeric[j]) for j in keys}) != 1:
         raise InputError(
@@ -99,9 +93,8 @@ def _names(file: Path, text: str, numbers: set[int]) -> dict[int, str]:
             f"the image has {listing(sorted(numbers))}",
         )
     names = max((columns[j] for j in texts), key=lambda cells: len("".join(cells)))
-    return {
-        n: name for n, name in sorted(zip(numeric[keys[0]], names, strict=True)) if n in numbers
-    }
+    name_of = dict(zip(numeric[keys[0]], names, strict=True))
+    return {number: name_of[number] for number in sorted(numbers)}
 
 
 def _refuse_mirrored(file: Path, volume: Volume, names: dict[int, str]) -> None:
@@ -110,9 +103,6 @@ def _refuse_mirrored(file: Path, volume: Volume, names: dict[int, str]) -> None:
     totals = np.bincount(volume.voxels[volume.voxels > 0].astype(int), x)
     wrong = sum((totals[n] > 0) == bool(found[1]) for n, found in sided.items())
     if 2 * wrong > len(sided):
-        raise InputError(
-            "mirrored-atlas",
-            "The regions that the atlas calls left lie on the right, and the reverse.",
-            "Check that the label table is this image's, and that the image is not flipped.",
-            Place(file),
-        )
+        cause = "The regions that the atlas calls left lie on the right, and the reverse."
+        remedy = "Check that the label table is this image's, and that the image is not flipped."
+        raise InputError("mirrored-atlas", cause, remedy, Place(file))

@@ -1,7 +1,8 @@
 """What is doubtful about each image."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from dgapp.core.arrays import Floats
 from dgapp.core.notice import Notice, counted, listing
 from dgapp.core.regions import Region
-from dgapp.core.sources import Images
 from dgapp.readers.outliers import OUTLYING, robust_scores
+from dgapp.readers.study_files import Images
 
 GOOD_COVERAGE = 0.9
 UNUSUAL_SPACE = "its field of view is unusual for MNI space"
@@ -52,55 +53,39 @@ def with_doubts(scans: list[Scan]) -> list[Scan]:
     return [replace(scan, doubts=tuple(doubts[scan])) for scan in scans]
 
 
-def scan_notices(regions: Sequence[Region], scans: list[Scan], images: Images) -> list[Notice]:
-    notices = []
-
-    def add(code: str, found: list[Scan], cause: str, remedy: str, details: list[str]) -> None:
-        if found:
-            text = f"{counted(len(found), 'image')} {cause}"
-            notices.append(Notice(code, "warning", text, remedy, details=listing(details, 20)))
-
-    good = [scan for scan in scans if not scan.problem]
+def scan_notices(regions: Sequence[Region], scans: list[Scan], images: Images) -> Iterator[Notice]:
+    """Yield a warning for each kind of problem or doubt, and what was done to all the images."""
     for cause in dict.fromkeys(scan.problem.cause for scan in scans if scan.problem):
         bad = [scan for scan in scans if scan.problem and scan.problem.cause == cause]
-        add("bad-images", bad, "could not be used.", cause, [scan.file.name for scan in bad])
-    poor = [scan for scan in good if (scan.coverage < GOOD_COVERAGE).any()]
-    lowest = np.min([scan.coverage for scan in poor] or [np.ones(len(regions))], axis=0)
-    worst = [
-        f"{regions[j].name} {lowest[j]:.0%}"
-        for j in np.argsort(lowest)
-        if lowest[j] < GOOD_COVERAGE
-    ]
-    add(
-        "poor-coverage",
-        poor,
-        f"had regions under {GOOD_COVERAGE:.0%} covered. The lowest coverage: {listing(worst)}.",
-        "A mean is of the covered part, and is missing where nothing is covered.",
-        [scan.file.name for scan in poor],
-    )
-    zeros = [scan for scan in good if scan.all_zero.any()]
-    names = dict.fromkeys(
-        regions[j].name for scan in zeros for j in scan.all_zero.nonzero()[0].tolist()
-    )
-    add(
-        "zero-regions",
-        zeros,
-        f"had only zeros in {listing(names)}.",
-        "Zeros count as values. If they mean no data, leave those images or regions out.",
-        [scan.file.name for scan in zeros],
-    )
+        yield _warning("bad-images", bad, "could not be used.", cause)
+    good = [scan for scan in scans if not scan.problem]
+    if poor := [scan for scan in good if (scan.coverage < GOOD_COVERAGE).any()]:
+        lowest = np.min([scan.coverage for scan in poor], axis=0)
+        order = np.argsort(lowest)[: np.sum(lowest < GOOD_COVERAGE)]
+        worst = listing(f"{regions[j].name} {lowest[j]:.0%}" for j in order)
+        cause = f"had regions under {GOOD_COVERAGE:.0%} covered. The lowest coverage: {worst}."
+        remedy = "A mean is of the covered part, and is missing where nothing is covered."
+        yield _warning("poor-coverage", poor, cause, remedy)
+    if zeros := [scan for scan in good if scan.all_zero.any()]:
+        names = dict.fromkeys(r.name for scan in zeros for r in compress(regions, scan.all_zero))
+        remedy = "Zeros count as values. If they mean no data, leave those images or regions out."
+        yield _warning("zero-regions", zeros, f"had only zeros in {listing(names)}.", remedy)
     for code, word, cause in (
         ("outlying-images", "outlier", "stood far from the others."),
         ("unusual-space", UNUSUAL_SPACE, "had a field of view that no MNI template has."),
         ("cut-reference", CUT_REFERENCE, "lacked part of the reference region."),
     ):
-        found = [scan for scan in good if any(word in doubt for doubt in scan.doubts)]
-        remedy = "Look at the atlas over each, and leave out any that it does not fit."
-        add(code, found, cause, remedy, [scan.file.name for scan in found])
+        if found := [scan for scan in good if any(word in doubt for doubt in scan.doubts)]:
+            remedy = "Look at the atlas over each, and leave out any that it does not fit."
+            yield _warning(code, found, cause, remedy)
     if images.reference or images.reference_mask:
         name = listing(images.reference) or "a mask"
-        notices.append(Notice("suvr", "info", f"Divided each image by its mean in {name} (SUVR)."))
+        yield Notice("suvr", "info", f"Divided each image by its mean in {name} (SUVR).")
     if images.orientation:
         cause = f"Images that do not say which side is left were read as {images.orientation}."
-        notices.append(Notice("stated-sides", "info", cause))
-    return notices
+        yield Notice("stated-sides", "info", cause)
+
+
+def _warning(code: str, scans: list[Scan], cause: str, remedy: str) -> Notice:
+    names = listing((scan.file.name for scan in scans), 20)
+    return Notice(code, "warning", f"{counted(len(scans), 'image')} {cause}", remedy, details=names)

@@ -1,16 +1,20 @@
-"""Find the images in a folder, and sort them into series."""
+"""What images' names say: which series each is in, and whose it is."""
 
 import os
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatch
+from itertools import takewhile
 from pathlib import Path
 
 from dgapp.core.notice import InputError, Place, counted, listing
-from dgapp.readers.files import is_folder
+from dgapp.readers.files import IMAGE_SUFFIX, is_folder, is_image
+from dgapp.readers.sheets.identifiers import loose
+
+_MOST_WORDS = 8
 
 MAX_IMAGES = 100_000
-_SUFFIX = re.compile(r"\.(nii|img|hdr)(\.gz)?$", re.IGNORECASE)
 _SUBJECT = re.compile(r"sub-[A-Za-z0-9]+(?![A-Za-z0-9-])|\d{3}_S_\d{4,5}")
 _SESSION = re.compile(r"(?<![A-Za-z])ses-[A-Za-z0-9]+")
 # SPM and CAT12 add letters at the front: s smoothed, m modulated, w warped, c1 or p1 grey matter.
@@ -19,28 +23,23 @@ _NATIVE = re.compile(r"(s\d{0,2})?r?[cp][0-6]")
 _NATIVE_SPACE = re.compile(r"space-(T1w|T2w|native|orig|individual|fsnative|scanner|anat)(?![a-z])")
 
 
-def is_image(file: Path) -> bool:
-    return _SUFFIX.search(file.name) is not None
-
-
 def stem(file: Path) -> str:
-    return _SUFFIX.sub("", file.name)
+    return IMAGE_SUFFIX.sub("", file.name)
 
 
 def one_of_each(files: Sequence[Path]) -> list[Path]:
-    """An .img and its .hdr are one image."""
-    given = set(files)
-    twins = {file for file in given if file.suffix == ".hdr" and file.with_suffix(".img") in given}
-    return [file for file in dict.fromkeys(files) if file not in twins]
+    """Return one file for each image, since an .img and its .hdr are one image."""
+    headers = {file.with_suffix(".hdr") for file in files if file.suffix == ".img"}
+    return [file for file in dict.fromkeys(files) if file not in headers]
 
 
 def images_in(path: Path) -> list[Path]:
     if not is_folder(path):
-        return [path] * is_image(path)
+        return [path] if is_image(path) else []
     found: list[Path] = []
     for folder, folders, names in os.walk(path):
         folders[:] = [name for name in folders if name[0] != "."]
-        found += (Path(folder, name) for name in names if name[0] != "." and _SUFFIX.search(name))
+        found += (Path(folder, n) for n in names if n[0] != "." and IMAGE_SUFFIX.search(n))
         if len(found) > 2 * MAX_IMAGES:
             cause = f"The folder has more than the {MAX_IMAGES:,} images that dgapp reads."
             raise InputError("file-too-large", cause, "Choose a folder inside it.", Place(path))
@@ -48,7 +47,7 @@ def images_in(path: Path) -> list[Path]:
 
 
 def prefixes(files: Sequence[Path]) -> dict[Path, str]:
-    """What processing has put in front of each name."""
+    """Return what processing has put in front of each name."""
     stems = {stem(file) for file in files}
     warped = {name[found.end() :] for name in stems if (found := _WARPED.match(name))}
 
@@ -78,9 +77,9 @@ def refuse_native(file: Path, prefix: str) -> None:
 
 
 def series_in(files: Sequence[Path]) -> dict[str, list[Path]]:
-    """By a pattern such as mwp1*, or *_FDG where people have images with several endings."""
-    groups: dict[str, list[Path]] = {}
+    """Return the images by pattern: mwp1*, or *_FDG where people have several endings."""
     prefix = prefixes(files)
+    groups: dict[str, list[Path]] = {}
     for file in files:
         groups.setdefault(prefix[file], []).append(file)
     series: dict[str, list[Path]] = {}
@@ -103,7 +102,7 @@ def series_in(files: Sequence[Path]) -> dict[str, list[Path]]:
 
 
 def _ending(name: str) -> str:
-    """The words that follow the ID and the session, short of any that are numbers or dates."""
+    """Return the words after the ID and the session, up to any number or date."""
     if subject := _SUBJECT.match(name):
         rest = re.sub(rf"_({_SESSION.pattern}|run-\d+)", "", name[subject.end() :])
         return rest if subject[0].startswith("sub-") else re.split(r"[_-][SI]?\d{4}", rest)[0]
@@ -113,22 +112,17 @@ def _ending(name: str) -> str:
 
 def choose_series(folder: Path, files: Sequence[Path], pattern: str | None) -> list[Path]:
     series = series_in(files)
+    chosen = list(files) if len(series) == 1 else []
     if pattern:
-        chosen = series.get(pattern) or [
-            file for file in files if fnmatch(file.name, pattern) or fnmatch(stem(file), pattern)
-        ]
-    else:
-        chosen = list(files) if len(series) == 1 else []
+        matching = (f for f in files if fnmatch(f.name, pattern) or fnmatch(stem(f), pattern))
+        chosen = series.get(pattern) or list(matching)
     if chosen:
         return chosen
     found = (f"{name} ({counted(len(group), 'image')})" for name, group in series.items())
-    raise InputError(
-        "which-images",
-        "No image has such a name." if pattern else "The folder holds several kinds of image.",
-        "Choose which images to use.",
-        Place(folder),
-        f"it has {listing(found, 12)}",
-    )
+    cause = "No image has such a name." if pattern else "The folder holds several kinds of image."
+    remedy = "Choose which images to use."
+    details = f"it has {listing(found, 12)}"
+    raise InputError("which-images", cause, remedy, Place(folder), details)
 
 
 def subject_of(file: Path) -> str:
@@ -139,3 +133,69 @@ def subject_of(file: Path) -> str:
         return ""
     session = next(filter(None, map(_SESSION.search, (file.name, *folders))), None)
     return f"{subject[0]}_{session[0]}" if session and "sub-" in subject[0] else subject[0]
+
+
+def image_ids(files: Sequence[Path], known: Collection[str] = ()) -> list[str]:
+    """Return an ID for each image, such as sub-01_ses-M00. `known` IDs help to find it."""
+    subjects = [subject_of(file) for file in files]
+    if all(subjects):
+        return subjects
+    prefix = prefixes(files)
+    names = [stem(file).removeprefix(prefix[file]) for file in files]
+    if len(set(names)) < len(names):
+        names = _folders(files) or names
+    names = [subject or name for subject, name in zip(subjects, names, strict=True)]
+    words = [_words(name) for name in names]
+    shared = _alike([each[:0:-1] for each in words]) if len(names) > 1 else 0
+    plain = ["".join(each[: len(each) - shared]) for each in words]
+    wanted = set(map(loose, known))
+
+    def matched(ids: Sequence[str]) -> int:
+        return sum(n == 1 and key in wanted for key, n in Counter(map(loose, ids)).items())
+
+    if not known or 2 * matched(plain) > len(files):
+        return plain
+    unwarped = [re.sub("^s?w", "", stem(file)) for file in files]
+    readings = {(*map(loose, ids),): ids for n in (unwarped, names) for ids in _readings(n)}
+    best, *others = sorted([plain, *readings.values()], key=matched, reverse=True)
+    for other in takewhile(lambda ids: 2 * matched(ids) > matched(best), others):
+        for file, first, second in zip(files, best, other, strict=True):
+            if loose(first) != loose(second) and {loose(first), loose(second)} <= wanted:
+                cause = "The images' names have two parts that could each be a participant's ID."
+                remedy = "Name the files by ID alone, or link them to people with a sample sheet."
+                details = f"it could be {first} or {second}"
+                raise InputError("ambiguous-image-ids", cause, remedy, Place(file), details)
+    return best
+
+
+def _words(name: str) -> list[str]:
+    """Return the words of a name. Each but the first begins with the separator before it."""
+    return [word for word in re.split(r"(?=[_ .-])", name) if word]
+
+
+def _folders(files: Sequence[Path]) -> list[str]:
+    """Return names from the level at which each image has a folder of its own, if there is one."""
+    common = os.path.commonpath(files)
+    levels = zip(*(file.relative_to(common).parts[:-1] for file in files), strict=False)
+    return next((list(level) for level in levels if len(set(level)) == len(files)), [])
+
+
+def _readings(names: Sequence[str]) -> Iterator[list[str]]:
+    """Yield every run of words. Only what all names share may go from its front."""
+    words = [_words(name) for name in names]
+    for first in range(min(_MOST_WORDS, *map(len, words))):
+        dropped = [each[:first] for each in words]
+        # In AD_01 and CN_01 the first word is part of the ID. In scan1_s40 it need not be.
+        if len({re.sub(r"\d", "", "".join(each)) for each in dropped}) > 1:
+            return
+        for last in (*range(first + 1, first + 5), None):
+            runs = ["".join(each[first:last]).lstrip("_ .-") for each in words]
+            letters = re.match(r"\D*", runs[0][: _alike(runs)])
+            for cut in range(letters.end() + 1 if letters else 1):
+                yield [run[cut:] for run in runs]
+
+
+def _alike(sequences: Sequence[Sequence[str]]) -> int:
+    """Return the length of the beginning that they all share."""
+    places = zip(*sequences, strict=False)
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, places))

@@ -8,16 +8,11 @@ from itertools import count
 from PySide6.QtCore import QSize
 
 from dgapp.figures.export import Make, figure_bytes
-from dgapp.reports.text_table import TextTable
+from dgapp.parts.content import Paragraph
+from dgapp.parts.tables import TextTable
 
 WIDTH = 658  # of the text on an A4 page, in pixels of 1/96 inch
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    text: str
-    style: str = "plain"  # or lead, or item
 
 
 @dataclass(eq=False)
@@ -63,7 +58,7 @@ class Report:
         return (part.drawing for part in parts if isinstance(part, Picture))
 
     def finished(self, omitted: Collection[str]) -> "Report":
-        """Without some sections, with tables and figures numbered, and fit for any file."""
+        """Return the report without the `omitted` sections, numbered and fit for any file."""
         tables, figures = count(1), count(1)
 
         def numbered(part: Part) -> Part:

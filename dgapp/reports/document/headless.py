@@ -9,16 +9,17 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
 from dgapp.core.notice import InputError
-from dgapp.core.project import Run
-from dgapp.reports.document.kinds import KINDS, report_bytes
+from dgapp.project.project import Run
+from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.document.sections import describe
+from dgapp.reports.document.writing import report_bytes
 
 
 @contextmanager
 def windowless() -> Iterator[None]:
-    """For drawing figures and pages."""
+    """Start Qt without a display, so that figures and pages can be drawn within the block."""
     # Windows and macOS need no display for this, and only their own platforms find their fonts.
-    offscreen = ["-platform", "offscreen"] * (sys.platform == "linux")
+    offscreen = ["-platform", "offscreen"] if sys.platform == "linux" else []
     app = QApplication.instance() or QApplication(["dgapp", *offscreen])
     if not QFontDatabase.families():
         remedy = "Install one, such as DejaVu Sans, or open the project in the window elsewhere."

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter
 
-from dgapp.reports.document.description import Drawing, Paragraph, Part, Picture, Report
+from dgapp.figures.export import pdf_writer
+from dgapp.parts.content import Paragraph
+from dgapp.parts.tables import Line, TextTable
+from dgapp.reports.document.description import Drawing, Part, Picture, Report
 from dgapp.reports.document.typesetting import (
     ACCENT,
     INK,
@@ -18,13 +21,11 @@ from dgapp.reports.document.typesetting import (
     PER_PIXEL,
     TABLE_SIZE,
     TEXT_WIDTH,
-    UNBROKEN_ROWS,
     fitted,
     font,
     line_height,
     set_lines,
 )
-from dgapp.reports.text_table import TextTable
 
 _HEIGHT = PAGE[1] - 2 * MARGIN - 100  # less the footer
 
@@ -55,9 +56,8 @@ class Page:
             painter.restore()
         painter.setPen(QColor(MUTED))
         for text, right in ((self.footer, False), (self.number, True)):
-            set_lines(text, font(8), TEXT_WIDTH, right).draw(
-                painter, QPointF(MARGIN, PAGE[1] - MARGIN)
-            )
+            layout = set_lines(text, font(8), TEXT_WIDTH, right)
+            layout.draw(painter, QPointF(MARGIN, PAGE[1] - MARGIN))
 
 
 def paginate(report: Report) -> list[Page]:
@@ -75,7 +75,7 @@ def paginate(report: Report) -> list[Page]:
             for repeated in strip.heading:
                 pages[-1].append((y, repeated))
                 y += repeated.height
-        y += strip.space * bool(y)
+        y += strip.space if y else 0
         pages[-1].append((y, strip))
         y += strip.height
     return [
@@ -88,13 +88,10 @@ def pdf_bytes(report: Report) -> bytes:
     for drawing in report.drawings:
         drawing.png()  # a page paints only the figures that are drawn
     buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF())
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4))
     writer.setResolution(PER_INCH)
     writer.setTitle(report.title)
-    writer.setCreator("dgapp")
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for number, page in enumerate(paginate(report)):
@@ -128,7 +125,10 @@ def _part(part: Part) -> Iterator[Strip]:
 def _lines(
     text: str, own: QFont, colour: str, space: float, keep: bool = False, together: bool = False
 ) -> Iterator[Strip]:
-    """No first or last line is left alone on a page. With `keep`, they go with what follows."""
+    """Yield a strip for each line of the text.
+
+    No first or last line is left alone on a page. With `keep`, they go with what follows.
+    """
     layout, height = set_lines(text, own, TEXT_WIDTH), line_height(own)
     last = layout.lineCount() - 1
     for number in range(last + 1):
@@ -138,7 +138,7 @@ def _lines(
             layout.lineAt(number).draw(painter, QPointF(0, -number * height))
 
         bound = number < last and (together or number in (0, last - 1))
-        yield Strip(height, paint, space * (number == 0), keep or bound)
+        yield Strip(height, paint, 0 if number else space, keep or bound)
 
 
 def _figure(drawing: Drawing) -> Strip:
@@ -158,11 +158,11 @@ def _figure(drawing: Drawing) -> Strip:
 
 
 def _table(table: TextTable, widths: Sequence[float]) -> Iterator[Strip]:
-    def row(cells: Sequence[str], bold: bool, above: bool, below: bool) -> Strip:
-        own = font(TABLE_SIZE, bold)
+    def row(line: Line) -> Strip:
+        own = font(TABLE_SIZE, line.bold)
         layouts = [
             set_lines(text, own, widths[j] - 2 * PADDING, j >= table.text_columns)
-            for j, text in enumerate(cells)
+            for j, text in enumerate(line.cells)
         ]
         height = line_height(own) * max(each.lineCount() for each in layouts) + 30
 
@@ -170,20 +170,16 @@ def _table(table: TextTable, widths: Sequence[float]) -> Iterator[Strip]:
             painter.setPen(QColor(INK))
             for j, layout in enumerate(layouts):
                 layout.draw(painter, QPointF(sum(widths[:j]) + PADDING, 22))
-            for y in [0] * above + [height] * below:
+            for y in (0 if side == "top" else height for side in line.rules):
                 painter.fillRect(QRectF(0, y - 3, sum(widths), 6), QColor(INK))
 
-        return Strip(height, paint, keep=True)
+        return Strip(height, paint, keep=line.keep)
 
-    header, last = row(table.columns, True, True, True), len(table.rows) - 1
+    header, *body = map(row, table.lines())
     continued = _lines(f"{table.title.partition('.')[0]}, continued", font(9), MUTED, 0)
     heading = (*(replace(line, height=line.height + 30) for line in continued), header)
     yield from _lines(table.title, font(9, bold=True), INK, 130, keep=True)
     yield replace(header, space=30)
-    for i, cells in enumerate(table.rows):
-        bound = last < UNBROKEN_ROWS or i < 2 or i > last - 3
-        keep = bool(table.footnote) if i == last else bound
-        strip = row(cells, i == table.emphasised, False, i == last)
-        yield replace(strip, keep=keep, heading=heading)
+    yield from (replace(strip, heading=heading) for strip in body)
     if table.footnote:
         yield from _lines(table.footnote, font(TABLE_SIZE), MUTED, 40, together=True)

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from dgapp.atlases.atlas import DESIKAN
-from dgapp.core.features import Quantity, Shown, feature_rows, is_combined
-from dgapp.core.project import Run
-from dgapp.core.result import CanonicalResult, Result
+from dgapp.crossval.features import Quantity, Shown, feature_rows, is_combined
+from dgapp.crossval.model import Result
+from dgapp.evidence.stability import Stability
+from dgapp.figures.drawing import draw
 from dgapp.figures.export import Make
 from dgapp.figures.mosaic import IN_A_ROW, MosaicFigure, choose_cuts
 from dgapp.figures.surface import SurfaceFigure
 from dgapp.figures.weight_maps import Look, weight_maps
-from dgapp.reports import model_figures, score_figures, weight_figures
+from dgapp.parts.content import Plot
+from dgapp.project.project import Run
 from dgapp.reports.document.description import Drawing, Picture
-from dgapp.reports.evidence_tables import stability_bound
+from dgapp.reports.figures import model_figures, weight_figures
 
 _MOST_ROCS = 3
 
@@ -22,43 +23,38 @@ def _picture(make: Make, height: int, caption: str) -> Picture:
     return Picture(Drawing(make, height), caption)
 
 
+def picture_of(plot: Plot) -> Picture:
+    return _picture(partial(draw, plot), plot.height, plot.caption)
+
+
 def of_scores(result: Result) -> Iterator[Picture]:
     metric = next(iter(model_figures.metrics_of(result)))
     caption = f"{metric} in each outer fold. All methods were given the same folds."
     yield _picture(partial(model_figures.fold_by_fold, result, metric), 280, caption)
-    if isinstance(result, CanonicalResult):
-        caption = f"The two sides' scores. {score_figures.TWO_SIDES_HELP}"
-        yield _picture(partial(score_figures.two_sides, result), 380, caption)
-    else:
-        if score_figures.has_continuous_target(result):
-            caption = f"Predictions against the target. {score_figures.HELD_OUT_HELP}"
-            yield _picture(partial(score_figures.predictions_against_target, result), 360, caption)
-        height = min(800, 190 + 28 * len(result.cohort.groups))
-        caption = f"Predictions by group. {score_figures.HELD_OUT_HELP}"
-        yield _picture(partial(score_figures.predictions_by_group, result), height, caption)
-    names = list(score_figures.roc_sets(result))
+    yield from map(picture_of, result.model.plots(result))
+    names = list(model_figures.roc_sets(result))
     for name in names if len(names) <= _MOST_ROCS else (names[0], names[-1]):
         caption = f"ROC curves: {name}. AUC is the mean ± SD over the folds, and 0.5 is chance."
-        yield _picture(partial(score_figures.roc_curves, result, name), 280, caption)
+        yield _picture(partial(model_figures.roc_curves, result, name), 280, caption)
 
 
 def of_brain(result: Result, radiological: bool) -> Iterator[Picture]:
-    """All blocks together and, where that hides the weights' directions, each block alone."""
+    """Yield maps of each block, after one of all blocks together where they share regions."""
     look, blocks = Look(radiological=radiological), result.cohort.blocks
     imaging = [b for b, block in enumerate(blocks) if any(f.region for f in block.features)]
     together = is_combined(feature_rows(result, Shown()))
-    for block in [*[None] * together, *imaging]:
+    for block in [None, *imaging] if together else imaging:
         shown = Shown(block=block)
         for weights in weight_maps(result.cohort, feature_rows(result, shown), Quantity.WEIGHT):
             if not (drawn := weights.drawn(look)):
                 continue
             title = weight_figures.brain_title(result, shown.describe(result), weights, look)
             where = "all blocks, combined by size" if block is None else blocks[block].name
-            signs = weight_figures.signs_help(result) * (weights.scale.low < 0)
+            signs = weight_figures.signs_help(result) if weights.scale.low < 0 else ""
             height = 310 if len(choose_cuts(weights.atlas, drawn, 2)[0]) <= IN_A_ROW else 460
             caption = f"The regions with the largest weights in {where}. {signs}".strip()
             yield _picture(partial(MosaicFigure, title, weights, look, 2), height, caption)
-            if weights.atlas is DESIKAN and any(r.name.startswith("ctx-") for r in drawn):
+            if weights.atlas.on_surface and any(r.name.startswith("ctx-") for r in drawn):
                 caption = f"The largest weights in {where}, on the cortical surface."
                 yield _picture(partial(SurfaceFigure, title, weights, look), 420, caption)
 
@@ -66,9 +62,9 @@ def of_brain(result: Result, radiological: bool) -> Iterator[Picture]:
 def of_stability(result: Result, radiological: bool) -> Iterator[Picture]:
     shown, look = Shown(Quantity.STABILITY), Look(radiological=radiological)
     for shares in weight_maps(result.cohort, feature_rows(result, shown), shown.quantity):
-        if shares.values:
+        if shares.values and (found := Stability().found_in(result)):
             title = weight_figures.brain_title(result, shown.describe(result), shares, look)
-            caption = f"The regions that half-samples kept most often. {stability_bound(result)}"
+            caption = f"The regions that half-samples kept most often. {found.meaning}"
             yield _picture(partial(MosaicFigure, title, shares, look, 2), 400, caption)
 
 
@@ -90,9 +86,10 @@ def of_weights(run: Run) -> Iterator[Picture]:
 
 def of_solving(result: Result) -> Iterator[Picture]:
     tunings = model_figures.tunings_of(result)
-    for name in list(tunings)[: len(result.chosen.refit.curves)]:
+    for name in list(tunings)[: len(result.chosen.refit.solves)]:
         if tunings[name]:
             caption = f"Tuning of the final model. {model_figures.tuning_help(result.analysis)}"
             yield _picture(partial(model_figures.tuning_surface, result, name), 290, caption)
-    caption = f"Convergence. {model_figures.convergence_help(result.analysis.canonical)}"
-    yield _picture(partial(model_figures.convergence, result), 270, caption)
+    if tunings:
+        caption = f"Convergence. {model_figures.convergence_help(result.model)}"
+        yield _picture(partial(model_figures.convergence, result), 270, caption)

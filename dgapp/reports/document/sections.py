@@ -6,17 +6,19 @@ from dataclasses import replace
 
 from dgapp import __version__
 from dgapp.core.notice import counted
-from dgapp.core.project import Run
-from dgapp.core.result import Result
-from dgapp.reports import cohort_tables
+from dgapp.crossval.features import selected_rows
+from dgapp.crossval.model import Result
+from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.replication.replication import replication_content, replication_headline
+from dgapp.parts.content import Content, Paragraph, Plot
+from dgapp.parts.tables import TextTable
+from dgapp.project.project import Run
 from dgapp.reports.document import pictures
-from dgapp.reports.document.description import Paragraph, Part, Report, Section
-from dgapp.reports.document.evidence_parts import evidence_parts
+from dgapp.reports.document.description import Part, Report, Section
 from dgapp.reports.document.methods_text import methods_text
-from dgapp.reports.exports import weight_rows
-from dgapp.reports.headline import figure_title, headline_parts, replication_headline
-from dgapp.reports.result_tables import performance_tables, settings_table, weight_table
-from dgapp.reports.text_table import TextTable
+from dgapp.reports.files.result_files import weight_rows
+from dgapp.reports.headline import headline_parts
+from dgapp.reports.tables import cohort_tables
 
 TITLES = {
     "headline": "Finding",
@@ -51,36 +53,35 @@ def describe(run: Run, radiological: bool = False) -> Report:
             *map(Paragraph, filter(None, (details, *replicated))),
         ],
         "participants": [*_participants(result)],
-        "performance": [*performance_tables(result), *pictures.of_scores(result)],
+        "performance": [*result.model.performance_tables(result), *pictures.of_scores(result)],
         "brain": [
             *pictures.of_brain(result, radiological),
             *pictures.of_stability(result, radiological),
         ],
         "figures": [*pictures.of_weights(run)],
         "features": [*_ranked(result)],
-        "evidence": [*evidence_parts(run)],
-        "convergence": [settings_table(result), *pictures.of_solving(result)],
+        "evidence": [pictures.picture_of(c) if isinstance(c, Plot) else c for c in _evidence(run)],
+        "convergence": [result.model.settings_table(result), *pictures.of_solving(result)],
         "notices": [*_notices(result)],
         "methods": [*map(Paragraph, paragraphs), *(Paragraph(r, "item") for r in references)],
         "provenance": [_versions(result), _checksums(result)],
         "use": [Paragraph(_USE)],
         "notes": [],
     }
-    simulated, method = result.cohort.simulated, result.chosen.method.label
-    facts = ("Simulated data" * simulated, run.name, method * (method not in run.name))
+    simulated, method = "Simulated data" if result.cohort.simulated else "", result.model.label
+    facts = (simulated, run.name, "" if method in run.name else method)
     return Report(
         result.title or f"{method} analysis",
         " · ".join(filter(None, (*facts, f"{len(result.cohort):,} people"))),
-        "Simulated data. " * simulated + f"For research use only. Made with dgapp {__version__}.",
+        result.cohort.labelled(f"For research use only. Made with dgapp {__version__}."),
         [Section(key, title, parts[key]) for key, title in TITLES.items()],
         weight_rows(result),
     )
 
 
 def with_notes(report: Report, notes: str) -> Report:
-    own = Section(
-        "notes", "Notes", [Paragraph(line) for line in notes.splitlines() if line.strip()]
-    )
+    lines = [Paragraph(line) for line in notes.splitlines() if line.strip()]
+    own = Section("notes", "Notes", lines)
     return replace(report, sections=[own if s.key == own.key else s for s in report.sections])
 
 
@@ -96,47 +97,47 @@ def _participants(result: Result) -> Iterator[Part]:
 
 
 def _ranked(result: Result) -> Iterator[Part]:
-    table = weight_table(result)
+    table = result.model.weight_table(result, _MOST_RANKED)
     if not table.rows:
         yield Paragraph("The final model selected nothing.")
         return
-    # A canonical table lists side X and then side Y, and each gets its share.
-    seen: Counter[str] = Counter()
-    sides = len({row[0] for row in table.rows}) if result.analysis.canonical else 1
-    rows = []
-    for row in table.rows:
-        seen[side := row[0] * result.analysis.canonical] += 1
-        rows += [row] * (seen[side] <= _MOST_RANKED // sides)
-    most = f"{_MOST_RANKED // sides}" + " of each side" * (sides > 1)
-    cut = len(rows) < len(table.rows)
-    title = f"{table.title}, of which the largest {most}" if cut else table.title
-    footnote = table.footnote + " The workbook has every weight." * cut
+    whole = len(table.rows) == len(selected_rows(result)[0])
+    footnote = table.footnote if whole else f"{table.footnote} The workbook has every weight."
     yield replace(
-        table, title=figure_title(result, f"Ranked weights: {title}"), rows=rows, footnote=footnote
+        table, title=result.figure_title(f"Ranked weights: {table.title}"), footnote=footnote
     )
+
+
+def _evidence(run: Run) -> Iterator[Content]:
+    for kind, found in evidence_in(run.result):
+        yield from kind.content(run.result, found)
+    for each in run.replications:
+        yield from replication_content(run.result, each)
+        for notice in each.notices:
+            word = "Note" if notice.severity == "info" else "Warning"
+            yield Paragraph(f"{word} on the new cohort: {notice.text}", "item")
 
 
 def _notices(result: Result) -> Iterator[Part]:
     ordered = sorted(result.notices, key=lambda notice: notice.severity == "info")
     lines = [f"{'Note' if n.severity == 'info' else 'Warning'}: {n.text}" for n in ordered]
     for line, times in Counter(lines or ["There is nothing to note."]).items():
-        yield Paragraph(line + f" ({counted(times, 'time')})" * (times > 1), "item")
+        yield Paragraph(line + (f" ({counted(times, 'time')})" if times > 1 else ""), "item")
 
 
 def _versions(result: Result) -> TextTable:
     rows = [*result.versions.items(), ("Random seed", str(result.analysis.seed))]
-    return TextTable(
-        "The software that ran the analysis", ("What", "Version or value"), rows, "", 2
-    )
+    title = "The software that ran the analysis"
+    return TextTable(title, ("What", "Version or value"), rows, text_columns=2)
 
 
 def _checksums(result: Result) -> TextTable:
-    """Files go by their role, since even a file's name may identify someone."""
+    """Return the checksums by each file's role, since a file's name may identify someone."""
     cohort, seen = result.cohort, Counter[str]()
     files, rows = Counter(table.role for table in cohort.tables), []
     for table in cohort.tables:
         seen[table.role] += 1
-        number = f", file {seen[table.role]}" * (files[table.role] > 1)
+        number = f", file {seen[table.role]}" if files[table.role] > 1 else ""
         rows.append((table.role + number, table.checksum))
     rows.append(("The data as analysed", cohort.fingerprint))
     footnote = (

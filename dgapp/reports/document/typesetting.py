@@ -7,8 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
 
+from dgapp.figures.themes import LIGHT
+from dgapp.parts.tables import TextTable
 from dgapp.reports.document.description import WIDTH
-from dgapp.reports.text_table import TextTable
 
 PER_INCH = 720
 PER_PIXEL = PER_INCH / 96
@@ -16,10 +17,9 @@ PAGE = (5953, 8419)  # A4
 TEXT_WIDTH = WIDTH * PER_PIXEL
 MARGIN = (PAGE[0] - TEXT_WIDTH) / 2
 TABLE_SIZE = 8  # points
-UNBROKEN_ROWS = 14  # a table of no more stays on one page
 PADDING = 30  # on each side of a cell
 FAMILIES = ("Arial", "Helvetica", "Liberation Sans")  # whose letters are equally wide
-INK, MUTED, ACCENT = "#1d2733", "#566372", "#1763ad"
+INK, MUTED, ACCENT = LIGHT.ink, LIGHT.muted, LIGHT.accent
 _NARROWEST_WORDS, _WIDEST_WORD = 520, 850
 
 
@@ -33,7 +33,7 @@ def font(points: float, bold: bool = False) -> QFont:
 
 
 def set_lines(text: str, own: QFont, width: float, right: bool = False) -> QTextLayout:
-    """Plain text. A word that is too long for a line is broken."""
+    """Lay out plain text in lines. A word that is too long for a line is broken."""
     layout = QTextLayout(" ".join(text.splitlines()), own)
     option = QTextOption(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -52,7 +52,7 @@ def line_height(own: QFont) -> float:
 
 
 def fitted(table: TextTable) -> Iterator[tuple[TextTable, list[float]]]:
-    """With its columns' widths. Words wrap, and numbers that do not fit go in a further table."""
+    """Yield the table with its columns' widths, in several parts if it is too wide for a page."""
     least, wanted = _widths(table)
     words = list(range(table.text_columns))
     chunks: list[list[int]] = [[]]
@@ -67,25 +67,24 @@ def fitted(table: TextTable) -> Iterator[tuple[TextTable, list[float]]]:
         widths *= min(TEXT_WIDTH, max(1.4 * widths.sum(), 0.6 * TEXT_WIDTH)) / widths.sum()
         part = replace(
             table,
-            title=table.title + " (continued)" * (chunk is not chunks[0]),
+            title=table.title if chunk is chunks[0] else f"{table.title} (continued)",
             columns=[table.columns[j] for j in own],
             rows=[[row[j] for j in own] for row in table.rows],
-            footnote=table.footnote * (chunk is chunks[-1]),
+            footnote=table.footnote if chunk is chunks[-1] else "",
         )
         yield part, widths.tolist()
 
 
 def _widths(table: TextTable) -> tuple[np.ndarray, np.ndarray]:
-    """What each column needs, and what it would take with nothing wrapped."""
+    """Return what each column needs, and what it would take with nothing wrapped."""
     plain, bold = (QFontMetricsF(font(TABLE_SIZE, b)).horizontalAdvance for b in (False, True))
     least, wanted = [], []
     for j, name in enumerate(table.columns):
         rows = enumerate(table.rows)
         cells = max(((bold if i == table.emphasised else plain)(r[j]) for i, r in rows), default=0)
         heading = min(_WIDEST_WORD, max(map(bold, name.split()), default=0))
-        least.append(
-            max(heading, min(cells, _NARROWEST_WORDS) if j < table.text_columns else cells)
-        )
+        unbroken = min(cells, _NARROWEST_WORDS) if j < table.text_columns else cells
+        least.append(max(heading, unbroken))
         wanted.append(max(least[-1], cells, min(bold(name), _WIDEST_WORD)))
     slack = 2 * PADDING + 10
     return np.array(least) + slack, np.array(wanted) + slack

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from html import escape
 
 from dgapp.core.resources import RESOURCES
-from dgapp.reports.document.description import WIDTH, Paragraph, Part, Picture, Report
-from dgapp.reports.text_table import TextTable
+from dgapp.parts.content import Paragraph
+from dgapp.parts.tables import TextTable
+from dgapp.reports.document.description import WIDTH, Part, Picture, Report
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -23,10 +24,8 @@ def html_bytes(report: Report) -> bytes:
         f"<nav>{links}</nav>",
     ]
     for section in report.sections:
-        lines += [
-            f'<h2 id="{section.key}">{escape(section.title)}</h2>',
-            *map(_part, section.parts),
-        ]
+        lines.append(f'<h2 id="{section.key}">{escape(section.title)}</h2>')
+        lines += map(_part, section.parts)
     lines.append(f'<footer class="muted">{escape(report.footer)}</footer></body></html>\n')
     return "\n".join(lines).encode()
 
@@ -44,16 +43,13 @@ def _part(part: Part) -> str:
 
 def _table(table: TextTable) -> str:
     def row(cells: Sequence[str], tag: str, chosen: bool = False) -> str:
-        kinds = ("words" if j < table.text_columns else "number" for j in range(len(cells)))
-        tags = (
-            f'<{tag} class="{k}">{escape(c)}</{tag}>' for k, c in zip(kinds, cells, strict=True)
-        )
-        return f"""<tr{' class="chosen"' * chosen}>{"".join(tags)}</tr>"""
+        kinds = ["words"] * table.text_columns + ["number"] * len(cells)
+        tags = (f'<{tag} class="{kinds[j]}">{escape(c)}</{tag}>' for j, c in enumerate(cells))
+        return ('<tr class="chosen">' if chosen else "<tr>") + "".join(tags) + "</tr>"
 
     body = "\n".join(row(cells, "td", i == table.emphasised) for i, cells in enumerate(table.rows))
     return (
         f'<div class="table"><table><caption>{escape(table.title)}</caption>'
         f"<thead>{row(table.columns, 'th')}</thead><tbody>{body}</tbody></table></div>"
-        + f'<p class="footnote">{escape(table.footnote)}</p>'
-        * bool(table.footnote)
+        + (f'<p class="footnote">{escape(table.footnote)}</p>' if table.footnote else "")
     )

@@ -13,10 +13,11 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Length, Pt, RGBColor
 
+from dgapp.parts.content import Paragraph
+from dgapp.parts.tables import TextTable
 from dgapp.reports.document import typesetting
-from dgapp.reports.document.description import Paragraph, Picture, Report
-from dgapp.reports.document.typesetting import ACCENT, INK, MUTED, TABLE_SIZE, UNBROKEN_ROWS
-from dgapp.reports.text_table import TextTable
+from dgapp.reports.document.description import Picture, Report
+from dgapp.reports.document.typesetting import ACCENT, INK, MUTED, TABLE_SIZE
 
 # Size, bold, colour, and the space above and below, in points.
 _STYLES = {
@@ -97,23 +98,22 @@ def _blank(report: Report) -> Document:
 
 def _add_table(document: Document, table: TextTable, widths: Sequence[float]) -> None:
     document.add_paragraph(table.title, "Table Title")
-    grid, last = document.add_table(0, len(widths)), len(table.rows)
+    grid = document.add_table(0, len(widths))
     grid.autofit = False
     padding = (_element(side, w=2 * typesetting.PADDING, type="dxa") for side in ("left", "right"))
     grid._tbl.tblPr.insert_element_before(_element("tblCellMar", *padding), "w:tblLook")
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = _length(width)
     style = document.styles["Table Text"].style_id
-    for i, cells in enumerate((table.columns, *table.rows)):
+    for i, (cells, bold, rules, keep) in enumerate(table.lines()):
         row = grid.add_row()
-        row._tr.get_or_add_trPr().extend(map(_element, ("cantSplit", *["tblHeader"] * (i == 0))))
-        rules = ["top"] * (i == 0) + ["bottom"] * (i in (0, last))
-        bound = last <= UNBROKEN_ROWS or i < 3 or i > last - 3
+        properties = ["cantSplit"] if i else ["cantSplit", "tblHeader"]
+        row._tr.get_or_add_trPr().extend(map(_element, properties))
         for j, (cell, text) in enumerate(zip(row.cells, cells, strict=True)):
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style  # by its ID, since finding it by name is slow
-            paragraph.add_run(text).bold = i == 0 or i - 1 == table.emphasised or None
-            paragraph.paragraph_format.keep_with_next = bool(table.footnote) if i == last else bound
+            paragraph.add_run(text).bold = bold or None
+            paragraph.paragraph_format.keep_with_next = keep
             if j >= table.text_columns:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if rules:

@@ -9,9 +9,10 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.image import Image
 
-from dgapp.reports.document.description import WIDTH, Paragraph, Picture, Report, Section
+from dgapp.parts.content import Paragraph
+from dgapp.parts.tables import TextTable
+from dgapp.reports.document.description import WIDTH, Picture, Report, Section
 from dgapp.reports.document.typesetting import ACCENT, MUTED
-from dgapp.reports.text_table import TextTable
 
 _NUMBER = re.compile(r"-?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
 _PIXELS_PER_INCH = 96  # in a workbook, on any system
@@ -89,16 +90,12 @@ class _Sheet:
 
     def _table(self, table: TextTable) -> None:
         self._paragraph(table.title, bold=True)
-        for i, cells in enumerate((table.columns, *table.rows)):
+        for i, (cells, bold, rules, _) in enumerate(table.lines()):
             for j, text in enumerate(cells):
                 self._widen(j, text)
                 words = j < table.text_columns
-                look = {
-                    "bold": i == 0 or i - 1 == table.emphasised,
-                    "align": "left" if words else "right",
-                    "top": i == 0,
-                    "bottom": i in (0, len(table.rows)),
-                }
+                look = {"bold": bold, "align": "left" if words else "right"}
+                look |= {side: side in rules for side in ("top", "bottom")}
                 if i and not words and (found := _NUMBER.fullmatch(text)):
                     decimals, percent = "0" * len(found["decimals"] or ""), found["percent"] or ""
                     look["num_format"] = f"#,##0.{decimals}".rstrip(".") + percent

@@ -1,27 +1,77 @@
-"""The brain: three slices, a mosaic or the cortical surface."""
+"""The brain as three slices, a mosaic or the cortical surface, and the controls of its look."""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from dgapp.atlases.atlas import DESIKAN
 from dgapp.core.notice import counted
 from dgapp.figures.brain import BrainFigure
-from dgapp.figures.figure import EmptyFigure, Figure
+from dgapp.figures.figure import EmptyFigure, Figure, Scale
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.surface import SurfaceFigure
-from dgapp.figures.weight_maps import WeightMap, weight_maps
+from dgapp.figures.weight_maps import Look, WeightMap, weight_maps
 from dgapp.project.weight_image import nifti_bytes
-from dgapp.reports.feature_table import meaning
-from dgapp.reports.weight_figures import brain_title
-from dgapp.ui.controls import Choice
-from dgapp.ui.exporting import export
-from dgapp.ui.results.brain_controls import BrainControls
-from dgapp.ui.results.focus import Focus
-from dgapp.ui.results.gallery import Gallery, Plate
-from dgapp.ui.widgets import button, column
+from dgapp.reports.figures.weight_figures import brain_title
+from dgapp.reports.tables.features import meaning
+from dgapp.ui.results.gallery import Focus, Gallery, Plate
+from dgapp.ui.shared import preferences
+from dgapp.ui.shared.controls import Choice
+from dgapp.ui.shared.exporting import export
+from dgapp.ui.shared.widgets import Action, button, column, label, row
 
+_TOPS = {**{f"Top {k}": k for k in (1, 3, 5, 10, 20, 50)}, "All": None}
+_CONVENTIONS = {"Left on the left": False, "Left on the right": True}
 _KINDS = {"NIfTI image": ".nii.gz", "NIfTI image, not compressed": ".nii"}
 _KEYS = "Click or drag to move, scroll over a slice, or use the arrow and page keys."
+
+
+def _slider(name: str, lowest: int, value: int) -> QSlider:
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setRange(lowest, 100)
+    slider.setValue(value)
+    slider.setAccessibleName(name)
+    slider.setMinimumWidth(50)
+    return slider
+
+
+class BrainControls(QWidget):
+    def __init__(self, changed: Action) -> None:
+        super().__init__()
+        self.look = Look(radiological=preferences.recall("radiological", False))
+        self._changed = changed
+        self._scale: Scale | None = None
+        self.top = Choice("How many regions", lambda top: self._change(top=top), 4)
+        self.top.offer(_TOPS, self.look.top)
+        self.common = QCheckBox("In all folds")
+        self.common.setToolTip("Only the regions that every fold's model selected")
+        self.threshold, self.opacity = _slider("Threshold", 0, 0), _slider("Opacity", 10, 100)
+        self._threshold = label(wrap=False)
+        self._threshold.setMinimumWidth(self.fontMetrics().horizontalAdvance("Threshold 0.0000"))
+        self.convention = Choice("Left and right", self._choose_convention, 12)
+        self.convention.offer(_CONVENTIONS, self.look.radiological)
+        sliders = self._threshold, self.threshold, label("Opacity", wrap=False), self.opacity
+        self.setLayout(row(self.top, self.common, *sliders, self.convention))
+        self.common.clicked.connect(lambda ticked: self._change(in_all_folds=ticked))
+        self.threshold.valueChanged.connect(lambda value: self._change(threshold=value / 100))
+        self.opacity.valueChanged.connect(lambda value: self._change(opacity=value / 100))
+
+    def show_scale(self, scale: Scale | None) -> None:
+        """Show the threshold, which is a share of the scale, in the scale's units."""
+        self._scale = scale
+        value = scale.text(self.look.threshold * scale.high) if scale else ""
+        self._threshold.setText(f"Threshold {value}")
+
+    def _choose_convention(self, radiological: bool) -> None:
+        preferences.remember("radiological", radiological)
+        self._change(radiological=radiological)
+
+    def _change(self, **changes: Any) -> None:
+        self.look = replace(self.look, **changes)
+        self.show_scale(self._scale)
+        self._changed()
 
 
 class BrainTab(QWidget):
@@ -30,24 +80,23 @@ class BrainTab(QWidget):
         self._focus, self.position = focus, np.zeros(3)
         maps = weight_maps(focus.result.cohort, focus.rows, focus.shown.quantity)
         self.weights: WeightMap | None = None
-        self.controls = BrainControls()
+        self.controls = BrainControls(self._refresh)
         self.atlas = Choice("Atlas to show", lambda _: self._refresh(), 8)
         self.atlas.offer({each.atlas.title: each.atlas for each in maps}, maps[0].atlas)
         self.axis = Choice("Direction of the cuts", lambda _: self._refresh(), 6)
         self.axis.offer({"Axial": 2, "Coronal": 1, "Sagittal": 0}, 2)
-        self.nifti_button = button("Save as NIfTI…", self.save_nifti, "small")
-        self.nifti_button.setToolTip("Every region's value, drawn or not, for FSLeyes or MRIcron")
-        shared = (*[self.atlas] * (len(maps) > 1), self.nifti_button)
+        tip = "Every region's value, drawn or not, for FSLeyes or MRIcron"
+        self.nifti_button = button("Save as NIfTI…", self.save_nifti, "small", tip)
+        shared = [self.atlas, self.nifti_button] if len(maps) > 1 else [self.nifti_button]
         plates = [
             Plate("Slices", self._slices, controls=shared),
             Plate("Mosaic", self._mosaic, controls=(*shared, self.axis)),
         ]
-        if any(each.atlas is DESIKAN for each in maps):
+        if any(each.atlas.on_surface for each in maps):
             plates.append(Plate("Surface", self._surface, controls=shared))
         self.gallery = Gallery(focus, plates, self.controls)
         self._slices_box = self.gallery.box
         self.setLayout(column(self.gallery))
-        self.controls.changed.connect(self._refresh)
         focus.shown_changed.connect(self._refresh)
         focus.selection_changed.connect(self._go_to_selected)
         self._refresh()
@@ -59,9 +108,10 @@ class BrainTab(QWidget):
         focus, weights = self._focus, self.weights
         if weights is None:
             return
-        name = "simulated-" * focus.result.cohort.simulated + focus.shown.quantity.name.lower()
-        about = "Simulated. " * focus.result.cohort.simulated  # the header has room for 79 letters
-        about += f"{weights.scale.name}: {focus.shown.describe(focus.result)}"
+        name = focus.shown.quantity.name.lower()
+        about = f"{weights.scale.name}: {focus.shown.describe(focus.result)}"
+        if focus.result.cohort.simulated:  # first, as the header has room for only 79 letters
+            name, about = f"simulated-{name}", f"Simulated. {about}"
         export(
             self,
             "the map",
@@ -84,15 +134,14 @@ class BrainTab(QWidget):
         self._describe()
 
     def _describe(self) -> None:
-        """What the readout says while the pointer is elsewhere."""
+        """Set what the readout says while the pointer is not over the brain."""
         weights, quantity = self.weights, self._focus.shown.quantity
         colours = meaning(self._focus.result, quantity, weights.scale) if weights else ""
         for plate in self.gallery.plates:
             plate.help = f"{colours}\nClick a region to select it." if weights else ""
         if weights:
-            self.gallery.plates[
-                0
-            ].help = f"Crosshair at {weights.describe_position(self.position)}\n{_KEYS}"
+            place = weights.describe_position(self.position)
+            self.gallery.plates[0].help = f"Crosshair at {place}\n{_KEYS}"
         self.gallery.show_readout("")
 
     def _go_to_selected(self) -> None:
@@ -100,7 +149,7 @@ class BrainTab(QWidget):
         if not region or not self.weights:
             return
         if region.atlas != self.weights.atlas.key:
-            atlases = [self.atlas.values[i].key for i in range(self.atlas.count())]
+            atlases = [atlas.key for atlas in self.atlas.values]
             self.atlas.setCurrentIndex(atlases.index(region.atlas))
             self._refresh()
         if self.weights.atlas.region_at(self.position) != region:
@@ -136,6 +185,6 @@ class BrainTab(QWidget):
         return MosaicFigure(self._title(weights), weights, self.controls.look, self.axis.value)
 
     def _surface(self) -> Figure:
-        if (weights := self.weights) is None or weights.atlas is not DESIKAN:
+        if (weights := self.weights) is None or not weights.atlas.on_surface:
             return self._empty("Only Desikan's cortical regions can be drawn on the surface.")
         return SurfaceFigure(self._title(weights), weights, self.controls.look)

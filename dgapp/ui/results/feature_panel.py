@@ -1,21 +1,22 @@
 """The table of features, and the selected one's values."""
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from dgapp.core.features import FINAL, MEAN, Quantity, Row
+from dgapp.crossval.features import FINAL, MEAN, Quantity, Row, selection_shares
 from dgapp.figures import distribution
 from dgapp.figures.distribution import DistributionFigure, target_groups
-from dgapp.readers.cells import fold
-from dgapp.reports.feature_table import SORT_KEYS, feature_table
-from dgapp.reports.headline import figure_title
-from dgapp.ui.controls import Choice
+from dgapp.parts.charts import DistributionChart
+from dgapp.readers.spelling import fold
+from dgapp.reports.tables.features import SORT_KEYS, feature_table
 from dgapp.ui.results.figure_box import FigureBox
-from dgapp.ui.results.focus import Focus
-from dgapp.ui.table_view import TableView
-from dgapp.ui.widgets import button, column, label, row
+from dgapp.ui.results.gallery import Focus
+from dgapp.ui.shared.controls import Choice, search_box
+from dgapp.ui.shared.table_view import TableView
+from dgapp.ui.shared.widgets import column, label, row
 
 _SORTED_BY = {Quantity.WEIGHT: 1, Quantity.LOADING: 2, Quantity.FREQUENCY: 3, Quantity.STABILITY: 4}
+_MODELS = "The final model is fitted to everyone. Each fold leaves out a fifth."
 
 
 class FeaturePanel(QWidget):
@@ -24,15 +25,8 @@ class FeaturePanel(QWidget):
         self._focus, result = focus, focus.result
         self._rows: list[Row] = []
         self.quantity = Choice("What to show", self._choose_quantity, 6)
-        self.quantity.offer(
-            {
-                "Weight": Quantity.WEIGHT,
-                "Loading": Quantity.LOADING,
-                "Frequency": Quantity.FREQUENCY,
-                **({"Stability": Quantity.STABILITY} if result.evidence.stability else {}),
-            },
-            Quantity.WEIGHT,
-        )
+        shown = [q for q in _SORTED_BY if q is not Quantity.STABILITY or selection_shares(result)]
+        self.quantity.offer({q.name.capitalize(): q for q in shown}, Quantity.WEIGHT)
         self.quantity.setToolTip(
             "Weight: its part in the score.\nLoading: its correlation with the score.\n"
             "Frequency: how many folds' models selected it."
@@ -41,39 +35,29 @@ class FeaturePanel(QWidget):
         blocks = {block.name: number for number, block in enumerate(result.cohort.blocks)}
         self.block.offer({"All blocks": None, **blocks}, None)
         self.model = Choice("Model to show", lambda model: focus.show(model=model), 8)
+        self.model.setToolTip(_MODELS)
         folds = {f"Fold {k + 1}": k for k in range(len(result.chosen.fold_models))}
         self.model.offer({"Final model": FINAL, "Mean of folds": MEAN, **folds}, FINAL)
-        self.model.setToolTip(
-            "The final model is fitted to everyone. Each fold leaves out a fifth."
-        )
-        self.search = QLineEdit(placeholderText="Find a region or measure", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a region or measure")
+        self.search = search_box("Find a region or measure", self._list)
         self.count, self.table = label(role="muted", wrap=False), TableView()
-        self.copy_button = button("Copy", self.table.copy, "small")
-        self.copy_button.setToolTip("Copy this table, to paste into Word or Excel")
+        self.copy_button = self.table.copy_button()
 
         self.values_block = Choice("Block whose values to show", lambda _: self.values.redraw(), 6)
         self.values = FigureBox(self._values_figure)
         self.values.setToolTip(f"As imported, before any adjustment. {distribution.LEGEND}")
         lines = len(result.cohort.groups) + len(list(target_groups(result.cohort)))
         self.values.setFixedHeight(min(230, 82 + 15 * lines))
-        exports = row(
-            label("Values in", wrap=False),
-            self.values_block,
-            self.values.copy_button,
-            self.values.save_button,
-            grow=self.values_block,
-        )
-        choices = row(self.quantity, *[self.block] * (len(blocks) > 1), self.model)
+        values = self.values_block, self.values.copy_button, self.values.save_button
+        exports = row(label("Values in", wrap=False), *values, grow=self.values_block)
+        choices = row(self.quantity, self.block, self.model)
         finder = row(self.search, self.count, self.copy_button, grow=self.search)
-        layout = column(choices, finder, self.table, exports, self.values, grow=self.table)
-        layout.setSpacing(5)
-        self.setLayout(layout)
+        parts = choices, finder, self.table, exports, self.values
+        self.setLayout(column(*parts, grow=self.table, spacing=5))
+        self.block.setVisible(len(blocks) > 1)
         self.setMinimumWidth(380)
 
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
         self._sorting = 1, True
-        self.search.textChanged.connect(self._list)
         self.table.selectionModel().currentRowChanged.connect(self._row_chosen)
         focus.shown_changed.connect(self._list)
         focus.selection_changed.connect(self._show_selected)
@@ -85,7 +69,7 @@ class FeaturePanel(QWidget):
         self._focus.show(quantity=quantity)
 
     def _sort(self, section: int) -> None:
-        """Numbers go largest first, whatever their sign, and a second click turns that round."""
+        """Sort by a column. Numbers go largest first whatever their sign, until a second click."""
         before, falling = self._sorting
         self._sorting = section, not falling if section == before else section > 0
         self._list()
@@ -105,7 +89,7 @@ class FeaturePanel(QWidget):
         self._mark()
 
     def _words(self, each: Row) -> str:
-        """Its readable name, and its columns' own."""
+        """Return the text to search in: the row's label and the names of its columns."""
         blocks = self._focus.result.cohort.blocks
         return fold(" ".join([each.label, *(blocks[b].features[j].name for b, j in each.places)]))
 
@@ -133,7 +117,6 @@ class FeaturePanel(QWidget):
     def _values_figure(self) -> DistributionFigure:
         cohort, (b, j) = self._focus.result.cohort, self.values_block.value
         block = cohort.blocks[b]
-        title = figure_title(self._focus.result, block.features[j].label, weights=False)
-        return DistributionFigure(
-            title, cohort, block.values[:, j], f"{block.name}, as imported. Boxes: quartiles"
-        )
+        title = self._focus.result.figure_title(block.features[j].label, weights=False)
+        axis = f"{block.name}, as imported. Boxes: quartiles"
+        return DistributionFigure(DistributionChart(title, cohort, block.values[:, j], axis, False))

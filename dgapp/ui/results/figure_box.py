@@ -4,25 +4,24 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from dgapp.core.features import Row
+from dgapp.crossval.features import Row
 from dgapp.figures import export, themes
 from dgapp.figures.figure import Figure
-from dgapp.ui import exporting, feedback
-from dgapp.ui.widgets import button, column
+from dgapp.ui.shared import exporting, feedback
+from dgapp.ui.shared.widgets import add_copy_action, button, column, context_action
 
 _KINDS = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF drawing": ".pdf"}
 _SMALLEST = QSize(560, 340)
 
 
 class FigureBox(QWidget):
-    """`make` is called when the figure is first seen, in a new theme, and for each export."""
+    """Calls `make` when the figure is first seen, in a new theme, and for each export."""
 
     picked = Signal(object)
     hovered = Signal(str)
-    drawn = Signal()
 
     def __init__(self, make: export.Make) -> None:
         super().__init__()
@@ -32,19 +31,12 @@ class FigureBox(QWidget):
         self._layout = column()
         self.setLayout(self._layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        self.copy_button = button("Copy", self.copy, "small")
-        self.save_button = button("Save…", self.save, "small")
-        self.copy_button.setAccessibleName("Copy the figure")
-        self.save_button.setAccessibleName("Save the figure")
-        self.copy_button.setToolTip("Copy the figure, to paste into Word or PowerPoint")
-        self.save_button.setToolTip("Save the figure as PNG, SVG or PDF")
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        copy, save = QAction("Copy the figure", self), QAction("Save the figure…", self)
-        copy.setShortcut(QKeySequence.StandardKey.Copy)
-        copy.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        copy.triggered.connect(self.copy)
-        save.triggered.connect(self.save)
-        self.addActions([copy, save])
+        tip = "Copy the figure, to paste into Word or PowerPoint"
+        self.copy_button = button("Copy", self.copy, "small", tip, "Copy the figure")
+        tip = "Save the figure as PNG, SVG or PDF"
+        self.save_button = button("Save…", self.save, "small", tip, "Save the figure")
+        add_copy_action(self, "Copy the figure", self.copy)
+        context_action(self, "Save the figure…", self.save)
 
     @property
     def figure(self) -> Figure:
@@ -102,4 +94,3 @@ class FigureBox(QWidget):
             old.hide()
             old.deleteLater()
         self._figure.show()
-        self.drawn.emit()

@@ -1,29 +1,78 @@
-"""A tab with several views, of which one shows at a time."""
+"""Tabs with several views, and the focus that they share: what is shown, and what is selected."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
+from dgapp.core.regions import Region
+from dgapp.crossval.features import Row, Shown, feature_rows
+from dgapp.crossval.model import Result
+from dgapp.figures.drawing import draw
 from dgapp.figures.export import Make
+from dgapp.figures.figure import Figure
+from dgapp.parts.content import Content, Paragraph, Plot
+from dgapp.parts.tables import TextTable
 from dgapp.ui.results.figure_box import FigureBox
-from dgapp.ui.results.focus import Focus
-from dgapp.ui.widgets import button, column, label, panel, row
+from dgapp.ui.shared.controls import Choice
+from dgapp.ui.shared.table_view import titled_table
+from dgapp.ui.shared.widgets import Later, Part, button, column, label, panel, row, stacked
+
+
+class Requests(QObject):
+    """What the tabs of a result can ask the window to add to its run."""
+
+    evidence = Signal(object, object)  # a kind of evidence, and the value of its setting
+    new_cohort = Signal(bool)  # whether from the wizard, or else from a study file
+    network = Signal(object)
+
+
+class Focus(QObject):
+    shown_changed = Signal()
+    selection_changed = Signal()
+
+    def __init__(self, result: Result, parent: QObject) -> None:
+        super().__init__(parent)
+        self.result, self.shown = result, Shown()
+        self.rows = feature_rows(result, self.shown)
+        self.selected: Row = self.rows[0]
+
+    def show(self, **changes: Any) -> None:
+        self.shown = replace(self.shown, **changes)
+        self.rows = feature_rows(self.result, self.shown)
+        before = self.selected
+        self.selected = self._find(before.key) or self._find(before.region) or self.rows[0]
+        self.shown_changed.emit()
+        self.selection_changed.emit()
+
+    def select(self, what: str | Region) -> None:
+        """Select the row that has this key, or the first row of this region."""
+        if (row := self._find(what)) and row is not self.selected:
+            self.selected = row
+            self.selection_changed.emit()
+
+    def _find(self, what: str | Region | None) -> Row | None:
+        return next((row for row in self.rows if what and what in (row.key, row.region)), None)
 
 
 @dataclass
 class Plate:
+    """One view of a gallery."""
+
     name: str
-    content: Make | QWidget  # a figure, or anything else
+    content: Callable[..., Figure] | QWidget  # a figure, made from the `choices`, or anything else
     help: str = ""
-    controls: Sequence[QWidget] = field(default_factory=tuple)
+    controls: Sequence[QWidget] = ()
     linked: bool = False  # it follows the feature table's choices
+    choices: Mapping[str, Mapping[str, Any] | Iterable[str]] = field(default_factory=dict)
 
 
 class Gallery(QWidget):
     def __init__(self, focus: Focus, plates: Sequence[Plate], under: QWidget | None = None) -> None:
-        """`under` is a second row of controls, for every view."""
+        """Lay out the views. `under` is a second row of controls, which all of them share."""
         super().__init__()
         self.plates, self._focus = plates, focus
         self.buttons: dict[str, QPushButton] = {}
@@ -31,32 +80,21 @@ class Gallery(QWidget):
         self.readout = label(role="muted")
         self.readout.setFixedHeight(2 * self.fontMetrics().height() + 4)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._exports: list[QWidget] = []
+        self._exports: dict[QWidget, QWidget] = {}  # each figure's buttons
         for number, plate in enumerate(plates):
-            own = self.buttons[plate.name] = button(
-                plate.name, partial(self.turn_to, number), "small"
-            )
-            own.setCheckable(True)
-            group.addButton(own)
-            page = plate.content if isinstance(plate.content, QWidget) else self._box(plate.content)
-            self._exports.append(
-                panel(
-                    row(page.copy_button, page.save_button)
-                    if isinstance(page, FigureBox)
-                    else row()
-                )
-            )
+            switch = button(plate.name, partial(self.turn_to, number), "small")
+            switch.setCheckable(True)
+            group.addButton(switch)
+            self.buttons[plate.name], page = switch, plate.content
+            if not isinstance(page, QWidget):
+                page = box = self._box(plate, page)
+                self._exports[box] = panel(row(box.copy_button, box.save_button))
             self._stack.addWidget(page)
-            if isinstance(page, FigureBox) and plate.linked:
-                focus.shown_changed.connect(page.redraw)
         self._controls = list(dict.fromkeys(each for plate in plates for each in plate.controls))
-        switches = row(*self.buttons.values() if len(plates) > 1 else ())
-        switches.setSpacing(3)
-        toolbar = row(switches, *self._controls, None, *self._exports)
-        parts = (toolbar, *[under] * bool(under), self._stack, self.readout)
-        layout = column(*parts, grow=self._stack, margin=8)
-        layout.setSpacing(6)
-        self.setLayout(layout)
+        switches = row(*self.buttons.values() if len(plates) > 1 else (), spacing=3)
+        toolbar = row(switches, *self._controls, None, *self._exports.values())
+        parts: list[Part] = [toolbar, *([under] if under else []), self._stack, self.readout]
+        self.setLayout(column(*parts, grow=self._stack, margin=8, spacing=6))
         self.turn_to(0)
 
     @property
@@ -74,8 +112,8 @@ class Gallery(QWidget):
         self._stack.setCurrentIndex(number)
         for control in self._controls:
             control.setVisible(control in plate.controls)
-        for other, exports in enumerate(self._exports):
-            exports.setVisible(other == number)
+        for box, exports in self._exports.items():
+            exports.setVisible(box is self.page)
         self.readout.setVisible(isinstance(self.page, FigureBox))
         self.show_readout("")
 
@@ -86,10 +124,43 @@ class Gallery(QWidget):
     def show_readout(self, under_pointer: str) -> None:
         self.readout.setText(under_pointer or self.plates[self._stack.currentIndex()].help)
 
-    def _box(self, make: Make) -> FigureBox:
-        box, focus = FigureBox(make), self._focus
+    def _box(self, plate: Plate, make: Callable[..., Figure]) -> FigureBox:
+        choices = []
+        for name, options in plate.choices.items():
+            choice = Choice(name, lambda _: self.redraw(), min(22, max(map(len, options))))
+            choice.offer(options)
+            choice.setCurrentIndex(0)
+            choices.append(choice)
+        plate.controls = [*plate.controls, *(each for each in choices if each.count() > 1)]
+        box, focus = FigureBox(lambda: make(*(each.value for each in choices))), self._focus
         box.hovered.connect(self.show_readout)
         box.picked.connect(focus.select)
         box.select(focus.selected)
         focus.selection_changed.connect(lambda: box.select(focus.selected))
+        if plate.linked:
+            focus.shown_changed.connect(box.redraw)
         return box
+
+
+def content_widget(content: Content) -> QWidget:
+    """Return a widget of fixed height, for a page that scrolls as a whole."""
+    if isinstance(content, Paragraph):
+        return label(content.text, content.style)
+    if isinstance(content, TextTable):
+        return titled_table(content)
+    return fixed_figure(partial(draw, content), content.height - 40)
+
+
+def fixed_figure(make: Make, height: int) -> QWidget:
+    box = FigureBox(make)
+    box.setFixedHeight(height)
+    return panel(column(box, row(None, box.copy_button, box.save_button)))
+
+
+def content_plate(name: str, content: Content) -> Plate:
+    """Return a view that fills its tab."""
+    if isinstance(content, Plot):
+        return Plate(name, partial(draw, content), content.caption, choices=content.choices)
+    if isinstance(content, TextTable):
+        return Plate(name, Later(partial(titled_table, content, whole=False)))
+    return Plate(name, stacked(content_widget(content)))

@@ -1,62 +1,83 @@
-"""How well the models did, and how they were tuned and solved."""
+"""The tabs of a model: its weights, scores, performance and tuning."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from dgapp.reports import model_figures
-from dgapp.reports.result_tables import performance_tables, settings_table
-from dgapp.reports.text_table import TextTable
-from dgapp.ui.controls import Choice
-from dgapp.ui.results.focus import Focus
-from dgapp.ui.results.gallery import Gallery, Plate
-from dgapp.ui.table_view import titled_table
-from dgapp.ui.widgets import Later, stacked
+from dgapp.crossval.features import Shown
+from dgapp.crossval.model import Result
+from dgapp.figures.figure import Figure
+from dgapp.parts.tables import TextTable
+from dgapp.reports.figures import model_figures, weight_figures
+from dgapp.ui.results.gallery import Focus, Gallery, Plate, content_plate
+from dgapp.ui.shared.table_view import titled_table
+from dgapp.ui.shared.widgets import Later, stacked
+
+
+def weights_tab(focus: Focus) -> Gallery:
+    result, every = focus.result, QCheckBox("Every measure")
+
+    hint = " To see other methods here, tick “Compare with baselines” under Model."
+    signs = weight_figures.signs_help(result) + (hint if len(result.methods) == 1 else "")
+
+    def bars() -> Figure:
+        return weight_figures.bars(result, focus.shown, focus.rows)
+
+    def heat_map(name: str, make: Callable[[Result, Shown, bool], Figure], help_: str) -> Plate:
+        return Plate(
+            name, lambda: make(result, focus.shown, every.isChecked()), help_, [every], True
+        )
+
+    plates = [
+        Plate("Largest", bars, weight_figures.BARS_HELP, linked=True),
+        heat_map("By method", weight_figures.by_method, signs),
+        heat_map("Across folds", weight_figures.by_fold, weight_figures.FOLDS_HELP),
+        Plate("Table", Later(lambda: titled_table(result.model.weight_table(result), whole=False))),
+    ]
+    gallery = Gallery(focus, plates)
+    every.toggled.connect(gallery.redraw)
+    return gallery
 
 
 def _tables(*tables: TextTable) -> QWidget:
     return Later(lambda: stacked(*map(titled_table, tables)))
 
 
+def scores_tab(focus: Focus) -> Gallery:
+    result = focus.result
+    plates = [content_plate(plot.name, plot) for plot in result.model.plots(result)]
+    if sets := model_figures.roc_sets(result):
+        make, choices = partial(model_figures.roc_curves, result), {"Groups to tell apart": [*sets]}
+        plates.append(Plate("ROC curves", make, model_figures.ROC_HELP, choices=choices))
+    return Gallery(focus, plates)
+
+
 def performance_tab(focus: Focus) -> Gallery:
-    result, names = focus.result, list(model_figures.metrics_of(focus.result))
-    metric = Choice("Measure of performance", lambda _: gallery.redraw(), 16)
-    metric.offer(names, names[0])
+    result = focus.result
     help_ = (
         "Every method has the same folds, so one is better only if it wins along most thin lines."
         if len(result.methods) > 1
         else "To see other methods here, tick “Compare with baselines” under Model."
     )
+    metrics = {"Measure of performance": [*model_figures.metrics_of(result)]}
     plates = [
-        Plate("Tables", _tables(*performance_tables(result))),
-        Plate(
-            "Fold by fold",
-            lambda: model_figures.fold_by_fold(result, metric.value),
-            help_,
-            [metric],
-        ),
+        Plate("Tables", _tables(*result.model.performance_tables(result))),
+        Plate("Fold by fold", partial(model_figures.fold_by_fold, result), help_, choices=metrics),
     ]
-    gallery = Gallery(focus, plates)
-    return gallery
+    return Gallery(focus, plates)
 
 
-def tuning_tab(focus: Focus) -> Gallery:
-    result, names = focus.result, list(model_figures.tunings_of(focus.result))
-    model = Choice("Model whose tuning to show", lambda _: gallery.redraw(), 14)
-    model.offer(names, names[0])
+def tuning_tab(focus: Focus) -> Gallery | None:
+    result, model = focus.result, focus.result.model
+    if not result.chosen.refit.solves:
+        return None
+    fits = {"Model whose tuning to show": [*model_figures.tunings_of(result)]}
+    surface, convergence = model_figures.tuning_surface, model_figures.convergence
+    help_ = model_figures.tuning_help(result.analysis)
     plates = [
-        Plate(
-            "Tuning",
-            lambda: model_figures.tuning_surface(result, model.value),
-            model_figures.tuning_help(result.analysis),
-            [model],
-        ),
-        Plate(
-            "Convergence",
-            partial(model_figures.convergence, result),
-            model_figures.convergence_help(result.analysis.canonical),
-        ),
-        Plate("Chosen settings", _tables(settings_table(result))),
+        Plate("Tuning", partial(surface, result), help_, choices=fits),
+        Plate("Convergence", partial(convergence, result), model_figures.convergence_help(model)),
+        Plate("Chosen settings", _tables(model.settings_table(result))),
     ]
-    gallery = Gallery(focus, plates)
-    return gallery
+    return Gallery(focus, plates)

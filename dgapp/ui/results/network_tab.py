@@ -2,20 +2,19 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from dgapp.core.network import Network
 from dgapp.core.notice import counted
 from dgapp.figures.figure import EmptyFigure, Figure
-from dgapp.readers.string_network import MAX_PROTEINS, protein_names, read_network
-from dgapp.reports.weight_figures import interactions, proteins
-from dgapp.ui import feedback
-from dgapp.ui.controls import ask_for_files
-from dgapp.ui.results.focus import Focus
-from dgapp.ui.results.gallery import Gallery, Plate
-from dgapp.ui.waiting import wait_for
-from dgapp.ui.widgets import button, column
+from dgapp.readers.string_network import MAX_PROTEINS, read_network
+from dgapp.reports.figures.protein_names import protein_names
+from dgapp.reports.figures.weight_figures import interactions, proteins
+from dgapp.ui.results.gallery import Focus, Gallery, Plate, Requests
+from dgapp.ui.shared import feedback
+from dgapp.ui.shared.feedback import ask_for_files
+from dgapp.ui.shared.waiting import wait_for
+from dgapp.ui.shared.widgets import button
 
 _STEPS = (
     "dgapp opens no network connection, so this takes three steps.\n\n"
@@ -30,18 +29,14 @@ _HELP = (
 )
 
 
-class NetworkTab(QWidget):
-    opened = Signal(object)
-
-    def __init__(self, focus: Focus, network: Network | None) -> None:
-        super().__init__()
-        self._focus, self._network = focus, network
+class NetworkTab(Gallery):
+    def __init__(self, focus: Focus, network: Network | None, requests: Requests) -> None:
+        self._network, self._requests = network, requests
         self.common = QCheckBox("Only those in all folds")
         self.copy_button = button("Copy names", self._copy_names, "small")
         self.open_button = button("Open STRING's table…", self._open, "small")
         controls = self.copy_button, self.common, self.open_button
-        self.gallery = Gallery(focus, [Plate("Network", self._figure, _HELP, controls, True)])
-        self.setLayout(column(self.gallery))
+        super().__init__(focus, [Plate("Network", self._figure, _HELP, controls, True)])
 
     def _copy_names(self) -> None:
         rows = (row for row in proteins(self._focus.rows) if row.weight)
@@ -51,15 +46,15 @@ class NetworkTab(QWidget):
             feedback.announce(self, "Nothing to copy: no such protein was selected.")
             return
         QApplication.clipboard().setText("\n".join(names[:MAX_PROTEINS]))
-        most = f"the largest {MAX_PROTEINS} of " * (len(names) > MAX_PROTEINS)
+        most = f"the largest {MAX_PROTEINS} of " if len(names) > MAX_PROTEINS else ""
         feedback.announce(self, f"Copied {most}{counted(len(names), 'name')} for STRING.")
 
     def _open(self) -> None:
         if files := ask_for_files(self, "Choose the tables from STRING", "*.tsv *.txt *.csv"):
             with feedback.reporting(self):
                 self._network = wait_for(self, "Reading the network", partial(read_network, files))
-                self.gallery.redraw()
-                self.opened.emit(self._network)
+                self.redraw()
+                self._requests.network.emit(self._network)
 
     def _figure(self) -> Figure:
         focus, network = self._focus, self._network

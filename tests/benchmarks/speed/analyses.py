@@ -2,7 +2,6 @@
 
 import multiprocessing
 import tempfile
-import threading
 import time
 from dataclasses import replace
 from itertools import product
@@ -10,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from dgapp.analysis.canonical.grid import GUIDANCE, PMA_SPARSITY
-from dgapp.analysis.evidence.gathering import add_evidence
-from dgapp.analysis.nested import analyse
-from dgapp.analysis.preprocessing import Split
 from dgapp.core.monitor import Monitor
-from dgapp.core.study import Analysis
 from dgapp.examples.catalogue import GENETICS, PROTEOMICS
 from dgapp.executors.cores import Cores, core_count
+from dgapp.models.canonical.grid import GUIDANCES, PMA_SPARSITIES, SPARSITIES
+from dgapp.prepare.pipeline import Split
+from dgapp.study import parse_analysis, with_setting
+from dgapp.workflow import add_evidence, analyse
 from tests.benchmarks.speed import cohorts
 from tests.benchmarks.speed.measuring import (
     HERE,
@@ -34,8 +32,8 @@ from tests.support import run
 def cca():
     """dgapp's time has its preprocessing and its tests too. The peers only fit."""
     cohort = cohorts.example(PROTEOMICS)
-    x, *ys = Split(cohort, np.arange(len(cohort)), np.arange(0)).x_train
-    y, bounds = np.hstack(ys), 1 - np.array([*product(PMA_SPARSITY, repeat=2)])
+    x, *ys = Split.of_everyone(cohort).x_train
+    y, bounds = np.hstack(ys), 1 - np.array([*product(PMA_SPARSITIES, repeat=2)])
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in "xyg"]
         for file, values in zip(files, (x, y, bounds), strict=True):
@@ -45,7 +43,7 @@ def cca():
     run(cohort, "pma")  # imports scikit-learn
     yield f"PMA's model, {len(bounds)} grid points"
     yield from beside(seconds(lambda: run(cohort, "pma")), others)
-    points = 16 * len(GUIDANCE)
+    points = len(SPARSITIES) ** 2 * len(GUIDANCES)
     yield f"DSCCA, {points} grid points, with the peers' times scaled to as many"
     scaled = {name: spent * points / len(bounds) for name, spent in others.items()}
     yield from beside(seconds(lambda: run(cohort, "dscca")), scaled)
@@ -55,7 +53,7 @@ def permutations():
     """A hundred under each of the two nulls."""
     cohort = cohorts.example(GENETICS)
     result = run(cohort)
-    wanted = result.analysis.changed(permutations=100)
+    wanted = with_setting(result.analysis, "permutations", 100)
     own = seconds(lambda: add_evidence(result, wanted, Monitor()), 1)
     yield from beside(own, {"200 single runs": 200 * seconds(lambda: run(cohort), 5)})
 
@@ -82,26 +80,28 @@ def proteins():
     return _growth("dscca", 1, cohorts.panel, [700, 700], [700, 7_000])
 
 
-class _Stopwatch(threading.Event):
-    """A monitor's cancel flag, which notes when it is looked at."""
+class _Stopwatch(Monitor):
+    """A monitor that notes each time that the job could have been cancelled."""
 
-    def __init__(self):
+    def __init__(self, times):
         super().__init__()
-        self.times = []
+        self.times = times
 
-    def is_set(self):
+    def check(self):
         self.times.append(time.perf_counter())
-        return False
+
+    def quiet(self):
+        return _Stopwatch(self.times)
 
 
 def _on_cores(workers, cohort, analysis):
     """Seconds; the longest wait for Cancel; and the sum of the processes' peaks, in MB."""
-    flag, start = _Stopwatch(), time.perf_counter()
+    monitor, start = _Stopwatch([]), time.perf_counter()
     with Cores(workers) as executor:
-        analyse(cohort, analysis, Monitor(_cancelled=flag), executor=executor)
-        helpers = sum(peak_memory(each.pid) for each in multiprocessing.active_children())
+        analyse(cohort, analysis, monitor, executor=executor)
+        others = sum(peak_memory(each.pid) for each in multiprocessing.active_children())
     end = time.perf_counter()
-    return end - start, np.diff([start, *flag.times, end]).max(), helpers
+    return end - start, np.diff([start, *monitor.times, end]).max(), others
 
 
 def _with_gaps(people):
@@ -117,7 +117,7 @@ def gaps():
 
 
 def _case(workers, settings, make, *size):
-    return _on_cores(workers, make(*size), Analysis(**settings))
+    return _on_cores(workers, make(*size), parse_analysis(settings))
 
 
 def cores():
@@ -129,8 +129,8 @@ def cores():
         ("7,000 proteins", (None,), dscca, cohorts.panel, 700, 7_000),
     ):
         for workers in counts:
-            (spent, wait, helpers), peak = apart(_case, workers, *case)
+            (spent, wait, others), peak = apart(_case, workers, *case)
             yield (
-                f"{name} on {workers or core_count()}: {spent:.3g} s, {peak + helpers:,} MB, "
+                f"{name} on {workers or core_count()}: {spent:.3g} s, {peak + others:,} MB, "
                 f"Cancel within {wait:.2f} s"
             )

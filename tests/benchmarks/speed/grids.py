@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.linear_model import lasso_path
 
-from dgapp.analysis.preprocessing import Split
-from dgapp.analysis.regression.grid import GUIDANCE, SPARSITY
 from dgapp.examples.catalogue import GENETICS
+from dgapp.models.regression.grid import GUIDANCES, SPARSITIES
+from dgapp.prepare.pipeline import Split
 from dgapp.solvers import group_lasso
 from dgapp.solvers.quadratic import Scatter
 from tests.benchmarks.speed.cohorts import example
@@ -24,24 +24,24 @@ def fold():
 
 def own(x, y, diagnosis, guidances):
     scatter, b = Scatter.of(x, diagnosis), y @ x / PEOPLE
-    penalties = SPARSITY * group_lasso.lambda_max(b)
+    penalties = SPARSITIES * group_lasso.lambda_max(b)
     return [group_lasso.solve(scatter.quadratic(g), b, penalties).weights for g in guidances]
 
 
 def accurate(q, b, weights):
     scale = group_lasso.lambda_max(b)
-    found = group_lasso.violation(weights, b[:, :, None] - q @ weights, SPARSITY * scale)
+    found = group_lasso.violation(weights, b[:, :, None] - q @ weights, SPARSITIES * scale)
     return found.max() <= ACCURACY * scale
 
 
 def dgmm():
     x, y, diagnosis = fold()
     b, within = y @ x / PEOPLE, x.mT @ laplacian(diagnosis) @ x / PEOPLE**2
-    q = np.array([x.mT @ x / PEOPLE + guidance * within for guidance in GUIDANCE])
-    paths = own(x, y, diagnosis, GUIDANCE)
+    q = np.array([x.mT @ x / PEOPLE + guidance * within for guidance in GUIDANCES])
+    paths = own(x, y, diagnosis, GUIDANCES)
     assert all(accurate(each, b, path) for each, path in zip(q, paths, strict=True))
-    others = peers(q=q, b=b, penalties=SPARSITY * group_lasso.lambda_max(b))
-    yield from beside(seconds(lambda: own(x, y, diagnosis, GUIDANCE), 21), others)
+    others = peers(q=q, b=b, penalties=SPARSITIES * group_lasso.lambda_max(b))
+    yield from beside(seconds(lambda: own(x, y, diagnosis, GUIDANCES), 21), others)
 
 
 def lasso():
@@ -56,7 +56,7 @@ def _lasso(x, y, diagnosis):
     q, b = x.mT @ x / PEOPLE, y @ x / PEOPLE
 
     def theirs(tolerance):
-        alphas, gram = SPARSITY * np.abs(b).max(), x[0].T @ x[0]
+        alphas, gram = SPARSITIES * np.abs(b).max(), x[0].T @ x[0]
         return lasso_path(x[0], y, alphas=alphas, precompute=gram, tol=tolerance, max_iter=10**5)[1]
 
     assert accurate(q, b, *own(x, y, diagnosis, [0]))

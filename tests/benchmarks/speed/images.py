@@ -7,10 +7,10 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 
-from dgapp.atlases.atlas import AAL
+from dgapp.atlases.aal import AAL
 from dgapp.core.monitor import Monitor
-from dgapp.core.sources import Images
 from dgapp.readers.images.extraction import extract
+from dgapp.readers.study_files import Images
 from tests.benchmarks.speed.measuring import apart, beside
 
 

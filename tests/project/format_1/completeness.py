@@ -9,7 +9,7 @@ from enum import Enum
 import numpy as np
 from pydantic import BaseModel
 
-from dgapp.core.project import Project
+from dgapp.project.project import Project
 
 UNREACHABLE = {
     "Cohort.harmonised",  # false only in a passing copy, while a site is left out

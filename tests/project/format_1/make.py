@@ -25,7 +25,7 @@ import pandas as pd
 import dgapp
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
-from dgapp.core.project import Project, Run
+from dgapp.project.project import Project, Run
 from dgapp.project.project_file import read_project, write_project
 from dgapp.project.study_file import read_study
 from dgapp.readers.string_network import read_network

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from dgapp.core.notice import InputError
 from dgapp.readers.genotypes import plink
-from dgapp.readers.genotypes.hardy_weinberg import hardy_weinberg_p
+from dgapp.readers.genotypes.alleles import hardy_weinberg_p
 from tests.support import Files, codes, load, read_file, refused, target_of
 
 NAMES, POSITIONS = ["rs1", "rs12", "rs123"], [100, 1002, 10023]

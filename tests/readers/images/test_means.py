@@ -7,11 +7,13 @@ import pytest
 from nilearn.image import resample_to_img
 from scipy.io import savemat
 
-from dgapp.atlases.atlas import AAL, DESIKAN, FOLDER, label_table
+from dgapp.atlases.aal import AAL
+from dgapp.atlases.atlas import FOLDER, label_table
+from dgapp.atlases.desikan import DESIKAN
 from dgapp.core.monitor import Cancelled, Monitor
-from dgapp.core.sources import Images, OwnAtlas
 from dgapp.readers.images.extraction import extract
 from dgapp.readers.images.own_atlas import read_own_atlas
+from dgapp.readers.study_files import Images, OwnAtlas
 from tests.images import AFFINE, SHAPE, ramp, ramp_means, save
 from tests.support import codes, refused
 

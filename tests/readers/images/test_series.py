@@ -3,8 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dgapp.readers.images.naming import image_ids
-from dgapp.readers.images.series import series_in
+from dgapp.readers.images.series import image_ids, series_in
 from tests.images import ramp, ramp_means, save
 from tests.support import Files, codes, load, refused
 

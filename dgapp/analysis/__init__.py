@@ -1,1 +1,0 @@
-"""A cohort and settings in, a result out."""

@@ -1,1 +1,0 @@
-"""The DGMM family: predict a target from blocks of measures."""

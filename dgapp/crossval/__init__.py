@@ -1,0 +1,1 @@
+"""Nested cross-validation of any model, and the result that it gives."""

@@ -1,0 +1,333 @@
+"""What a model must offer, and the result that cross-validating it gives.
+
+A new model subclasses `Model` or one of its families. Python then names whatever it lacks.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic
+
+import numpy as np
+from typing_extensions import TypeVar
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.cohort import Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import Notice, sentences
+from dgapp.core.records import record
+from dgapp.core.settings import COMPARE, SEED, Analysis, Setting
+from dgapp.crossval.fitted import Fit, Fitted, Solve
+from dgapp.crossval.memory import bytes_for
+from dgapp.crossval.outer_folds import OuterFolds
+from dgapp.crossval.scores import Link, Metric, Roc
+from dgapp.crossval.training import Training
+from dgapp.parts.charts import Chart
+from dgapp.parts.citations import Citations
+from dgapp.parts.content import Plot
+from dgapp.parts.csv_text import Cell
+from dgapp.parts.tables import TextTable
+from dgapp.prepare.pipeline import Pipeline, Split
+from dgapp.prepare.published import adjusted_beforehand
+from dgapp.stats.least_squares import Nuisance
+
+_SPARSEST = "in the row of the brightest cell: the sparsest model within one standard error of it"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A family's words for what all models have."""
+
+    choice: str  # the heading over its models, in the window
+    tab: str  # the name of the tab of its `plots`
+    score: str  # completes "Red raises ..."
+    correlated: str  # completes "the correlation between ..."
+    shuffled: str  # completes "shuffling the residuals of ..."
+    separating: str  # completes "... separation of the diagnoses"
+    objective: str  # how to read the solver's objective
+    published: str  # what the protocol as published does and risks, with {} for the controls
+
+
+class Model(ABC):
+    """One method. It holds no data, and `models.catalogue` lists it."""
+
+    key: str  # in the study file
+    guided = False  # by diagnosis
+    settings: tuple[Setting[Any], ...] = (COMPARE, SEED)
+    reference = ""  # to cite when it is a baseline, unless the chosen method's paper has it too
+    # Its family's:
+    words: Wording
+    needs_target: bool  # or else blocks on two sides
+    score_names: tuple[str, ...]  # of the columns of `score`, in predictions.csv
+    adjusts_on_controls = False  # in the protocol as published
+    plots_first = False  # whether the tab of its `plots` comes before those of the weights
+
+    @property
+    def label(self) -> str:
+        return self.key.upper()
+
+    # Choosing it
+
+    @abstractmethod
+    def description(self, blocks: int) -> str:
+        """Return a few words for a table, such as "Blocks pooled, guided"."""
+
+    @property
+    @abstractmethod
+    def offer(self) -> str:
+        """Its line in the window. A guided model and its unguided twin can share one."""
+
+    def is_alternative_to(self, chosen: "Model", blocks: int) -> bool:
+        """Return whether it answers the same question, and is worth running beside `chosen`."""
+        return self.words == chosen.words
+
+    def uses(self, setting: Setting[Any]) -> bool:
+        """Return whether one of its settings affects it, and not only its baselines."""
+        return setting in self.settings and (self.guided or setting.fixes != "guidance")
+
+    def fixed(self, analysis: Analysis, what: str) -> list[float]:
+        """Return the values by which the user has fixed the "sparsity" or the "guidance"."""
+        values = (analysis[setting] for setting in self.settings if setting.fixes == what)
+        return [value for value in values if value is not None]
+
+    def comment(self, analysis: Analysis, people: int) -> str:
+        """Return what the settings amount to, or raise `InputError` if they cannot be used."""
+        return ""
+
+    def check(self, cohort: Cohort) -> None:  # noqa: B027
+        """Raise `InputError` if it cannot be fitted to this cohort."""
+
+    # Fitting it
+
+    def prepared(self, cohort: Cohort, analysis: Analysis) -> Cohort:
+        """Return the cohort as it enters the folds."""
+        if analysis.as_published:
+            return adjusted_beforehand(cohort, self.adjusts_on_controls)
+        return cohort
+
+    def effort(self, cohort: Cohort, analysis: Analysis) -> int:
+        """Return how far `fit` advances the monitor."""
+        return 0
+
+    def bytes_needed(self, cohort: Cohort, analysis: Analysis) -> int:
+        return bytes_for(cohort, splits=1, numbers=0)
+
+    @abstractmethod
+    def fit(self, training: Training) -> Fit:
+        """Tune and fit it on one training set."""
+
+    def fit_permuted(self, training: Training, cohorts: Sequence[Cohort]) -> list[Fit]:
+        """Fit it to `permutations_at_once` shuffled cohorts. `training` has the first of them."""
+        return [self.fit(training)]
+
+    def permutations_at_once(self, cohort: Cohort) -> int:
+        return 1
+
+    @abstractmethod
+    def selection_path(
+        self, analysis: Analysis, final: Any, split: Split, monitor: Monitor
+    ) -> list[Floats]:
+        """Return each block's weights, as features by falling sparsity, for stability selection."""
+
+    # Testing it
+
+    @abstractmethod
+    def evaluate(
+        self, outer: OuterFolds, fits: Mapping["Model", Sequence[Fit]]
+    ) -> tuple[Sequence["Outcome"], Link]:
+        """Return each model's outcome, and how a perfect link would do on these folds.
+
+        `fits` has this model's and its baselines': for each outer fold, and last on everyone.
+        """
+
+    @abstractmethod
+    def notices(self, result: "Result[Any]") -> Iterator[Notice]:
+        """Yield what the user must know about how it went."""
+
+    @abstractmethod
+    def score(self, result: "Result[Any]", blocks: Sequence[Floats]) -> Floats:
+        """Return the final model's scores for new people, from their prepared blocks."""
+
+    @abstractmethod
+    def pair_in(
+        self,
+        result: "Result[Any]",
+        new: Cohort,
+        blocks: Sequence[Floats],
+        observed: Sequence[Floats],
+    ) -> Floats:
+        """Return the two columns to correlate in a new cohort.
+
+        `observed` has the residuals of `blocks`, with zeros where a value was imputed.
+        """
+
+    def errors(self, result: "Result[Any]", new: Cohort, scores: Floats) -> dict[str, float]:
+        """Return its metrics in a new cohort, besides r."""
+        return {}
+
+    # Showing it
+
+    @abstractmethod
+    def subject(self, cohort: Cohort) -> str:
+        """Return the words that complete "A link was found between ..."."""
+
+    @abstractmethod
+    def headline(self, result: "Result[Any]") -> tuple[str, str]:
+        """Return what follows the finding, and the details under it. Either may be empty."""
+
+    def caveat(self, result: "Result[Any]") -> str:
+        """Return what shaped the result, and a reader of the headline would not assume."""
+        return ""
+
+    def direction(self, result: "Result[Any]") -> str:
+        """Return a sentence on what a higher score means, if that is not plain."""
+        return ""
+
+    def tuning_rule(self, analysis: Analysis) -> str:
+        """Return the words that complete "The choice is ...", under the figure of its tuning."""
+        if analysis.as_published:
+            return "the brightest cell"
+        return _SPARSEST
+
+    @abstractmethod
+    def describe(self, result: "Result[Any]", cite: Citations) -> Iterator[str]:
+        """Yield its sentences for the methods text."""
+
+    def describe_evaluation(self, result: "Result[Any]") -> Iterator[str]:
+        """Yield the methods text's sentences on its metrics, besides r."""
+        return iter(())
+
+    @abstractmethod
+    def performance_tables(self, result: "Result[Any]") -> list[TextTable]: ...
+
+    @abstractmethod
+    def settings_table(self, result: "Result[Any]") -> TextTable: ...
+
+    @abstractmethod
+    def weight_table(self, result: "Result[Any]", most: int | None = None) -> TextTable:
+        """Return what the final model selected, or at `most` so many rows of it."""
+
+    @abstractmethod
+    def metrics(self, result: "Result[Any]") -> dict[str, Metric]:
+        """Return what to compare fold by fold besides r, by name."""
+
+    @abstractmethod
+    def plots(self, result: "Result[Any]") -> list[Plot]:
+        """Return the plots of the participants' held-out scores."""
+
+    @abstractmethod
+    def score_chart(self, title: str, result: "Result[Any]", new: Cohort, scores: Floats) -> Chart:
+        """Return a chart of a new cohort's scores."""
+
+    @abstractmethod
+    def summary(self, result: "Result[Any]") -> dict[str, Any]:
+        """Return its keys in summary.json."""
+
+    @abstractmethod
+    def score_columns(self, result: "Result[Any]") -> dict[str, Floats]:
+        """Return its columns in predictions.csv."""
+
+    @abstractmethod
+    def weight_columns(self, result: "Result[Any]") -> dict[str, Sequence[Cell]]:
+        """Return its further columns in weights.csv, each over all the blocks' features."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One method's fits, and how they did. Each family has a `record` that extends it."""
+
+    method: Model
+    refit: Fitted  # on everyone
+    fold_models: tuple[Fitted, ...]
+    overall: Link
+
+    @property
+    def converged(self) -> bool:
+        return all(solve.converged for solve in self.solves)
+
+    @property
+    def solves(self) -> list[Solve]:
+        """Every problem that was solved: the final model's first, and then each fold's."""
+        return [solve for fit in (self.refit, *self.fold_models) for solve in fit.solves]
+
+    @property
+    def roc_sets(self) -> Sequence[Sequence[Roc]]:
+        """The curves that share a plot."""
+        return ()
+
+    def performance_summary(self) -> dict[str, Any]:
+        return self.overall.summary()
+
+    def summary(self, of_fit: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        """Return its keys in summary.json. `of_fit` gives those of one of its fitted models."""
+        return {
+            "method": self.method.key,
+            **self.performance_summary(),
+            "converged": self.converged,
+            "refit": of_fit(self.refit),
+            "fold_models": [of_fit(model) for model in self.fold_models],
+        }
+
+
+AnyOutcome = TypeVar("AnyOutcome", bound=Outcome, default=Outcome, covariant=True)
+
+
+@record("result")
+class Result(Generic[AnyOutcome]):
+    title: str
+    analysis: Analysis
+    cohort: Cohort
+    folds: Ints  # each participant's outer fold, from 0
+    pipelines: tuple[tuple[Pipeline, ...], ...]  # by block: each fold's, and last the refit's
+    methods: tuple[AnyOutcome, ...]
+    perfect_link: Link  # of a score with itself: its p-values are about the smallest within reach
+    notices: tuple[Notice, ...]
+    versions: dict[str, str]  # of the software that computed it
+    seconds_per_fold: float  # for the chosen method
+    evidence: dict[str, Any] = field(default_factory=dict)  # each kind's record, by its key
+
+    @property
+    def chosen(self) -> AnyOutcome:
+        return self.outcome(self.analysis.method)
+
+    @property
+    def model(self) -> Model:
+        return self.chosen.method
+
+    def outcome(self, method: str) -> AnyOutcome:
+        return next(each for each in self.methods if each.method.key == method)
+
+    @property
+    def chosen_first(self) -> list[AnyOutcome]:
+        return sorted(self.methods, key=lambda outcome: outcome is not self.chosen)
+
+    @property
+    def partial(self) -> bool:
+        """Whether each r is a partial correlation, given the covariates."""
+        return bool(self.cohort.confounds) and not self.analysis.as_published
+
+    @property
+    def r_name(self) -> str:
+        return "partial r" if self.partial else "r"
+
+    def figure_title(self, text: str, weights: bool = True) -> str:
+        """Return a title that begins with any cautions, since a picture travels alone."""
+        cautions = {
+            "Simulated data.": self.cohort.simulated,
+            "Not converged.": not self.chosen.converged,
+            "Published protocol: may show false links.": self.analysis.as_published,
+            "No link confirmed: this may be noise.": weights and not self.chosen.overall.found,
+        }
+        return sentences(*(caution for caution, applies in cautions.items() if applies), text)
+
+    def adjusted(self, scores: Floats, parts: Ints) -> Floats:
+        """Return scores as the reported r sees them, so that a picture claims no more than it.
+
+        Each of the `parts` has its own model, and so its own leftover effects of the covariates.
+        """
+        if not self.partial:
+            return scores
+        design, adjusted = self.cohort.design(), np.empty_like(scores)
+        for rows in (parts == part for part in np.unique(parts)):
+            adjusted[rows] = Nuisance(design[rows]).adjusted(scores[rows])
+        return adjusted

@@ -1,0 +1,86 @@
+"""How well held-out scores did. An array of metrics has a value for each outer fold."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.records import record
+from dgapp.parts.tables import p_text, spread
+from dgapp.stats.roc import area_under
+
+LEVEL = 0.05  # of every test
+
+
+@record("link")
+class Link:
+    """How two scores go together: a prediction and its target, or two canonical variables."""
+
+    r: Floats
+    r_within_diagnosis: Floats
+    train_r: Floats
+    p_value: float
+    p_value_within_diagnosis: float
+
+    @property
+    def found(self) -> bool:
+        """The test asks whether any fold shows a link, so the folds' mean must agree with it."""
+        return self.p_value <= LEVEL and bool(self.r.mean() > 0)
+
+    def summary(self, **more: Floats | None) -> dict[str, Any]:
+        """Return its keys in summary.json. `more` has further metrics."""
+        own = {"r": self.r, "r_within_diagnosis": self.r_within_diagnosis, "train_r": self.train_r}
+        return {
+            "p_value": self.p_value,
+            "p_value_within_diagnosis": self.p_value_within_diagnosis,
+            **metric_summary({**own, **more}),
+        }
+
+
+@record("roc")
+class Roc:
+    """How well one score tells two groups apart in held-out people.
+
+    Each curve is one outer fold's, as (points, 2): false and true positive rates.
+    """
+
+    score: str
+    groups: tuple[str, str]
+    curves: tuple[Floats, ...]
+
+    @property
+    def auc(self) -> Floats:
+        return np.array([area_under(curve) for curve in self.curves])
+
+
+class Metric(NamedTuple):
+    by_method: dict[str, Floats]
+    chance: float
+
+
+def metric_summary(metrics: dict[str, Floats | None]) -> dict[str, Any]:
+    return {
+        "metrics": {k: None if v is None else float(v.mean()) for k, v in metrics.items()},
+        "metrics_by_fold": {k: None if v is None else v.tolist() for k, v in metrics.items()},
+    }
+
+
+def link_cells(link: Link) -> tuple[str, ...]:
+    return (
+        spread(link.r),
+        p_text(link.p_value),
+        spread(link.r_within_diagnosis),
+        p_text(link.p_value_within_diagnosis),
+    )
+
+
+LINK_COLUMNS = ("r", "p", "r within", "p within")
+
+
+P_VALUE_NOTE = (
+    "Each p is from a one-sided permutation test in every fold (five times the smallest), so it "
+    "does not follow from the mean r, and it is not corrected for the number of rows."
+)
+
+
+GUIDANCE_NOTE = "Guidance can lower r: it gives up signal that is unrelated to the disease."

@@ -1,0 +1,1 @@
+"""Further evidence on a result. `catalogue` lists the kinds, and each has a file."""

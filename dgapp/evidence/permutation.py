@@ -1,0 +1,176 @@
+"""The full permutation test, which repeats the whole cross-validation on shuffled data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.cohort import Cohort
+from dgapp.core.executor import Executor
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import counted
+from dgapp.core.records import record
+from dgapp.core.settings import Setting
+from dgapp.crossval.folds import FOLDS, SHUFFLES
+from dgapp.crossval.model import Result
+from dgapp.crossval.scores import Link
+from dgapp.evidence.kind import Evidence
+from dgapp.evidence.resampling import Refitting
+from dgapp.parts.charts import Chart, Histogram, NullChart
+from dgapp.parts.citations import Citations
+from dgapp.parts.content import Content, Plot
+from dgapp.parts.tables import TextTable, p_equals, p_text, r_text
+from dgapp.stats.least_squares import Nuisance
+from dgapp.stats.shuffling import Shuffler
+
+
+@record("null")
+class Null:
+    """The mean held-out r, and what it was in each shuffled cohort."""
+
+    observed: float
+    shuffled: Floats
+
+    @property
+    def p_value(self) -> float:
+        return float(1 + np.sum(self.shuffled >= self.observed - 1e-10)) / (1 + len(self.shuffled))
+
+
+@record("permutations")
+class Nulls:
+    overall: Null
+    within_diagnosis: Null | None  # none with one group
+
+
+class Permutations(Evidence[Nulls]):
+    key, name, question = "permutation", "Chance", "Could it be chance?"
+    setting: Setting[int] = Setting(
+        "permutations",
+        "Permutations",
+        "The p-values above already test the held-out people. The full test repeats the whole "
+        "analysis, tuning included, on shuffled data, as some reviewers ask. With 199 "
+        "permutations its smallest p is 0.005, and with 999 it is 0.001.",
+        int,
+        0,
+        {"ge": 0, "le": 99_999},
+        suggested=199,
+    )
+    action, fewest = "Run the full test", 19
+
+    def cost(self, result: Result, value: int) -> float:
+        share = 0.35 if result.model.permutations_at_once(result.cohort) > 1 else 1
+        return FOLDS * value * min(2, len(result.cohort.groups)) * share
+
+    def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Nulls:
+        times, link = result.analysis[self.setting], result.chosen.overall
+        grouped = len(result.cohort.groups) > 1
+        monitor.stage(f"Repeating the whole analysis on {counted(times, 'permutation')}")
+        monitor.plan(FOLDS * times * (2 if grouped else 1))
+
+        def null(observed: Floats, within_diagnosis: bool) -> Null:
+            values = null_values(result, within_diagnosis, range(times), monitor, executor)
+            return Null(float(observed.mean()), values)
+
+        return Nulls(null(link.r, False), null(link.r_within_diagnosis, True) if grouped else None)
+
+    def content(self, result: Result, found: Nulls) -> Iterator[Content]:
+        yield _table(result.chosen.overall, found)
+        caption = "The held-out r of shuffled cohorts, and of the real one."
+        yield Plot(partial(_chart, result, found), caption, 280)
+
+    def describe(self, result: Result, found: Nulls, cite: Citations) -> str:
+        return (
+            "A full permutation test repeated the cross-validation, with any tuning, "
+            f"{len(found.overall.shuffled):,} times for each null hypothesis, shuffling the "
+            f"residuals of {result.model.words.shuffled} in the same way. Its statistic was the "
+            "mean held-out correlation."
+        )
+
+    def headline(self, found: Nulls) -> str:
+        overall, within, times = found.overall, found.within_diagnosis, len(found.overall.shuffled)
+        if all(null.shuffled.max() < null.observed for null in (overall, within) if null):
+            return f"In the full test, none of {times:,} permutations did as well."
+        also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
+        return f"The full test, of {times:,} permutations, gives {p_equals(overall.p_value)}{also}."
+
+    def summary(self, result: Result, found: Nulls) -> object:
+        return {
+            name: null
+            and {"p_value": null.p_value, "r": null.observed, "shuffled_r": null.shuffled.tolist()}
+            for name, null in vars(found).items()
+        }
+
+
+def shuffled_cohorts(
+    cohort: Cohort, seed: int, within_diagnosis: bool, numbers: Sequence[int]
+) -> Iterator[Cohort]:
+    """Yield cohorts in which the residuals of the target, or of side Y, are shuffled."""
+    everyone = np.ones(len(cohort), dtype=bool)
+    nuisance = Nuisance.of(cohort, everyone, within_diagnosis)
+    shuffler = Shuffler.of(cohort, everyone, within_diagnosis)
+    moving = [b for b, block in enumerate(cohort.blocks) if block.side == "Y"]
+    values = np.hstack([cohort.blocks[b].values for b in moving] or [cohort.y[:, None]])
+    explained = nuisance.explained(values)
+    for number in numbers:
+        rng = np.random.default_rng([seed, SHUFFLES, within_diagnosis, number])
+        new = explained + shuffler.rows_shuffled(values - explained, rng)
+        blocks = list(cohort.blocks)
+        for b in moving:
+            own, new = np.hsplit(new, [len(blocks[b].features)])
+            blocks[b] = replace(blocks[b], values=own)
+        yield replace(cohort, blocks=tuple(blocks), target=None if moving else new[:, 0])
+
+
+def null_values(
+    result: Result, within_diagnosis: bool, numbers: range, monitor: Monitor, executor: Executor
+) -> Floats:
+    """Return the mean held-out r of each of these permutations."""
+    size = result.model.permutations_at_once(result.cohort)
+    batches = [numbers[start : start + size] for start in range(0, len(numbers), size)]
+    work = partial(_shuffled_r, Refitting.of(result), result.folds, within_diagnosis)
+    found = executor.map(work, [*product(range(FOLDS), batches)], monitor)
+    return np.concatenate(found).reshape(FOLDS, -1).mean(axis=0)
+
+
+def _shuffled_r(
+    job: Refitting, folds: Ints, within_diagnosis: bool, part: tuple[int, range], monitor: Monitor
+) -> Floats:
+    fold, numbers = part
+    shuffled = [*shuffled_cohorts(job.cohort, job.analysis.seed, within_diagnosis, numbers)]
+    return job.held_out_r(folds, fold, monitor, shuffled)[:, int(within_diagnosis)]
+
+
+def _table(link: Link, found: Nulls) -> TextTable:
+    nulls = (
+        ("No link at all", found.overall, link.p_value),
+        ("No link beyond diagnosis", found.within_diagnosis, link.p_value_within_diagnosis),
+    )
+    rows = []
+    for name, null, p in nulls:
+        if null:
+            correlations = null.observed, np.quantile(null.shuffled, 0.95)
+            rows.append((name, *map(r_text, correlations), p_text(null.p_value), p_text(p)))
+    times = len(found.overall.shuffled)
+    footnote = (
+        f"The whole cross-validation, with any tuning, was repeated on {times:,} shuffled cohorts "
+        f"for each row. The smallest possible full p is {1 / (times + 1):.2g}."
+    )
+    columns = ("Null hypothesis", "Held-out r", "Shuffled r, 95th percentile", "Full p")
+    return TextTable("The full permutation test", (*columns, "Held-out p"), rows, footnote)
+
+
+def _chart(result: Result, found: Nulls) -> Chart:
+    panels, times = [], len(found.overall.shuffled)
+    for question, axis, null in (
+        ("Is there any link?", "Mean held-out r", found.overall),
+        ("Any beyond diagnosis?", "Mean held-out r within diagnosis", found.within_diagnosis),
+    ):
+        if null:
+            least = " (the minimum)" if null.p_value * (times + 1) < 1.5 else ""
+            title = f"{question} {p_equals(null.p_value)}{least}"
+            panels.append(Histogram(title, axis, null.shuffled, null.observed))
+    title = result.figure_title(f"The full test, with {times:,} permutations", False)
+    return NullChart(title, panels)

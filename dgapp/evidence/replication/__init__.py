@@ -1,0 +1,1 @@
+"""Applying a run's final model to another cohort."""

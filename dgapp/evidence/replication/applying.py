@@ -1,0 +1,132 @@
+"""Apply a run's final model, with its preprocessing frozen, to another cohort."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Block, Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, listing
+from dgapp.crossval.checks import check_target
+from dgapp.crossval.folds import PERMUTATION_STREAM
+from dgapp.crossval.model import Result
+from dgapp.evidence.replication.matching import MOST_WEIGHT_MISSING, Matching
+from dgapp.evidence.replication.replication import Replication
+from dgapp.prepare.pipeline import replay
+from dgapp.prepare.step import People
+from dgapp.stats.association import permutation_p
+from dgapp.stats.least_squares import Nuisance, covariate_effects, indicators
+from dgapp.stats.roc import area_under, roc_curve
+from dgapp.stats.shuffling import Shuffler
+
+
+def replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Replication:
+    _check(result, new)
+    monitor.stage("Applying the model")
+    matching, everyone = Matching(result.cohort, new), np.ones(len(new), dtype=bool)
+    blocks, gaps = zip(*_prepared(result, matching), strict=True)
+    scores, tests = result.model.score(result, blocks), []
+    for within_diagnosis in (False, True):
+        nuisance = Nuisance.of(new, everyone, within_diagnosis)
+        observed = [
+            nuisance.observed_residuals(np.where(gap, np.nan, z))
+            for z, gap in zip(blocks, gaps, strict=True)
+        ]
+        columns = result.model.pair_in(result, new, blocks, observed)
+        pair = columns[:, :1], columns[:, 1]
+        rng = np.random.default_rng([result.analysis.seed, PERMUTATION_STREAM])
+        shuffler = Shuffler.of(new, everyone, within_diagnosis)
+        p = permutation_p(*pair, nuisance, shuffler, rng, monitor)
+        tests.append((float(nuisance.correlation(*pair)[0]), float(p[0])))
+    (r, p_value), (r_within, p_within) = tests
+    # Fisher's interval. Relatives count as one, which errs on the wide side.
+    freedom = len(np.unique(new.clusters)) - Nuisance(new.design()).rank - 2
+    half = 1.96 / np.sqrt(max(freedom, 1e-6))
+    z = np.arctanh(np.clip(r, -0.999999, 0.999999))
+    low, high = np.tanh([z - half, z + half]).tolist()
+    notices = (*new.notices, *dict.fromkeys(matching.notices), *_leftovers(new, scores))
+    metrics = result.model.errors(result, new, scores)
+    aucs = dict(_aucs(new, scores))
+    return Replication(
+        title, new, scores, r, (low, high), r_within, p_value, p_within, metrics, aucs, notices
+    )
+
+
+def _check(result: Result, new: Cohort) -> None:
+    if result.analysis.as_published and result.cohort.covariates:
+        cause = "The published protocol adjusts outside the model, so its model cannot be applied."
+        raise InputError("as-published", cause, "Run the analysis with the default protocol.")
+    if result.chosen.refit.empty:
+        raise InputError("nothing-selected", "The model selected nothing.", "Choose another run.")
+    if new.target is not None:
+        check_target(new.target_name, new.y)
+    needed = Nuisance(new.design(), indicators(new.diagnosis)).rank + 5
+    if len(new) < needed:
+        cause = f"{len(new)} people are too few to test the model, which needs {needed} here."
+        raise InputError("too-few-people", cause, "Add participants.")
+
+
+def _prepared(result: Result, matching: Matching) -> Iterator[tuple[Floats, np.ndarray]]:
+    """Yield each block on the model's scale, and where its values are missing."""
+    sites, model = matching.sites(), result.chosen.refit
+    for block, pipeline, weights in zip(
+        result.cohort.blocks, result.pipelines[-1], model.weights, strict=True
+    ):
+        values, design = matching.values(block, weights), matching.design(block)
+        z = replay(pipeline, values, People(design, sites))
+        matching.notices += _on_scale(block, z, np.abs(weights) * ~np.isnan(values).all(axis=0))
+        yield z, np.isnan(values)
+
+
+def _on_scale(block: Block, z: Floats, sizes: Floats) -> Iterator[Notice]:
+    """Warn of, or refuse, measures that are far from training's mean of 0 and SD of 1."""
+    shift, spread = np.abs(z.mean(axis=0)), z.std(axis=0)
+    far, off = (
+        (sizes > 0) & ((shift > most) | (spread > times) | (spread < 1 / times))
+        for most, times in ((5, 10), (1.5, 2))
+    )
+    if not off.any():
+        return
+    names = listing(block.features[j].name for j in np.argsort(-sizes) if off[j])
+    cause = (
+        f"In the new cohort's {block.name}, measures with {sizes[off].sum() / sizes.sum():.0%} of "
+        f"the model's weight have another mean or spread than in training: {names}."
+    )
+    remedy = "Check their units, and whether they were transformed in the same way."
+    if sizes[far].sum() > MOST_WEIGHT_MISSING * sizes.sum():
+        raise InputError("other-scale", cause, remedy)
+    yield Notice("other-scale", "warning", cause, remedy)
+
+
+def _aucs(new: Cohort, scores: Floats) -> Iterator[tuple[str, tuple[float, ...]]]:
+    """Yield each group's AUCs against the first. Above one half, it scores higher."""
+    if new.confounds:
+        scores = scores - new.design() @ covariate_effects(scores, new.design(), new.diagnosis)
+    for number, group in enumerate(new.groups[1:], start=1):
+        rows = np.isin(new.diagnosis, (0, number))
+        curves = (roc_curve(score[rows], new.diagnosis[rows] == number) for score in scores.T)
+        yield f"{group} against {new.groups[0]}", tuple(map(area_under, curves))
+
+
+def _leftovers(new: Cohort, scores: Floats) -> Iterator[Notice]:
+    """Warn of an offset or a failed adjustment, which the partial correlation would hide."""
+    if new.target is not None and abs(offset := scores.mean() - new.y.mean()) > 0.5 * new.y.std():
+        cause = (
+            f"The predictions are {abs(offset):.3g} too {'high' if offset > 0 else 'low'} on "
+            "average, as with other scanners or assays. That spoils RMSE and R², but not r."
+        )
+        yield Notice("offset", "warning", cause, "Judge the replication by r.")
+    own = indicators(new.diagnosis), *([] if new.target is None else [new.y[:, None]])
+    without, given = Nuisance(*own), Nuisance(*own, new.design())
+    before, after = (
+        (n.residuals(scores) ** 2).sum(axis=0) / (len(new) - n.rank) for n in (without, given)
+    )
+    share = np.max(1 - after[before > 0] / before[before > 0], initial=0)
+    if share > 0.15:
+        cause = (
+            f"The covariates and sites still explain {share:.0%} of the new cohort's scores, so "
+            "the model's adjustment does not fit. r is adjusted for them, but the scores are not."
+        )
+        remedy = "Check that each is coded as in the cohort that trained the model."
+        yield Notice("adjustment-fails", "warning", cause, remedy)

@@ -1,0 +1,126 @@
+"""Line a new cohort up with the one that trained a model: its measures, covariates and sites."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.cohort import Block, Cohort, Covariate
+from dgapp.core.labels import same_category
+from dgapp.core.notice import InputError, Notice, counted, listing
+
+MOST_WEIGHT_MISSING = 0.2
+
+
+class Matching:
+    def __init__(self, trained: Cohort, new: Cohort) -> None:
+        self._trained, self._new = trained, new
+        self.notices: list[Notice] = []
+
+    def values(self, block: Block, weights: Floats) -> Floats:
+        """Return the new cohort's values in the block's order, with NaN for a missing one."""
+        name = block.name.casefold()
+        own = next((b for b in self._new.blocks if b.name.casefold() == name), None)
+        if own is None:
+            names = listing(b.name for b in self._trained.blocks)
+            cause = f"The new study has no block called “{block.name}”."
+            raise InputError("missing-block", cause, f"Name its blocks as the model's: {names}.")
+        by_name = {f.name.casefold(): j for j, f in enumerate(own.features)}
+        taken = {f.name.casefold() for f in block.features}
+        by_key = {f.key: j for j, f in enumerate(own.features) if f.name.casefold() not in taken}
+        exact = {f.name: j for j, f in enumerate(own.features)}
+        found = [
+            exact.get(f.name, by_name.get(f.name.casefold(), by_key.get(f.key, -1)))
+            for f in block.features
+        ]
+        columns = np.array(found)
+        if others := [
+            f"“{own.features[j].name}” as “{f.name}”"
+            for f, j, weight in zip(block.features, found, weights, strict=True)
+            if j >= 0 and weight and own.features[j].name.casefold() != f.name.casefold()
+        ]:
+            cause = f"In {block.name}, measures were matched by region: {listing(others, 4)}."
+            remedy = "Check that they are the same kind of measure."
+            self.notices.append(Notice("matched-by-region", "warning", cause, remedy))
+        self._note_missing(block, np.abs(weights) * (columns < 0), np.abs(weights).sum())
+        return np.where(columns < 0, np.nan, own.values[:, columns])
+
+    def _note_missing(self, block: Block, lost: Floats, total: float) -> None:
+        if names := [block.features[j].name for j in np.flatnonzero(lost)]:
+            cause = (
+                f"In {block.name}, the new cohort lacks {counted(len(names), 'measure')} with "
+                f"{lost.sum() / total:.0%} of the model's weight: {listing(names)}."
+            )
+            if lost.sum() > MOST_WEIGHT_MISSING * total:
+                remedy = "Add them, or fit the model again on the measures that both cohorts have."
+                raise InputError("missing-features", cause, remedy)
+            remedy = "Everyone was given the training median, which weakens the model."
+            self.notices.append(Notice("missing-features", "warning", cause, remedy))
+
+    def design(self, block: Block) -> Floats:
+        """Return the covariates in the model's own coding, with NaN for an unseen category."""
+        used = (c for c in self._trained.covariates if c.name in block.covariates)
+        return np.hstack([np.empty((len(self._new), 0)), *map(self._design_of, used)])
+
+    def _design_of(self, trained: Covariate) -> Floats:
+        name = trained.name.casefold()
+        own = next((c for c in self._new.covariates if c.name.casefold() == name), None)
+        if own is None:
+            cause = f"The new study lacks the covariate “{trained.name}”."
+            raise InputError("missing-covariate", cause, "Add a column of that name.")
+        remedy = "Write it as in the cohort that trained the model."
+        other = InputError(
+            "other-coding", f"“{trained.name}” is coded differently in the new cohort.", remedy
+        )
+        if bool(own.levels) != bool(trained.levels):
+            raise other
+        if not trained.levels and not np.ptp(trained.values):  # so it had no effect
+            return own.design
+        if not trained.levels:
+            known, values = np.unique(trained.values), own.values
+            apart = abs(np.median(values) - np.median(trained.values)) > 5 * trained.values.std()
+            if apart or (len(known) == 2 and not np.isin(values, known).all()):
+                raise other
+            ratio = values.std() / trained.values.std()
+            shift = values.mean() - trained.values.mean()
+            if abs(shift) > 1.5 * trained.values.std() or not 0.5 < ratio < 2:
+                cause = f"{trained.name} has another mean or spread than in training."
+                self.notices.append(Notice("other-coding", "warning", cause, "Check its units."))
+            return own.design
+        numbers = self._categories(trained, own)
+        if (numbers < 0).any() and len(trained.levels) == 2 >= len(own.levels):
+            raise other
+        if (numbers < 0).any():
+            cause = (
+                f"{counted(int(np.sum(numbers < 0)), 'person has', 'people have')} a value of "
+                f"{trained.name} that the model has not seen, and were not adjusted for it."
+            )
+            self.notices.append(Notice("unseen-category", "warning", cause))
+        return np.where(
+            numbers[:, None] < 0, np.nan, replace(trained, values=numbers.astype(float)).design
+        )
+
+    def sites(self) -> Ints:
+        """Return the model's number for each person's site, or -1."""
+        trained, own = self._trained.site, self._new.site
+        numbers = self._categories(trained, own) if trained and own else np.full(len(self._new), -1)
+        if trained and (unseen := int(np.sum(numbers < 0))):
+            cause = (
+                f"{counted(unseen, 'person is', 'people are')} from sites that the model has not "
+                "seen, or from no stated site. ComBat has no parameters for those, so their "
+                "measures are not harmonised."
+            )
+            self.notices.append(Notice("unseen-sites", "warning", cause))
+        if trained and (seen := len(np.unique(numbers[numbers >= 0]))):
+            cause = (
+                f"{counted(seen, 'site')} took the ComBat parameters learnt under the same name."
+            )
+            remedy = "If those are other sites, give them other names."
+            self.notices.append(Notice("seen-sites", "warning", cause, remedy))
+        return numbers
+
+    @staticmethod
+    def _categories(trained: Covariate, own: Covariate) -> Ints:
+        known = {same_category(level): k for k, level in enumerate(trained.levels)}
+        numbers = np.array([known.get(same_category(level), -1) for level in own.levels])
+        return numbers[own.values.astype(np.intp)]

@@ -1,0 +1,96 @@
+"""A replication's result, and how it is shown."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Cohort
+from dgapp.core.notice import Notice
+from dgapp.core.records import record
+from dgapp.crossval.model import Result
+from dgapp.crossval.scores import LEVEL
+from dgapp.parts.charts import Chart
+from dgapp.parts.content import Content, Paragraph, Plot
+from dgapp.parts.tables import NONE, TextTable, p_equals, p_text, r_text
+from dgapp.stats.least_squares import Nuisance
+
+
+@record("replication")
+class Replication:
+    """A run's final model, applied as it is to another cohort."""
+
+    title: str
+    cohort: Cohort
+    scores: Floats  # for each person: the prediction, or Xu and Yv
+    r: float
+    r_interval: tuple[float, float]  # 95%
+    r_within_diagnosis: float
+    p_value: float
+    p_value_within_diagnosis: float
+    metrics: dict[str, float]  # rmse and r2, for a regression
+    aucs: dict[str, tuple[float, ...]]  # by pair of groups, for each score
+    notices: tuple[Notice, ...]
+
+
+def replication_headline(result: Result, found: Replication) -> str:
+    (low, high), where = found.r_interval, found.title or "the new cohort"
+    numbers = (
+        f"{len(found.cohort):,} people; {'partial r' if found.cohort.confounds else 'r'} = "
+        f"{found.r:z.2f}, 95% interval {low:z.2f} to {high:z.2f}, {p_equals(found.p_value)}"
+    )
+    text = f"The model's link was not confirmed in {where} ({numbers})."
+    if found.p_value <= LEVEL and found.r > 0:
+        r, p = found.r_within_diagnosis, found.p_value_within_diagnosis
+        verdict = "and it holds" if p <= LEVEL and r > 0 else "but could not be confirmed"
+        within = f", {verdict} among people with the same diagnosis (r = {r:z.2f}, {p_equals(p)})"
+        text = f"The model's link was found in {where} ({numbers})"
+        text += f"{within}." if len(found.cohort.groups) > 1 else "."
+    if any(notice.code == "same-people" for notice in found.notices):
+        text += " Some may be the people who trained the model."
+    return _labelled(result, found, text)
+
+
+def _labelled(result: Result, found: Replication, text: str) -> str:
+    """Return the text, with a first sentence that says so if either cohort is simulated."""
+    return (found.cohort if found.cohort.simulated else result.cohort).labelled(text)
+
+
+def replication_content(result: Result, found: Replication) -> Iterator[Content]:
+    yield Paragraph(replication_headline(result, found), "lead")
+    yield _table(result, found)
+    yield Plot(partial(_chart, result, found), "The frozen model's scores in the new cohort.", 340)
+
+
+def _table(result: Result, found: Replication) -> TextTable:
+    link, (low, high) = result.chosen.overall, found.r_interval
+    rows: list[tuple[str, ...]] = [
+        ("People", f"{len(result.cohort):,}", f"{len(found.cohort):,}"),
+        ("r", r_text(link.r.mean()), r_text(found.r)),
+        ("95% interval of r", NONE, f"{low:z.3f} to {high:z.3f}"),
+        ("p", p_text(link.p_value), p_text(found.p_value)),
+    ]
+    within = link.r_within_diagnosis.mean(), found.r_within_diagnosis
+    rows.append(("r within diagnosis", *map(r_text, within)))
+    within = link.p_value_within_diagnosis, found.p_value_within_diagnosis
+    rows.append(("p within diagnosis", *map(p_text, within)))
+    for key, value in found.metrics.items():
+        name = {"rmse": "RMSE", "r2": "R²"}[key]
+        rows.append((name, r_text(getattr(link, key).mean()), r_text(value)))
+    rows += [
+        (f"AUC, {name}", NONE, " / ".join(map(r_text, aucs))) for name, aucs in found.aucs.items()
+    ]
+    footnote = (
+        "The final model and its preprocessing were applied as they are, with nothing refitted. r "
+        "is given the new cohort's covariates and sites, and p is from a one-sided permutation "
+        "test. An AUC above 0.5 means that the group named first scores higher."
+    ) + (" AUCs are for X / Y." if found.scores.shape[1] > 1 else "")
+    title = found.cohort.labelled(f"Replication in {found.title or 'a new cohort'}")
+    return TextTable(title, ("", "Held out in this study", "New cohort"), rows, footnote)
+
+
+def _chart(result: Result, found: Replication) -> Chart:
+    new = found.cohort
+    scores = Nuisance(new.design()).adjusted(found.scores)
+    adjusted = ", adjusted for covariates" if new.confounds else ""
+    title = _labelled(result, found, f"Scores in {found.title or 'the new cohort'}{adjusted}")
+    return result.model.score_chart(title, result, new, scores)

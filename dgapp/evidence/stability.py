@@ -1,0 +1,178 @@
+"""Stability selection on complementary pairs of half-samples (Shah and Samworth 2013)."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import SIDES, Cohort
+from dgapp.core.executor import Executor
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import counted, sentences
+from dgapp.core.records import record
+from dgapp.core.settings import Setting
+from dgapp.crossval.features import Quantity, Shown, feature_rows, row_names
+from dgapp.crossval.folds import FOLDS, HALF_SAMPLES, assign_folds
+from dgapp.crossval.model import Result
+from dgapp.evidence.kind import Evidence
+from dgapp.parts.citations import Citations
+from dgapp.parts.content import Content
+from dgapp.parts.tables import TextTable
+from dgapp.prepare.pipeline import Split
+
+PAIRS = 50
+STABLE = 0.75  # the share of half-samples from which a feature counts as stable
+_REFERENCE = (
+    "Shah RD, Samworth RJ. Variable selection with error control: another look at stability "
+    "selection. Journal of the Royal Statistical Society B. 2013;75(1):55–80."
+)
+
+
+@record("pool", eq=True)
+class Pool:
+    """The features among which each half-sample kept some: a regression's, or one side's."""
+
+    name: str
+    features: int
+    kept: int
+
+    @property
+    def expected_false(self) -> float:
+        """The bound on how many stable features are noise (Meinshausen and Bühlmann 2010)."""
+        return self.kept**2 / ((2 * STABLE - 1) * self.features)
+
+
+@record("stability")
+class Shares:
+    shares: tuple[Floats, ...]  # for each block: of the half-samples that kept each feature
+    half_samples: int
+    pools: tuple[Pool, ...]
+
+    @property
+    def meaning(self) -> str:
+        bounds = (
+            f"Each half kept {pool.kept} of {pool.features:,}{pool.name and f' in {pool.name}'}, "
+            f"so on average at most {pool.expected_false:.2g} of the stable ones are noise."
+            for pool in self.pools
+        )
+        stable = f"Stable means kept in {STABLE:.0%} or more of {self.half_samples} half-samples."
+        return sentences(stable, *bounds)
+
+
+def _members(cohort: Cohort) -> list[Ints]:
+    """Return a number for each block's features, which those of one region share."""
+    members = [np.empty(len(block.features), dtype=np.intp) for block in cohort.blocks]
+    for number, places in enumerate(cohort.places.values()):
+        for b, j in places:
+            members[b][j] = number
+    return members
+
+
+def pools_of(cohort: Cohort, kept: int) -> tuple[Pool, ...]:
+    """Return the pools. At most half of one is kept, or everything would be stable."""
+    members, pools = _members(cohort), []
+    for side in SIDES if cohort.blocks[0].side else (None,):
+        varying = {
+            number
+            for numbers, block in zip(members, cohort.blocks, strict=True)
+            if block.side == side
+            for number in numbers[np.nanmax(block.values, 0) > np.nanmin(block.values, 0)].tolist()
+        }
+        size, name = max(1, len(varying)), cohort.side_name(side) if side else ""
+        pools.append(Pool(name, size, max(1, min(kept, size // 2))))
+    return tuple(pools)
+
+
+def suggested_size(cohort: Cohort) -> int:
+    """Return the most features to keep so that at most two stable ones are expected to be noise."""
+    largest = max(pool.features for pool in pools_of(cohort, 1))
+    return max(1, int((2 * (2 * STABLE - 1) * largest) ** 0.5))
+
+
+class Stability(Evidence[Shares]):
+    key, name, question = "stability", "Stability", "Which regions or measures are stable?"
+    setting: Setting[int] = Setting(
+        "stability",
+        "Measures kept in each half-sample",
+        "The model is fitted to 100 random halves of the people, and keeps only a few measures in "
+        "each. Those that come up again and again are stable. The fewer it keeps, the surer you "
+        "can be that they are not noise. Brain and Weights can then show Stability too.",
+        int,
+        0,
+        {"ge": 0, "le": 10_000},
+        suggested=suggested_size,
+    )
+    action = "Test the stability"
+
+    def cost(self, result: Result, value: int) -> float:
+        return 4 * PAIRS / FOLDS**2
+
+    def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Shares:
+        cohort, analysis = result.model.prepared(result.cohort, result.analysis), result.analysis
+        pools = pools_of(cohort, analysis[self.setting])
+        path_of = partial(result.model.selection_path, analysis, result.chosen.refit)
+        monitor.stage("Selecting features in half-samples")
+        monitor.plan(2 * PAIRS)
+        work = partial(_kept_in_half, cohort, analysis.seed, pools, path_of)
+        by_block = zip(*executor.map(work, range(2 * PAIRS), monitor), strict=True)
+        return Shares(tuple(np.mean(kept, axis=0) for kept in by_block), 2 * PAIRS, pools)
+
+    def content(self, result: Result, found: Shares) -> Iterator[Content]:
+        every = feature_rows(result, Shown(Quantity.STABILITY))
+        rows = [
+            (name, "Yes" if row.stability >= STABLE else "No", f"{row.stability:.0%}")
+            for row, name in zip(every, row_names(every), strict=True)
+            if row.stability >= 0.25
+        ]
+        stable = sum(row.stability >= STABLE for row in every)
+        title = f"Stability selection: {counted(stable, 'measure is', 'measures are')} stable"
+        footnote = f"{found.meaning} Those kept in under 25% are not listed."
+        yield TextTable(title, ("Measure", "Stable", "Half-samples"), rows, footnote, 2)
+
+    def describe(self, result: Result, found: Shares, cite: Citations) -> str:
+        return (
+            f"Stability selection {cite(_REFERENCE)} used {found.half_samples // 2} complementary "
+            "pairs of half-samples, at the final model's guidance, and a threshold of "
+            f"{STABLE:.0%}."
+        )
+
+    def summary(self, result: Result, found: Shares) -> object:
+        pools = [asdict(pool) | {"expected_false": pool.expected_false} for pool in found.pools]
+        return {"half_samples": found.half_samples, "threshold": STABLE, "pools": pools}
+
+
+def _kept_in_half(
+    cohort: Cohort,
+    seed: int,
+    pools: Sequence[Pool],
+    path_of: Callable[[Split, Monitor], list[Floats]],
+    half: int,
+    monitor: Monitor,
+) -> list[Mask]:
+    """Return which of each block's features one half-sample keeps."""
+    rng = np.random.default_rng([seed, HALF_SAMPLES, half // 2])
+    half_sample = assign_folds(cohort.diagnosis, rng, cohort.families, 2)
+    paths = path_of(Split(cohort, np.flatnonzero(half_sample == half % 2), np.arange(0)), monitor)
+    members = _members(cohort)
+    places = [SIDES.index(block.side) if block.side else 0 for block in cohort.blocks]
+    squares = np.zeros((len(pools), 1 + max(map(max, members)), paths[0].shape[1]))
+    for path, numbers, k in zip(paths, members, places, strict=True):
+        squares[k, numbers] += path**2
+    kept = [
+        _kept(sizes, pool.kept) & (pool.features > 1)  # one alone has no rival
+        for sizes, pool in zip(squares, pools, strict=True)
+    ]
+    monitor.advance()
+    return [kept[k][numbers] for numbers, k in zip(members, places, strict=True)]
+
+
+def _kept(sizes: Floats, most: int) -> Mask:
+    """Return the `most` largest features of the sparsest model that has so many.
+
+    `sizes` is features by fits.
+    """
+    enough = np.flatnonzero(np.count_nonzero(sizes, axis=0) >= most)
+    own = sizes[:, enough[0] if enough.size else -1]
+    return (own > 0) & (np.argsort(np.argsort(-own, kind="stable")) < most)

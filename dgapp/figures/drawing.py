@@ -1,0 +1,24 @@
+"""Which figure draws each kind of chart."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dgapp.figures.chain import ChainFigure
+from dgapp.figures.distribution import DistributionFigure
+from dgapp.figures.figure import Figure
+from dgapp.figures.null import NullFigure
+from dgapp.figures.scatter import ScatterFigure
+from dgapp.parts.charts import ChainChart, Chart, DistributionChart, NullChart, ScatterChart
+from dgapp.parts.content import Plot
+
+_FIGURES: dict[type[Chart], Callable[[Any], Figure]] = {
+    ScatterChart: ScatterFigure,
+    DistributionChart: DistributionFigure,
+    NullChart: NullFigure,
+    ChainChart: ChainFigure,
+}
+
+
+def draw(plot: Plot, *choices: object) -> Figure:
+    chart = plot.make(*choices)
+    return _FIGURES[type(chart)](chart)

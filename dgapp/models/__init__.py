@@ -1,0 +1,1 @@
+"""The methods. `catalogue` lists them, and each family has a package."""

@@ -1,0 +1,205 @@
+"""What all models of two sides have in common. A new one subclasses `Canonical`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import SIDES, Cohort
+from dgapp.core.notice import Notice, counted, sentences
+from dgapp.crossval.features import selected_rows
+from dgapp.crossval.folds import FOLDS
+from dgapp.crossval.model import Model, Result, Wording
+from dgapp.crossval.scores import Metric
+from dgapp.models.canonical import performance, tables
+from dgapp.models.canonical.records import CanonicalOutcome, CanonicalResult, FittedPair
+from dgapp.parts.charts import Chart, Panel, ScatterChart
+from dgapp.parts.content import Plot
+from dgapp.parts.csv_text import Cell
+
+_SCORES = (
+    "The two sides' scores. Each point is a person, and a score is the weighted sum of one side's "
+    "measures. Points that rise to the right mean that the sides change together."
+)
+
+
+class Canonical(Model):
+    """Its `fit` gives a `FittedPair`, with Xu and Yv as the scores."""
+
+    words = Wording(
+        choice="Which link to look for",
+        tab="Scores",
+        score="its side's score",
+        correlated="the two canonical variables",
+        shuffled="side Y",
+        separating="each score's",
+        objective="The solver improves one side, then the other, so the objective rises until it "
+        "levels off.",
+        published="This run follows the DSCCA paper's protocol: tuning on r alone (on dgapp's "
+        "grids, as the paper gives none), no shrinkage, plain correlations, and covariate effects "
+        "estimated on the controls ({}) alone, before cross-validation. That puts the same error "
+        "into both sides, which can give a sizeable held-out r and a small p where there is no "
+        "link at all. Tuning on r also tends to switch the guidance off.",
+    )
+    needs_target = False
+    score_names = ("x_score", "y_score")
+    adjusts_on_controls = True
+    plots_first = True
+
+    evaluate = staticmethod(performance.evaluate)
+    performance_tables = staticmethod(tables.performance_tables)
+    settings_table = staticmethod(tables.settings_table)
+    weight_table = staticmethod(tables.weight_table)
+
+    def notices(self, result: CanonicalResult) -> Iterator[Notice]:
+        chosen = result.chosen
+        final = chosen.refit.scores.ravel()
+        if not final.any():
+            return
+        found = [model.scores.ravel() for model in chosen.fold_models if model.scores.any()]
+        if empty := len(chosen.fold_models) - len(found):
+            cause = f"Nothing was selected in {counted(empty, 'fold')}, whose r counts as zero."
+            yield Notice("empty-folds", "warning", cause)
+        agreement = np.array([np.corrcoef(final, scores)[0, 1] for scores in found])
+        if others := np.count_nonzero(np.abs(agreement) < 0.5):
+            yield Notice(
+                "folds-disagree",
+                "warning",
+                f"In {counted(int(others), 'fold')} the scores correlate at under 0.5 with "
+                "the final model's: those folds found another pattern. The held-out results then "
+                "say little about the weights shown.",
+                "Do not pool the folds' scores, and rely only on markers common to all folds.",
+            )
+        if reversed_ := np.count_nonzero(agreement <= -0.5):
+            yield Notice(
+                "folds-reversed",
+                "info",
+                f"{counted(int(reversed_), 'fold')} found the final model's pattern with every "
+                "sign reversed, which is the same finding. The figures turn it round.",
+                "The participants' scores are saved as fitted: turn those folds round before "
+                "pooling.",
+            )
+
+    def score(self, result: Result, blocks: Sequence[Floats]) -> Floats:
+        parts = [z @ w for z, w in zip(blocks, result.chosen.refit.weights, strict=True)]
+        sides = [[block.side == side for side in SIDES] for block in result.cohort.blocks]
+        return np.transpose(parts) @ np.array(sides)
+
+    def pair_in(
+        self, result: Result, new: Cohort, blocks: Sequence[Floats], observed: Sequence[Floats]
+    ) -> Floats:
+        """Return the two sides' scores. As in the folds, imputed values stay out of them."""
+        return self.score(result, observed)
+
+    def subject(self, cohort: Cohort) -> str:
+        return " and ".join(map(cohort.side_name, SIDES))
+
+    def headline(self, result: CanonicalResult) -> tuple[str, str]:
+        found = result.chosen.overall.found
+        return "", (sentences(_top(result), _separation(result)) if found else "")
+
+    def caveat(self, result: Result) -> str:
+        unguided = any(notice.code == "guidance-zero" for notice in result.notices)
+        return "Tuning switched the diagnosis guidance off." if unguided else ""
+
+    def direction(self, result: CanonicalResult) -> str:
+        cohort, scores = result.cohort, result.chosen.refit.scores
+        means = [scores[cohort.diagnosis == k].mean(axis=0) for k in range(len(cohort.groups))]
+        if result.chosen.separates and (np.diff(means, axis=0) > 0).all():
+            return f"The scores rise from {cohort.groups[0]} towards {cohort.groups[-1]}."
+        return ""
+
+    def describe_evaluation(self, result: Result) -> Iterator[str]:
+        most = performance.MOST_FOR_SVM
+        if len(result.cohort.groups) > 1:
+            yield (
+                "For each pair of groups we computed the held-out AUC of each canonical variable, "
+                "and the accuracy of a linear support vector machine (C = 1) on both."
+            )
+            if np.sort(result.cohort.group_sizes)[-2:].sum() * (FOLDS - 1) > most * FOLDS:
+                yield f"That was trained on an even sample of up to about {most:,} people."
+
+    def metrics(self, result: CanonicalResult) -> dict[str, Metric]:
+        names = {"Balanced accuracy": "balanced_accuracy", "AUC of X": "auc_x", "AUC of Y": "auc_y"}
+        found = {
+            name: {
+                m.method.label: v for m in result.methods if (v := m.over_pairs(key)) is not None
+            }
+            for name, key in names.items()
+        }
+        return {name: Metric(values, 0.5) for name, values in found.items() if values}
+
+    def plots(self, result: CanonicalResult) -> list[Plot]:
+        folds = {f"Fold {k + 1} of {FOLDS}": k for k in range(FOLDS)}
+        others = {f"Beside {m.method.label}": m for m in result.chosen_first[1:]}
+        choices: dict[str, Mapping[str, Any]] = {
+            "People to show": {"Everyone, as held out": None, **folds},
+            "Method to show beside it": {f"{self.label} alone": None, **others},
+        }
+        return [Plot(partial(_two_sides, result), _SCORES, 380, "Scores", choices)]
+
+    def score_chart(self, title: str, result: Result, new: Cohort, scores: Floats) -> Chart:
+        x, y = (f"{result.cohort.side_name(side)} score" for side in SIDES)
+        return ScatterChart(title, new, (x, y), [Panel("", scores, np.ones(len(new), dtype=bool))])
+
+    def summary(self, result: CanonicalResult) -> dict[str, Any]:
+        own, *baselines = (each.summary(FittedPair.summary) for each in result.chosen_first)
+        sides = {block.name: block.side for block in result.cohort.blocks}
+        return {"sides": sides, **own, "baselines": baselines}
+
+    def score_columns(self, result: CanonicalResult) -> dict[str, Floats]:
+        return dict(zip(self.score_names, result.chosen.held_out.T, strict=True))
+
+    def weight_columns(self, result: Result) -> dict[str, Sequence[Cell]]:
+        return {"side": [f"{block.side}" for block in result.cohort.blocks for _ in block.features]}
+
+
+def _top(result: Result) -> str:
+    if any(notice.code == "folds-disagree" for notice in result.notices):
+        return "The folds disagree on which measures carry it."
+    rows = selected_rows(result, len(SIDES))[0]
+    top = "; ".join(f"{'higher' if r.weight > 0 else 'lower'} {r.label} ({r.block})" for r in rows)
+    return top and f"Weighted most: {top}."
+
+
+def _separation(result: CanonicalResult) -> str:
+    x, y = (result.chosen.over_pairs(metric) for metric in ("auc_x", "auc_y"))
+    if x is None or y is None:
+        return ""
+    cohort = result.cohort
+    sides = zip((x, y), map(cohort.side_name, SIDES), strict=True)
+    aucs = "mean AUC " + ", ".join(f"{auc.mean():.2f} for {name}" for auc, name in sides)
+    if result.chosen.separates:
+        which = "Its scores differ" if min(x.mean(), y.mean()) >= 0.6 else "One score differs"
+        return f"{which} by diagnosis ({aucs})."
+    return f"No score clearly differs by diagnosis ({aucs}), so it may be unrelated to disease."
+
+
+def _two_sides(
+    result: CanonicalResult, fold: int | None = None, beside: CanonicalOutcome | None = None
+) -> Chart:
+    """Chart the scores of one fold's model or, without a fold, of everyone as held out."""
+    cohort, r = result.cohort, result.r_name
+
+    def panel(outcome: CanonicalOutcome) -> Panel:
+        link = outcome.overall
+        signs = np.array([model.sign_towards(result.chosen.refit) for model in outcome.fold_models])
+        if fold is None:
+            held_out = np.ones(len(cohort), dtype=bool)
+            scores = result.adjusted(outcome.held_out * signs[result.folds, None], result.folds)
+            numbers = f"mean held-out {r} = {link.r.mean():z.2f}"
+        else:
+            held_out = result.folds == fold
+            scores = outcome.fold_models[fold].scores * signs[fold]
+            scores = result.adjusted(scores, held_out.astype(np.intp))
+            numbers = f"held-out {r} = {link.r[fold]:z.2f}, training {link.train_r[fold]:z.2f}"
+        text = numbers if scores.any() else "nothing selected"
+        return Panel(f"{outcome.method.label}: {text}", scores, held_out)
+
+    who = "everyone, as held out" if fold is None else f"fold {fold + 1}"
+    adjusted = ", adjusted for covariates" if result.partial else ""
+    title = result.figure_title(f"The two sides' scores{adjusted}: {who}", False)
+    axes = f"{cohort.side_name('X')} score (Xu)", f"{cohort.side_name('Y')} score (Yv)"
+    return ScatterChart(title, cohort, axes, [panel(m) for m in (result.chosen, beside) if m])

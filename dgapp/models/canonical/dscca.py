@@ -1,0 +1,125 @@
+"""DSCCA, and its baselines SCCA and PMA."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import SIDES, Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import listing
+from dgapp.core.settings import Analysis, Setting
+from dgapp.crossval.fitted import Fit, Fitted
+from dgapp.crossval.folds import FOLDS
+from dgapp.crossval.memory import bytes_for, numbers_in_quadratic
+from dgapp.crossval.training import Training
+from dgapp.models.canonical.canonical import Canonical
+from dgapp.models.canonical.fitting import TUNING_TOLERANCE, fit_pair
+from dgapp.models.canonical.grid import BETA1, OFFERED, PMA, SHRINKAGE, Grid, guidance_from_paper
+from dgapp.models.canonical.problem import TwoSides
+from dgapp.models.canonical.records import CanonicalResult
+from dgapp.parts.citations import Citations
+from dgapp.prepare.pipeline import Split
+
+_REFERENCE = (
+    "Yan J, Risacher SL, Nho K, Saykin AJ, Shen L. Identification of discriminative imaging "
+    "proteomics associations in Alzheimer's disease via a novel sparse correlation model. Pacific "
+    "Symposium on Biocomputing. 2017;22:94–104."
+)
+_PMA_REFERENCE = (
+    "Witten DM, Tibshirani R, Hastie T. A penalized matrix decomposition, with applications to "
+    "sparse principal components and canonical correlation analysis. Biostatistics. "
+    "2009;10(3):515–534."
+)
+_WORKING = 500  # numbers for each feature, in a solver's batch of fits
+
+
+class SparseCca(Canonical):
+    settings = OFFERED
+    _name = "sparse canonical correlation analysis"
+    _selection_path = np.geomspace(0.6, 0.05, 7)
+
+    def __init__(self, key: str, guided: bool) -> None:
+        self.key, self.guided = key, guided
+
+    def description(self, blocks: int) -> str:
+        return "Guided" if self.guided else "Unguided"
+
+    @property
+    def offer(self) -> str:
+        if self.guided:
+            return "With diagnosis guidance: find the link that follows the disease (recommended)"
+        return "Without guidance: find the strongest link, whatever it follows"
+
+    def comment(self, analysis: Analysis, people: int) -> str:
+        if analysis[BETA1] is None:
+            return ""
+        x, y = guidance_from_paper(analysis, people)
+        return f"For {people:,} people, β amounts to a guidance of {x:.3g} for X and {y:.3g} for Y."
+
+    def effort(self, cohort: Cohort, analysis: Analysis) -> int:
+        grid = Grid(analysis, self, len(cohort))
+        return 1 + FOLDS * len(grid.guidance) if grid.tuned else 1
+
+    def bytes_needed(self, cohort: Cohort, analysis: Analysis) -> int:
+        """Return the memory for the training set and for one inner split at a time."""
+        n, grid = len(cohort), Grid(analysis, self, len(cohort))
+        splits = 2 if grid.tuned else 1
+        x, y = (sum(len(b.features) for b in cohort.blocks if b.side == side) for side in SIDES)
+        numbers = splits * (n * (x + y) + 2 * x * y) + 3 * x * y + _WORKING * (x + y)
+        if not grid.is_pma:
+            numbers += numbers_in_quadratic(n, splits, x) + numbers_in_quadratic(n, splits, y)
+        return bytes_for(cohort, splits, numbers)
+
+    def fit(self, training: Training) -> Fit:
+        others = [m for m in DSCCA_AND_BASELINES if m.key in training.methods and m.key != self.key]
+        grids = [Grid(training.analysis, m, len(training.cohort)) for m in (self, *others)]
+        return fit_pair(training, *grids)
+
+    def selection_path(
+        self, analysis: Analysis, final: Fitted, split: Split, monitor: Monitor
+    ) -> list[Floats]:
+        sides, grid = TwoSides(split), Grid(analysis, self, len(split.cohort))
+        guidance = np.array(final.solves[0].guidance)
+        sparsity, starts = np.column_stack([self._selection_path] * 2), sides.starts(grid, guidance)
+        pairs = sides.solve(
+            grid, guidance, sparsity, starts, TUNING_TOLERANCE, lambda _: monitor.check()
+        )
+        return list(sides.by_block(pairs.u, pairs.v))
+
+    def describe(self, result: CanonicalResult, cite: Citations) -> Iterator[str]:
+        x, y = map(result.cohort.side_name, SIDES)
+        name = f"discriminative {self._name}" if self.guided else self._name
+        yield (
+            f"We related {x} (X) to {y} (Y) by {name} ({self.label}) "
+            f"{cite(self.reference or _REFERENCE)}, and took the first pair of canonical variables."
+        )
+        if shrinkage := result.chosen.refit.shrinkage:
+            yield f"Each side's covariance was shrunk towards the identity by {shrinkage:g}."
+        if self.key != PMA:
+            yield "Sparsity is the penalty as a share of the largest correlation between the sides."
+        unlike = [m.method for m in result.methods if (m.method.key == PMA) != (self.key == PMA)]
+        if unlike and self.fixed(result.analysis, "sparsity"):
+            labels = listing(method.label for method in unlike)
+            yield f"A fixed sparsity does not carry over to {labels}, for which it was tuned."
+
+
+class Pma(SparseCca):
+    reference = _PMA_REFERENCE
+    offer = "Without guidance, as R's PMA package does it"
+    _name = "penalised matrix decomposition"
+    _selection_path = np.linspace(0.9, 0.3, 7)
+
+    def description(self, blocks: int) -> str:
+        return "Unguided, features taken as independent"
+
+    def uses(self, setting: Setting[Any]) -> bool:
+        return super().uses(setting) and setting is not SHRINKAGE
+
+
+DSCCA_AND_BASELINES = (
+    SparseCca("scca", guided=False),
+    Pma(PMA, guided=False),
+    SparseCca("dscca", guided=True),
+)

@@ -1,0 +1,95 @@
+"""What a regression learns, and how it did."""
+
+from typing import Any
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.records import record
+from dgapp.crossval.fitted import Fitted
+from dgapp.crossval.model import Outcome, Result
+from dgapp.crossval.scores import Link, Roc
+
+
+@record("fitted regression")
+class FittedRegression(Fitted):
+    """Its `weights` are before any rescaling. It predicts from each block, or from all at once."""
+
+    intercept: float
+    slopes: Floats  # for each prediction, the factor that undoes the shrinkage
+    blend: Floats  # the predictions' shares in W-All
+
+    @property
+    def rescaled(self) -> bool:
+        """Whether blocks were tuned apart, and so shrunk by amounts that have nothing in common."""
+        return len(self.solves) > 1
+
+    @property
+    def predicting_weights(self) -> tuple[Floats, ...]:
+        slopes = np.broadcast_to(self.slopes, len(self.weights))
+        return tuple(w * slope for w, slope in zip(self.weights, slopes, strict=True))
+
+    @property
+    def comparable_weights(self) -> tuple[Floats, ...]:
+        return self.predicting_weights if self.rescaled else self.weights
+
+    def summary(self) -> dict[str, Any]:
+        names = ("blocks", "sparsity", "guidance", "lambda1", "lambda2", "converged")
+        rows = ((s.blocks, *s.sparsity, *s.guidance, *s.lambdas, s.converged) for s in self.solves)
+        return {
+            "intercept": self.intercept,
+            "slopes": self.slopes.tolist(),
+            "w_all_shares": self.blend.tolist(),
+            "settings": [dict(zip(names, values, strict=True)) for values in rows],
+        }
+
+
+@record("performance")
+class Performance(Link):
+    """How one prediction did. `held_out` has a value for each participant."""
+
+    name: str
+    held_out: Floats
+    rmse: Floats
+    r2: Floats
+    train_rmse: Floats
+
+    def summary(self, **more: Floats | None) -> dict[str, Any]:
+        return super().summary(rmse=self.rmse, r2=self.r2, train_rmse=self.train_rmse, **more)
+
+
+@record("explained", eq=True)
+class Explained:
+    """In-sample R² of the target on some of a block's features; None if they are too many."""
+
+    block: str
+    subset: str
+    features: int
+    r2: float | None
+    adjusted_r2: float | None
+
+
+@record("regression outcome")
+class RegressionOutcome(Outcome):
+    refit: FittedRegression
+    fold_models: tuple[FittedRegression, ...]
+    overall: Performance  # A-All, where each block makes a prediction
+    weighted: Performance | None  # W-All
+    per_block: tuple[Performance, ...]
+    mean_only: Performance  # of predicting the training mean
+    # Of the chosen method alone:
+    explained: tuple[Explained, ...] = ()
+    rocs: tuple[Roc, ...] = ()
+
+    @property
+    def roc_sets(self) -> list[list[Roc]]:
+        return [[roc] for roc in self.rocs]
+
+    def performance_summary(self) -> dict[str, Any]:
+        return self.overall.summary() | {
+            "w_all": self.weighted and self.weighted.summary(),
+            "blocks": {block.name: block.summary() for block in self.per_block},
+        }
+
+
+RegressionResult = Result[RegressionOutcome]

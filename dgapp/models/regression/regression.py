@@ -1,0 +1,160 @@
+"""What all models that predict a target have in common. A new one subclasses `Regression`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Cohort
+from dgapp.core.notice import Notice, counted, listing
+from dgapp.crossval.features import selected_rows
+from dgapp.crossval.fitted import Fit
+from dgapp.crossval.folds import FOLDS
+from dgapp.crossval.model import Model, Result, Wording
+from dgapp.crossval.outer_folds import OuterFolds
+from dgapp.crossval.scores import Link, Metric
+from dgapp.models.regression import performance, tables
+from dgapp.models.regression.records import FittedRegression, RegressionOutcome, RegressionResult
+from dgapp.parts.charts import Chart, DistributionChart, Panel, ScatterChart
+from dgapp.parts.content import Plot
+from dgapp.parts.csv_text import Cell
+
+_HELD_OUT = "Each person is scored by the one fold's model that had not seen them."
+_IN_NO_BLOCK = "No block shows it alone."
+
+
+class Regression(Model):
+    """Its `fit` gives a `FittedRegression`, with its predictions as the scores."""
+
+    words = Wording(
+        choice="How to use the blocks of measures",
+        tab="Prediction",
+        score="the prediction",
+        correlated="prediction and target",
+        shuffled="the target",
+        separating="the prediction's",
+        objective="The objective is what the solver minimises: it may jump at first, then levels "
+        "off.",
+        published="This run follows the DGMM paper's protocol: its grids of λ1 and λ2, tuning on r "
+        "alone, no rescaling of predictions, plain correlations, and imputation and covariate "
+        "adjustment on everyone before cross-validation. Held-out people so influence their own "
+        "features and covariates can add to r, which can make the results optimistic.",
+    )
+    needs_target = True
+    score_names = ("prediction",)
+    selects_jointly = False  # a region in all blocks at once
+
+    performance_tables = staticmethod(tables.performance_tables)
+    settings_table = staticmethod(tables.settings_table)
+    weight_table = staticmethod(tables.weight_table)
+
+    def evaluate(
+        self, outer: OuterFolds, fits: Mapping[Model, Sequence[Fit]]
+    ) -> tuple[list[RegressionOutcome], Link]:
+        outcomes, perfect_link = performance.evaluate(outer, fits)
+        own, (*by_fold, refit) = list(fits).index(self), fits[self]
+        explained = performance.explained_variance(outer.cohort, refit.model, self.selects_jointly)
+        rocs = tuple(performance.prediction_rocs(outer, [fit.pair[:, 0] for fit in by_fold]))
+        outcomes[own] = replace(outcomes[own], explained=explained, rocs=rocs)
+        return outcomes, perfect_link
+
+    def notices(self, result: RegressionResult) -> Iterator[Notice]:
+        cohort = result.cohort
+        if flat := sum(np.ptp(cohort.y[result.folds == fold]) == 0 for fold in range(FOLDS)):
+            yield Notice(
+                "constant-target-in-fold",
+                "warning",
+                f"The target did not vary in {counted(int(flat), 'held-out fold')}. There r counts "
+                "as zero and R² can be far below zero, which pulls their means down.",
+                "A target this rare needs more participants.",
+            )
+        unpaired = len(cohort.places) == cohort.feature_count
+        if self.selects_jointly and len(cohort.blocks) > 1 and unpaired:
+            yield Notice(
+                "no-shared-regions",
+                "warning",
+                f"No region or feature name occurs in more than one block, so {self.label} could "
+                "not select them jointly.",
+                "Give the same region the same name in every block.",
+            )
+
+    def score(self, result: RegressionResult, blocks: Sequence[Floats]) -> Floats:
+        model = result.chosen.refit
+        total = np.hstack(blocks) @ np.concatenate(model.predicting_weights)
+        return model.intercept + total[:, None] / len(model.slopes)
+
+    def pair_in(
+        self, result: Result, new: Cohort, blocks: Sequence[Floats], observed: Sequence[Floats]
+    ) -> Floats:
+        return np.column_stack([result.model.score(result, blocks), new.y])
+
+    def errors(self, result: Result, new: Cohort, scores: Floats) -> dict[str, float]:
+        """Return RMSE and R². As in the folds, R² is against the training mean."""
+        guesses = scores[:, 0], result.cohort.y.mean()
+        error, baseline = (np.mean((new.y - guess) ** 2) for guess in guesses)
+        return {"rmse": float(error**0.5), "r2": float(1 - error / baseline)}
+
+    def subject(self, cohort: Cohort) -> str:
+        return f"the {listing(b.name for b in cohort.blocks)} measures and {cohort.target_name}"
+
+    def headline(self, result: RegressionResult) -> tuple[str, str]:
+        if not result.chosen.overall.found:
+            return "", ""
+        # The finding names every block, though the link may lie in only some.
+        names = [block.name for block in result.chosen.per_block if block.found]
+        where = f"Block by block, it shows only in {listing(names)}." if names else _IN_NO_BLOCK
+        top = "; ".join(row.label for row in selected_rows(result, 3)[0])
+        in_all = len(names) == len(result.chosen.per_block)
+        return "" if in_all else where, top and f"Weighted most: {top}."
+
+    def metrics(self, result: RegressionResult) -> dict[str, Metric]:
+        errors = {m.method.label: m.overall.rmse for m in result.methods}
+        return {"RMSE (lower is better)": Metric(errors, result.chosen.mean_only.rmse.mean())}
+
+    def plots(self, result: RegressionResult) -> list[Plot]:
+        cohort, adjusted = result.cohort, ", adjusted for covariates" if result.partial else ""
+        values = result.adjusted(result.chosen.overall.held_out, result.folds)
+        axis = f"Predicted {cohort.target_name}{adjusted}"
+        scatter = ScatterChart(
+            result.figure_title("Held-out predictions against the target", False),
+            cohort,
+            (cohort.target_name, axis),
+            [Panel("", np.column_stack([cohort.y, values]), np.ones(len(cohort), dtype=bool))],
+        )
+        title = result.figure_title(f"Held-out {self.label} predictions", False)
+        by_group = Plot(
+            partial(DistributionChart, title, cohort, values, axis),
+            f"Predictions by group. {_HELD_OUT}",
+            min(800, 190 + 28 * len(cohort.groups)),
+            f"By {'genotype' if cohort.genotyping else 'target'} and diagnosis",
+        )
+        if len(np.unique(cohort.y)) <= 4:
+            return [by_group]
+        caption = f"Predictions against the target. {_HELD_OUT}"
+        return [Plot(lambda: scatter, caption, 360, "Against the target"), by_group]
+
+    def score_chart(self, title: str, result: Result, new: Cohort, scores: Floats) -> Chart:
+        return DistributionChart(title, new, scores[:, 0], f"Predicted {result.cohort.target_name}")
+
+    def summary(self, result: RegressionResult) -> dict[str, Any]:
+        own, *baselines = (each.summary(FittedRegression.summary) for each in result.chosen_first)
+        return {
+            "target": result.cohort.target_name,
+            **own,
+            "mean_only": result.chosen.mean_only.summary()["metrics"],
+            "baselines": baselines,
+            "in_sample_r2": [asdict(row) for row in result.chosen.explained],
+        }
+
+    def score_columns(self, result: RegressionResult) -> dict[str, Floats]:
+        chosen = result.chosen
+        columns = {"prediction": chosen.overall, "prediction_w_all": chosen.weighted}
+        columns |= {f"prediction:{block.name}": block for block in chosen.per_block}
+        columns["mean_only"] = chosen.mean_only
+        return {name: each.held_out for name, each in columns.items() if each}
+
+    def weight_columns(self, result: RegressionResult) -> dict[str, Sequence[Cell]]:
+        return {"rescaled_weight": np.concatenate(result.chosen.refit.predicting_weights).tolist()}

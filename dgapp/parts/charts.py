@@ -1,0 +1,67 @@
+"""The kinds of chart that a model or a kind of evidence can ask for. `figures` draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dgapp.core.arrays import Floats, Mask
+from dgapp.core.cohort import Cohort, Feature
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+
+
+class Panel(NamedTuple):
+    title: str
+    scores: Floats  # people by two
+    held_out: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class ScatterChart(Chart):
+    """One score against another, by diagnosis."""
+
+    cohort: Cohort
+    axes: tuple[str, str]
+    panels: Sequence[Panel]
+
+
+@dataclass(frozen=True, eq=False)
+class DistributionChart(Chart):
+    """A value for each participant, by target and by diagnosis."""
+
+    cohort: Cohort
+    values: Floats
+    axis: str
+    legend: bool = True
+
+
+class Histogram(NamedTuple):
+    title: str
+    axis: str
+    shuffled: Floats
+    observed: float
+
+
+@dataclass(frozen=True, eq=False)
+class NullChart(Chart):
+    """Histograms of what permutations gave, each beside the observed value."""
+
+    panels: Sequence[Histogram]
+
+
+class ChainRow(NamedTuple):
+    feature: Feature
+    verdict: str
+    description: str
+
+
+@dataclass(frozen=True, eq=False)
+class ChainChart(Chart):
+    """The target, the regions and the diagnosis, with a line for each link."""
+
+    rows: Sequence[ChainRow]
+    target: str
+    kind: str  # what the target is, such as "gene"

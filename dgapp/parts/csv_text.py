@@ -1,0 +1,41 @@
+"""CSV that spreadsheets open safely."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+
+Cell = str | float
+
+
+def csv_text(rows: Iterable[Iterable[Cell]]) -> str:
+    """Return the rows as CSV. A missing number is an empty cell."""
+    return _joined(map(_cell, row) for row in rows)
+
+
+def csv_of_columns(names: Sequence[str], columns: Iterable[Floats | Sequence[str]]) -> str:
+    """Return the same as `csv_text`, much more quickly, from whole columns of numbers or text."""
+    cells = [_numbers(c) if isinstance(c, np.ndarray) else map(_cell, c) for c in columns]
+    return csv_text([names]) + _joined(zip(*cells, strict=True))
+
+
+def _joined(rows: Iterable[Iterable[str]]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(rows)
+    return out.getvalue()
+
+
+def _numbers(values: Floats) -> list[str]:
+    lines = "\n".join(map(repr, (values + 0.0).tolist())) + "\n"  # adding zero turns -0 into 0
+    return lines.replace(".0\n", "\n").replace("nan", "").splitlines()
+
+
+def _cell(value: Cell) -> str:
+    if isinstance(value, str):
+        # A spreadsheet would run such text as a formula.
+        return f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return "" if math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")

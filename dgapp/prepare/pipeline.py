@@ -1,0 +1,73 @@
+"""The list of steps, and how it is learnt and replayed."""
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.cohort import Block, Cohort
+from dgapp.prepare.adjust import Adjust
+from dgapp.prepare.harmonise import Harmonise
+from dgapp.prepare.impute import Impute
+from dgapp.prepare.standardise import Standardise
+from dgapp.prepare.step import People, Step, TrainingRows
+from dgapp.stats.least_squares import unit_columns
+
+# Adjusting comes before imputing. An imputed value has no age effect, so subtracting one would
+# plant it in every block where that person has a gap.
+STEPS: tuple[type[Step], ...] = (Adjust, Harmonise, Impute, Standardise)
+
+Pipeline = tuple[Step, ...]  # what was learnt for one block
+
+
+def needed_steps(cohort: Cohort, block: Block, for_new_people: bool = False) -> list[type[Step]]:
+    return [step for step in STEPS if step.is_needed(cohort, block, for_new_people)]
+
+
+def learn(
+    cohort: Cohort, block: Block, rows: Ints, for_new_people: bool = False
+) -> tuple[Pipeline, Floats]:
+    """Return the steps as learnt from these rows alone, and what they make of the rows."""
+    values, steps = block.values.take(rows, axis=0), list[Step]()
+    covariates = cohort.design(block).take(rows, axis=0)
+    training = TrainingRows(
+        covariates, cohort.sites[rows], cohort, block, rows, for_new_people, steps
+    )
+    for step in needed_steps(cohort, block, for_new_people):
+        steps.append(step.fit(values, training))
+        values = steps[-1].apply(values, training)
+    return tuple(steps), values
+
+
+def replay(pipeline: Pipeline, values: Floats, people: People) -> Floats:
+    values = values.copy()
+    for step in pipeline:
+        values = step.apply(values, people)
+    return values
+
+
+class Split:
+    """A cohort's blocks, prepared as the `train` rows dictate, for those rows and for `test`."""
+
+    def __init__(
+        self, cohort: Cohort, train: Ints, test: Ints, for_new_people: bool = False
+    ) -> None:
+        self.cohort, self.train, self.test = cohort, train, test
+        self.diagnosis = cohort.diagnosis[train]
+        learnt = [learn(cohort, block, train, for_new_people) for block in cohort.blocks]
+        self.pipelines = tuple(pipeline for pipeline, _ in learnt)
+        self.x_train = [values for _, values in learnt]
+        self.x_test = []
+        for steps, block in zip(self.pipelines, cohort.blocks, strict=True):
+            people = People(cohort.design(block)[test], cohort.sites[test])
+            self.x_test.append(replay(steps, block.values[test], people))
+
+    @staticmethod
+    def of_everyone(cohort: Cohort) -> "Split":
+        return Split(cohort, np.arange(len(cohort)), np.arange(0))
+
+    def loadings(self, block: int, score: Floats) -> Floats:
+        """Return each feature's correlation with a training score, or 0 if one is constant."""
+        direction = unit_columns(score[:, None] - score.mean(), score[:, None])[:, 0]
+        return direction @ self.x_train[block] / np.sqrt(len(score))
+
+    def in_cohort_order(self, train: Floats, test: Floats) -> Floats:
+        return np.concatenate([train, test])[np.argsort(np.concatenate([self.train, self.test]))]

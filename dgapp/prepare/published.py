@@ -1,0 +1,38 @@
+"""The papers' protocol, which imputes and adjusts before any fold is made."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from dgapp.core.cohort import Block, Cohort
+from dgapp.parts.citations import Citations
+from dgapp.prepare.adjust import Adjust
+from dgapp.prepare.impute import Impute, column_medians
+from dgapp.stats.least_squares import covariate_effects
+
+
+def adjusted_beforehand(cohort: Cohort, on_controls: bool) -> Cohort:
+    """Return the cohort imputed and adjusted before any fold, with no diagnosis in the model.
+
+    The DGMM paper learns the covariates' effects from everyone, the DSCCA paper from the controls.
+    Held-out people then shape their own features, so this is for the "as published" protocol only.
+    """
+    rows = cohort.diagnosis == 0 if on_controls else np.ones(len(cohort), dtype=bool)
+
+    def adjust(block: Block) -> Block:
+        design = cohort.design(block)
+        values = np.where(np.isnan(block.values), column_medians(block.values), block.values)
+        effects = covariate_effects(values[rows], design[rows], np.zeros(rows.sum(), dtype=np.intp))
+        adjusted = values - (design - design.mean(axis=0)) @ effects
+        return replace(block, values=adjusted, covariates=())
+
+    return replace(cohort, blocks=tuple(map(adjust, cohort.blocks)), covariates=())
+
+
+def describe_published(cohort: Cohort, on_controls: bool, cite: Citations) -> Iterator[str]:
+    who = f"the {cohort.groups[0]} group" if on_controls else "all participants"
+    yield from Adjust.describe(cohort, cite, f"fitted to {who} before cross-validation")
+    yield from Impute.describe(cohort, cite, " of all participants, before any adjustment")
+    yield "Measures were z-scored within each training set."
+    yield "This follows the published protocol, whose estimates can be optimistic."

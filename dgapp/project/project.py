@@ -1,0 +1,63 @@
+"""Everything that a project file holds."""
+
+from pathlib import Path
+from typing import Any
+
+from dgapp.core.cohort import Cohort
+from dgapp.core.network import Network
+from dgapp.core.records import record
+from dgapp.crossval.model import Result
+from dgapp.evidence.replication.replication import Replication
+from dgapp.readers.study_files import DataFile, OwnAtlas, Section
+from dgapp.study import Study
+
+PRIVATE_SECTIONS = ("notes",)  # of the report: they may name people
+
+
+def with_encodings(study: Study, cohort: Cohort | None) -> Study:
+    """Return the study with every encoding stated that was assumed when its cohort was read.
+
+    It then reads the same on a computer with another code page.
+    """
+    pages = cohort.code_pages if cohort else ()
+    assumed: dict[Path | None, str] = {p.file: p.encoding for p in pages if not p.stated}
+
+    def stated(part: Any) -> Any:
+        match part:
+            case DataFile(encoding=None):
+                samples = part.samples_encoding or assumed.get(part.samples)
+                return part.changed(encoding=assumed.get(part.path), samples_encoding=samples)
+            case OwnAtlas(encoding=None):
+                return part.changed(encoding=assumed.get(part.labels))
+            case Section():
+                return part.changed(**{key: stated(value) for key, value in part})
+            case tuple():
+                return tuple(map(stated, part))
+        return part
+
+    return stated(study) if assumed else study
+
+
+@record("run", eq=True)
+class Run:
+    name: str
+    study: Study
+    result: Result
+    network: Network | None = None
+    replications: tuple[Replication, ...] = ()
+
+    @staticmethod
+    def numbered(number: int, study: Study, result: Result) -> "Run":
+        study = with_encodings(study, result.cohort)
+        return Run(f"Run {number}: {result.chosen.method.label}", study, result)
+
+
+@record("project", eq=True)
+class Project:
+    """Two are equal if nothing differs that would be saved. Data and results count by identity."""
+
+    study: Study
+    cohort: Cohort | None = None  # None if the study's files could not be read
+    runs: tuple[Run, ...] = ()  # the newest first
+    notes: str = ""
+    omitted: tuple[str, ...] = PRIVATE_SECTIONS  # the report's sections that are left out

@@ -1,0 +1,1 @@
+"""Join the tables of a study by participant ID into a cohort."""

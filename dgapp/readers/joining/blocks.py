@@ -1,0 +1,202 @@
+"""Which columns of a block's tables are features, and their values."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dgapp.atlases import matching
+from dgapp.atlases.atlas import words
+from dgapp.atlases.matching import Match
+from dgapp.atlases.measures import SUVR
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Block
+from dgapp.core.notice import InputError, Notice, Place, counted, listing
+from dgapp.readers.images.extraction import choose_atlas
+from dgapp.readers.joining.covariates import is_grouping
+from dgapp.readers.joining.roster import Found, Roster, by_name
+from dgapp.readers.sheets.identifiers import is_identifier
+from dgapp.readers.sheets.numbers import is_numeric, number_notices, read_numbers
+from dgapp.readers.sheets.sheet import Column, spellings_of
+from dgapp.readers.spelling import fold, fold_label, letters
+from dgapp.readers.study_files import BlockSource
+from dgapp.readers.tables.table import Table
+
+IN_USE = "the diagnosis, target or a covariate"
+IDENTIFIER = "an identifier"
+TEXT = "text, not numbers"
+WHOLE_BRAIN = "a whole-brain total, not a region"
+STUDY_RECORD = "a record of where or how the data were taken"
+OTHER_MEASURE = "another kind of measure"
+
+_DEMOGRAPHIC = re.compile(
+    r"(pt)?(age|sex|gender|male|female|educ|educat|education)([ _.](years|yrs|bl|at[ _.]\w+))?"
+)
+_RECORD = re.compile(r"x|n[or]\.?|#|well|\w+[ _.](id|uid)")
+
+
+def is_demographic(name: str) -> bool:
+    return _DEMOGRAPHIC.fullmatch(fold(name)) is not None
+
+
+def match_block(source: BlockSource, names: Sequence[str]) -> dict[str, Match]:
+    """Return each column's region and measure, with the user's corrections."""
+    atlas = choose_atlas(source.atlas, source.own_atlas)
+    matches, known = matching.match_columns(names, source.name, atlas), matching.known_names(atlas)
+    for name, wanted in source.regions.items():
+        region = known.get(words(wanted))
+        if wanted and not region:
+            cause = f"The atlas has no region “{wanted}”, which is given for “{name}”."
+            raise InputError("unknown-region", cause, "Use one of the atlas's own names.")
+        for column in _spelled([name], matches, source):
+            matches[column] = replace(matches[column], region=region, total=False)
+    return matches
+
+
+def default_measure(source: BlockSource, matches: Mapping[str, Match]) -> str | None:
+    """Return the stated measure or, for a PET table, the SUVR.
+
+    The volumes beside a PET table's SUVRs are there only to weight them.
+    """
+    return source.measure or (SUVR if SUVR in matching.repeated_measures(matches) else None)
+
+
+def reason_to_leave_out(
+    name: str, found: Found, match: Match, measure: str | None, in_use: Collection[str]
+) -> str | None:
+    """Return why a column is no feature by default. `in_use` has folded names."""
+    if fold(name) in in_use:
+        return IN_USE
+    if is_identifier(name):
+        return IDENTIFIER
+    if reason := found[0][1].not_a_measure:
+        return reason
+    if is_grouping(name) or _RECORD.fullmatch(fold(name)):
+        return STUDY_RECORD
+    if match.total:
+        return WHOLE_BRAIN
+    if measure and fold(match.measure) != fold(measure):
+        return OTHER_MEASURE
+    return None if all(is_numeric(column) for _, column in found) else TEXT
+
+
+def read_block(
+    source: BlockSource, tables: Sequence[Table], roster: Roster, in_use: Collection[str]
+) -> tuple[Block, list[Notice]]:
+    columns = by_name(tables)
+    matches = match_block(source, list(columns))
+    wanted = _spelled(source.columns or list(columns), columns, source)
+    wanted -= _spelled(source.exclude, columns, source)
+    measure = default_measure(source, matches)
+    names: list[str] = []
+    left_out: dict[str, list[str]] = {}
+    for name in filter(wanted.__contains__, columns):
+        reason = reason_to_leave_out(name, columns[name], matches[name], measure, in_use)
+        # Text in a column that was asked for, or that is a brain region, is an error to report.
+        listed = source.columns and reason not in (IN_USE, IDENTIFIER)
+        if reason and not listed and not (reason == TEXT and matches[name].region):
+            left_out.setdefault(reason, []).append(name)
+        else:
+            names.append(name)
+    if not names:
+        measures = dict.fromkeys(match.measure for match in matches.values() if match.measure)
+        raise InputError(
+            "no-features",
+            f"The block {source.name} has no columns of {source.measure or 'measures'}.",
+            "Choose a table with a row for each person and a column of numbers for each measure.",
+            Place(source.files[0].path),
+            f"its measures are {listing(measures)}" if measures else "",
+        )
+
+    notices = []
+    for reason, group in left_out.items():
+        if reason != OTHER_MEASURE and (reason != IN_USE or source.columns):
+            which = f"being {reason}: {listing(group)}"
+            cause = f"Not counted among the measures of {source.name}, {which}."
+            doubtful = reason == TEXT and _has_numbers(columns, group)
+            notices.append(Notice("not-features", "warning" if doubtful else "info", cause))
+    if any(matches[name].measure == SUVR or "suvr" in name.lower() for name in names):
+        notices += _check_tracers(source, tables)
+    _refuse_taken_regions(source, {name: matches[name] for name in names})
+    twins = _twins(names, matches)
+    names = list(twins)
+    values = np.column_stack([_gather(roster, [columns[n] for n in twins[name]]) for name in names])
+    if merged := [" and ".join(group) for group in twins.values() if len(group) > 1]:
+        cause = f"In {source.name}, two spellings were read as one measure: {listing(merged)}."
+        notices.append(Notice("merged-spellings", "info", cause))
+    zeros = (values == 0) & [matching.is_cortical_thickness(matches[n], source.name) for n in names]
+    # Residuals and z-scores of thickness can be zero, and then there are negative values too.
+    zeros &= ~(values < 0).any(axis=0)
+    if zeros.any():
+        values[zeros] = np.nan
+        cause = (
+            f"In {source.name}, {counted(int(zeros.sum()), 'thickness value')} of zero counted as "
+            "missing, since that is how FreeSurfer marks a failed measurement."
+        )
+        notices.append(Notice("zero-thickness", "info", cause))
+    if demographic := [name for name in names if is_demographic(name)]:
+        cause = f"Among the measures of {source.name}: {listing(demographic)}."
+        remedy = "If that is not meant, leave them out or make them covariates."
+        notices.append(Notice("demographic-feature", "warning", cause, remedy))
+    if source.regions:
+        cause = f"In {source.name}, regions were assigned by hand to {listing(source.regions)}."
+        notices.append(Notice("corrected-regions", "info", cause))
+    notices += number_notices(source.name, [c for name in names for _, c in columns[name]])
+    return Block(source.name, matching.as_features({n: matches[n] for n in names}), values), notices
+
+
+def _refuse_taken_regions(source: BlockSource, matches: Mapping[str, Match]) -> None:
+    for name in matches.keys() & source.regions.keys():
+        own = matches[name]
+        for other, match in matches.items() if own.region else ():
+            if other != name and (match.region, match.measure) == (own.region, own.measure):
+                cause = f"“{name}” was set by hand to the region that “{other}” already is."
+                raise InputError("region-twice", cause, "Change one of them, or leave one out.")
+
+
+def _twins(names: Sequence[str], matches: Mapping[str, Match]) -> dict[str, list[str]]:
+    """Return the spellings of each measure, such as Left-Thalamus and Left-Thalamus-Proper."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        plain = words(name).replace("_proper", "").replace("cerebellum", "cerebelum")
+        region = matches[name].region
+        groups.setdefault(f"{region.name}/{plain}" if region else name, []).append(name)
+    return {group[0]: group for group in groups.values()}
+
+
+def _gather(roster: Roster, spellings: list[Found]) -> Floats:
+    """Return one measure's values from all its spellings.
+
+    asegstats2table writes a zero under the spelling that a subject's version does not use.
+    """
+
+    def without_zeros(column: Column) -> Floats:
+        values = read_numbers(column)
+        return np.where(values == 0, np.nan, values)
+
+    found = [pair for spelling in spellings for pair in spelling]
+    return roster.gather(found, without_zeros if len(spellings) > 1 else read_numbers)
+
+
+def _spelled(names: Sequence[str], columns: Collection[str], source: BlockSource) -> set[str]:
+    return {each for name in names for each in spellings_of(name, columns, source.files[0].path)}
+
+
+def _check_tracers(source: BlockSource, tables: Sequence[Table]) -> Iterator[Notice]:
+    columns = [c for table in tables for c in table.columns if letters(c.name) == "tracer"]
+    tracers = {fold_label(cell): cell for column in columns for cell in {*column.cells} if cell}
+    if len(tracers) > 1:
+        cause = (
+            f"{source.name} has SUVRs from different tracers, which are not comparable: "
+            f"{listing(sorted(tracers.values()))}."
+        )
+        if not any(letters(name) == "tracer" for file in source.files for name in file.keep):
+            remedy = f"Keep the rows of one {columns[0].name}."
+            raise InputError("mixed-tracers", cause, remedy, columns[0].place())
+        yield Notice("mixed-tracers", "warning", cause, "At least adjust for the tracer.")
+
+
+def _has_numbers(columns: dict[str, Found], names: Sequence[str]) -> bool:
+    cells = (cell for name in names for _, column in columns[name] for cell in set(column.cells))
+    return any(re.match(r"[<>+-]?\d", cell) for cell in cells)

@@ -1,0 +1,100 @@
+"""From a study's files to its cohort."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.cohort import Cohort, Covariate
+from dgapp.core.monitor import Monitor
+from dgapp.readers.images.image_table import ImageTable
+from dgapp.readers.images.own_atlas import label_code_pages, read_own_atlas
+from dgapp.readers.joining import description
+from dgapp.readers.joining.blocks import read_block
+from dgapp.readers.joining.inclusion import Inclusion
+from dgapp.readers.joining.people import People, covariate_names
+from dgapp.readers.joining.sources import StudyTables
+from dgapp.readers.spelling import fold
+from dgapp.readers.study_files import Participants, Source, StudyFiles, Target
+from dgapp.readers.text import code_page_notice
+
+
+def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort:
+    """Return the people who can be analysed: either `with_sides`, or with the study's target."""
+    tables = StudyTables(study, None if with_sides else study.target, monitor)
+    people = People(study, tables)
+    blocks, notices = [], [*tables.notices(), *people.notices]
+    for source, side in zip(study.blocks, study.sides, strict=True):
+        monitor.stage(f"Reading {source.name}")
+        in_use = columns_in_use(study.participants, study.target, source) | people.covariates.keys()
+        block, remarks = read_block(source, tables.blocks[source.name], tables.roster, in_use)
+        names = covariate_names(study.participants, [source])
+        adjusted_for = tuple(people.covariates[fold(name)].name for name in names)
+        blocks.append(replace(block, covariates=adjusted_for, side=side if with_sides else None))
+        notices += remarks
+    for source in study.blocks:  # a table of images names the encoding of its own atlas's labels
+        if not any(isinstance(table, ImageTable) for table in tables.blocks[source.name]):
+            notices += map(code_page_notice, label_code_pages(source.own_atlas))
+
+    monitor.stage("Joining the tables")
+    inclusion = Inclusion(people, blocks)
+    cohort = _cohort(study, people, inclusion)
+    roles = {"the diagnosis": people.diagnosis_tables} | tables.blocks
+    intervals, far_apart = description.intervals(roles, tables.roster, inclusion.kept)
+    notices = [*description.data_remarks(cohort), *notices, *inclusion.notices, *far_apart]
+    notices += description.structure_remarks(cohort, bool(study.participants.family))
+    # One file may serve in several roles, and would then say the same thing several times.
+    return replace(cohort, intervals=tuple(intervals), notices=tuple(dict.fromkeys(notices)))
+
+
+def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
+    """Return the cohort of those who are included, as yet without its notices."""
+    kept, tables, target, control = inclusion.kept, people.tables, people.target, people.control
+
+    def of_kept(covariate: Covariate) -> Covariate:
+        return replace(covariate, values=covariate.values[kept])
+
+    def with_used_levels(labels: Covariate) -> Covariate:
+        used, codes = np.unique(labels.values[kept].astype(np.intp), return_inverse=True)
+        return Covariate(labels.name, codes.astype(float), tuple(labels.levels[k] for k in used))
+
+    code_pages = [page for table in tables.every for page in table.code_pages]
+    code_pages += (page for block in study.blocks for page in label_code_pages(block.own_atlas))
+    groups = with_used_levels(people.groups)
+    return Cohort(
+        tuple(tables.roster.ids[i] for i in np.flatnonzero(kept)),
+        groups.levels,
+        groups.values.astype(np.intp),
+        target.name if target else "",
+        target.values[kept] if target else None,
+        tuple(replace(block, values=block.values[kept]) for block in inclusion.blocks),
+        tuple(map(of_kept, people.covariates.values())),
+        tuple(inclusion.flow),
+        own_atlases=tuple({read_own_atlas(b.own_atlas) for b in study.blocks if b.own_atlas}),
+        site=people.site and with_used_levels(people.site),
+        families=_numbered(people.families[kept]),
+        control=Covariate(control.name, control.values[kept]) if control else None,
+        descriptors=tuple(map(of_kept, description.read_descriptors(study.participants, tables))),
+        left_out=tuple(inclusion.left_out),
+        tables=tuple(description.joined_tables(tables, ~np.isnan(people.diagnosis.values))),
+        code_pages=tuple(dict.fromkeys(code_pages)),
+        genotyping=target.genotyping if target else None,
+    )
+
+
+def columns_in_use(participants: Participants, target: Target | None, block: Source) -> set[str]:
+    """Return the folded names of the block's columns that have another role."""
+    roles: dict[str, Source] = {participants.diagnosis: participants}
+    if target:
+        roles |= dict.fromkeys(filter(None, (target.column, target.control)), target)
+    anywhere = filter(None, (participants.site, participants.family))
+    shared = (name for name, source in roles.items() if source.paths & block.paths)
+    return {*map(fold, (*anywhere, *shared))}
+
+
+def _numbered(families: Floats) -> Ints | None:
+    """Return the families numbered by their first members, or None if nobody is related."""
+    keys = np.where(np.isnan(families), -1 - np.arange(len(families)), families)
+    family, distinct = pd.factorize(keys)
+    return None if len(distinct) == len(keys) else family

@@ -1,0 +1,177 @@
+"""Who and what is analysed, with a count of every loss.
+
+This includes finding the columns that are only the target or the diagnosis in another coding.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Mask
+from dgapp.core.cohort import FEWEST_DESCRIBED, Block
+from dgapp.core.notice import InputError, Notice, Severity, counted, listing, people_named
+from dgapp.core.provenance import FlowStep, LeftOut
+from dgapp.readers.genotypes.typed import FEW_VALUES, is_named_apoe
+from dgapp.readers.joining.people import People
+from dgapp.readers.sheets.identifiers import loose
+from dgapp.readers.spelling import fold, fold_label
+from dgapp.readers.tables.table import Table
+
+CLOSE = 0.8  # a correlation with the target that no single brain measure or protein reaches
+
+MOST_MISSING = 0.2
+
+
+class Inclusion:
+    """Who and what is kept. A person is excluded under the first reason that applies."""
+
+    def __init__(self, people: People, blocks: Sequence[Block]) -> None:
+        self._people, self._ids = people, people.tables.roster.ids
+        self.kept = np.ones(len(self._ids), dtype=bool)
+        self.flow = [FlowStep("In at least one table", 0, len(self._ids))]
+        self.notices: list[Notice] = []
+        self.left_out: list[LeftOut] = []
+        self._exclude_incomplete(blocks)
+        self.blocks = self._exclude_sparse([self._without_recodings(block) for block in blocks])
+
+    def _exclude_incomplete(self, blocks: Sequence[Block]) -> None:
+        """Exclude those who lack what the analysis needs."""
+        people, tables = self._people, self._people.tables
+        self._exclude(np.isnan(people.diagnosis.values), "no diagnosis", tables.participants)
+        analysed = set(map(fold_label, people.groups.levels))
+        others = dict.fromkeys(
+            level if count >= FEWEST_DESCRIBED else "of a rarer kind"
+            for level, count in people.diagnosis.counts.items()
+            if fold_label(level) not in analysed
+        )
+        self._exclude(np.isnan(people.groups.values), f"diagnosis {listing(others)}", expected=True)
+        if target := people.target:
+            what = f"{target.genotyping.variant} genotype" if target.genotyping else target.name
+            self._exclude(np.isnan(target.values), f"no {what}", tables.target)
+        # Before the covariates, or a failed scan would be reported as a missing head size.
+        for block in blocks:
+            lacking = np.isnan(block.values).mean(axis=1) == 1
+            self._exclude(lacking, f"no {block.name} data", tables.blocks[block.name])
+        for covariate in filter(None, (*people.covariates.values(), people.site)):
+            self._exclude(np.isnan(covariate.values), f"no {covariate.name}")
+
+    def _without_recodings(self, block: Block) -> Block:
+        """Return the block without features that are the target or the diagnosis over again."""
+        kept, keys, target = self.kept, self._people.tables.target_keys, self._people.target
+        recodes = [
+            (keys and target and recodes_target(feature.name, x, keys.column, target.values[kept]))
+            or recodes_groups(x, self._people.groups.values[kept])
+            for feature, x in zip(block.features, block.values[kept].T, strict=True)
+        ]
+        reason = "repeat the target or the diagnosis in another coding"
+        return self._without(block, np.array(recodes), reason)
+
+    def _exclude(
+        self, lacking: Mask, reason: str, tables: Sequence[Table] = (), expected: bool = False
+    ) -> None:
+        """Exclude the people who are `lacking`, and count them.
+
+        `reason` completes "people with ...". The `tables` may say why they have no row for someone.
+        """
+        lost = np.flatnonzero(self.kept & lacking)
+        if not lost.size:
+            return
+        self.kept[lost] = False
+        remaining = int(self.kept.sum())
+        if not remaining:
+            raise InputError(
+                "nobody-left",
+                f"Nobody is left after leaving out people with {reason}.",
+                "Check that the tables describe the same people, and that the columns are filled.",
+            )
+        ids = [self._ids[i] for i in lost.tolist()]
+        why = {loose(person): text for table in tables for person, text in table.dropped.items()}
+        for person in ids:
+            more = why.get(loose(person))
+            self.left_out.append(LeftOut(person, f"{reason}: {more}" if more else reason))
+        self.flow.append(FlowStep(f"Less those with {reason}", lost.size, remaining))
+        severity: Severity = "info" if expected or lost.size <= remaining / 9 else "warning"
+        cause = f"Left out {counted(lost.size, 'person', 'people')} with {reason}."
+        self.notices.append(Notice("people-left-out", severity, cause, details=people_named(ids)))
+
+    def _without(self, block: Block, unwanted: Mask, reason: str) -> Block:
+        """Return the block without the `unwanted`. `reason` completes "features that ..."."""
+        if not unwanted.any():
+            return block
+        if unwanted.all():
+            cause = f"Nothing is left of {block.name} after leaving out columns that {reason}."
+            remedy = "Check the block's files, or remove the block."
+            raise InputError("no-features", cause, remedy)
+        names = [block.features[j].name for j in np.flatnonzero(unwanted)]
+        cause = f"Left out of {block.name}, among columns that {reason}: {listing(names)}."
+        self.notices.append(Notice("features-left-out", "warning", cause))
+        features = tuple(block.features[j] for j in np.flatnonzero(~unwanted))
+        return replace(block, features=features, values=block.values[:, ~unwanted])
+
+    def _exclude_sparse(self, blocks: Sequence[Block]) -> list[Block]:
+        """Exclude first the features with too many missing values, and then the people."""
+        most = f"over {MOST_MISSING:.0%}"
+        reason = f"are {most} missing"
+        blocks = [self._without(b, _too_sparse(b.values[self.kept].T), reason) for b in blocks]
+        for block in blocks:
+            self._exclude(_too_sparse(block.values), f"{most} of {block.name} missing")
+        for block in blocks:
+            if count := int(np.isnan(block.values[self.kept]).sum()):
+                missing = counted(count, "missing value")
+                cause = f"In {block.name}, {missing} will take the measure's median."
+                self.notices.append(Notice("imputed", "info", cause))
+        return blocks
+
+
+def _too_sparse(values: Floats) -> Mask:
+    """Return which rows have too many missing values."""
+    return np.isnan(values).mean(axis=1) > MOST_MISSING
+
+
+def closeness(values: Floats, target: Floats) -> float:
+    """Return the size of their correlation, among the people who have a value."""
+    known = ~np.isnan(values)
+    values, target = values[known], target[known]
+    if not known.any() or not np.ptp(values) or not np.ptp(target):
+        return 0.0
+    return abs(np.corrcoef(values, target)[0, 1])
+
+
+def recodes_target(name: str, values: Floats, target_name: str, target: Floats) -> bool:
+    """Return whether a column is the target over again, and so would trivially predict it."""
+    r, known = closeness(values, target), ~np.isnan(values)
+    if not r:
+        return False
+    values, target = values[known], target[known]
+    # A protein called APOE is a real measure; an allele column or an imputed dosage is not.
+    genotypes = is_named_apoe(name) and len(np.unique(target)) <= FEW_VALUES
+    if genotypes and len(np.unique(values)) <= FEW_VALUES:
+        return True
+    namesake = genotypes or fold(target_name) in (fold(name), *re.split(r"[ _.]", fold(name)))
+    limit = CLOSE if namesake else 0.999
+    return r > limit or recodes_groups(values, target) or _is_cut_of(values, target)
+
+
+def recodes_groups(values: Floats, groups: Floats) -> bool:
+    """Return whether either of two columns with few values all but follows from the other."""
+    known = ~np.isnan(values)
+    first, second = (np.unique(v[known], return_inverse=True)[1] for v in (values, groups))
+    levels = first.max(initial=0) + 1, second.max(initial=0) + 1
+    if min(levels) < 2 or max(levels) > min(FEW_VALUES, len(first) // 4):
+        return False
+    counts = np.bincount(first * levels[1] + second, minlength=np.prod(levels)).reshape(levels)
+    # Goodman and Kruskal's lambda: knowing one column saves nine in ten wrong guesses of the other.
+    return any(
+        len(first) - table.max(axis=1).sum() <= 0.1 * (len(first) - table.sum(axis=0).max())
+        for table in (counts, counts.T)
+    )
+
+
+def _is_cut_of(values: Floats, target: Floats) -> bool:
+    """Return whether a column only rises or only falls with the target, as a cut-off does."""
+    if len(np.unique(target)) <= FEW_VALUES or np.sum(values != np.median(values)) < 5:
+        return False
+    steps = np.diff(values[np.argsort(target)])
+    return bool((steps >= 0).all() or (steps <= 0).all())

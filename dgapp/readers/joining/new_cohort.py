@@ -1,0 +1,96 @@
+"""Read a study as another run read its own, so that the run's model can be applied to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dgapp.core.cohort import Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, counted
+from dgapp.core.provenance import Genotyping
+from dgapp.readers.joining.cohort import read_cohort
+from dgapp.readers.sheets.identifiers import loose
+from dgapp.readers.spelling import fold
+from dgapp.readers.study_files import StudyFiles
+from dgapp.readers.variant import APOE_E4, COMPLEMENT
+
+_E4 = {("APOE", "ε4"), (APOE_E4, "C"), (APOE_E4, "G")}  # G on the reverse strand
+
+
+def read_new_cohort(
+    trained: Cohort, trained_on: StudyFiles, study: StudyFiles, monitor: Monitor
+) -> Cohort:
+    own = study.participants
+    own = own.changed(
+        covariates=(*own.covariates, *(covariate.name for covariate in trained.covariates)),
+        categorical=(*own.categorical, *trained_on.participants.categorical),
+    )
+    study = StudyFiles(participants=own, target=study.target, blocks=study.blocks)
+    if trained.target is None:
+        cohort = read_cohort(study.changed(target=None), True, monitor)
+    elif study.target is None or trained_on.target is None:
+        cause = f"The model predicts {trained.target_name}, and the new study has no target."
+        raise InputError("no-target", cause, "Add it, so that the predictions can be tested.")
+    else:
+        target = study.target.changed(coding=trained_on.target.coding, control=None)
+        cohort = read_cohort(study.changed(target=target), False, monitor)
+        # The minor allele of one cohort need not be that of another.
+        if allele := _allele_to_count(trained, cohort):
+            target = target.changed(allele=allele)
+            cohort = read_cohort(study.changed(target=target), False, monitor)
+    return replace(cohort, notices=(*cohort.notices, *_remarks(trained, cohort)))
+
+
+def _variant_in(name: str) -> str:
+    """Return the rsID that a target's name speaks of, if any."""
+    found = re.search(r"rs\d+", name.lower())
+    return found[0] if found else (APOE_E4 if "apoe" in name.lower() else "")
+
+
+def _bases(found: Genotyping) -> set[str]:
+    """Return the variant's two alleles, if both are known and are single bases."""
+    return {*found.alleles} if len(found.alleles) == 2 and {*found.alleles} <= {*"ACGT"} else set()
+
+
+def _allele_to_count(trained: Cohort, cohort: Cohort) -> str | None:
+    """Return the model's allele, if the new cohort was read with another."""
+    old, new = trained.genotyping, cohort.genotyping
+    cause = f"The model predicts {trained.target_name}, but the new study has {cohort.target_name}."
+    other = InputError("other-variant", cause, "Choose the same variant.")
+    if len({_variant_in(each.target_name) for each in (trained, cohort)} - {""}) > 1:
+        raise other
+    if not (old and new and old.allele and new.allele):
+        return None
+    if {(each.variant, each.allele) for each in (old, new)} <= _E4:
+        return None
+    if fold(old.variant) != fold(new.variant):
+        raise other
+    allele = old.allele
+    if _bases(old) and _bases(new) and _bases(old) != _bases(new):
+        if {base.translate(COMPLEMENT) for base in _bases(old)} != _bases(new):
+            raise other
+        allele = allele.translate(COMPLEMENT)
+    return None if allele == new.allele else allele
+
+
+def _remarks(trained: Cohort, new: Cohort) -> Iterator[Notice]:
+    if shared := len({*map(loose, new.ids)} & {*map(loose, trained.ids)}):
+        cause = (
+            f"{counted(shared, 'person has', 'people have')} the ID of someone who trained the "
+            "model. If they are the same people, this is no replication, and is optimistic."
+        )
+        yield Notice("same-people", "warning", cause)
+    old, own = trained.genotyping, new.genotyping
+    if not (old and own and old.allele and own.allele):
+        if old or own or new.target_name != trained.target_name:
+            cause = f"The model predicts {trained.target_name}, and here it is {new.target_name}."
+            remedy = "Check that they are the same thing, and that any count is of the same allele."
+            yield Notice("other-target", "warning", cause, remedy)
+    elif _bases(own) in ({*"AT"}, {*"CG"}):
+        cause = f"{own.variant} reads the same on both strands, so a flipped one cannot be told."
+        remedy = "Check that both cohorts use one strand."
+        yield Notice("ambiguous-strand", "warning", cause, remedy)
+    if old and own and abs(own.counts[-1].frequency - old.counts[-1].frequency) > 0.2:
+        now, before = own.counts[-1].frequency, old.counts[-1].frequency
+        cause = f"The allele's frequency is {now:.2f} here, and was {before:.2f} in training."
+        yield Notice("other-frequency", "warning", cause, "Check the strand and the allele.")

@@ -1,0 +1,123 @@
+"""What a study's tables say of each person, other than the measures."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from dgapp.core.cohort import FEWEST_DESCRIBED, Covariate
+from dgapp.core.notice import InputError, Notice, Place, listing
+from dgapp.readers.joining.ages import NO_AGE
+from dgapp.readers.joining.covariates import read_covariate, read_families, read_site
+from dgapp.readers.joining.roster import Found, Roster, find, find_anywhere
+from dgapp.readers.joining.sources import StudyTables
+from dgapp.readers.joining.target import read_target
+from dgapp.readers.sheets.numbers import number_notices
+from dgapp.readers.spelling import fold, fold_label
+from dgapp.readers.study_files import BlockSource, Participants, StudyFiles
+
+MAX_GROUPS = 30
+
+# The order of groups that the user has not ordered: controls first, then by severity.
+_STAGES = (
+    "cn|hc|nc|nl|cu|control|controls|normal|healthy",
+    "smc|scd",
+    "emci",
+    "mci",
+    "lmci",
+    "impaired|ad|dementia",
+)
+_STAGE = {name: stage for stage, names in enumerate(_STAGES) for name in names.split("|")}
+
+
+class People:
+    """Everyone's diagnosis, target, covariates, site and family, which are NaN where unknown."""
+
+    def __init__(self, study: StudyFiles, tables: StudyTables) -> None:
+        self.tables, keys, roster = tables, study.participants, tables.roster
+        anywhere = partial(find_anywhere, people=tables.participants, every=tables.every)
+        found = find(keys.diagnosis, tables.participants)
+        self.diagnosis_tables = [table for table, _ in found]
+        roster.require_shared_ids(self.diagnosis_tables)
+        self.diagnosis = read_diagnosis(roster, found, keys.rename)
+        self.groups = choose_groups(self.diagnosis, keys)  # the diagnoses that are analysed
+        self.notices = list(_diagnosis_notices(found, keys.rename))
+
+        target, control = tables.target_keys, tables.control_keys
+        self.target = read_target(target, tables.target, roster, self.groups) if target else None
+        if self.target:
+            self.notices += self.target.notices
+        elif study.target:
+            cause = f"This method has no target, so “{study.target.column}” is not used."
+            self.notices.append(Notice("target-unused", "info", cause))
+
+        self.covariates: dict[str, Covariate] = {}  # by folded name
+        for name in covariate_names(keys, study.blocks):
+            if fold(name) == "age" and (why := [n for n in tables.notices() if n.code == NO_AGE]):
+                raise InputError.of(why[0])
+            found = anywhere(name)
+            self.covariates[fold(name)] = read_covariate(roster, found, keys.categorical)
+            self.notices += number_notices("a covariate", [column for _, column in found])
+
+        self.site = read_site(roster, anywhere(keys.site)) if keys.site else None
+        self.families = np.full(len(roster.ids), np.nan)
+        if keys.family:
+            self.families = read_families(roster, anywhere(keys.family))
+        self.control = control and read_target(control, tables.control, roster, self.groups)
+
+
+def covariate_names(participants: Participants, blocks: Sequence[BlockSource]) -> list[str]:
+    """Return what these blocks are adjusted for, with each name in one spelling."""
+    names = [*participants.covariates, *(name for block in blocks for name in block.covariates)]
+    return list({fold(name): name for name in names}.values())
+
+
+def _diagnosis_notices(found: Found, rename: dict[str, str]) -> Iterator[Notice]:
+    yield from (notice for _, column in found for notice in column.notices)
+    if rename:
+        cells = Counter(fold_label(cell) for _, column in found for cell in column.cells)
+        rare = {old for old in rename if 0 < cells[fold_label(old)] < FEWEST_DESCRIBED}
+        renamed = listing(
+            f"{'of a rarer kind' if old in rare else old} as {new}" for old, new in rename.items()
+        )
+        yield Notice("renamed-groups", "info", f"Analysed the diagnosis {renamed}.")
+
+
+def read_diagnosis(roster: Roster, found: Found, rename: dict[str, str]) -> Covariate:
+    new_names = {fold_label(old): new for old, new in rename.items()}
+    labels = roster.gather_labels(found, lambda cell: new_names.get(fold_label(cell), cell))
+    if len(labels.levels) > MAX_GROUPS:
+        raise InputError(
+            "too-many-groups",
+            f"The diagnosis column has {len(labels.levels):,} different values, and at most "
+            f"{MAX_GROUPS} groups are possible.",
+            "Choose the column that holds each person's group, such as CN, MCI or AD.",
+            found[0][1].place(),
+        )
+    order = sorted(labels.levels, key=lambda level: _STAGE.get(fold_label(level), len(_STAGES)))
+    return _in_order(labels, order)
+
+
+def choose_groups(labels: Covariate, participants: Participants) -> Covariate:
+    """Keep the groups that the study lists, in its order."""
+    if participants.groups is None:
+        return labels
+    known = {fold_label(level) for level in labels.levels}
+    if unknown := [f"“{name}”" for name in participants.groups if fold_label(name) not in known]:
+        raise InputError(
+            "unknown-group",
+            f"Nobody has the diagnosis {listing(unknown)}.",
+            "List only groups that are in the diagnosis column.",
+            Place(participants.files[0].path, column=participants.diagnosis),
+            f"it has {listing(labels.levels)}",
+        )
+    return _in_order(labels, list({fold_label(g): g for g in participants.groups}.values()))
+
+
+def _in_order(labels: Covariate, order: list[str]) -> Covariate:
+    old = [fold_label(level) for level in labels.levels]
+    values = np.full(len(labels.values), np.nan)
+    for new, level in enumerate(order):
+        values[labels.values == old.index(fold_label(level))] = new
+    return Covariate(labels.name, values, tuple(order))

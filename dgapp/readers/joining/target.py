@@ -1,0 +1,220 @@
+"""The target: an allele of a variant or of APOE, or any column of numbers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Covariate
+from dgapp.core.notice import InputError, Notice, Place, listing
+from dgapp.core.provenance import Genotyping
+from dgapp.readers.genotypes import alleles, typed
+from dgapp.readers.genotypes.genetics_file import is_genetics_file
+from dgapp.readers.joining.roster import Found, Roster, by_name, find
+from dgapp.readers.sheets.numbers import is_numeric, number_notices, read_numbers
+from dgapp.readers.sheets.sheet import Column, same_name
+from dgapp.readers.study_files import Target
+from dgapp.readers.tables.table import Table
+from dgapp.readers.variant import Query, Variant, variant_named
+
+LOWEST_CALL_RATE = 0.95
+LOWEST_EQUILIBRIUM_P = 0.001
+_MARKS = {("rs429358", "C"): "ε4", ("rs7412", "T"): "ε2"}
+_CODED = {"additive": "count", "dominant": "carrier", "recessive": "homozygote"}
+
+
+@dataclass(frozen=True, eq=False)
+class TargetValues:
+    name: str
+    values: Floats
+    notices: list[Notice]
+    genotyping: Genotyping | None = None
+    allele: alleles.Allele | None = None
+
+
+def read_target(
+    target: Target, tables: Sequence[Table], roster: Roster, groups: Covariate
+) -> TargetValues:
+    found = find_target(target.column, tables)
+    found = [(table, typed.with_other_allele(column, table.columns)) for table, column in found]
+    first = found[0][1]
+    genotypes = [(table, read) for table, column in found if (read := _genotypes(column))]
+    allele = None
+    if genotypes and len(genotypes) == len(found):
+        found = genotypes
+        variant = found[0][1].variant or variant_named(first.name) or Variant(first.name)
+        # To ask for rs429358_T is to name the allele.
+        asked = variant_named(target.column, has_allele=is_genetics_file(first.file))
+        stated = target.allele or (asked.counted if asked and variant.counted else None)
+        allele = alleles.choose_allele(variant, [column for _, column in found], stated)
+        name = allele.name
+        copies = roster.gather(found, lambda column: alleles.copies(column, name))
+        title = "APOE" if name.startswith("ε") else variant.rsid or first.name
+        what = f"{title} {name}"
+    else:
+        copies, variant = roster.gather(found, _numbers), Variant(first.name)
+        title = what = first.name
+        if not _is_allele_count(target, first, copies):
+            return TargetValues(title, copies, number_notices("the target", [c for _, c in found]))
+
+    notices = number_notices("the target", [column for _, column in found])
+    in_file = np.isin(range(len(copies)), np.concatenate([roster.positions[t] for t, _ in found]))
+    subsets = [(g, in_file & (groups.values == i)) for i, g in enumerate(groups.levels)]
+    counts = tuple(
+        alleles.allele_counts(group, copies[members], variant.autosomal)
+        for group, members in (*subsets, ("Everyone in the file", in_file))
+        if members.any()
+    )
+    counted, choices = (allele.name, allele.choices) if allele else ("", ())
+    genotyping = Genotyping(title, counted, counts, choices)
+    notices += _remarks(target, first.name, variant, genotyping)
+    name = f"{what} {_CODED[target.coding]}" if allele or target.coding != "additive" else what
+    notices += allele.notices if allele else ()
+    return TargetValues(name, alleles.coded(copies, target.coding), notices, genotyping, allele)
+
+
+def find_target(name: str, tables: Sequence[Table]) -> Found:
+    """Return the target's columns, by name, rsID or position. "APOE" finds its genotypes."""
+    columns = [(table, column) for table in tables for column in table.columns]
+    if same_name(name, by_name(tables)):
+        found = find(name, tables)
+    else:
+        query = Query(name)
+        found = [(t, c) for t, c in columns if name.upper() == "APOE" and _holds_apoe(c, t)][:1]
+        found = found or [
+            (table, column)
+            for table, column in columns
+            if (variant := column.variant or variant_named(column.name))
+            and (query.matches(variant) or name == f"{variant.name}_{variant.counted}")
+            and not column.name.endswith("_HET")
+        ]
+    if not found and any(is_genetics_file(table.file) for table in tables):
+        raise InputError(
+            "missing-variant",
+            f"There is no variant “{name}”.",
+            "Try its position, such as 19:44908684, in the genome build of the file. Many arrays "
+            "leave out APOE, which is then typed separately.",
+            Place(tables[0].file),
+        )
+    places = {(v.position, frozenset(v.alleles)): v.place for _, c in found if (v := c.variant)}
+    if len({place for place in places.values() if place}) > 1:
+        cause = f"Several variants match “{name}”: {listing(places.values())}."
+        remedy = "Ask for one by its position and alleles, as written here."
+        raise InputError("which-variant", cause, remedy, Place(found[0][0].file))
+    return found or find(name, tables)
+
+
+def guess_target(tables: Sequence[Table]) -> str | None:
+    """Return the name of APOE's column, in the most direct form that the tables have."""
+    columns = [(table, column) for table in tables for column in table.columns]
+    named = [(table, column) for table, column in columns if typed.is_named_apoe(column.name)]
+    variants = (c for _, c in columns if (v := variant_named(c.name)) and Query("APOE").matches(v))
+    counts = (c for _, c in named if "rs" not in c.name and {*c.cells} <= {"", "0", "1", "2"})
+    genotypes = (c for table, c in (*named, *columns[:200]) if _holds_apoe(c, table))
+    return next((column.name for column in chain(genotypes, counts, variants)), None)
+
+
+def _holds_apoe(column: Column, table: Table) -> bool:
+    try:
+        calls = typed.as_calls(typed.with_other_allele(column, table.columns))
+    except InputError:  # to be reported when it is read
+        return "rs" not in column.name and (
+            typed.is_named_apoe(column.name) or column.name == "GENOTYPE"
+        )
+    return calls is not None and any(cell.startswith("ε") for cell in calls.cells)
+
+
+def _genotypes(column: Column) -> Column | None:
+    """Return calls, or counts of an allele that has a name."""
+    if calls := typed.as_calls(column):
+        return calls
+    variant = column.variant or variant_named(column.name)
+    return replace(column, variant=variant) if variant and variant.counted else None
+
+
+def _numbers(column: Column) -> Floats:
+    if not is_numeric(column) and not column.codes:
+        cell = next(filter(None, column.cells))
+        typed.refuse_date(column, cell)
+        cause = "The target holds neither numbers nor genotypes."
+        remedy = "Choose a column of numbers, or of genotypes such as E3E4 or C/T."
+        raise InputError("target-not-numeric", cause, remedy, column.place(cell))
+    values = read_numbers(column)
+    _refuse_odd_counts(column, values)
+    return values
+
+
+def _is_named_genotype(name: str) -> bool:
+    return typed.is_named_apoe(name) or variant_named(name) is not None
+
+
+def _is_allele_count(target: Target, column: Column, values: Floats) -> bool:
+    """Return whether the numbers count an allele, though the column does not say which."""
+    known = values[~np.isnan(values)]
+    possible = known.size > 0 and known.min() >= 0 and known.max() <= 2
+    if target.allele or (target.coding != "additive" and not possible):
+        cause = f"{column.name} holds plain numbers, which do not say which allele they count."
+        remedy = "Use them as they are, with additive coding, or choose a column of genotypes."
+        raise InputError("not-genotypes", cause, remedy, column.place())
+    whole = possible and {*known.tolist()} == {0, 1, 2}
+    return target.coding != "additive" or (whole and _is_named_genotype(column.name))
+
+
+def _refuse_odd_counts(column: Column, values: Floats) -> None:
+    """Refuse an allele count with a code such as -9 in it, or APOE coded 1 to 6."""
+    distinct = set(values[~np.isnan(values)].tolist())
+    odd = distinct - {0, 1, 2}
+    fractions = 0.75 in odd and {round(value, 1) for value in odd} <= {0.5, 0.7, 0.8, 1.3, 1.5}
+    if fractions and (typed.is_named_apoe(column.name) or column.name.lower() == "genotype"):
+        raise InputError(
+            "genotype-is-fraction",
+            "A spreadsheet has turned genotypes such as 3/4 into fractions, in which 3/3 and "
+            "4/4 are the same.",
+            "Go back to the original file.",
+            column.place(),
+        )
+    if not odd or len(distinct) > typed.FEW_VALUES or any(value % 1 for value in odd):
+        return
+    coded = all(value < 0 or value > 8 for value in odd)
+    if _is_named_genotype(column.name) or (coded and {0, 1} <= distinct != {-1, 0, 1}):
+        index = int(np.flatnonzero(np.isin(values, list(odd)))[0])
+        raise InputError(
+            "not-an-allele-count",
+            "The target looks like an allele count, but holds a value other than 0, 1 or 2.",
+            "If it means unknown, list it among the values that count as missing. If it is a code "
+            "for a genotype, or a date that a spreadsheet made of one, write it like E3E4.",
+            column.place(index),
+        )
+
+
+def _remarks(target: Target, column: str, variant: Variant, found: Genotyping) -> Iterator[Notice]:
+    first, everyone = found.counts[0], found.counts[-1]
+    allele = f"the {found.allele} allele" if found.allele else "the counted allele"
+    meaning = {
+        "additive": f"the number of copies of {allele}",
+        "dominant": f"1 for carriers of {allele}, and 0 for others",
+        "recessive": f"1 for two copies of {allele}, and 0 for fewer",
+    }
+    cause = (
+        f"Read “{column}” as genotypes. The target is {meaning[target.coding]}, "
+        f"whose frequency is {everyone.frequency:.3f}."
+    )
+    if marks := _MARKS.get((found.variant, found.allele)):
+        cause += f" It marks APOE {marks}."
+    yield Notice("genotypes", "info", cause)
+    if not variant.autosomal:
+        cause = "This variant is on a sex chromosome or mitochondrial. One allele counts as two."
+        yield Notice("haploid", "warning", cause, "Adjust for sex.")
+    if everyone.call_rate < LOWEST_CALL_RATE:
+        cause = f"Only {everyone.call_rate:.0%} of the people in its file have {found.variant}."
+        yield Notice("low-call-rate", "warning", cause, "Check the quality of the genotyping.")
+    # Patients may depart from equilibrium because of the disease, so the first group is tested.
+    if first.hardy_weinberg_p < LOWEST_EQUILIBRIUM_P:
+        cause = (
+            f"{found.variant} departs from Hardy-Weinberg equilibrium in {first.group} "
+            f"(p < {LOWEST_EQUILIBRIUM_P})."
+        )
+        remedy = "Unless people were recruited by genotype, check the genotyping."
+        yield Notice("hardy-weinberg", "warning", cause, remedy)

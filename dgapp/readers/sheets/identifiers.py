@@ -1,0 +1,49 @@
+"""Participant IDs: which column holds them, and when two of them are one person."""
+
+import re
+from collections.abc import Sequence
+
+from dgapp.readers.spelling import fold, letters
+
+# In order of preference. "ID" comes late because ADNI's tables use it for the record.
+_NAMES = (
+    "rid",
+    "ptid",
+    "participant(id)?",
+    "sub(j|ject)?(id)?",
+    "(patient|person|individual)(id)?|naccid|recordid",
+    "iid|eid",
+    r"[lr]haparc\w*|measure(volume|mean|std|nvoxels|areamm2)",  # FreeSurfer's corner cell
+    "id",
+    "sample(id)?",
+)
+_BOOKKEEPING = r"fid|rownames|unnamed\d+|column\d+|index|imageuid|loniuid"
+_ANY_IDENTIFIER = re.compile("|".join((*_NAMES, _BOOKKEEPING)))
+_PATTERNS = [re.compile(name) for name in _NAMES]
+
+# ADNI's PTID ends in its RID. Converted to BIDS, 123_S_4567 becomes sub-ADNI123S4567.
+PTID = re.compile(r"(?:sub-)?(?:adni_?)?(\d{3})_?s_?(\d{4,5})", re.IGNORECASE)
+
+
+def recognise_id(names: Sequence[str]) -> str | None:
+    """Return the name that best says that its column holds participant IDs, if any does."""
+    named = list(filter(is_identifier, names))
+    found = (name for pattern in _PATTERNS for name in named if pattern.fullmatch(letters(name)))
+    return next(found, None)
+
+
+def is_identifier(name: str) -> bool:
+    """Return whether a column of this name numbers people or rows, and so measures nothing."""
+    return _ANY_IDENTIFIER.fullmatch(letters(name)) is not None
+
+
+def loose(identifier: str) -> str:
+    """Return an ID without the changes that typists, spreadsheets and BIDS make to it."""
+    plain = fold(identifier).rstrip("/")
+    plain = found[2] if (found := PTID.fullmatch(plain)) else plain.removeprefix("sub-")
+    return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", plain)
+
+
+def natural_order(identifier: str) -> tuple[str, str]:
+    """Return a key that sorts s2 before s10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(30), loose(identifier)), identifier

@@ -1,0 +1,194 @@
+"""Numbers as people and spreadsheets write them, whatever the system's locale.
+
+Some numbers, such as -4 and 999, stand for "unknown". Each column is judged by its own values.
+"""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Mask
+from dgapp.core.notice import InputError, Notice, counted, listing
+from dgapp.readers.sheets.sheet import LARGEST, Column
+
+CODES = (
+    *(-1, -4, -9, -99, -999, -9999, 99, 999, 9999),
+    *(88, 95, 96, 97, 98, 777, 888, 995, 996, 997, 998, 8888),  # NACC's, and "not applicable"
+)
+_FEWEST_VALUES = 10
+
+_OTHER = {".": ",", ",": "."}
+_LIMIT = "<>≤≥"  # a laboratory's way to say that a value is beyond its range
+
+
+def _patterns(mark: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Return patterns for a number with this decimal mark, and for one that only it can read."""
+    decimal, thousands = re.escape(mark), re.escape(_OTHER[mark])
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+"
+    number = rf"[+-]?(?={decimal}?\d)(?:{grouped}|\d*)(?:{decimal}\d*)?(?:[eE][+-]?\d+)?"
+    telling = (
+        rf"\d*{decimal}(?:\d{{1,2}}|\d{{4,}}|\d+[eE][+-]?\d+)|(?:0|\d{{4,}})?{decimal}\d{{3}}"
+        rf"|{grouped}{decimal}\d+|[1-9]\d{{0,2}}(?:{thousands}\d{{3}}){{2,}}"
+    )
+    return re.compile(number), re.compile(rf"^[{_LIMIT}=+−-]*(?:{telling})$", re.MULTILINE)
+
+
+_PATTERNS = {mark: _patterns(mark) for mark in _OTHER}
+_AMBIGUOUS = re.compile(rf"^[{_LIMIT}=+− -]*[1-9]\d{{0,2}}([.,])\d{{3}}$", re.MULTILINE)
+_HUNDREDS = re.compile(r"^-?[1-9]\d\d$", re.MULTILINE)
+PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in _OTHER}
+
+
+def decimal_marks(lines: str) -> frozenset[str]:
+    """Return the decimal marks that these cells, one to a line, clearly use."""
+    return frozenset(mark for mark in _OTHER if mark in lines and _PATTERNS[mark][1].search(lines))
+
+
+def parse(cell: str, mark: str = ".") -> float | None:
+    """Return the number in a cell, or None. `mark` settles only what could be read both ways."""
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    text = re.sub(rf"^[{_LIMIT}]=? *", "", text)
+    for decimal in (mark, _OTHER[mark]):
+        if _PATTERNS[decimal][0].fullmatch(text):
+            value = float(re.sub(f"[{_OTHER[decimal]} '’]", "", text).replace(",", "."))
+            return value if abs(value) < LARGEST else None
+    return None
+
+
+def is_numeric(column: Column) -> bool:
+    """Return whether numbers are at least half of what the column holds."""
+    if not isinstance(column.values, list):
+        return True
+    present = list(filter(None, column.values))
+    if PLAIN["."].fullmatch("\n".join(present)):
+        with suppress(ValueError):
+            np.array(present, dtype=float)
+            return True
+    numbers = sum(count for cell, count in Counter(present).items() if parse(cell) is not None)
+    return 2 * numbers >= len(present)
+
+
+def read_numbers(column: Column) -> Floats:
+    """Return the numbers: NaN if missing or coded so, and the limit for one such as >1700.
+
+    SPSS's value labels give way to the numbers under them.
+    """
+    values = _as_written(replace(column, values=column.codes) if column.codes else column)
+    return np.where(is_code(values), np.nan, values)
+
+
+def numbers_in(column: Column) -> Floats:
+    """Return the numbers in a column that only informs a rule, with NaN for any other text."""
+    if not isinstance(column.values, list):
+        return column.values
+    mark = "," if "," in column.dialect.decimal_marks else "."
+    return column.each(lambda cell: parse(cell, mark)).astype(float)
+
+
+def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
+    """Return what was done to these columns, beyond reading them."""
+    limits: Counter[str] = Counter()
+    codes: dict[str, list[float]] = {}
+    for column in filter(is_numeric, columns):
+        values = _as_written(column)
+        if isinstance(column.values, list):
+            limits.update(column.name for cell in column.values if cell and cell[0] in _LIMIT)
+        if found := values[is_code(values)].tolist():
+            codes.setdefault(column.name, []).extend(found)
+    notices = [notice for column in columns for notice in column.notices]
+    if coded := [column.name for column in columns if column.had_missing_codes]:
+        cause = f"In {owner}, ADNI's codes -1 and -4 counted as missing: {listing(coded)}."
+        notices.append(Notice("missing-codes", "info", cause))
+    if limits:
+        cause = (
+            f"In {owner}, {counted(limits.total(), 'value')} beyond an assay's range took the "
+            f"limit as the value: {listing(limits)}."
+        )
+        notices.append(Notice("censored-values", "info", cause))
+    if codes:
+        found = [code for column in codes.values() for code in column]
+        cause = (
+            f"In {owner}, {counted(len(found), 'value')} counted as missing, being a usual code "
+            f"for that and unlike the rest of the column: {listing(codes)}."
+        )
+        details = listing(f"{code:g}" for code in sorted(set(found)))
+        notices.append(Notice("missing-codes", "warning", cause, details=details))
+    return notices
+
+
+def _as_written(column: Column) -> Floats:
+    if not isinstance(column.values, list):
+        return column.values
+    lines = "\n".join(column.cells)
+    mark = column.dialect.stated_decimal or _decimal_mark(column, lines)
+    if PLAIN[mark].fullmatch(lines):
+        with suppress(ValueError):
+            cells = lines.replace(",", ".").split("\n")
+            values = np.array([cell or "nan" for cell in cells], dtype=float)
+            if not (np.abs(values) >= LARGEST).any():
+                return values
+
+    parsed = column.each(lambda cell: parse(cell, mark) if cell else math.nan)
+    if None in parsed:
+        cause = "A column of numbers holds something that is not a number."
+        remedy = "Correct the cell, or list its text among the values that count as missing."
+        raise InputError("not-a-number", cause, remedy, column.place(parsed.tolist().index(None)))
+    return parsed
+
+
+def _decimal_mark(column: Column, lines: str) -> str:
+    """Decide whether 1,234 is about one or about a thousand: by the column, else by the file."""
+    separator = column.dialect.separator
+    if separator in ("", ",") and "," not in lines:
+        return "."
+    own = decimal_marks(lines)
+    if not separator:
+        own -= {"."}  # a workbook's real numbers say nothing of how its text was typed
+    if len(own) == 1:
+        return next(iter(own))
+    used = set(_AMBIGUOUS.findall(lines))
+    if not used or (not own and used == {"."} and separator == ","):
+        return "."
+    marks = own or column.dialect.decimal_marks
+    if len(marks) == 1:
+        return next(iter(marks))
+    if not marks and len(used) == 1:
+        # Semicolons suggest a country where either mark may group thousands, but thousands would
+        # have hundreds beside them.
+        decimal = not _HUNDREDS.search(lines) if separator == ";" else used == {"."}
+        if decimal:
+            return used.pop()
+
+    raise InputError(
+        "ambiguous-number",
+        "A number could have either a decimal mark or a thousands separator.",
+        "State the decimal mark that this file uses.",
+        column.place(next(filter(_AMBIGUOUS.fullmatch, column.cells))),
+    )
+
+
+def is_code(values: Floats) -> Mask:
+    """Return which values are codes: those far from the rest, or the only negative ones."""
+    coded = np.isin(values, CODES)
+    if not coded.any():
+        return coded
+    rest = values[~coded & ~np.isnan(values)]
+    if len(rest) < _FEWEST_VALUES or len(np.unique(rest)) < 2:
+        return np.zeros_like(coded)
+    low, high, spread = rest.min(), rest.max(), rest.std()
+    far = (values < low - 4 * spread) | (values > max(high + 4 * spread, 1.5 * high))
+    # Beside values near zero, -1 can be real: a change of one point, or a logarithm.
+    negative = (values < 0) & (low >= 0) & (values < low - 2)
+    return coded & (far | negative)
+
+
+def may_be_code(values: Floats) -> bool:
+    """Return whether -1 is the only negative value, so that it may be a code for "unknown"."""
+    distinct = np.unique(values[~np.isnan(values)])
+    return len(distinct) > 3 and distinct[0] == -1 and distinct[1] >= 0

@@ -1,0 +1,31 @@
+"""Compare text that people have typed. The start page imports this, so it must not need NumPy."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# "None" is not here: as a diagnosis it means something.
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "#null!", ".", "-", "?"}
+)
+
+
+def tidy(cell: str) -> str:
+    """Return the text with its accents composed, and with single spaces between its words."""
+    return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def fold(text: str) -> str:
+    """Return a form that is the same whatever the letter case, character width or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def fold_label(text: str) -> str:
+    """Return a folded form that is also the same for 1 and 1.0, and for "AD" and "AD."."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(text)).rstrip(".")
+
+
+@lru_cache(2**16)  # every rule looks through the names of all the columns
+def letters(name: str) -> str:
+    """Return a column's name without letter case or punctuation."""
+    return re.sub(r"[\W_]", "", fold(name))

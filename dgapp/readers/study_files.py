@@ -1,0 +1,182 @@
+"""Which files a study uses, and how each is read. The fields are keys of the study file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from dgapp.atlases.catalogue import EDITIONS
+from dgapp.core.cohort import SIDES, Side
+from dgapp.core.encodings import standard_name
+
+BASELINE, ANY_VISIT = "baseline", "any"
+
+_ANY_CASE = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
+_AS_CAPITAL = BeforeValidator(lambda text: text.strip().upper() if isinstance(text, str) else text)
+_ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[tuple[Name, ...], _ONE_OR_MORE]
+Encoding = Annotated[str, AfterValidator(standard_name)]
+Coding = Literal["additive", "dominant", "recessive"]
+Orientation = Literal["neurological", "radiological"]
+# W-All searches a simplex grid, whose size grows steeply with the number of blocks.
+MAX_BLOCKS = 12
+
+
+def known_atlas(name: str) -> str:
+    if name.lower() not in EDITIONS:
+        raise ValueError(f"it must be one of {', '.join(EDITIONS)}")
+    return name.lower()
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        validate_by_name=True,
+    )
+
+    def changed(self, **keys: object) -> Self:
+        """Return a copy with these keys changed, which is validated like a new one."""
+        return self.model_validate(dict(self) | keys)
+
+
+class DataFile(Section):
+    """A file or folder. What is not stated is recognised from its contents."""
+
+    path: Path
+    sheet: Name | None = None
+    encoding: Encoding | None = None
+    id: Name | None = None
+    missing: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    samples: Path | None = None
+    samples_encoding: Encoding | None = None  # if it is not `encoding`
+    names_from: Name | None = None
+    values_from: Name | None = None
+    visit: Name | None = None
+    visit_column: Name | None = None
+    keep: dict[Name, Names] = {}
+    qc: bool = True
+    repeats: Annotated[Literal["first", "last"], _ANY_CASE] | None = None
+
+
+class Source(Section):
+    """One or more files that are joined by participant ID."""
+
+    files: tuple[DataFile, ...] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share_out(cls, keys: Any) -> Any:
+        """Give a file's key that stands beside `files` to each file that does not state it."""
+        if not isinstance(keys, dict):
+            return keys
+        keys = dict(keys)
+        if "file" in keys:
+            if "files" in keys:
+                raise ValueError("give either file or files, not both")
+            keys["files"] = [keys.pop("file")]
+        shared = {
+            key: keys.pop(key) for key in DataFile.model_fields.keys() & (keys.keys() - {"path"})
+        }
+        if isinstance(keys.get("files"), list | tuple):
+            files = [{"path": f} if isinstance(f, str | Path) else f for f in keys["files"]]
+            keys["files"] = [shared | f if isinstance(f, dict) else f for f in files]
+        return keys
+
+    @property
+    def paths(self) -> set[Path]:
+        return {file.path for file in self.files}
+
+
+class Participants(Source):
+    diagnosis: Name
+    groups: tuple[Name, ...] | None = Field(default=None, min_length=1)
+    rename: dict[Name, Name] = {}
+    covariates: tuple[Name, ...] = ()
+    categorical: tuple[Name, ...] = ()
+    describe: tuple[Name, ...] | None = None
+    site: Name | None = None
+    family: Name | None = None
+
+
+class Target(Source):
+    column: Name
+    allele: Name | None = None
+    coding: Annotated[Coding, _ANY_CASE] = "additive"
+    dosage: bool = False
+    control: Name | None = None
+
+
+class OwnAtlas(Section):
+    image: Path
+    labels: Path
+    encoding: Encoding | None = None  # of the labels
+
+
+class Images(Section):
+    """How a folder of images becomes region means."""
+
+    pattern: Name | None = None
+    reference: Names = ()
+    reference_mask: Path | None = None
+    orientation: Annotated[Orientation, _ANY_CASE] | None = None
+    skip: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _one_reference(self) -> Self:
+        if self.reference and self.reference_mask:
+            raise ValueError("give either reference or reference_mask, not both")
+        return self
+
+
+class BlockSource(Source):
+    name: Name
+    measure: Name | None = None
+    columns: tuple[Name, ...] | None = Field(default=None, min_length=1)
+    exclude: tuple[Name, ...] = ()
+    covariates: tuple[Name, ...] = ()
+    side: Annotated[Side | None, _AS_CAPITAL] = None
+    atlas: Annotated[str, AfterValidator(known_atlas)] | None = None
+    own_atlas: OwnAtlas | None = None
+    regions: dict[Name, str] = {}  # corrections: a column's region, or "" for none
+    images: Images = Images()
+
+    @model_validator(mode="after")
+    def _one_atlas(self) -> Self:
+        if self.atlas and self.own_atlas:
+            raise ValueError("give either atlas or own_atlas, not both")
+        return self
+
+
+def _distinct_names(blocks: tuple[BlockSource, ...]) -> tuple[BlockSource, ...]:
+    if len({block.name.casefold() for block in blocks}) < len(blocks):
+        raise ValueError("each block needs a name of its own")
+    return blocks
+
+
+_Blocks = Annotated[tuple[BlockSource, ...], Field(min_length=1, max_length=MAX_BLOCKS)]
+
+
+class StudyFiles(Section):
+    """The part of a study that says where its data are."""
+
+    participants: Participants
+    target: Target | None = None
+    blocks: Annotated[_Blocks, AfterValidator(_distinct_names)] = Field(alias="block")
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        """Return each block's side, for a method that has sides."""
+        return sides_of(self.blocks)
+
+
+def sides_of(blocks: Sequence[BlockSource]) -> tuple[Side, ...]:
+    """Return the stated sides. By default the first block is on X, and the rest are on Y."""
+    return tuple(block.side or SIDES[b > 0] for b, block in enumerate(blocks))

@@ -1,0 +1,1 @@
+"""Turn a sheet into a table that has one row for each participant."""

@@ -1,0 +1,218 @@
+"""What a sheet's columns are for: the ID, the visit and, in long format, names and values.
+
+A sample sheet may add whose each sample is, and from which visit.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Place, counted, listing
+from dgapp.readers.conventions.catalogue import conventions_of
+from dgapp.readers.files import Memo
+from dgapp.readers.formats.catalogue import open_sheet
+from dgapp.readers.sheets.identifiers import is_identifier, loose, recognise_id
+from dgapp.readers.sheets.numbers import is_numeric, parse
+from dgapp.readers.sheets.sheet import Column, Sheet, row_groups
+from dgapp.readers.sheets.visits import date_column, visit_column
+from dgapp.readers.spelling import MISSING, fold, fold_label
+from dgapp.readers.study_files import DataFile
+
+DESCRIPTION = "a description of the person or sample"
+
+_NAMES = (
+    "assay|analyte|protein|(bio)?marker|roi(name)?|region(name)?|struct(ure|name)|feature",
+    "measure|variable|param(eter)?|test(name)?|name",
+)
+_VALUES = ("npx", "value|result|conc(entration)?|aval", "mean|suvr")
+_BIDS_SESSION = re.compile(r"(sub-[^\W_]+)_(ses-[^\W_]+)")
+_FLAGS = ({"0", "1"}, {"yes", "no"}, {"true", "false"})
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The sheet, with codes decoded and missing values blank, and names of its columns."""
+
+    sheet: Sheet
+    id: str | None
+    visit: str | None = None
+    names_from: str | None = None
+    values_from: str | None = None
+
+
+_layouts: Memo[Layout] = Memo(48)
+
+
+def lay_out_table(file: DataFile, monitor: Monitor) -> Layout:
+    """Open a table file, and return what its columns are for."""
+    return lay_out(open_sheet(file.path, file.sheet, monitor, file.encoding), file, monitor)
+
+
+def lay_out(sheet: Sheet, file: DataFile, monitor: Monitor) -> Layout:
+    encoding = file.samples_encoding or file.encoding
+    manifest = file.samples and open_sheet(file.samples, None, monitor, encoding)
+    choices = file.model_dump_json(exclude={"visit", "keep", "qc", "repeats"})
+    key = sheet, manifest, choices, file.visit is None
+    return _layouts.get(key, lambda: _lay_out(sheet, manifest or None, file))
+
+
+def _lay_out(sheet: Sheet, manifest: Sheet | None, file: DataFile) -> Layout:
+    for convention in conventions_of(sheet):
+        sheet = convention.without_records(sheet)
+    identifier = guess_id(sheet)
+    first, count = sheet.columns[0], len(sheet)
+    if count >= 10 and all(cell == str(i + 1) for i, cell in enumerate(first.cells)):
+        sheet = sheet.with_columns(replace(first, not_a_measure="the number of the row"))
+    if manifest:
+        samples = sheet.find("sample(id|name)?") or sheet.column(identifier or sheet.names[0])
+        sheet, identifier = link_samples(sheet, samples, manifest)
+        sheet = replace(sheet, code_pages=sheet.code_pages + manifest.code_pages)
+    if file.id:
+        identifier = sheet.column(file.id).name
+
+    names = sheet.column(file.names_from) if file.names_from else sheet.find(*_NAMES)
+    blank = partial(_with_missing_values, file)
+    # "Na" is sodium, among the names of analytes.
+    sheet = replace(sheet, columns=[c if c is names else blank(c) for c in sheet.columns])
+    conventions = conventions_of(sheet)
+    for convention in conventions:
+        sheet = convention.decoded(sheet)
+    if identifier is None:
+        return Layout(sheet, None)
+    sheet = _split_sessions(sheet, sheet.column(identifier))
+
+    ids = sheet.column(identifier)
+    values = sheet.column(file.values_from) if file.values_from else sheet.find(*_VALUES)
+    stated = file.names_from or file.values_from
+    if stated and (not names or not values or len({identifier, names.name, values.name}) < 3):
+        cause = "Long format needs a column of names and a column of values, besides the IDs."
+        remedy = "Choose both."
+        raise InputError("long-format", cause, remedy, Place(sheet.file))
+    if not (names and values and (stated or _is_long(ids, names, values))):
+        sheet = sheet.with_columns(blank(sheet.column(names.name))) if names else sheet
+        names = values = None
+
+    rows = row_groups(ids, names or ids)[ids.filled]
+    visit = visit_column(sheet, expected=bool(file.visit) or len(np.unique(rows)) < len(rows))
+    if file.visit_column:
+        visit = sheet.column(file.visit_column)
+    elif any(convention.describes_the_person(sheet) for convention in conventions):
+        visit = None
+    return Layout(sheet, identifier, *(c.name if c else None for c in (visit, names, values)))
+
+
+def guess_id(sheet: Sheet) -> str | None:
+    """Return the column named as an ID, or else a first column of text that never repeats."""
+    # A column called Patient may say only whether someone is one.
+    named = (column for column in sheet.columns if is_identifier(column.name))
+    flags = {column.name for column in named if len(sheet) > 4 and _is_flag(column)}
+    if found := recognise_id([name for name in sheet.names if name not in flags]):
+        return found
+    first = [cell for cell in sheet.columns[0].cells if cell]
+    if sheet.columns[0] is date_column(sheet) or len(set(first)) < len(first):
+        return None
+    # With numbers for names, the table has no header and that row is a person.
+    return sheet.names[0] if all(parse(text) is None for text in first + sheet.names) else None
+
+
+def _is_flag(column: Column) -> bool:
+    """Return whether the column says only yes or no. Most IDs are ruled out by their number."""
+    distinct = set(column.cells)
+    return len(distinct) < 100 and set(map(fold_label, distinct)) in _FLAGS
+
+
+def _with_missing_values(file: DataFile, column: Column) -> Column:
+    """Return the column without what means "missing", and with the file's stated decimal mark."""
+    codes = set(map(fold_label, file.missing))
+    if file.decimal:  # which may overturn how numbers were parsed
+        dialect = replace(column.dialect, stated_decimal=file.decimal)
+        column = replace(column, values=column.cells, dialect=dialect)
+    if not isinstance(column.values, list):
+        # Only a column that has such a number needs to be looked at as text.
+        listed = [parse(code, mark) for code in file.missing for mark in ".,"]
+        if not listed or not np.isin(column.values, np.array(listed, dtype=float)).any():
+            return column
+    distinct = set(column.cells) - {""}
+    beginnings = (*codes, *map(str.lower, file.missing))  # a quick test, as folding is slow
+    missing = {cell for cell in distinct if cell.lower() in MISSING}
+    missing |= {c for c in distinct if c.lower().startswith(beginnings) and fold_label(c) in codes}
+    if "+" in distinct:  # then "-" means negative
+        missing.discard("-")
+    return column.blanked(column.each(missing.__contains__)) if missing else column
+
+
+def _is_long(ids: Column, names: Column, values: Column) -> bool:
+    """Return whether people have several rows, and it is the names that tell them apart."""
+    people, rows = len(set(ids.cells)), len(ids.cells)
+    varied = people < rows and row_groups(ids, names).max() + 1 > 1.2 * people
+    return varied and is_numeric(values.take(range(min(rows, 1000))))
+
+
+def _split_sessions(sheet: Sheet, ids: Column) -> Sheet:
+    """Return the sheet with IDs such as sub-01_ses-M00 split into person and visit."""
+    if not all(_BIDS_SESSION.fullmatch(cell) for cell in ids.cells if cell) or not any(ids.cells):
+        return sheet
+    visits = replace(ids.mapped(lambda cell: _BIDS_SESSION.sub(r"\2", cell)), name="session")
+    return sheet.with_columns(ids.mapped(lambda cell: _BIDS_SESSION.sub(r"\1", cell)), visits)
+
+
+def link_samples(sheet: Sheet, samples: Column, manifest: Sheet) -> tuple[Sheet, str | None]:
+    """Return the sheet with the sample sheet's columns, and the name of its participant ID."""
+    key = _key_column(samples, manifest)
+    # Where one spelling could be two samples, only an exact match will do.
+    alike = Counter(loose(cell) for cell in {*key.cells}) | Counter(map(loose, {*samples.cells}))
+    plain = {c: c if alike[loose(c)] > 1 else loose(c) for c in {*key.cells, *samples.cells} if c}
+    used = {plain[cell] for cell in {*samples.cells} if cell}
+    position: dict[str, int] = {}
+    for i, cell in enumerate(key.cells):
+        first = position.setdefault(plain[cell], i) if plain.get(cell) in used else i
+        if any(c.cells[first] != c.cells[i] for c in manifest.columns if c is not key):
+            cause = "A sample is in the sample sheet twice, with different details."
+            remedy = "Keep one row for each sample."
+            raise InputError("repeated-sample", cause, remedy, key.place(i))
+    found = [position.get(plain.get(cell, "")) for cell in samples.cells]
+    linked = sheet.where([i is not None for i in found])
+    if unknown := sorted({c for c, i in zip(samples.cells, found, strict=True) if i is None}):
+        cause = f"Left out {counted(len(unknown), 'sample')} that the sample sheet does not list."
+        linked = linked.noting("unlisted-samples", "warning", cause, listing(unknown))
+    # The sample sheet has the last word on who and when, but never replaces a measure.
+    visit = visit_column(sheet, expected=True)
+    others = (c for c in sheet.columns if c is not visit and not is_identifier(c.name))
+    measured = {fold(column.name) for column in others}
+    added = manifest.take([i for i in found if i is not None]).columns
+    del added[manifest.columns.index(key)]
+    columns = [replace(c, not_a_measure=DESCRIPTION) for c in added if fold(c.name) not in measured]
+    names = [column.name for column in columns]
+    replaced = set(map(fold, names))
+    own = [
+        replace(column, not_a_measure=DESCRIPTION) if column.name == samples.name else column
+        for column in linked.columns
+        if fold(column.name) not in replaced
+    ]
+    return replace(linked, columns=own + columns), recognise_id(names)
+
+
+def _key_column(samples: Column, manifest: Sheet) -> Column:
+    """Return the sample sheet's column of samples, which is found by its name.
+
+    Numbered samples would match numbered people too, so only samples with letters in their names
+    are looked for by content.
+    """
+    namesakes = [column for column in manifest.columns if fold(column.name) == fold(samples.name)]
+    named = manifest.find(r"sample(id|name|no|number)?|specimen(id)?|barcode|(scan|image)(id)?")
+    own = set(map(loose, set(samples.cells))) - {""}
+
+    candidates = [named] if named else namesakes
+    if not candidates and not all(name.isdigit() for name in own):
+        candidates = manifest.columns
+    for column in candidates:
+        if not own.isdisjoint(map(loose, set(column.cells))):
+            return column
+    cause = "The sample sheet has no column of these samples' names."
+    remedy = "It needs a column called SampleID that has them, and a column of participant IDs."
+    details = f"the samples are {listing(sorted(set(samples.cells)), 3)}"
+    raise InputError("no-shared-samples", cause, remedy, Place(manifest.file), details)

@@ -1,0 +1,200 @@
+"""A table with one row for each participant, and how its rows are chosen."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from dgapp.core.arrays import Mask
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, Place, counted, listing, people_named
+from dgapp.core.provenance import CodePage
+from dgapp.readers.conventions.catalogue import CONVENTIONS, conventions_of
+from dgapp.readers.files import Memo
+from dgapp.readers.sheets.identifiers import is_identifier, recognise_id
+from dgapp.readers.sheets.sheet import Column, Sheet, row_groups
+from dgapp.readers.sheets.visits import at_visit, date_column, visits_in
+from dgapp.readers.spelling import fold, fold_label, letters
+from dgapp.readers.study_files import ANY_VISIT, BASELINE, DataFile
+from dgapp.readers.tables import quality
+from dgapp.readers.tables.layout import Layout, lay_out_table
+from dgapp.readers.tables.one_row import one_row_each, widened
+from dgapp.readers.text import code_page_notice
+
+_UNNAMED = re.compile(r"column \d+")
+_SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    file: Path
+    ids: list[str]
+    columns: list[Column]  # all but the ID's
+    notices: tuple[Notice, ...] = ()
+    visit: str = ""
+    dates: Column | None = None
+    dropped: dict[str, str] = field(default_factory=dict)  # people left with no row, and why
+    code_pages: tuple[CodePage, ...] = field(default=(), kw_only=True)
+
+
+_tables: Memo[Table] = Memo(48)
+
+
+def read_table(file: DataFile, monitor: Monitor, visit: str | None = None) -> Table:
+    """Read a table file. `visit` is the study's, and holds unless the file states its own."""
+    return make_table(lay_out_table(file, monitor), file, visit)
+
+
+def make_table(layout: Layout, file: DataFile, visit: str | None) -> Table:
+    key = layout, file.model_dump_json(), visit
+    return _tables.get(key, lambda: _Selection(layout).table(file, visit))
+
+
+class _Selection:
+    def __init__(self, layout: Layout) -> None:
+        if layout.id is None:
+            raise InputError(
+                "no-id-column",
+                "No column was recognised as the participant ID.",
+                "State which column holds it, and check that the table has a row of column names.",
+                Place(layout.sheet.file),
+                f"the columns are {listing(layout.sheet.names)}",
+            )
+        self._layout, self._sheet, self._id = layout, layout.sheet, layout.id
+        self._dropped: dict[str, str] = {}
+
+    @property
+    def _ids(self) -> Column:
+        return self._sheet.column(self._id)
+
+    def table(self, file: DataFile, study_visit: str | None) -> Table:
+        self._keep_people()
+        visit = self._keep_visit(file.visit, study_visit)
+        for name, values in file.keep.items():
+            self._keep_values(self._sheet.column(name), values)
+        failed = quality.ratings(self._sheet) == quality.FAILED
+        if file.qc:
+            self._keep(~failed, "that did not fail quality control", "failed quality control")
+
+        layout = self._layout if visit else replace(self._layout, visit=None)
+        sheet = one_row_each(self._sheet, layout, self._ids, file.repeats)
+        if partial := int(np.sum(quality.ratings(sheet) == quality.PARTIAL)):
+            cause = f"Kept {counted(partial, 'row')} with a partial pass in quality control."
+            sheet = sheet.noting("partial-pass", "info", cause)
+        if file.qc:
+            for convention in CONVENTIONS:
+                sheet = convention.without_failed_parts(sheet)
+        elif failed.any():
+            cause = "Rows that failed quality control were not left out, as asked."
+            sheet = sheet.noting("qc-ignored", "warning", cause)
+        if layout.names_from and layout.values_from:
+            for convention in conventions_of(sheet):
+                sheet = convention.checked(sheet, layout.values_from, file.qc)
+            sheet = widened(sheet, self._id, layout.names_from, layout.values_from)
+
+        ids, dates = sheet.column(self._id), date_column(sheet)
+        _refuse_people_twice(sheet, ids)
+        records = {
+            self._layout.visit,
+            *(c.name for c in (dates, quality.rating_column(sheet)) if c),
+        }
+        columns = [
+            replace(column, not_a_measure=column.not_a_measure or "a visit, date or quality rating")
+            if column.name in records
+            else column
+            for column in sheet.columns
+            # A stray cell beside the table makes a column, which is empty once its row is gone.
+            if column is not ids and (not _UNNAMED.fullmatch(column.name) or column.filled.any())
+        ]
+        pages = self._layout.sheet.code_pages
+        notices = (*map(code_page_notice, pages), *sheet.notices)
+        return Table(
+            sheet.file, ids.cells, columns, notices, visit, dates, self._dropped, code_pages=pages
+        )
+
+    def _keep_people(self) -> None:
+        ids = self._ids
+        kept = np.flatnonzero(ids.filled).tolist()
+        while kept and _SUMMARY_ROW.fullmatch(fold(ids.cells[kept[-1]])):
+            kept.pop()
+        if not kept:
+            remedy = "Choose the column that holds the participants' IDs."
+            raise InputError("no-id-column", "The ID column is empty.", remedy, ids.place())
+        if len(kept) < len(ids.cells):
+            rows = np.setdiff1d(ids.rows, ids.take(kept).rows).tolist()
+            cause = f"Left out {counted(len(rows), 'row')} with totals or with no participant ID."
+            notice = Notice("no-id", "warning", cause, "", ids.place(), f"row {listing(rows)}")
+            self._sheet = replace(self._sheet.take(kept), notices=(*self._sheet.notices, notice))
+
+    def _keep_values(self, column: Column, values: tuple[str, ...]) -> None:
+        plain = {cell: fold_label(cell) for cell in set(column.cells)}
+        if unknown := [value for value in values if fold_label(value) not in plain.values()]:
+            cause = f"A value to keep is in no row of {column.name}."
+            remedy = "Keep only values that are in that column."
+            details = f"it has {listing(sorted(filter(None, plain)))}, but not {listing(unknown)}"
+            raise InputError("unknown-value", cause, remedy, column.place(), details)
+        private = column.name == self._id or is_identifier(column.name) or len(plain) > 12
+        chosen = f"a chosen {column.name}" if private else f"{column.name} {' or '.join(values)}"
+        self._keep(np.isin(column.each(plain.get), list(map(fold_label, values))), f"with {chosen}")
+
+    def _keep_visit(self, stated: str | None, study_visit: str | None) -> str:
+        """Keep the rows of the visit and return it, or "" if the rows were not chosen by it."""
+        visit = stated or study_visit or BASELINE
+        if self._layout.visit is None and fold(visit) not in (BASELINE, ANY_VISIT):
+            cause = f"A table with no visits of its own was taken to hold at “{visit}”."
+            self._sheet = self._sheet.noting("no-visits", "info", cause)
+        if self._layout.visit is None or fold(visit) == ANY_VISIT:
+            return ""
+        column = self._sheet.column(self._layout.visit)
+        rows, visits = at_visit(column, visit), visits_in(column)
+        if rows.any():
+            self._keep(rows, f"at the visit “{visit}”")
+            return visit
+        repeated = row_groups(self._ids, column).max() > row_groups(self._ids).max()
+        if not repeated and (not visits or (not stated and visit == BASELINE)):
+            if visits and not re.fullmatch(r"\D*0*1", " ".join(visits)):  # everyone's first
+                cause = "A table has no baseline visit. Its rows were all used."
+                details = f"it has {listing(visits)}"
+                self._sheet = self._sheet.noting("no-baseline", "warning", cause, details)
+            return ""
+        cause = f"The table has no visit called “{visit}”."
+        remedy = "Choose its visit."
+        details = f"it has {listing(visits, 12)}"
+        raise InputError("which-visit", cause, remedy, column.place(), details)
+
+    def _keep(self, rows: Mask, which: str, why: str = "") -> None:
+        """Keep these rows, and count those that go.
+
+        `which` completes "rows ...". `why` says why a person has none, if that is not plain.
+        """
+        before, count = self._ids.cells, len(self._sheet)
+        self._sheet = self._sheet.where(rows)
+        if len(self._sheet) == count:
+            return
+        remaining = set(self._ids.cells)
+        if not remaining:
+            cause, remedy = f"A table has no row {which}.", "Choose another visit or other rows."
+            raise InputError("nobody-left", cause, remedy, Place(self._sheet.file))
+        lost = [person for person in dict.fromkeys(before) if person not in remaining]
+        self._dropped |= dict.fromkeys(lost, why or f"no row {which}")
+        cause = f"Of {count:,} rows, kept the {len(self._sheet):,} {which}."
+        if lost:
+            cause += f" {counted(len(lost), 'person', 'people')} had none."
+        self._sheet = self._sheet.noting("rows-chosen", "info", cause, people_named(lost))
+
+
+def _refuse_people_twice(sheet: Sheet, ids: Column) -> None:
+    """Refuse samples' IDs by which one person would pass for several."""
+    people = sheet.column(recognise_id(sheet.names) or ids.name)
+    counts = Counter(filter(None, people.cells))
+    if people is not ids and letters(people.name) != "id" and 5 <= len(counts) < counts.total():
+        raise InputError(
+            "same-person-twice",
+            f"Several rows have the same {people.name}, and one person must not count as several.",
+            f"Choose {people.name} as the ID, and one visit. To join a table that has only "
+            "samples' names, link it to a sample sheet.",
+            people.place(),
+            f"“{counts.most_common(1)[0][0]}” is there {max(counts.values())} times",
+        )

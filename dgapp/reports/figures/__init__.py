@@ -1,0 +1,1 @@
+"""Figures that every method has, with their titles, for the window and the report."""

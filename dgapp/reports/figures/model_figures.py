@@ -1,0 +1,84 @@
+"""The figures of performance, tuning and convergence, for the window and the report."""
+
+from collections.abc import Sequence
+
+from dgapp.core.notice import listing
+from dgapp.core.settings import Analysis
+from dgapp.crossval.fitted import Tuning
+from dgapp.crossval.model import Model, Result
+from dgapp.crossval.scores import Metric, Roc
+from dgapp.figures.comparison import ComparisonFigure
+from dgapp.figures.convergence import ConvergenceFigure
+from dgapp.figures.figure import EmptyFigure, Figure
+from dgapp.figures.roc import RocFigure
+from dgapp.figures.tuning import TuningFigure
+from dgapp.models.catalogue import MODELS
+
+
+def metrics_of(result: Result) -> dict[str, Metric]:
+    links = {m.method.label: m.overall for m in result.methods}
+    return {
+        f"Held-out {result.r_name}": Metric({name: link.r for name, link in links.items()}, 0),
+        "r within diagnosis": Metric({name: k.r_within_diagnosis for name, k in links.items()}, 0),
+        **result.model.metrics(result),
+    }
+
+
+def fold_by_fold(result: Result, metric: str) -> Figure:
+    values, chance = metrics_of(result)[metric]
+    title = result.figure_title("Each method in each outer fold, in held-out people", False)
+    return ComparisonFigure(title, values, metric, result.chosen.method.label, chance)
+
+
+def tunings_of(result: Result) -> dict[str, Tuning | None]:
+    """Return each solve's tuning by its name, the final model's first."""
+    if len(result.chosen.refit.solves) > 1:
+        return {f"{s.curve.label}, {listing(s.blocks)}": s.tuning for s in result.chosen.solves}
+    return {solve.curve.label: solve.tuning for solve in result.chosen.solves}
+
+
+def tuning_surface(result: Result, model: str) -> Figure:
+    method = result.chosen.method
+    title = result.figure_title(f"Tuning {method.label}: {model}", False)
+    if tuning := tunings_of(result)[model]:
+        guided = method.guided and not result.analysis.as_published
+        score = "Mean inner-fold r × diagnosis separation" if guided else "Mean inner-fold r"
+        return TuningFigure(title, tuning, score)
+    return EmptyFigure(title, "Every setting was fixed by hand, so nothing was tuned.")
+
+
+def tuning_help(analysis: Analysis) -> str:
+    rule = MODELS[analysis.method].tuning_rule(analysis)
+    cells = "Each cell is a setting, scored on inner folds of the training people."
+    return f"{cells} The choice is {rule}."
+
+
+def convergence(result: Result) -> Figure:
+    chosen = result.chosen
+    curves = [solve.curve for fit in (*chosen.fold_models, chosen.refit) for solve in fit.solves]
+    title = result.figure_title(f"Convergence of {chosen.method.label}", False)
+    return ConvergenceFigure(title, curves, "Blue: the last fit, on everyone. Grey: the others.")
+
+
+def convergence_help(model: Model) -> str:
+    return (
+        f"{model.words.objective} The optimality violation says how far the weights are from the "
+        "best ones, and should fall to the dashed line."
+    )
+
+
+ROC_HELP = (
+    "The further a curve bows above the dashed line, the better the score tells the two groups "
+    "apart. AUC is the area under it, as mean ± SD over folds: 0.5 is chance."
+)
+
+
+def roc_sets(result: Result) -> dict[str, Sequence[Roc]]:
+    """Return the curves that share a plot, by the groups that they tell apart."""
+    return {" against ".join(rocs[0].groups): rocs for rocs in result.chosen.roc_sets}
+
+
+def roc_curves(result: Result, name: str) -> Figure:
+    note = "Adjusted for what the covariates say about the groups." if result.partial else ""
+    title = result.figure_title(f"{name}, in held-out people", False)
+    return RocFigure(title, roc_sets(result)[name], note)

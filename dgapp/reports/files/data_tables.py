@@ -1,0 +1,39 @@
+"""The tables that `dgapp table` and `dgapp extract` print."""
+
+from collections.abc import Sequence
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Cohort
+from dgapp.parts.csv_text import csv_of_columns, csv_text
+from dgapp.readers.images.extraction import Extraction
+from dgapp.readers.sheets.numbers import is_numeric, read_numbers
+from dgapp.readers.tables.table import Table
+
+
+def cohort_csv(cohort: Cohort) -> str:
+    """Return the joined data, with a row for each person who is analysed."""
+    columns: list[tuple[str, Floats | Sequence[str]]] = [
+        ("id", cohort.ids),
+        ("diagnosis", [cohort.groups[k] for k in cohort.diagnosis]),
+    ]
+    if cohort.target is not None:
+        columns.append(("target", cohort.target))
+    for c in cohort.covariates:
+        columns.append((c.name, [c.levels[int(k)] for k in c.values] if c.levels else c.values))
+    for block in cohort.blocks:
+        names = (f"{block.name}:{feature.name}" for feature in block.features)
+        columns += zip(names, block.values.T, strict=True)
+    return csv_of_columns(*zip(*columns, strict=True))
+
+
+def table_csv(table: Table) -> str:
+    """Return one table as dgapp understands it."""
+    columns = [read_numbers(c) if is_numeric(c) else c.cells for c in table.columns]
+    return csv_of_columns(["id", *(c.name for c in table.columns)], [table.ids, *columns])
+
+
+def means_csv(ids: Sequence[str], extraction: Extraction) -> str:
+    """A row for each image that could be used."""
+    scans = zip(ids, extraction.scans, strict=True)
+    rows = [[person, *scan.values.tolist()] for person, scan in scans if not scan.problem]
+    return csv_text([["id", *(region.name for region in extraction.regions)], *rows])

@@ -1,0 +1,109 @@
+"""The numbers that `dgapp run` and `dgapp apply` write."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from dgapp.core.notice import Notice
+from dgapp.crossval.features import feature_rows, selected_rows, selection_shares
+from dgapp.crossval.model import Result
+from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.replication.replication import Replication, replication_headline
+from dgapp.parts.csv_text import Cell, csv_text
+from dgapp.reports.headline import headline
+from dgapp.study import SETTINGS
+
+RESULT_FILES = ("summary.json", "weights.csv", "predictions.csv")
+
+
+def result_files(result: Result) -> dict[str, str]:
+    texts = _json(_summary(result)), csv_text(weight_rows(result)), scores_csv(result)
+    return dict(zip(RESULT_FILES, texts, strict=True)) | {
+        kind.file_name: csv_text(_labelled(result, kind.file_rows(found)))
+        for kind, found in evidence_in(result)
+        if kind.file_name
+    }
+
+
+def weight_rows(result: Result) -> list[list[Cell]]:
+    """Return a row for each feature of each block, under a row of column names."""
+    ranks: dict[str, Cell] = {}
+    for _, side in groupby(selected_rows(result)[0], lambda row: row.side):
+        ranks |= {row.key: rank for rank, row in enumerate(side, start=1)}
+    more = result.model.weight_columns(result)
+    if shares := selection_shares(result):
+        more["stability"] = np.concatenate(shares).tolist()
+    table: list[list[Cell]] = [
+        ["block", "feature", "region", "weight", "label", "rank", "folds_selected", *more]
+    ]
+    places = {place: row for row in feature_rows(result) for place in row.places}
+    for number, ((b, j), row) in enumerate(sorted(places.items())):
+        block, weight = result.cohort.blocks[b], result.chosen.refit.weights[b][j]
+        feature, own = block.features[j], (values[number] for values in more.values())
+        names = block.name, feature.name, feature.region.name if feature.region else ""
+        table.append([*names, weight, feature.label, ranks.get(row.key, ""), row.folds, *own])
+    return _labelled(result, table)
+
+
+def scores_csv(result: Result) -> str:
+    """Return a row for each participant, with their ID."""
+    scores = result.model.score_columns(result)
+    people = zip(result.cohort.ids, result.folds + 1, *scores.values(), strict=True)
+    return csv_text([("id", "fold", *scores), *people])
+
+
+def replication_files(result: Result, found: Replication) -> dict[str, str]:
+    summary = {
+        "title": found.title,
+        "simulated": found.cohort.simulated or result.cohort.simulated,
+        "headline": replication_headline(result, found),
+        "method": result.analysis.method,
+        "participants": len(found.cohort),
+        "p_value": found.p_value,
+        "p_value_within_diagnosis": found.p_value_within_diagnosis,
+        "metrics": {"r": found.r, "r_within_diagnosis": found.r_within_diagnosis, **found.metrics},
+        "r_interval": found.r_interval,
+        "auc": found.aucs,
+        "notices": _notices(found.notices),
+    }
+    people = zip(found.cohort.ids, *found.scores.T, strict=True)
+    scores = csv_text([("id", *result.model.score_names), *people])
+    return {"summary.json": _json(summary), "predictions.csv": scores}
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    cohort = result.cohort
+    evidence = {kind.key: kind.summary(result, found) for kind, found in evidence_in(result)}
+    return {
+        "title": result.title,
+        "simulated": cohort.simulated,
+        "headline": headline(result),
+        "participants": len(cohort),
+        "groups": dict(zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)),
+        "covariates": {block.name: block.covariates for block in cohort.blocks},
+        **result.model.summary(result),
+        **{key: value for key, value in evidence.items() if value is not None},
+        "flow": [asdict(step) for step in cohort.flow],
+        "notices": _notices(result.notices),
+        "analysis": {key: each.default for key, each in SETTINGS.items()} | result.analysis.given,
+        "dgapp_version": result.versions["dgapp"],
+    }
+
+
+def _notices(notices: Iterable[Notice]) -> list[dict[str, str]]:
+    return [{"code": each.code, "severity": each.severity, "text": each.text} for each in notices]
+
+
+def _json(summary: dict[str, Any]) -> str:
+    return json.dumps(summary, indent=2, allow_nan=False) + "\n"
+
+
+def _labelled(result: Result, table: list[list[Cell]]) -> list[list[Cell]]:
+    """Add a column that says so, if the data are simulated."""
+    if not result.cohort.simulated:
+        return table
+    return [[*table[0], "data"], *([*row, "simulated"] for row in table[1:])]

@@ -1,0 +1,1 @@
+"""Statistics on arrays: partial correlations, permutation tests and ROC curves."""

@@ -1,0 +1,108 @@
+"""Least squares on columns with missing values, and the effects of covariates."""
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import Cohort
+
+ROUNDING = 1e-10  # a residual this small, relative to what it came from, is nothing
+
+
+def indicators(groups: Ints) -> Floats:
+    present = np.bincount(groups) > 0
+    return np.eye(len(present))[:, present].take(groups, axis=0)
+
+
+def unit_columns(residuals: Floats, originals: Floats) -> Floats:
+    """Scale columns to length one, or to zero where only rounding error is left."""
+    lengths, before = (np.sqrt(np.einsum("i...,i...->...", a, a)) for a in (residuals, originals))
+    real = lengths > ROUNDING * before
+    return residuals / np.where(real, lengths, np.inf)
+
+
+def fit_observed(design: Floats, values: Floats, centred: bool = False) -> Floats:
+    """Return each column's least-squares coefficients, from the rows where it is not NaN.
+
+    `design` must be well scaled. If `centred`, a column with gaps is fitted about its mean, which
+    matters where its rows cannot tell a term from the intercept.
+    """
+    gram = design.T @ design
+    coefficients = np.linalg.pinv(gram, rtol=ROUNDING, hermitian=True) @ (design.T @ values)
+    gaps = np.isnan(coefficients).any(axis=0)
+    if gaps.any():
+        own = values.compress(gaps, axis=1)
+        missing = np.isnan(own)
+        if centred:
+            np.copyto(own, 0, where=missing)
+            own -= np.ones(len(own)) @ own / np.maximum(len(own) - missing.sum(axis=0), 1)
+        np.copyto(own, 0, where=missing)
+        absent = (design.compress(rows, axis=0) for rows in missing.T.copy())
+        grams = gram - np.array([each.T @ each for each in absent])
+        inverses = np.linalg.pinv(grams, rtol=ROUNDING, hermitian=True)
+        coefficients[:, gaps] = np.einsum("jab,bj->aj", inverses, design.T @ own)
+    return coefficients
+
+
+class Nuisance:
+    """An intercept and some columns, on which other values are residualised."""
+
+    def __init__(self, *columns: Floats) -> None:
+        design = np.hstack(columns)
+        centred = unit_columns(design - design.mean(axis=0), design)
+        intercept = np.full((len(design), 1), len(design) ** -0.5)
+        vectors, singular, _ = np.linalg.svd(np.hstack([intercept, centred]), full_matrices=False)
+        self._basis = vectors[:, singular > 1e-8]
+
+    @staticmethod
+    def of(cohort: Cohort, rows: Mask | Ints | slice, within_diagnosis: bool) -> "Nuisance":
+        """Return what a correlation among these rows is adjusted for."""
+        groups = [indicators(cohort.diagnosis[rows])] if within_diagnosis else []
+        return Nuisance(cohort.design()[rows], *groups)
+
+    @property
+    def rank(self) -> int:
+        return self._basis.shape[1]
+
+    def residuals(self, scores: Floats) -> Floats:
+        return scores - self._basis @ (self._basis.T @ scores)
+
+    def adjusted(self, scores: Floats) -> Floats:
+        """Return the residuals, moved back to the scores' own means."""
+        return self.residuals(scores) + scores.mean(axis=0)
+
+    def observed_residuals(self, values: Floats) -> Floats:
+        """Return each column's residuals where it has a value, and zero elsewhere."""
+        return np.nan_to_num(values - self.explained(values))
+
+    def explained(self, values: Floats) -> Floats:
+        """Return every row's fitted values, from a fit to the rows that have a value."""
+        return self._basis @ fit_observed(self._basis, values)
+
+    def directions(self, scores: Floats) -> Floats:
+        return unit_columns(self.residuals(scores), scores)
+
+    def correlation(self, scores: Floats, target: Floats) -> Floats:
+        """Return each score's partial correlation with the target, or 0 if one is constant."""
+        return self.directions(target) @ self.directions(scores)
+
+
+def covariate_effects(values: Floats, covariates: Floats, diagnosis: Ints) -> Floats:
+    """Return the covariates' coefficients, as covariates by features.
+
+    Diagnosis is in the model, so that subtracting their effects leaves the disease's.
+    """
+    if not covariates.size:
+        return np.zeros((0, values.shape[1]))
+    groups = indicators(diagnosis)
+    groups /= np.sqrt(column_sums(groups))
+    # A covariate that only differs between groups has nothing left here, and so gets no effect.
+    within = covariates - groups @ (groups.T @ covariates)
+    directions = unit_columns(within, covariates)
+    lengths = column_sums(directions * within)
+    effects = fit_observed(np.hstack([directions, groups]), values, centred=True)[: len(lengths)]
+    return effects / np.where(lengths > 0, lengths, np.inf)[:, None]
+
+
+def column_sums(values: Floats) -> Floats:
+    """Return the columns' sums. With many rows, this is several times quicker than `sum`."""
+    return np.ones(len(values)) @ values

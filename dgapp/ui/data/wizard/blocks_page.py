@@ -1,0 +1,164 @@
+"""Wizard page: the blocks of measures."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from dgapp.core.cohort import SIDES, Side
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError
+from dgapp.readers.images.image_table import holds_images
+from dgapp.readers.joining.blocks import read_block
+from dgapp.readers.joining.cohort import columns_in_use
+from dgapp.readers.joining.roster import Roster
+from dgapp.readers.study_files import BASELINE, MAX_BLOCKS, BlockSource, DataFile, Source, sides_of
+from dgapp.readers.tables.table import Table
+from dgapp.study import Study
+from dgapp.ui.data.wizard import guesses
+from dgapp.ui.data.wizard.block_editor import BlockEditor
+from dgapp.ui.data.wizard.image_block import ImageBlock
+from dgapp.ui.data.wizard.page import Page, incomplete
+from dgapp.ui.data.wizard.participants_page import ParticipantsPage
+from dgapp.ui.data.wizard.source_picker import EditorTabs
+from dgapp.ui.data.wizard.table_block import TableBlock
+from dgapp.ui.data.wizard.target_page import TargetPage
+from dgapp.ui.shared.waiting import wait_for
+from dgapp.ui.shared.widgets import button, column, row
+
+
+class BlocksPage(Page):
+    takes_files, manual_page = True, "preparing.md#measures"
+
+    def __init__(
+        self, participants: ParticipantsPage, target: TargetPage | None, earlier: Study | None
+    ) -> None:
+        """With no target, the blocks go on two sides."""
+        super().__init__()
+        self._participants, self._target = participants, target
+        self._visit = participants.visit or BASELINE
+        hint = (
+            "Drop tables here, a folder of images in MNI space, or FreeSurfer's subjects folder.\n"
+            "If the measures are in the participants' table, choose that file again."
+        )
+        self.remove_button = button("Remove this block", self._remove)
+        self._stack: EditorTabs[BlockEditor] = EditorTabs(hint, self.remove_button)
+        self.editors, self.tabs = self._stack.editors, self._stack.tabs
+        self.add_button = button("Add measures from tables…", self.ask_for_files)
+        self.folder_button = button("Add images or FreeSurfer subjects…", self._ask_for_folder)
+        self.lay_out(
+            "Measures",
+            "Each kind of measure is a block: grey matter, FDG-PET, cortical thickness, proteins. "
+            + ("" if target else "The link is sought between side X (usually imaging) and side Y.")
+            + " For two blocks from one table, add it twice. Each column can be in only one.",
+            column(row(self.add_button, self.folder_button, None, self.remove_button), self._stack),
+        )
+        for block in earlier.blocks if earlier else ():
+            self._add(block, new=False)
+        self._show_tabs()
+
+    def initializePage(self) -> None:
+        """Read the blocks again. If the study's visit has changed, they follow it."""
+        visit = self._participants.visit or BASELINE
+        for editor in self.editors if visit != self._visit else ():
+            editor.follow_the_study_visit()
+        self._visit = visit
+        self.refresh()
+
+    def add_files(self, paths: Sequence[Path]) -> None:
+        names = [editor.name.text() for editor in self.editors]
+        measures = [(path, each.draft.measure) for each in self.editors for path in each.paths]
+        with self.reporting():
+            guess = partial(guesses.guess_blocks, paths, names, measures, self._participants.tables)
+            for found in wait_for(self, "Reading the measures", guess):
+                files = tuple(DataFile(path=path, samples=found.samples) for path in found.paths)
+                block = BlockSource(
+                    name=found.name, files=files, measure=found.measure, side=self._side_for(found)
+                )
+                self._add(block, new=True)
+            if len(self.editors) > len(names):
+                self.tabs.setCurrentIndex(len(names))
+            self.read()
+
+    def read(self) -> None:
+        self._read(self.editors)
+
+    def check(self) -> None:
+        for editor, block in zip(self.editors, self.blocks(), strict=True):
+            work = partial(_check_block, block, editor.tables, self._in_use(block))
+            try:
+                wait_for(self, f"Checking {block.name}", work)
+            except InputError:
+                self.tabs.setCurrentWidget(editor)
+                raise
+
+    def blocks(self) -> list[BlockSource]:
+        if not self.editors:
+            raise incomplete("There are no measures yet.", "Add a table or a folder.")
+        if len(self.editors) > MAX_BLOCKS:
+            raise incomplete(f"At most {MAX_BLOCKS} blocks are possible.", "Remove some.")
+        blocks = [editor.block() for editor in self.editors]
+        if len({block.name.casefold() for block in blocks}) < len(blocks):
+            raise incomplete("Two blocks have the same name.", "Rename one.")
+        if self._target is None and set(sides_of(blocks)) != set(SIDES):
+            raise incomplete("Each side needs a block.", "Add measures, or change a block's side.")
+        return blocks
+
+    def _read(self, editors: Sequence[BlockEditor]) -> None:
+        """Read and show every block, and then bring the first with a problem to the front."""
+        self._show_tabs()
+        people = [person for table in self._participants.picker.tables for person in table.ids]
+
+        def read(editor: BlockEditor) -> None:
+            editor.read(self._participants.visit, people)
+            self._participants.roster(editor.tables)
+
+        self._stack.read(editors, read)
+
+    def _edited(self, editor: BlockEditor) -> None:
+        with self.reporting():
+            self._read([editor])
+
+    def _in_use(self, block: Source) -> set[str]:
+        target = self._target.target() if self._target else None
+        return columns_in_use(self._participants.participants(), target, block)
+
+    def _side_for(self, new: guesses.BlockGuess) -> Side | None:
+        """Return X for the first block and for further imaging, and Y for the rest."""
+        if self._target:
+            return None
+        in_use = {path for editor in self.editors for path in editor.paths}
+        more_imaging = new.imaging and (new.measure or in_use.isdisjoint(new.paths))
+        return "X" if not in_use or more_imaging else "Y"
+
+    def _ask_for_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Choose the folder"):
+            self.add_files([Path(name)])
+
+    def _add(self, block: BlockSource, new: bool) -> None:
+        editor: BlockEditor
+        if holds_images(block.files[0].path):
+            editor = ImageBlock(block, new)
+        else:
+            editor = TableBlock(block, new, self._in_use, self.editors)
+        self._stack.add(editor)
+        editor.changed.connect(partial(self._edited, editor))
+        editor.renamed.connect(self._show_tabs)
+
+    def _remove(self) -> None:
+        for each in self.editors if self._target is None else ():  # no other may change its side
+            each.draft = each.draft.changed(side=each.side_choice.value)
+        self._stack.remove_current()
+        self.refresh()
+
+    def _show_tabs(self) -> None:
+        sides = sides_of([editor.draft for editor in self.editors])
+        for number, editor in enumerate(self.editors):
+            editor.show_side(None if self._target else sides[number])
+            side = "" if self._target else f" ({sides[number]})"
+            self.tabs.setTabText(number, editor.name.text().replace("&", "&&") + side)
+
+
+def _check_block(block: BlockSource, tables: list[Table], in_use: set[str], _: Monitor) -> None:
+    read_block(block, tables, Roster(tables), in_use)

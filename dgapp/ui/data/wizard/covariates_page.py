@@ -1,0 +1,211 @@
+"""Wizard page: what to adjust for, and what to describe the participants by."""
+
+import re
+
+from dgapp.atlases.atlas import words
+from dgapp.atlases.measures import VOLUME, adni_name, is_total
+from dgapp.core.notice import listing
+from dgapp.readers.joining.blocks import is_demographic
+from dgapp.readers.joining.covariates import is_grouping
+from dgapp.readers.joining.description import is_usually_described
+from dgapp.readers.sheets.identifiers import is_identifier
+from dgapp.readers.sheets.numbers import is_numeric
+from dgapp.readers.sheets.sheet import Column
+from dgapp.readers.spelling import fold
+from dgapp.readers.tables.table import Table
+from dgapp.study import Study
+from dgapp.ui.data.wizard.block_editor import BlockEditor
+from dgapp.ui.data.wizard.blocks_page import BlocksPage
+from dgapp.ui.data.wizard.page import Page, as_stated
+from dgapp.ui.data.wizard.participants_page import ParticipantsPage
+from dgapp.ui.data.wizard.table_block import TableBlock
+from dgapp.ui.data.wizard.target_page import TargetPage
+from dgapp.ui.data.wizard.tick_table import Cell, TickTable
+from dgapp.ui.shared.controls import Choice, captioned
+from dgapp.ui.shared.widgets import column, row
+
+TABLE_1, CATEGORIES = "In Table 1", "As categories"
+Scope = BlockEditor | str | None  # one block, one of those two headings, or all blocks
+
+_HEAD_SIZE = re.compile(r"e?tiv|icv|st10cv|(estimatedtotal)?intracranialvol")
+
+
+class CovariatesPage(Page):
+    def __init__(
+        self,
+        participants: ParticipantsPage,
+        target: TargetPage | None,
+        blocks: BlocksPage,
+        earlier: Study | None,
+    ) -> None:
+        super().__init__()
+        self._participants, self._target, self._blocks = participants, target, blocks
+        self._earlier = earlier.participants if earlier else None
+        self.ticks: dict[tuple[str, Scope], Cell] = {}
+        self._choices: dict[tuple[str, Scope], bool] = {}  # by folded name
+        self._stated: dict[Scope, tuple[str, ...]] = {}
+        self._usually_described: set[str] = set()
+        if earlier:
+            self._stated = {
+                None: earlier.participants.covariates,
+                TABLE_1: earlier.participants.describe or (),
+                CATEGORIES: earlier.participants.categorical,
+            }
+            self._stated |= zip(blocks.editors, (b.covariates for b in earlier.blocks), strict=True)
+            self._choices = {(fold(n), s): True for s, names in self._stated.items() for n in names}
+
+        self.table = TickTable("Covariates", (), self._ticked)
+        self.site = Choice("Column of sites", lambda _: None)
+        self.family = Choice("Column of families", lambda _: None)
+        self.site.setToolTip("Measures are harmonised across its values, and are adjusted for it")
+        self.family.setToolTip("Those who share a value stay in one fold. Empty or 0 means none.")
+        site = captioned("Site or scanner, to harmonise:", self.site)
+        family = captioned("Family, to keep relatives together:", self.family)
+        self.lay_out(
+            "Covariates",
+            "Tick what the measures should be adjusted for: usually age, sex and education, and "
+            "head size for volumes and areas. People who lack such a value are left out. Table 1 "
+            "describes the participants by the covariates, and by anything else ticked for it.",
+            column(self.table.filter, self.table, row(site, family, None)),
+        )
+
+    def initializePage(self) -> None:
+        self._choices |= {(fold(n), scope): t.ticked for (n, scope), t in self.ticks.items()}
+        self.ticks = {}
+        with self.reporting():
+            self._list_candidates()
+
+    def keys(self) -> dict[str, object]:
+        """Return the keys of the participants that this page has controls for."""
+        stated, described = self._earlier, self.chosen(TABLE_1)
+        by_default = stated and stated.describe is None and {*described} == self._usually_described
+        return {
+            "covariates": self.chosen(None),
+            "categorical": self.chosen(CATEGORIES),
+            "describe": None if by_default else described,
+            "site": as_stated(self.site.value, stated.site if stated else None),
+            "family": as_stated(self.family.value, stated.family if stated else None),
+        }
+
+    def chosen(self, scope: Scope) -> tuple[str, ...]:
+        """Return what is ticked. The study's own names come first, in its order and spelling.
+
+        One that has no box to tick stays too, for as long as a table has that column.
+        """
+        boxes = {fold(n): (n, tick.ticked) for (n, s), tick in self.ticks.items() if s is scope}
+        present = {fold(column.name) for table in self._tables() for column in table.columns}
+        stated = {fold(name): (name, fold(name) in present) for name in self._stated.get(scope, ())}
+        spellings = boxes | stated
+        return tuple(spellings[key][0] for key, (_, ticked) in (stated | boxes).items() if ticked)
+
+    def _ticked(self, item: Cell) -> None:
+        """Untick "all blocks" when one block is ticked, and the other way round."""
+        name, scope = next(key for key, tick in self.ticks.items() if tick is item)
+        if item.ticked and not isinstance(scope, str):
+            for other in self._blocks.editors if scope is None else [None]:
+                if tick := self.ticks.get((name, other)):
+                    tick.set_ticked(False)
+
+    def _list_candidates(self) -> None:
+        editors, candidates = self._blocks.editors, self._candidates()
+        single = any(ticked and s in editors for (_, s), ticked in self._choices.items())
+        scopes = editors if len(editors) > 1 or single else []
+        headings = [
+            "Column",
+            "Adjust all blocks" if scopes else "Adjust for it",
+            *(f"Only {editor.name.text()}" for editor in scopes),
+            TABLE_1,
+            CATEGORIES,
+            "Holds",
+        ]
+        self.table.setColumnCount(len(headings))
+        self.table.setHorizontalHeaderLabels(headings)
+        head_size = next((c.name for c in candidates if _is_head_size(c.name)), None)
+        sized = [editor for editor in editors if _grows_with_the_head(editor)]
+        own = {column.name for table in self._participants.tables for column in table.columns}
+        new = self._earlier is None
+        undescribed = self._earlier is None or self._earlier.describe is None
+        self._usually_described = {c.name for c in candidates if is_usually_described(c.name)} & own
+        rows = []
+        for candidate in candidates:
+            name, size = candidate.name, new and candidate.name == head_size
+            usual: dict[Scope, bool] = {
+                None: (new and is_demographic(name)) or (size and bool(sized) and not scopes),
+                **{editor: size and editor in sized for editor in scopes},
+                TABLE_1: undescribed and name in self._usually_described,
+            }
+            for scope, ticked in usual.items():
+                self.ticks[name, scope] = Cell("", self._choices.get((fold(name), scope), ticked))
+            ticks = [self.ticks[name, scope] for scope in usual]
+            if is_numeric(candidate) and not is_grouping(name):
+                ticked = self._choices.get((fold(name), CATEGORIES), False)
+                kind = self.ticks[name, CATEGORIES] = Cell("", ticked)
+            else:
+                kind = Cell("", ticked=True, enabled=False)
+            rows.append([Cell(name), *ticks, kind, Cell(_describe(candidate))])
+        self.table.fill(rows)
+        # Families are named like participants, so identifiers are offered too.
+        every = [*self._participants.tables, *(self._target.picker.tables if self._target else ())]
+        identifiers = [c for table in every for c in table.columns if is_identifier(c.name)]
+        names = [c.name for c in (*candidates, *identifiers)]
+        for choice, key in ((self.site, "site"), (self.family, "family")):
+            before = choice.value if choice.count() else getattr(self._earlier, key, None)
+            kept = [before] if before and fold(before) not in map(fold, names) else []
+            choice.offer({"None": None} | {name: name for name in (*names, *kept)}, before)
+
+    def _tables(self) -> list[Table]:
+        """Return every table that the study uses."""
+        tables = self._participants.tables
+        if self._target:
+            paths = self._target.target().paths
+            tables += [table for table in self._target.picker.tables if table.file in paths]
+        return tables + [table for editor in self._blocks.editors for table in editor.tables]
+
+    def _candidates(self) -> list[Column]:
+        """Return every column that has no other use, the usual ones first."""
+        editors = self._blocks.editors
+        used = {fold(name) for editor in editors for name in editor.ticked}
+        for editor in editors:
+            matches = editor.matches if isinstance(editor, TableBlock) else {}
+            used |= {fold(n) for n, m in matches.items() if m.measure and not is_total(n)}
+        used -= {name for (name, _), ticked in self._choices.items() if ticked}
+        used.add(fold(self._participants.participants().diagnosis))
+        if self._target:
+            used.add(fold(self._target.target().column))
+
+        found: dict[str, Column] = {}
+        for each in (each for table in self._tables() for each in table.columns):
+            usable = each.filled.any() and not each.variant and not is_identifier(each.name)
+            if usable and fold(each.name) not in used:
+                found.setdefault(fold(each.name), each)
+
+        def rank(each: Column) -> tuple[bool, ...]:
+            tests = (is_demographic, _is_head_size, is_usually_described)
+            return *(not test(each.name) for test in tests), bool(each.not_a_measure)
+
+        return sorted(found.values(), key=rank)
+
+
+def _is_head_size(name: str) -> bool:
+    return _HEAD_SIZE.fullmatch(words(name)) is not None
+
+
+def _grows_with_the_head(editor: BlockEditor) -> bool:
+    if not isinstance(editor, TableBlock):
+        return False
+    measures = {editor.matches[name].measure for name in editor.ticked} - {""}
+    return bool(measures) and measures <= {VOLUME, "area"}
+
+
+def _describe(each: Column) -> str:
+    values = list(dict.fromkeys(filter(None, each.preview(len(each.values)))))
+    gaps = int((~each.filled).sum())
+    if not is_numeric(each) or is_grouping(each.name):
+        kind = listing(values, 4)
+    elif _is_head_size(each.name):
+        kind = "Head size (intracranial volume)"
+    else:
+        derived = any(notice.code == "derived-age" for notice in each.notices)
+        meaning = "Years, from the dates" if derived else adni_name(each.name) or "Numbers"
+        kind = f"{meaning}, such as {', '.join(values[:2])}"
+    return kind + (f" ({gaps:,} missing)" if gaps else "")

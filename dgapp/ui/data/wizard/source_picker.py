@@ -1,0 +1,109 @@
+"""Editors in tabs, such as those of the files of one part of a study."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from dgapp.core.notice import InputError
+from dgapp.readers.study_files import DataFile
+from dgapp.readers.tables.layout import lay_out_table
+from dgapp.readers.tables.table import Table
+from dgapp.ui.data.wizard.file_editor import FileEditor, LayOut
+from dgapp.ui.data.wizard.page import incomplete
+from dgapp.ui.shared.widgets import Action, as_html, button, column, drop_hint, row
+
+Editor = TypeVar("Editor", bound=QWidget)
+
+
+class EditorTabs(QStackedWidget, Generic[Editor]):
+    """Has a tab for each editor, or a hint while there is none."""
+
+    def __init__(self, hint: str, remove_button: QWidget) -> None:
+        super().__init__()
+        self.editors: list[Editor] = []
+        self.tabs, self.remove_button = QTabWidget(), remove_button
+        self.addWidget(drop_hint(hint))
+        self.addWidget(self.tabs)
+        remove_button.hide()
+
+    def add(self, editor: Editor, title: str = "") -> int:
+        self.editors.append(editor)
+        self._show_state()
+        return self.tabs.addTab(editor, title.replace("&", "&&"))
+
+    def remove_current(self) -> None:
+        number = self.tabs.currentIndex()
+        self.tabs.removeTab(number)
+        self.editors.pop(number).deleteLater()
+        self._show_state()
+
+    def read(self, editors: Sequence[Editor], read: Callable[[Editor], object]) -> None:
+        """Read each of these editors, and then bring the first with a problem to the front."""
+        problems: dict[Editor, InputError] = {}
+        for editor in editors:
+            try:
+                read(editor)
+            except InputError as error:
+                problems[editor] = error
+        for editor, problem in problems.items():
+            self.tabs.setCurrentWidget(editor)
+            raise problem
+
+    def _show_state(self) -> None:
+        self.setCurrentIndex(bool(self.editors))
+        self.remove_button.setVisible(bool(self.editors))
+
+
+class SourcePicker(QWidget):
+    def __init__(self, add_text: str, ask: Action, changed: Action, hint: str) -> None:
+        super().__init__()
+        self._changed = changed
+        self.add_button = button(add_text, ask)
+        self.remove_button = button("Remove this file", self._remove)
+        self._files: EditorTabs[FileEditor] = EditorTabs(hint, self.remove_button)
+        self.editors, self.tabs = self._files.editors, self._files.tabs
+        self.tabs.setElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setLayout(column(row(self.add_button, self.remove_button, None), self._files))
+
+    @property
+    def paths(self) -> list[Path]:
+        return [editor.file.path for editor in self.editors]
+
+    @property
+    def tables(self) -> list[Table]:
+        """Return the tables as they were last read."""
+        return [editor.table for editor in self.editors if editor.table]
+
+    def add(self, files: Sequence[DataFile], new: bool, choose_tracer: bool = False) -> None:
+        """Add a tab for each file. Those that are not `new` belong to the study being edited."""
+        for file in files:
+            editor = FileEditor(file, new, choose_tracer, self._changed)
+            self.tabs.setTabToolTip(self._files.add(editor, file.path.name), as_html(file.path))
+        if files:
+            self.tabs.setCurrentIndex(len(self.editors) - len(files))
+
+    def add_paths(self, paths: Sequence[Path], choose_tracer: bool = False) -> None:
+        """Add the files that are not there yet. A workbook may come twice, for two sheets."""
+        whole = [editor.file.path for editor in self.editors if not editor.settled().sheet]
+        new = [DataFile(path=path) for path in dict.fromkeys(paths) if path not in whole]
+        self.add(new, new=True, choose_tracer=choose_tracer)
+
+    def clear(self) -> None:
+        while self.editors:
+            self._files.remove_current()
+
+    def files(self) -> tuple[DataFile, ...]:
+        if not self.editors:
+            raise incomplete("No table is chosen yet.", f"Press “{self.add_button.text()}”.")
+        return tuple(each.file if each.untouched else each.settled() for each in self.editors)
+
+    def read(self, visit: str | None, lay_out: LayOut = lay_out_table) -> list[Table]:
+        self._files.read(self.editors, lambda editor: editor.read(lay_out, visit))
+        return self.tables
+
+    def _remove(self) -> None:
+        self._files.remove_current()
+        self._changed()

@@ -1,0 +1,261 @@
+"""Wizard page: the gene, or another number to predict."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from dgapp.core.notice import InputError, counted
+from dgapp.crossval.checks import check_target
+from dgapp.readers.formats.catalogue import table_patterns
+from dgapp.readers.genotypes.genetics_file import GENOTYPE_PATTERNS, is_genetics_file, main_file
+from dgapp.readers.joining.sources import lay_out_target, target_tables
+from dgapp.readers.joining.target import TargetValues, find_target, guess_target, read_target
+from dgapp.readers.sheets.sheet import Column
+from dgapp.readers.spelling import fold
+from dgapp.readers.study_files import Target
+from dgapp.readers.tables.table import Table
+from dgapp.readers.variant import APOE_E4, Query, variant_named
+from dgapp.reports.tables.cohort_tables import genotype_table
+from dgapp.ui.data.wizard.page import Page, edited, incomplete
+from dgapp.ui.data.wizard.participants_page import ParticipantsPage
+from dgapp.ui.data.wizard.source_picker import SourcePicker
+from dgapp.ui.shared.controls import Choice, captioned, line_edit
+from dgapp.ui.shared.feedback import ask_for_files, notice_labels
+from dgapp.ui.shared.table_view import titled_table
+from dgapp.ui.shared.waiting import wait_for
+from dgapp.ui.shared.widgets import button, column, label, panel, row, scrolling, split
+
+_HINT = (
+    "Choose the target above, or find it by name. If the genotypes are in another file, such as "
+    "ADNI's APOERES, drop it here or press “Use another file…”."
+)
+_EXAMPLES = "rs429358, 19:44908684 or a column's name"
+_CONTROL = "optional: an unrelated variant in the same file"
+_CODINGS = {
+    "Additive: 0, 1 or 2 copies": "additive",
+    "Dominant: carrier or not": "dominant",
+    "Recessive: two copies or not": "recessive",
+}
+
+
+class TargetPage(Page):
+    takes_files, manual_page = True, "genotypes.md"
+
+    def __init__(self, participants: ParticipantsPage, earlier: Target | None) -> None:
+        super().__init__()
+        self._participants, self._earlier = participants, earlier
+        self._own_files = earlier is not None
+        self._column = earlier.column if earlier else None
+        self._allele = earlier.allele if earlier else None
+        self._query = self._guess = ""
+        self._found: TargetValues | None = None
+        hint = "Drop a table here (from ADNI, APOERES),\nor a PLINK or VCF file."
+        self.picker = SourcePicker("Use another file…", self.ask_for_files, self._edited, hint)
+        self.search = line_edit("Variant or column to find", placeholder=_EXAMPLES)
+        self.find_button = button("Find", self._find)
+        self.column = Choice("Target", self._choose_column)
+        self.allele = Choice("Allele to count", self._choose_allele, 5)
+        self.coding = Choice("Coding", lambda _: self.refresh())
+        self.coding.offer(_CODINGS, earlier.coding if earlier else "additive")
+        self.dosage = QCheckBox("Use the dosages (DS), and not the calls (GT)")
+        self.dosage.setChecked(bool(earlier and earlier.dosage))
+        self._allele_row = captioned("Allele to count:", self.allele)
+        self._coding_row = captioned("Coding:", self.coding)
+        self.control = line_edit("Control variant", (earlier and earlier.control) or "", _CONTROL)
+        self.summary = scrolling(label())
+        side = column(
+            row(self.search, self.find_button, grow=self.search),
+            captioned("Target:", self.column),
+            row(self._allele_row, self._coding_row, grow=self._coding_row),
+            self.dosage,
+            captioned("Control to compare with:", self.control),
+            self.summary,
+            grow=self.summary,
+        )
+        self.lay_out(
+            "Gene or other target",
+            "Choose what the measures are to predict: APOE or another variant, from a table or "
+            "from PLINK or VCF files, or any column of numbers.",
+            split(self.picker, side),
+        )
+        self.search.returnPressed.connect(self._find)
+        self.dosage.clicked.connect(self.refresh)
+        self.picker.add(earlier.files if earlier else (), new=False)
+
+    def initializePage(self) -> None:
+        """Follow the participants' tables until the user chooses something else here."""
+        if not self._own_files:
+            self.picker.clear()
+            self.picker.add([editor.file for editor in self._participants.picker.editors], new=True)
+        self.refresh()
+
+    def ask_for_files(self) -> None:
+        self.add_files(ask_for_files(self, "Choose genotypes", table_patterns(), GENOTYPE_PATTERNS))
+
+    def add_files(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self.picker.clear()
+            self.picker.add_paths([main_file(path) for path in paths])
+            self._own_files, self._allele = True, None
+            before = variant_named(self._column or "")
+            self._column = before.rsid if before and before.rsid else None
+            # Most come for APOE. If the file lacks it, its first variants are offered.
+            self._query, self._guess = "", self._column or APOE_E4
+            self.search.clear()
+            self.dosage.setChecked(False)
+            self.refresh()
+
+    def read(self) -> None:
+        self._found = None
+        try:
+            tables = self._read_choices()
+            if self.column.value:
+                self._read_target(tables)
+        finally:
+            self._show_target()
+
+    def check(self) -> None:
+        target = self.target()
+        if target.control:
+            control = target.changed(column=target.control)
+            read = partial(target_tables, control, self._participants.visit)
+            find_target(target.control, wait_for(self, "Finding the control", read))
+
+    def target(self) -> Target:
+        """Return the target, with only those files that have it."""
+        files, name = self.picker.files(), self.column.value
+        if not name:
+            remedy = "Choose it on the right. If it is in another file, press “Use another file…”."
+            raise incomplete("No target is chosen.", remedy)
+        earlier, allele = self._earlier, self._allele
+        if earlier and (files, self._column) == (earlier.files, earlier.column):
+            name = earlier.column
+        else:
+            used = {table for table, _ in find_target(name, self.picker.tables)}
+            files = tuple(f for f, t in zip(files, self.picker.tables, strict=True) if t in used)
+            allele = self._found.allele.name if self._found and self._found.allele else allele
+        return edited(
+            Target,
+            earlier,
+            files=files,
+            column=name,
+            allele=allele,
+            coding=self.coding.value,
+            dosage=self.dosage.isChecked(),
+            control=self.control.text().strip() or None,
+        )
+
+    @property
+    def _genetics(self) -> bool:
+        return any(map(is_genetics_file, self.picker.paths))
+
+    def _tables(self, query: str) -> list[Table]:
+        lay_out = partial(lay_out_target, query, self.dosage.isChecked())
+        return self.picker.read(self._participants.visit, lay_out)
+
+    def _read_choices(self) -> list[Table]:
+        self.column.offer(())
+        if not self._genetics:
+            tables = self._tables("")
+            names = [c.name for table in tables for c in table.columns if self._is_wanted(c)]
+            only = names[0] if len(names) == 1 and self._query else None
+            stated = self._column and self._name_of(self._column, tables)
+            self.column.offer(names, stated, only, guess_target(tables))
+        else:
+            # A guess is tried once, so that cancelling a long search does not start it again.
+            guess, self._guess = self._guess, ""
+            tables = self._tables(guess or self._query or self._column or "")
+            if guess and not _variants(tables):
+                tables = self._tables("")
+            options = _variants(tables)
+            only = next(iter(options.values())) if len(options) == 1 else None
+            # A study may ask for a variant by its position, and the list has it by name.
+            found = self._column and self._name_of(self._column, tables)
+            stated = found if found in options.values() else self._column
+            self.column.offer(options, stated, only)
+        if self.column.value not in (None, stated):
+            self._column, self._allele = self.column.value, None
+        if self._query and not self.column.count():
+            find_target(self._query, tables)  # to say what is wrong
+        return tables
+
+    @staticmethod
+    def _name_of(name: str, tables: Sequence[Table]) -> str | None:
+        try:
+            return find_target(name, tables)[0][1].name
+        except InputError:
+            return None
+
+    def _is_wanted(self, column: Column) -> bool:
+        variant = variant_named(column.name) if self._query else None
+        named = fold(self._query) in fold(column.name)
+        return named or bool(variant and Query(self._query).matches(variant))
+
+    def _read_target(self, tables: list[Table]) -> None:
+        target = self.target()
+        used = list(dict.fromkeys(table for table, _ in find_target(target.column, tables)))
+        if self.picker.tables[self.picker.tabs.currentIndex()] not in used:
+            self.picker.tabs.setCurrentIndex(tables.index(used[0]))
+        roster = self._participants.roster(used)
+        groups = self._participants.labels(roster)
+        self._found = found = read_target(target, used, roster, groups)
+        check_target(found.name, found.values[~np.isnan(found.values + groups.values)])
+
+    def _show_target(self) -> None:
+        found, problem = self._found, self.column.value and not self._found
+        if found and found.allele:
+            self.allele.offer((*found.allele.choices, found.allele.name), found.allele.name)
+        self._allele_row.setVisible(bool(found and found.allele))
+        recoded = self.coding.value != "additive"
+        self._coding_row.setVisible(bool(found and found.genotyping) or recoded)
+        codes = {notice.code for notice in found.notices} if found else set()
+        self.dosage.setVisible(self.dosage.isChecked() or "has-dosages" in codes)
+        parts: list[QWidget] = [*notice_labels(found.notices if found else ())]
+        if found is None:
+            parts = [label(_HINT if self.column.count() and not problem else "", "muted")]
+        elif found.genotyping:
+            parts.insert(0, titled_table(genotype_table(found.genotyping)))
+        else:
+            parts.insert(0, label(_describe_numbers(found), "info"))
+        self.summary.setWidget(panel(column(*parts, None)))
+
+    def _find(self) -> None:
+        self._query = self.search.text().strip()
+        self.refresh()
+
+    def _edited(self) -> None:
+        self._own_files = True
+        self.refresh()
+
+    def _choose_column(self, name: str) -> None:
+        self._column, self._allele = name, None
+        self.refresh()
+
+    def _choose_allele(self, allele: str) -> None:
+        self._allele = allele
+        self.refresh()
+
+
+def _variants(tables: Sequence[Table]) -> dict[str, str]:
+    """Return each variant in words, and the name by which it can be found again."""
+    found = {(c.name, c.variant.place) for table in tables for c in table.columns if c.variant}
+    uses = Counter(name for name, _ in found)
+    return {
+        f"{name}  ({place})" if place not in ("", name) else name: place if uses[name] > 1 else name
+        for name, place in sorted(found, key=lambda pair: (len(pair[1]), pair[1], pair[0]))
+    }
+
+
+def _describe_numbers(found: TargetValues) -> str:
+    levels, counts = np.unique(found.values[~np.isnan(found.values)], return_counts=True)
+    lines = ["Numbers, used as they are."]
+    if len(levels) > 6:
+        lines.append(f"From {levels[0]:g} to {levels[-1]:g}, in {counts.sum():,} people")
+    else:
+        pairs = zip(levels, counts, strict=True)
+        lines += [f"{level:g}: {counted(n, 'person', 'people')}" for level, n in pairs]
+    return "\n".join([*lines, f"Missing: {np.isnan(found.values).sum():,}"])

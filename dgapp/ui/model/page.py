@@ -1,0 +1,150 @@
+"""The Model step. Its choices and controls follow from the catalogue of models."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QRadioButton, QToolButton, QWidget
+
+from dgapp.core.notice import InputError, listing
+from dgapp.core.settings import COMPARE, PROTOCOL, Analysis
+from dgapp.crossval.model import Model
+from dgapp.models.catalogue import MODELS, alternatives
+from dgapp.study import SETTINGS, Study, with_setting
+from dgapp.ui.shared.feedback import ProblemBanner
+from dgapp.ui.shared.setting_control import SettingControl, hinted
+from dgapp.ui.shared.widgets import button, card, column, label, panel, row, scrolling
+from dgapp.workspace.workspace import Workspace
+
+_TUNED = "Sparsity and guidance are tuned by cross-validation unless fixed here."
+_GUIDANCE = "Favours measures that differ by diagnosis as well as by the gene."
+
+
+class ModelPage(QWidget):
+    """Shows only the settings that the chosen method, or one of its baselines, uses."""
+
+    edited = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.problem, self.setting_problem = ProblemBanner(), ProblemBanner()
+        self.run_button = button("Run the analysis", role="primary")
+        self._method, self.comment = label(role="info"), label(role="info")
+        self._asked, self._heading = label(role="muted"), label(role="heading")
+        self.clear_button = button("Leave them out", self._clear_evidence, "small")
+        self._evidence = panel(row(self._asked, self.clear_button, grow=self._asked))
+
+        offers = sorted((m.offer for m in MODELS.values()), key=lambda o: "(recommended)" not in o)
+        self.offers = {offer: QRadioButton(offer) for offer in dict.fromkeys(offers)}
+        self._choices = card(self._heading, *self.offers.values())
+        self.guided = QCheckBox("Diagnosis guidance (recommended)")
+        self._guidance = panel(hinted(self.guided, _GUIDANCE))
+        for choice in (self.guided, *self.offers.values()):
+            choice.clicked.connect(self._method_chosen)
+
+        # The model with the most settings decides the order of those that models share.
+        models = sorted(MODELS.values(), key=lambda model: -len(model.settings))
+        keys = [setting.key for model in models for setting in model.settings]
+        settings = sorted({s for m in models for s in m.settings}, key=lambda s: keys.index(s.key))
+        self._controls = {s: SettingControl(s, partial(self._edit, s.key)) for s in settings}
+        usual = card(self._guidance, *(self._controls[s] for s in settings if not s.expert))
+        folded = (self._controls[s] for s in settings if s.expert)
+        self._expert = card(label(_TUNED, "muted"), *folded)
+        self.expert_button = QToolButton(autoRaise=True)
+        self.expert_button.setCheckable(True)
+        self.expert_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.expert_button.toggled.connect(self._unfold)
+        unfold = row(self.expert_button, None)
+        area = scrolling(panel(column(self._choices, usual, unfold, self._expert, None)))
+        header = row(label("Model", "title"), None, self.run_button)
+        above = header, self.problem, self._method, self._evidence
+        self.setLayout(column(*above, area, self.comment, self.setting_problem, grow=area))
+        self._unfold(False)
+
+    @property
+    def controls(self) -> dict[str, SettingControl]:
+        """The controls of the chosen method's settings, by their keys."""
+        return {setting.key: self._controls[setting] for setting in self._study.model.settings}
+
+    @property
+    def _study(self) -> Study:
+        assert self._workspace.study
+        return self._workspace.study
+
+    def show_study(self) -> None:
+        """Show the workspace's study, with suggested numbers that suit its cohort."""
+        for control in self._controls.values():
+            if control.spin:
+                control.spin.suggest(self._workspace.cohort)
+        self._refresh()
+        if self._expert_changes():  # so that they are never out of sight
+            self.expert_button.setChecked(True)
+
+    def _expert_changes(self) -> int:
+        return sum(SETTINGS[key].expert for key in self._study.analysis.settings)
+
+    def _refresh(self) -> None:
+        analysis, model, blocks = self._study.analysis, self._study.model, len(self._study.blocks)
+        testing = (
+            "As published, the data are adjusted before cross-validation, which can flatter it."
+            if analysis.as_published
+            else "It is tested by cross-validation, on people whom it has not seen."
+        )
+        description = model.description(blocks)
+        description = description[:1].lower() + description[1:]
+        self._method.setText(f"Method: {model.label} ({description}). {testing}")
+        others = alternatives(model, blocks)
+        offers = [other.offer for other in others]
+        for offer, choice in self.offers.items():
+            choice.setVisible(offer in offers)
+        self.offers[model.offer].setChecked(True)
+        self._heading.setText(model.words.choice)
+        self._choices.setVisible(len(set(offers)) > 1)
+        self.guided.setChecked(model.guided)
+        self._guidance.setVisible(offers.count(model.offer) > 1)
+        self._show_settings(others if analysis[COMPARE] else [model])
+        changes = self._expert_changes()
+        self.expert_button.setText(f"Expert settings{f' ({changes} changed)' if changes else ''}")
+        asked = listing(SETTINGS[key].label.lower() for key in analysis.evidence)
+        self._asked.setText(f"The study file also asks for evidence that takes longer: {asked}.")
+        self._evidence.setVisible(bool(asked))
+        cohort, comment, problem = self._workspace.cohort, "", None
+        try:
+            comment = model.comment(analysis, len(cohort)) if cohort else ""
+        except InputError as error:
+            problem = error.notice
+        self.comment.show_text(comment)
+        self.setting_problem.report(problem)
+
+    def _show_settings(self, running: Sequence[Model]) -> None:
+        analysis, own = self._study.analysis, self._study.model.settings
+        for setting, control in self._controls.items():
+            useful = any(model.uses(setting) for model in running)
+            ruled_out = analysis.as_published and setting.key in PROTOCOL.decides
+            lacking = setting.needs and setting.needs not in analysis.settings
+            wanted = setting.key in analysis.settings or (useful and not ruled_out and not lacking)
+            control.setVisible(setting in own and wanted)
+            control.show_value(analysis[setting])
+
+    def _method_chosen(self) -> None:
+        offered = [model for model in MODELS.values() if self.offers[model.offer].isChecked()]
+        chosen = max(offered, key=lambda model: model.guided == self.guided.isChecked())
+        self._edit("method", chosen.key)
+
+    def _edit(self, key: str, value: object) -> None:
+        self._change(with_setting(self._study.analysis, key, value))
+
+    def _clear_evidence(self) -> None:
+        self._change(self._study.analysis.without_evidence)
+
+    def _change(self, analysis: Analysis) -> None:
+        self._workspace.set_analysis(analysis)
+        self.problem.report(None)
+        self._refresh()
+        self.edited.emit()
+
+    def _unfold(self, open_: bool) -> None:
+        self._expert.setVisible(open_)
+        arrow = Qt.ArrowType.DownArrow if open_ else Qt.ArrowType.RightArrow
+        self.expert_button.setArrowType(arrow)

@@ -1,0 +1,1 @@
+"""The widgets and dialogs that several parts of the window use."""

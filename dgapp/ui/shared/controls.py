@@ -1,0 +1,79 @@
+"""Lists and tables to choose from."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+
+from dgapp.readers.spelling import fold
+from dgapp.ui.shared.widgets import label, panel, row
+
+
+class Choice(QComboBox):
+    """A list whose lines stand for values. Only the user's own choosing calls `chosen`."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object], width: int = 14) -> None:
+        super().__init__(placeholderText="Choose…")
+        self.values: list[Any] = []
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(width)
+        self.setMaxVisibleItems(20)
+        self.setStyleSheet("combobox-popup: 0")  # else Fusion's list takes the whole screen
+        self.activated.connect(lambda: chosen(self.value))
+
+    @property
+    def value(self) -> Any:
+        return self.values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Mapping[str, Any] | Iterable[str], *preferred: Any) -> None:
+        """List the options, and select the first of `preferred` among them, in any letter case."""
+        lines = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
+        self.values = list(lines.values())
+        self.clear()
+        self.addItems(list(lines))
+        positions = (
+            position
+            for wanted in preferred
+            for exact in (True, False)
+            for position, value in enumerate(self.values)
+            if (value == wanted if exact else _same_name(value, wanted))
+        )
+        self.setCurrentIndex(next(positions, -1))
+        widest = max(sorted(lines, key=len)[-3:] or [""], key=self.fontMetrics().horizontalAdvance)
+        self.view().setMinimumWidth(min(600, self.fontMetrics().horizontalAdvance(widest) + 40))
+
+    def wheelEvent(self, event: Any) -> None:
+        """Ignore the wheel, since scrolling past a list must not change the analysis."""
+        event.ignore()
+
+
+def _same_name(first: object, second: object) -> bool:
+    return isinstance(first, str) and isinstance(second, str) and fold(first) == fold(second)
+
+
+def captioned(caption: str, *parts: QWidget) -> QWidget:
+    """Return a control with its caption, to be shown or hidden as one."""
+    return panel(row(label(caption, wrap=False), *parts, grow=parts[0]))
+
+
+def form(rows: Mapping[str, QWidget]) -> QFormLayout:
+    """Return controls one under another, each with its caption."""
+    layout = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for caption, control in rows.items():
+        layout.addRow(label(caption, wrap=False), control)
+    return layout
+
+
+def line_edit(name: str, text: str = "", placeholder: str = "") -> QLineEdit:
+    edit = QLineEdit(text, placeholderText=placeholder)
+    edit.setAccessibleName(name)
+    return edit
+
+
+def search_box(name: str, changed: Callable[[], object]) -> QLineEdit:
+    box = line_edit(name, placeholder=name)
+    box.setClearButtonEnabled(True)
+    box.textChanged.connect(lambda: changed())
+    return box

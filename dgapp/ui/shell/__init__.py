@@ -1,0 +1,1 @@
+"""What surrounds the four steps: the start page, the menus, and opening and saving."""

@@ -1,0 +1,254 @@
+"""The four steps of the open project, with the side rail that leads to them and to its runs."""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+
+from dgapp.core.notice import Notice
+from dgapp.evidence.kind import Evidence
+from dgapp.project.project import Run
+from dgapp.ui.data.page import DataPage
+from dgapp.ui.model.page import ModelPage
+from dgapp.ui.report.page import ReportPage
+from dgapp.ui.results.page import ResultsPage
+from dgapp.ui.shared.feedback import confirm_discard, simulated_badge
+from dgapp.ui.shared.widgets import column, context_action, label, panel, row
+from dgapp.ui.shell.frame import Frame
+from dgapp.workspace.workspace import Job, Workspace
+
+DATA, MODEL, RESULTS, REPORT = range(4)
+Task = Enum("Task", "READING RUNNING ADDING_EVIDENCE")
+
+
+class RunList(QListWidget):
+    edited = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.setProperty("role", "runs")
+        self.setAccessibleName("Runs")
+        self.setToolTip("Double-click a run to rename it")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrap(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.rename_action = context_action(self, "Re&name the run", self._rename, "F2")
+        self.remove_action = context_action(self, "Re&move the run", self._remove)
+        self.itemChanged.connect(self._renamed)
+        self.currentRowChanged.connect(self._selected)
+
+    def refresh(self) -> None:
+        runs = self._workspace.runs
+        with QSignalBlocker(self):
+            if self.count() != len(runs):
+                self.clear()
+                self.addItems([""] * len(runs))
+            for item, run in zip(map(self.item, range(len(runs))), runs, strict=True):
+                item.setText(run.name)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            self.setCurrentRow(self._workspace.selected)
+
+    def _selected(self, number: int) -> None:
+        self._workspace.selected = max(0, number)
+        self.edited.emit()
+
+    def _rename(self) -> None:
+        self.editItem(self.currentItem())
+
+    def _remove(self) -> None:
+        run = self._workspace.current
+        if run and confirm_discard(self, f"Remove “{run.name}” from the project?"):
+            self._workspace.remove_run(run)
+            self.edited.emit()
+
+    def _renamed(self, item: QListWidgetItem) -> None:
+        self._workspace.rename_run(self._workspace.runs[self.row(item)], item.text())
+        self.edited.emit()
+
+
+class Steps(QWidget):
+    """Shows a `Workspace` and runs its jobs. Whoever changes the workspace calls `refresh`."""
+
+    changed = Signal()
+
+    def __init__(self, window: Frame) -> None:
+        super().__init__()
+        self._window, self._jobs = window, window.jobs
+        self._task: Task | None = None  # of the latest job
+        self.workspace = workspace = Workspace()
+        self.data, self.model = DataPage(), ModelPage(workspace)
+        self.results, self.report = ResultsPage(workspace), ReportPage(workspace)
+        self.rail, self._pages, self.badge = QListWidget(), QStackedWidget(), simulated_badge()
+        self.rail.setProperty("role", "rail")
+        self.rail.setAccessibleName("Steps")
+        self.rail.setSizeAdjustPolicy(QListWidget.SizeAdjustPolicy.AdjustToContents)
+        self.rail.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.runs, self._runs_heading = RunList(workspace), label(role="muted", indent=14)
+        side = panel(column(self.rail, self._runs_heading, self.runs, grow=self.runs), "side")
+        side.setFixedWidth(160)
+        side.setContentsMargins(0, 0, 1, 0)
+        for page in (self.data, self.model, self.results, self.report):
+            self.rail.addItem("")
+            self._pages.addWidget(page)
+        self.setLayout(row(side, column(self._pages, margin=12), spacing=0))
+        window.pages.addWidget(self)
+        window.status.addPermanentWidget(self.badge)
+        self.badge.hide()
+
+        window.start.back_button.clicked.connect(lambda: self.show_step(self.step))
+        self.rail.itemClicked.connect(lambda: window.report(None))
+        self.runs.itemClicked.connect(lambda: self.show_step(max(RESULTS, self.step)))
+        self.data.next_button.clicked.connect(lambda: self.show_step(MODEL))
+        self.results.next_button.clicked.connect(lambda: self.show_step(REPORT))
+        self.model.run_button.clicked.connect(self.run)
+        self.results.run_button.clicked.connect(self.run)
+        self.results.requests.evidence.connect(self._add_evidence)
+        self.report.edited.connect(self.changed)
+        self._jobs.progressed.connect(self.results.show_progress)
+        self._jobs.failed.connect(self._failed)
+        self._jobs.cancelled.connect(self._cancelled)
+        for view in (self.runs, self.model, self.results):
+            view.edited.connect(self.refresh)
+        self.rail.currentRowChanged.connect(self.refresh)
+
+    @property
+    def step(self) -> int:
+        return self.rail.currentRow()
+
+    @property
+    def manual_page(self) -> str:
+        """The page of the manual that explains what is on show."""
+        if not self.isVisible():
+            return "tutorial.md"
+        if self.results.view and self.results.view.shows_evidence:
+            return "evidence.md"
+        return ("window.md#data", "choosing.md", "results.md", "saving.md")[self.step]
+
+    @property
+    def analysing(self) -> bool:
+        return self._jobs.busy and self._task is not Task.READING
+
+    @property
+    def can_edit(self) -> bool:
+        return self.workspace.study is not None and not self._jobs.busy
+
+    @property
+    def can_run(self) -> bool:
+        return self.workspace.cohort is not None and not self._jobs.busy
+
+    def show_step(self, step: int) -> None:
+        self._window.pages.setCurrentWidget(self)
+        self.rail.setCurrentRow(step)
+
+    def show_project(self, step: int = DATA) -> None:
+        """Show a project that was just opened or given a new study, and read its data if needed."""
+        self._jobs.stop()
+        self._clear_problems()
+        self._window.report(None)
+        self.report.show_choices()
+        self._show_data()
+        if self.workspace.cohort is None:
+            self._start(Task.READING, self.workspace.load_job(), self._show_data)
+        self.show_step(step)
+
+    def run(self) -> None:
+        if self.can_run:
+            self._clear_problems()
+            self.results.begin_run()
+            self._start(Task.RUNNING, self.workspace.run_job(), self._finished)
+            self.show_step(RESULTS)
+
+    def idle_run(self) -> Run | None:
+        """Return the current run, or ask the user to wait if a job is running."""
+        if self._jobs.busy:
+            self._window.announce("Wait for the running job to end, or cancel it.")
+            return None
+        return self.workspace.current
+
+    def refresh(self) -> None:
+        """Bring every page up to date with the workspace and the running job."""
+        workspace, busy = self.workspace, self._jobs.busy
+        if workspace.study is None:
+            return
+        cohort, result, outdated = workspace.cohort, workspace.result, workspace.outdated
+        running = busy and self._task is Task.RUNNING
+        data = f"{len(cohort):,} people" if cohort else "Needs attention"
+        results = "Outdated" if outdated else "Ready" if result else "Not run yet"
+        states = {
+            "Data": "Reading…" if busy and not self.analysing else data,
+            "Model": f"{workspace.study.model.label}, ready" if cohort else "Needs data",
+            "Results": "Running…" if self.analysing else results,
+            "Report": "Ready" if result else "Needs a run",
+        }
+        for step, (name, state) in enumerate(states.items()):
+            self.rail.item(step).setText(f"{step + 1}  {name}\n    {state}")
+        self._runs_heading.setText("Runs" if result else "")
+        self.runs.refresh()
+        self.data.edit_button.setEnabled(self.can_edit)
+        self.model.run_button.setEnabled(self.can_run)
+        self.results.run_button.setEnabled(self.can_run)
+        self.results.refresh(running, busy, outdated)
+        self.report.refresh(outdated)
+        self._pages.setCurrentIndex(self.step)
+
+        showing_result = self.step == REPORT or (self.step == RESULTS and not running)
+        shown = result.cohort if result and showing_result else cohort
+        self.badge.setVisible(shown is not None and shown.simulated)
+        self.changed.emit()
+
+    def _start(self, task: Task, job: Job, then: Callable[[], None]) -> None:
+        work, enter = job
+
+        def done(outcome: object) -> None:
+            enter(outcome)
+            then()
+
+        self._jobs.start(work, done)
+        self._task = task
+        self.refresh()
+
+    def _show_data(self) -> None:
+        self.data.show_cohort(self.workspace.cohort, self.workspace.data_note)
+        self.model.show_study()
+        if self.workspace.cohort:
+            self.results.prepare()
+        self.refresh()
+
+    def _finished(self) -> None:
+        self._show_data()
+        self._window.announce("The analysis is finished.")
+
+    def _add_evidence(self, kind: Evidence[Any], value: object) -> None:
+        if kind.setting and (run := self.idle_run()):
+            job = self.workspace.evidence_job(run, kind.setting.key, value)
+            self._start(Task.ADDING_EVIDENCE, job, partial(self._evidence_added, run, kind))
+
+    def _evidence_added(self, run: Run, kind: Evidence[Any]) -> None:
+        earlier = self.results.view
+        self.refresh()
+        if self.results.view is not earlier:  # or else another run is on show by now
+            self.results.show_evidence(kind.name)
+        self._window.announce(f"The evidence is added to “{run.name}”.")
+
+    def _failed(self, notice: Notice) -> None:
+        if self._task is Task.ADDING_EVIDENCE:
+            self._window.report(notice)
+        else:
+            step, page = (MODEL, self.model) if self._task is Task.RUNNING else (DATA, self.data)
+            page.problem.report(notice)
+            self.rail.setCurrentRow(step)
+        self.refresh()
+
+    def _cancelled(self) -> None:
+        if self._task is Task.RUNNING and self.workspace.result is None:
+            self.rail.setCurrentRow(MODEL)
+        self.refresh()
+        self._window.announce("Cancelled.")
+
+    def _clear_problems(self) -> None:
+        self.data.problem.report(None)
+        self.model.problem.report(None)

@@ -1,0 +1,1 @@
+"""The open project and the work that is done on it, with no Qt."""

@@ -1,0 +1,78 @@
+"""The slow work on a project. It runs in another thread, so it never touches the workspace.
+
+Each job also fills the caches that the window's pages will need, so that they open at once.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dgapp import workflow
+from dgapp.atlases.catalogue import atlases_with
+from dgapp.core.cohort import Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.core.settings import Analysis
+from dgapp.crossval.model import Result
+from dgapp.executors.cores import Cores
+from dgapp.project.project import Project
+from dgapp.project.project_file import read_project
+from dgapp.readers.source_files import all_present, any_differs, file_stamps
+from dgapp.reports.tables.private_tables import outlier_table
+from dgapp.study import Study
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A project that was read from its file, and the state in which its data files were found."""
+
+    project: Project
+    file: Path
+    modified: int | None  # the file's time, just before it was read
+    stamps: dict[Result, set[Hashable]]  # of the runs whose data files have not changed since
+    files_missing: bool
+    files_differ: bool
+
+
+def modified_time(file: Path | None) -> int | None:
+    """Return when a file or folder was last written, or None if it is out of reach."""
+    try:
+        return file.stat().st_mtime_ns if file else None
+    except OSError:
+        return None
+
+
+def load(study: Study, monitor: Monitor) -> Cohort:
+    cohort = workflow.load(study, monitor)
+    outlier_table(cohort)
+    return cohort
+
+
+def run(study: Study, stored: Cohort | None, monitor: Monitor) -> Result:
+    with Cores() as cores:
+        result = workflow.run(study, monitor, stored, cores)
+    _fill_caches(result.cohort)
+    return result
+
+
+def add_evidence(result: Result, wanted: Analysis, monitor: Monitor) -> Result:
+    with Cores() as cores:
+        return workflow.add_evidence(result, wanted, monitor, cores)
+
+
+def open_project(file: Path, monitor: Monitor) -> Opened:
+    modified, project = modified_time(file), read_project(file, monitor)
+    unchanged = (each for each in project.runs if not any_differs(each.result.cohort))
+    stamps = {each.result: file_stamps(each.study) for each in unchanged}
+    if project.cohort is None:
+        return Opened(project, file, modified, stamps, files_missing=False, files_differ=False)
+    _fill_caches(project.cohort)
+    missing, differ = not all_present(project.study), any_differs(project.cohort)
+    return Opened(project, file, modified, stamps, missing, differ)
+
+
+def _fill_caches(cohort: Cohort) -> None:
+    outlier_table(cohort)
+    regions = {f.region.atlas: f.region for b in cohort.blocks for f in b.features if f.region}
+    for key, region in regions.items():
+        atlas = atlases_with(cohort.own_atlases)[key]
+        atlas.template.index(atlas.centre(region))

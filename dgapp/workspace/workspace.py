@@ -1,0 +1,201 @@
+"""The open project: its study, data and runs, what is outdated, and what is unsaved."""
+
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from dgapp.core.cohort import Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.core.settings import Analysis
+from dgapp.crossval.model import Result
+from dgapp.project.project import Project, Run
+from dgapp.readers.source_files import file_stamps, source_paths
+from dgapp.study import Study, with_setting
+from dgapp.workspace import jobs
+from dgapp.workspace.jobs import Opened, modified_time
+
+# Slow work that may run in any thread, and the function that then enters its outcome here.
+Job = tuple[Callable[[Monitor], Any], Callable[[Any], None]]
+
+_MISSING = (
+    "The files that these data came from are not all on this computer. New runs use the data "
+    "stored in the project, which the File menu can export. Edit data needs the files."
+)
+_DIFFER = (
+    "A file has changed since these data were stored in the project. The next run reads the "
+    "files afresh."
+)
+
+
+class Workspace:
+    """Holds one immutable `Project`, and replaces it at every change. The window only shows it."""
+
+    def __init__(self) -> None:
+        self.project: Project | None = None
+        self.file: Path | None = None
+        self.selected = 0  # the position of the current run
+        self._saved: Project | None = None
+        self._modified: int | None = None  # the file's time, when it was last read or written here
+        self._files_missing = self._files_differ = False  # since the cohort was stored
+        # The stamps that each result's data files had when its run began.
+        self._stamps: WeakKeyDictionary[Result, set[Hashable]] = WeakKeyDictionary()
+
+    @property
+    def study(self) -> Study | None:
+        return self.project.study if self.project else None
+
+    @property
+    def cohort(self) -> Cohort | None:
+        return self.project.cohort if self.project else None
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        """The runs, with the newest first."""
+        return self.project.runs if self.project else ()
+
+    @property
+    def current(self) -> Run | None:
+        return self.runs[self.selected] if self.runs else None
+
+    @property
+    def result(self) -> Result | None:
+        return self.current.result if self.current else None
+
+    @property
+    def input_files(self) -> set[Path]:
+        """The data files of the study, of its runs and of their new cohorts."""
+        studies = filter(None, (self.study, *(run.study for run in self.runs)))
+        files = {path for study in studies for path in source_paths(study)}
+        new_cohorts = (each.cohort for run in self.runs for each in run.replications)
+        return files | {table.file for cohort in new_cohorts for table in cohort.tables}
+
+    @property
+    def data_note(self) -> str:
+        """What the user must know about a cohort that came from the project's file."""
+        return _MISSING if self._files_missing else _DIFFER if self._files_differ else ""
+
+    @property
+    def outdated(self) -> str:
+        """What has changed since the current run, or an empty string."""
+        run, study, cohort = self.current, self.study, self.cohort
+        if run is None or study is None:
+            return ""
+        changed = {
+            "data": cohort is None or cohort.fingerprint != run.result.cohort.fingerprint,
+            "settings": study.analysis.without_evidence != run.result.analysis.without_evidence,
+        }
+        if any(changed.values()):
+            return f"The {' and the '.join(what for what in changed if changed[what])} have changed"
+        same_files = file_stamps(run.study) == self._stamps.get(run.result)
+        return "" if same_files else "Data files have been saved or moved"
+
+    # Opening and saving
+
+    @property
+    def unsaved(self) -> Project | None:
+        """The project, if closing it would lose something."""
+        project = self.project
+        # A study file's data can be read again, so merely opening one is no work.
+        same = project and (project if self.file else replace(project, cohort=None)) == self._saved
+        return None if same else project
+
+    @property
+    def file_exists(self) -> bool:
+        return modified_time(self.file) is not None
+
+    @property
+    def file_changed_elsewhere(self) -> bool:
+        return modified_time(self.file) != self._modified
+
+    def begin(self, study: Study, on_file: bool) -> None:
+        """Start a new project. A study that is not `on_file` is unsaved work."""
+        self.project, self.selected = Project(study), 0
+        self._files_missing = self._files_differ = False
+        self.mark_saved(None, self.project if on_file else None)
+
+    def open(self, opened: Opened) -> None:
+        self.project, self.selected = opened.project, 0
+        self.file, self._saved, self._modified = opened.file, opened.project, opened.modified
+        self._files_missing, self._files_differ = opened.files_missing, opened.files_differ
+        self._stamps.update(opened.stamps)
+
+    def recover(self, copy: Opened, origin: Path | None) -> None:
+        """Open the copy that a crash left behind, as unsaved changes to the file `origin`."""
+        self.open(copy)
+        self.mark_saved(origin, None)
+        if (self._modified or 0) > (copy.modified or 0):
+            self._modified = 0  # it has been saved again since the crash, so Save must ask
+
+    def mark_saved(self, file: Path | None, project: Project | None) -> None:
+        """Record that `file` now holds `project`."""
+        self.file, self._saved, self._modified = file, project, modified_time(file)
+
+    def check_file(self) -> None:
+        """Count the project as unsaved if its file is gone, since this is then the only copy."""
+        if self.file and not self.file_exists:
+            self._saved = None
+
+    # Editing
+
+    def edit(self, **changes: Any) -> None:
+        """Replace some of the project's fields, such as its `notes` or its `omitted` sections."""
+        assert self.project
+        self.project = replace(self.project, **changes)
+
+    def set_study(self, study: Study) -> None:
+        """Replace the study, whose data must then be loaded. Runs and notes are kept."""
+        self.edit(study=study, cohort=None)
+        self._files_missing = self._files_differ = False
+
+    def set_analysis(self, analysis: Analysis) -> None:
+        assert self.study
+        self.edit(study=self.study.model_copy(update={"analysis": analysis}))
+
+    def change_run(self, whose: Result, /, **changes: Any) -> None:
+        """Replace some fields of the run that has this result, unless it has been removed."""
+        self.edit(runs=tuple(replace(r, **changes) if r.result is whose else r for r in self.runs))
+
+    def rename_run(self, run: Run, name: str) -> None:
+        """Rename a run, unless the name is blank or already taken."""
+        name = " ".join(name.split())
+        if name and all(name != other.name for other in self.runs):
+            self.change_run(run.result, name=name)
+
+    def remove_run(self, run: Run) -> None:
+        self.edit(runs=tuple(each for each in self.runs if each.result is not run.result))
+        self.selected = 0
+
+    # Slow work
+
+    def load_job(self) -> Job:
+        """Return the job that reads the study's data."""
+        assert self.study
+        return partial(jobs.load, self.study), lambda cohort: self.edit(cohort=cohort)
+
+    def run_job(self) -> Job:
+        """Return the job that runs the study as it now stands, and makes that run current."""
+        assert self.study
+        study, stamps = self.study, file_stamps(self.study)
+
+        def add(result: Result) -> None:
+            taken = (re.match(r"Run (\d+)", run.name) for run in self.runs)
+            number = 1 + max([len(self.runs), *(int(found[1]) for found in taken if found)])
+            self.edit(cohort=result.cohort, runs=(Run.numbered(number, study, result), *self.runs))
+            self.selected, self._stamps[result] = 0, stamps
+            self._files_differ = False  # a run reads the files afresh
+
+        return partial(jobs.run, study, self.cohort if self._files_missing else None), add
+
+    def evidence_job(self, run: Run, key: str, value: object) -> Job:
+        """Return the job that adds to a run the evidence that this setting asks for."""
+        wanted = with_setting(run.result.analysis, key, value)
+
+        def add(result: Result) -> None:
+            self._stamps[result] = self._stamps.get(run.result, {None})
+            self.change_run(run.result, result=result, study=run.study.changed(analysis=wanted))
+
+        return partial(jobs.add_evidence, run.result, wanted), add

@@ -1,0 +1,153 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from statsmodels.multivariate.manova import MANOVA
+from statsmodels.stats.multitest import multipletests
+
+from dgapp.core.cohort import Covariate
+from dgapp.core.executor import IN_TURN
+from dgapp.core.monitor import Cancelled, Monitor
+from dgapp.evidence.chain_test import chain_test
+from dgapp.evidence.permutation import null_values, shuffled_cohorts
+from dgapp.evidence.resampling import Refitting
+from dgapp.evidence.stability import Pool
+from dgapp.examples import genetics
+from dgapp.examples.catalogue import GENETICS
+from dgapp.study import with_setting
+from dgapp.workflow import add_evidence
+from tests.support import codes, load_files, make_cohort, run, two_sided
+
+FIXED = {"sparsity": 0.2, "guidance": 3}
+
+
+def linked(method, **keys):
+    cohort = make_cohort(covariates=True, gaps=True, **keys)
+    return two_sided(cohort) if method in ("dscca", "pma") else cohort
+
+
+@pytest.mark.parametrize("method", ["dgmm", "dscca"])
+def test_the_full_test_repeats_the_results_own_analysis(method):
+    result = run(linked(method), method, guidance=3)
+    link = result.chosen.overall
+    (again,) = Refitting.of(result).held_out_r(result.folds, 2, Monitor())
+    np.testing.assert_allclose(again, [link.r[2], link.r_within_diagnosis[2]])
+
+
+@pytest.mark.parametrize(
+    ("method", "keys"),
+    [("dgmm", {}), ("sm", {"max_regions": 2}), ("cm", {"protocol": "as published"})],
+)
+def test_permutations_solved_together_are_each_a_whole_analysis(method, keys):
+    result = run(linked(method, features=5), method, **keys)
+    together = null_values(result, True, range(3), Monitor(), IN_TURN)
+    cohorts = shuffled_cohorts(result.cohort, 0, True, range(3))
+    apart = [run(each, method, **keys).chosen.overall.r_within_diagnosis.mean() for each in cohorts]
+    np.testing.assert_allclose(together, apart, atol=1e-8)
+
+
+@pytest.mark.parametrize("method", ["dgmm", "dscca"])
+def test_the_full_test_finds_a_link_against_a_null_about_zero(method):
+    test = run(linked(method, signal=2), method, permutations=19, **FIXED).evidence["permutation"]
+    for null in (test.overall, test.within_diagnosis):
+        assert null.p_value == 1 / 20
+        assert abs(null.shuffled.mean()) < 0.1 < np.ptp(null.shuffled)
+
+
+def test_shuffling_within_diagnosis_keeps_each_groups_values():
+    cohort = make_cohort()
+    shuffled = next(shuffled_cohorts(cohort, 0, within_diagnosis=True, numbers=[0]))
+    assert np.abs(shuffled.y - cohort.y).sum() > 10
+    for group in range(3):
+        np.testing.assert_allclose(
+            *(np.sort(c.y[c.diagnosis == group]) for c in (cohort, shuffled)), atol=1e-9
+        )
+
+
+def test_evidence_is_the_same_whether_asked_for_at_once_or_added_later():
+    keys = {"repeats": 3, "stability": 2}
+    whole, plain = run(make_cohort(), **keys, **FIXED), run(make_cohort(), **FIXED)
+    later = add_evidence(plain, whole.analysis, Monitor()).evidence
+    assert later["repeats"].trials == whole.evidence["repeats"].trials
+    assert later["repeats"].trials[0].r == plain.chosen.overall.r.mean()
+    assert len({trial.r for trial in later["repeats"].trials}) == 3
+    np.testing.assert_array_equal(later["stability"].shares, whole.evidence["stability"].shares)
+    (cancelled := Monitor()).cancel()
+    with pytest.raises(Cancelled):
+        add_evidence(plain, with_setting(plain.analysis, "permutations", 999), cancelled)
+
+
+@pytest.mark.parametrize("method", ["dgmm", "dgsm", "cm", "dscca", "pma"])
+def test_the_planted_region_alone_is_stable(method):
+    found = run(
+        linked(method, n=150, features=12, signal=2), method, stability=3, **FIXED
+    ).evidence["stability"]
+    for shares in found.shares:
+        assert shares[0] >= 0.75
+        assert np.sum(shares >= 0.75) <= 1 + found.pools[0].expected_false
+        assert shares.sum() <= 3 + 1e-9
+
+
+def test_the_bound_is_meinshausen_and_buhlmanns():
+    assert Pool("", 90, 6).expected_false == pytest.approx(36 / (0.5 * 90))
+
+
+@pytest.mark.parametrize("blocks", [1, 3])
+def test_the_chain_tests_p_values_are_statsmodels(blocks):
+    cohort = make_cohort(blocks=blocks, covariates=True, gaps=True, signal=0.5)
+    links = {link.feature.key: link for link in chain_test(cohort, Monitor())}
+    expected = []
+    for j in range(8):
+        frame = pd.DataFrame({f"v{b}": block.values[:, j] for b, block in enumerate(cohort.blocks)})
+        left = " + ".join(frame)
+        frame = frame.assign(
+            gene=cohort.y, dx=cohort.diagnosis, **{c.name: c.values for c in cohort.covariates}
+        ).dropna()
+        row = []
+        for term, more in (("gene", ""), ("C(dx)", " + C(dx)")):
+            formula = f"{left} ~ age + sex + gene{more}"
+            if blocks == 1:
+                row.append(
+                    sm.stats.anova_lm(sm.OLS.from_formula(formula, frame).fit(), typ=2)["PR(>F)"][
+                        term
+                    ]
+                )
+            else:
+                tests = MANOVA.from_formula(formula, frame).mv_test().results
+                row.append(float(tests[term]["stat"]["Pr > F"]["Wilks' lambda"]))
+        expected.append(row)
+    ours = [links[feature.key] for feature in cohort.blocks[0].features]
+    np.testing.assert_allclose([(o.gene.p, o.disease.p) for o in ours], expected, rtol=1e-7)
+    np.testing.assert_allclose(
+        [o.q_both for o in ours],
+        multipletests(np.max(expected, axis=1), method="fdr_bh")[1],
+        rtol=1e-7,
+    )
+
+
+def test_the_chain_test_tells_the_planted_kinds_apart():
+    verdicts = {
+        c.feature.name: c.verdict for c in chain_test(load_files(GENETICS.files()), Monitor())
+    }
+    both = {name for name in verdicts if verdicts[name] == "intermediate"}
+    assert len(both) >= 5
+    assert both <= {*genetics.INTERMEDIATE}
+    for kind, names in (("gene only", genetics.GENE_ONLY), ("disease only", genetics.DISEASE_ONLY)):
+        assert sum(verdicts[name] == kind for name in names) >= 4
+
+
+def test_a_control_is_analysed_as_if_it_were_the_target():
+    cohort, other = make_cohort(), np.random.default_rng(3).binomial(2, 0.3, 90).astype(float)
+    result = run(replace(cohort, control=Covariate("null", other)), guidance=3)
+    alone = run(replace(cohort, target=other), guidance=3).chosen.overall
+    found = result.evidence["control"]
+    np.testing.assert_allclose(found.r, [alone.r])
+    assert found.p_values == (alone.p_value,)
+
+
+def test_few_people_and_a_wide_gap_are_noticed():
+    wanted = {"few-people", "overfitting"}
+    assert wanted <= {*codes(run(make_cohort(features=100, signal=0), **FIXED).notices)}
+    assert not wanted & {*codes(run(make_cohort(), **FIXED).notices)}

@@ -1,0 +1,75 @@
+"""What test_adding.py runs in its copy of dgapp, which has the three toys."""
+
+import json
+
+import numpy as np
+import pandas as pd
+from PySide6.QtWidgets import QTableView
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from dgapp.cli import main
+from tests.support import Files
+from tests.ui.conftest import user  # noqa: F401
+
+QUARTERS = ["Back_left", "Back_right", "Front_left", "Front_right"]
+
+
+def test_the_toys(user, tmp_path):  # noqa: F811
+    files = Files(tmp_path, features=4)
+    files.vbm.columns = files.fdg.columns = ["RID", *QUARTERS]
+    user.open_study(files.write(vbm='atlas = "quadrants"', analysis="sparsity = 0.3"))
+
+    user.go_to(1)
+    page = user.steps.model
+    user.click(page.offers["Ridge: keep every measure"])
+    user.type(page.controls["penalty"].spin, "25")
+    user.run()
+    user.click(user.open_view("Evidence", "Best folds").parent().buttons["best_folds"])
+    user.wait()
+    user.save_as(tmp_path / "toys.dgproj")
+
+    user.open_study(tmp_path / "study.toml")
+    user.open_study(tmp_path / "toys.dgproj")
+    view, result = user.steps.results.view, user.workspace.result
+    best = f"{np.sort(result.chosen.overall.r)[-2:].mean():.5f}"
+    for tab in view.pages:
+        user.open_view(tab)
+    assert view.brain.weights.atlas.title == "Quadrants"
+    shown = user.open_view("Evidence", "Best folds").page.findChild(QTableView)
+    assert shown.table.rows == [("Their mean", best)]
+
+    user.go_to(3)
+    user.answer("getSaveFileName", (str(tmp_path / "toys.html"), ""))
+    user.click(user.steps.report.buttons[".html"])
+    report = (tmp_path / "toys.html").read_text(encoding="utf-8")
+    for words in (
+        "ridge regression [2], at 25",
+        best,
+        "averaged the best",
+        "four-quadrant atlas [1]",
+    ):
+        assert words in report
+
+    user.answer("getSaveFileName", (str(tmp_path / "toys.toml"), ""))
+    user.menu("Export the study file…")
+    study = tmp_path / "toys.toml"
+    study.write_text(
+        f"{study.read_text()}".replace(
+            "[analysis]", "[analysis]\nstability = 2\npermutations = 5\ncompare = true"
+        )
+    )
+    assert main(["run", str(study), "--out", str(tmp_path / "out")]) == 0
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text(encoding="utf-8"))
+    assert (f"{summary['best']['r']:.5f}", len(summary["baselines"])) == (best, 6)
+    x, y = np.hstack([block.values for block in files.truth.blocks]), files.truth.target
+    expected = make_pipeline(StandardScaler(), Ridge(25)).fit(x, y)
+    weights = pd.read_csv(tmp_path / "out" / "weights.csv")
+    np.testing.assert_allclose(weights.weight, expected[-1].coef_)
+    assert weights.region.tolist() == QUARTERS * 2
+
+    command = ["apply", str(tmp_path / "toys.dgproj"), str(study), "--out", str(tmp_path / "new")]
+    assert main(command) == 0
+    predicted = pd.read_csv(tmp_path / "new" / "predictions.csv").prediction
+    np.testing.assert_allclose(predicted, expected.predict(x))

@@ -1,0 +1,143 @@
+"""A reviewer's questions, by clicks."""
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from dgapp.core.monitor import Monitor
+from dgapp.evidence.catalogue import EVIDENCE
+from dgapp.project.project_file import read_project
+from dgapp.reports.files.result_files import result_files
+from dgapp.ui.results.figure_box import FigureBox
+from dgapp.ui.shared.table_view import TableView
+from tests.support import Files
+
+FIXED = "sparsity = 0.1\nguidance = 3"
+
+
+def ask(user, view, key, number=None):
+    user.open_view("Evidence", view)
+    tab = user.steps.results.view.evidence
+    if number:
+        user.type(tab.numbers[key], str(number))
+    user.click(tab.buttons[key])
+
+
+def shown(user):
+    return user.steps.results.view.evidence.gallery.page
+
+
+def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
+    files = Files(tmp_path, n=120)
+    files.people["Clinic"], files.people["FAMID"] = np.arange(120) % 3, np.arange(120) // 2
+    files.people["rs1"] = np.random.default_rng(0).binomial(2, 0.3, 120)
+    user.open_study(files.write(analysis=FIXED))
+    user.menu("Edit the data…")
+    wizard = user.window.importing.wizard
+    user.press("Next")
+    user.type(wizard.target.control, "rs1")
+    user.press("Next")
+    user.press("Next")
+    user.select(wizard.covariates.site, "Clinic")
+    user.select(wizard.covariates.family, "FAMID")
+    user.press("Next")
+    user.press("Finish")
+    user.wait()
+    first = user.run()
+    assert (first.cohort.site.name, first.cohort.families.max()) == ("Clinic", 59)
+    assert (
+        "beside a control"
+        in user.open_view("Evidence", "Control").page.findChild(TableView).table.title
+    )
+
+    ask(user, "Chance", "permutations", 9999)
+    assert not user.steps.results.view.evidence.buttons["permutations"].isEnabled()
+    user.click(user.window.status.cancel)
+    user.wait()
+    assert user.workspace.result is first
+    ask(user, "Chance", "permutations", 19)
+    user.wait()
+    figure = shown(user).findChild(FigureBox).figure
+    assert figure.bars[0].opts["height"].sum() == 19
+    assert figure.lines[0].getData()[0][0] == first.chosen.overall.r.mean()
+    assert "none of 19 permutations" in user.steps.results.view.headline.text().replace("\xa0", " ")
+
+    for view, key, number, rows in (
+        ("Repeats", "repeats", 3, 4),
+        ("Sites", "leave_sites_out", None, 4),
+    ):
+        ask(user, view, key, number)
+        user.wait()
+        assert len(shown(user).findChild(TableView).table.rows) == rows
+    ask(user, "Stability", "stability", 2)
+    user.wait()
+    user.open_view("Brain")
+    view = user.steps.results.view
+    user.select(view.features.quantity, "Stability")
+    assert view.features.table.table.rows[0][::4] == ("Left hippocampus", "100%")
+    assert max(view.brain.weights.values.values()) == 1
+
+    assert (user.workspace.outdated, len(user.workspace.runs)) == ("", 1)
+    user.save_as(tmp_path / "a.dgproj")
+    (again,) = read_project(tmp_path / "a.dgproj", Monitor()).runs
+    assert result_files(again.result) == result_files(user.workspace.result)
+    assert again.study.analysis.evidence == {
+        "permutations": 19,
+        "stability": 2,
+        "repeats": 3,
+        "leave_sites_out": True,
+    }
+
+
+@pytest.mark.parametrize("method", ["dgmm", "dscca"])
+def test_every_kind_of_evidence_with_a_setting_has_a_control_that_adds_it(user, tmp_path, method):
+    files = Files(tmp_path, n=120)
+    files.people["Clinic"] = np.arange(120) % 3
+    file = files.write(analysis=FIXED)
+    text = file.read_text().replace("[participants]", '[participants]\nsite = "Clinic"')
+    file.write_text(text.replace("dgmm", method))
+    user.open_study(file)
+    model, asked = user.run().model, {}
+    for kind in EVIDENCE:
+        if kind.setting and kind.applies(model):
+            key, number = kind.setting.key, None if kind.setting.type is bool else kind.fewest + 1
+            ask(user, kind.name, key, number)
+            user.wait()
+            asked[key] = number or True
+            assert user.workspace.result.analysis.evidence == asked
+            assert kind.found_in(user.workspace.result)
+            assert user.steps.results.view.evidence.gallery.buttons[kind.name].isChecked()
+    assert len(asked) >= 4
+
+
+def test_the_chain_diagram_selects_a_region(user, tmp_path):
+    user.open_study(Files(tmp_path, n=300).write(analysis=FIXED))
+    user.run()
+    user.click_row(user.steps.results.view.features.table, 2)
+    figure = user.open_view("Chain").box.figure
+    y = next(y for y, link in figure.rows.items() if link.verdict == "intermediate")
+    user.click_in(figure, figure.view, 0, y)
+    assert user.steps.results.view.focus.selected.label == "Left hippocampus"
+
+
+def test_a_new_cohort_comes_through_the_wizard_which_says_what_does_not_fit(user, tmp_path):
+    user.open_study(Files(tmp_path).write(analysis=FIXED))
+    user.run()
+    ask(user, "New cohort", "wizard")
+    wizard, press = user.window.importing.wizard, user.press
+
+    wizard.participants.add_files([tmp_path / "people.csv"])
+    press("Next")
+    press("Next")
+    wizard.blocks.add_files([tmp_path / "vbm.csv", tmp_path / "fdg.csv"])
+    wizard.blocks.editors[0].name.setText("Other")
+    for name in ("Next", "Next", "Finish"):
+        press(name)
+    assert (wizard.isVisible(), wizard.check.problem.notice.code) == (True, "missing-block")
+    press("Back")
+    press("Back")
+    wizard.blocks.editors[0].name.setText("VBM")
+    for name in ("Next", "Next", "Finish"):
+        press(name)
+    assert not wizard.isVisible()
+    assert "link was found in the new cohort" in shown(user).findChild(QLabel).text()
