@@ -16,9 +16,13 @@ from dgapp.evidence.catalogue import EVIDENCE, gather
 from dgapp.evidence.replication.applying import replicate
 from dgapp.evidence.replication.replication import Replication
 from dgapp.models.catalogue import MODELS, alternatives
+from dgapp.prepare.age import with_age_spline
+from dgapp.prepare.duplicates import with_duplicates_together
+from dgapp.prepare.samples import samples_that_stand_out
 from dgapp.project.project import Run
 from dgapp.readers.joining.cohort import read_cohort
 from dgapp.readers.joining.new_cohort import read_new_cohort
+from dgapp.readers.study_files import Participants
 from dgapp.study import Study
 
 _STORED = Notice(
@@ -38,7 +42,17 @@ def run(
 
 
 def read(study: Study, monitor: Monitor) -> Cohort:
-    return read_cohort(study, study.has_sides, monitor)
+    """Return the study's data, with what must be known of them before any fold is made."""
+    cohort = read_cohort(study, study.has_sides, monitor)
+    monitor.stage("Looking at the samples")
+    with one_blas_thread():
+        cohort = _reviewed(cohort, study.participants)
+        return replace(cohort, notices=(*cohort.notices, *samples_that_stand_out(cohort)))
+
+
+def _reviewed(cohort: Cohort, wanted: Participants) -> Cohort:
+    cohort = with_age_spline(cohort) if wanted.age_spline else cohort
+    return with_duplicates_together(cohort) if wanted.duplicates_together else cohort
 
 
 def load(study: Study, monitor: Monitor) -> Cohort:
@@ -89,4 +103,4 @@ def _check(cohort: Cohort, analysis: Analysis, models: Sequence[Model], executor
 def apply(run: Run, study: Study, monitor: Monitor) -> Replication:
     """The run's final model, on another study's data."""
     new = read_new_cohort(run.result.cohort, run.study, study, monitor)
-    return replicate(run.result, new, study.title, monitor)
+    return replicate(run.result, _reviewed(new, run.study.participants), study.title, monitor)

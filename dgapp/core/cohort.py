@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from dgapp.core.notice import Notice
 from dgapp.core.provenance import CodePage, FlowStep, Genotyping, Interval, JoinedTable, LeftOut
 from dgapp.core.records import record
 from dgapp.core.regions import Parcellation, Region
+from dgapp.core.splines import place_knots, spline_terms
 
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
 SIMULATED_PREFIX = "simulated-"
@@ -22,6 +24,7 @@ FEWEST_DESCRIBED = 3
 
 Side = Literal["X", "Y"]
 SIDES: tuple[Side, Side] = ("X", "Y")
+Transform = Literal["auto", "log", "none"]
 
 
 @record("feature", eq=True)
@@ -41,6 +44,7 @@ class Covariate:
     name: str
     values: Floats
     levels: tuple[str, ...] = ()
+    knots: int = 0  # of a natural cubic spline, if it enters as one
 
     @property
     def counts(self) -> dict[str, int]:
@@ -63,6 +67,13 @@ class Block:
     values: Floats
     covariates: tuple[str, ...] = ()
     side: Side | None = None  # for the canonical methods
+    transform: Transform = "none"
+    clip: bool = False
+    in_logs: tuple[str, ...] = ()  # the features that are logarithms already, such as NPX
+
+    @cached_property
+    def logarithmic(self) -> Mask:
+        return np.isin([feature.name for feature in self.features], self.in_logs)
 
     @cached_property
     def incomplete(self) -> Mask:
@@ -85,6 +96,7 @@ class Cohort:
     site: Covariate | None = None
     harmonised: bool = True  # by ComBat, if there is a site
     families: Ints | None = None  # a number that relatives share
+    duplicates: tuple[tuple[str, str], ...] = ()  # IDs of nearly equal rows, now in one family
     control: Covariate | None = None  # another target, with NaN where it is missing
     # The rest describes the cohort, and has no effect on a result.
     descriptors: tuple[Covariate, ...] = ()  # for the participant table; NaN where one is missing
@@ -118,6 +130,13 @@ class Cohort:
         covariates = [(covariate.name, covariate.levels) for covariate in self._columns]
         names = (self.ids, self.groups, self.target_name, blocks, covariates)
         digest = hashlib.sha256(repr(names).encode())
+        steps = [
+            (b.name, b.transform, b.clip, b.in_logs)
+            for b in self.blocks
+            if b.transform != "none" or b.clip
+        ]
+        for choice in (*steps, *((c.name, c.knots) for c in self.covariates if c.knots)):
+            digest.update(repr(choice).encode())
         for array in self._arrays():
             digest.update(array.tobytes())
         return digest.hexdigest()
@@ -176,11 +195,29 @@ class Cohort:
         """The families, or else a number for each person."""
         return np.arange(len(self)) if self.families is None else self.families
 
-    def design(self, block: Block | None = None) -> Floats:
-        """Return one block's covariates, or else all `confounds`, as a design matrix."""
-        own = (c for c in self.covariates if block and c.name in block.covariates)
-        used = own if block else self.confounds
-        return np.hstack([np.empty((len(self), 0)), *(covariate.design for covariate in used)])
+    def design(self, rows: Mask | Ints | slice = slice(None)) -> Floats:
+        """Return all the confounds of some people, as the columns of a regression.
+
+        A spline's knots come from these people alone, and its curved terms are the last columns.
+        """
+        columns = [each.design[rows] for each in self.confounds]
+        for each in filter(attrgetter("knots"), self.confounds):
+            own = each.values[rows]
+            columns.append(spline_terms(own, place_knots(own, each.knots)))
+        return np.hstack([np.empty((len(self), 0))[rows], *columns])
+
+    @property
+    def cluster_name(self) -> str:
+        """What the people who stay in one fold are, for a sentence."""
+        return "family or set of near-duplicates" if self.duplicates else "family"
+
+    def covariates_of(self, block: Block) -> list[Covariate]:
+        return [each for each in self.covariates if each.name in block.covariates]
+
+    def block_design(self, block: Block) -> Floats:
+        """Return one block's covariates as the columns of a regression, all as straight lines."""
+        own = (each.design for each in self.covariates_of(block))
+        return np.hstack([np.empty((len(self), 0)), *own])
 
     def subset(self, rows: Mask) -> "Cohort":
         """Return a cohort of these people, for analysis only: it has no descriptive fields."""

@@ -11,6 +11,7 @@ from dgapp.core.notice import InputError, counted, listing
 from dgapp.core.settings import Analysis
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Model
+from dgapp.prepare.logarithm import check_logarithms
 from dgapp.stats.least_squares import Nuisance, indicators, unit_columns
 
 
@@ -64,6 +65,7 @@ def check_cohort(cohort: Cohort) -> None:
         )
     groups = Nuisance(indicators(cohort.diagnosis))
     _check_structure(cohort)
+    check_logarithms(cohort)
     for covariate in cohort.covariates:
         if np.ptp(covariate.values) and not groups.directions(covariate.design).any():
             raise InputError(

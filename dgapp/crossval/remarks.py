@@ -6,9 +6,10 @@ import numpy as np
 
 from dgapp.core.arrays import Mask
 from dgapp.core.cohort import Cohort
-from dgapp.core.notice import Notice, counted, listing
+from dgapp.core.notice import Notice, counted, listing, sentences
 from dgapp.core.settings import COMPARE
 from dgapp.crossval.model import Outcome, Result
+from dgapp.prepare.changes import Changes
 
 _FEW_PEOPLE, _WIDE_GAP = 50, 0.25
 _NON_CONVERGENCE_REMEDY = (
@@ -54,6 +55,10 @@ def on_result(result: Result) -> Iterator[Notice]:
                 f"{outcome.method.label} models, so their weights and results are unreliable.",
                 _NON_CONVERGENCE_REMEDY,
             )
+    for block, pipeline in zip(cohort.blocks, result.pipelines[-1], strict=True):
+        changes = Changes.of(block, pipeline)
+        if text := sentences(changes.on_logarithms, changes.on_clipping):
+            yield Notice("prepared", "info", f"{block.name}: {text}")
     yield from _on_size(cohort, chosen)
     if not model.guided and any(model.fixed(analysis, "guidance")) and not analysis[COMPARE]:
         cause = f"{model.label} has no diagnosis guidance, so the guidance setting was not used."

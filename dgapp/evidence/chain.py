@@ -16,6 +16,7 @@ from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content, Paragraph, Plot
 from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable, p_text
+from dgapp.prepare.published import without_later_steps
 
 _CAUTION = (
     "A region that is a mere consequence of the disease is linked to both as well, so this does "
@@ -39,7 +40,10 @@ class Chain(Evidence[ChainLinks]):
 
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> ChainLinks:
         monitor.stage("Testing each region")
-        return ChainLinks(chain_test(result.cohort, monitor))
+        cohort = (
+            without_later_steps(result.cohort) if result.analysis.as_published else result.cohort
+        )
+        return ChainLinks(chain_test(cohort, monitor))
 
     def content(self, result: Result, found: ChainLinks) -> Iterator[Content]:
         if not (linked := [link for link in found.links if link.verdict != "neither"]):
@@ -59,7 +63,8 @@ class Chain(Evidence[ChainLinks]):
         return {"Diagram": _diagram(cohort, links), "Table": table}
 
     def describe(self, result: Result, found: ChainLinks, cite: Citations) -> str:
-        who = "" if result.cohort.families is None else ", in one person of each family"
+        cohort = result.cohort
+        who = "" if cohort.families is None else f", in one person of each {cohort.cluster_name}"
         return (
             "Each region or measure was tested across its blocks for association with the target, "
             f"and with diagnosis given the target, by Wilks' lambda with Rao's F{who}. It was "
@@ -113,6 +118,6 @@ def _table(title: str, cohort: Cohort, links: Sequence[ChainLink]) -> TextTable:
         "corrected for a false discovery rate, and links count at 0.05. “Only” means that the "
         "other link was not detected, and “each alone” that both were, but not in the stricter "
         f"joint test. {_CAUTION}"
-    ) + ("" if cohort.families is None else " One person of each family was used.")
+    ) + ("" if cohort.families is None else f" One person of each {cohort.cluster_name} was used.")
     columns = ("Region or measure", "Linked to", "q, target", "q, diagnosis", "q, both")
     return TextTable(title, columns, rows, footnote, text_columns=2)

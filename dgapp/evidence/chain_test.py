@@ -7,10 +7,12 @@ from typing import Literal
 import numpy as np
 
 from dgapp.core.arrays import Mask
-from dgapp.core.cohort import Cohort, Feature
+from dgapp.core.cohort import Block, Cohort, Feature
 from dgapp.core.monitor import Monitor
 from dgapp.core.records import record
-from dgapp.prepare.pipeline import Split
+from dgapp.prepare.clip import Clip
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import learn
 from dgapp.stats.association import benjamini_hochberg
 from dgapp.stats.least_squares import Nuisance, indicators
 from dgapp.stats.wilks import UNTESTED, Wilks, wilks
@@ -42,11 +44,14 @@ def chain_test(cohort: Cohort, monitor: Monitor) -> tuple[ChainLink, ...]:
     """Test each region across its blocks, given their covariates, in the complete cases."""
     if cohort.families is not None:
         cohort = cohort.subset(unrelated(cohort))
-    if cohort.site:  # the test takes all sites to have one spread
-        split = Split.of_everyone(cohort)
-        pairs = zip(cohort.blocks, split.x_train, strict=True)
-        blocks = (replace(b, values=np.where(np.isnan(b.values), np.nan, z)) for b, z in pairs)
-        cohort = replace(cohort, blocks=tuple(blocks))
+
+    def prepared(block: Block) -> Block:
+        """The test adjusts for the covariates itself, but takes all sites to have one spread."""
+        steps = () if cohort.site else (Logarithm, Clip)
+        values = learn(cohort, block, np.arange(len(cohort)), kinds=steps)[1]
+        return replace(block, values=np.where(np.isnan(block.values), np.nan, values))
+
+    cohort = replace(cohort, blocks=tuple(map(prepared, cohort.blocks)))
 
     @lru_cache(16)
     def models(blocks: tuple[int, ...], complete: bytes) -> list[Nuisance]:

@@ -1,6 +1,6 @@
 """Subtract the covariates' effects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Block, Cohort
 from dgapp.core.notice import full_listing
 from dgapp.core.records import record
+from dgapp.core.splines import place_knots, spline_terms
 from dgapp.parts.citations import Citations
 from dgapp.prepare.step import People, Step, TrainingRows
 from dgapp.stats.least_squares import column_sums, covariate_effects
@@ -17,7 +18,8 @@ from dgapp.stats.least_squares import column_sums, covariate_effects
 @record("adjust")
 class Adjust(Step):
     covariate_means: Floats
-    effects: Floats  # covariates by features
+    effects: Floats  # terms by features
+    splines: tuple[tuple[int, Floats], ...] = ()  # the column of each such covariate, and its knots
 
     @classmethod
     def is_needed(cls, cohort: Cohort, block: Block, for_new_people: bool) -> bool:
@@ -26,18 +28,25 @@ class Adjust(Step):
     @classmethod
     def fit(cls, values: Floats, training: TrainingRows) -> Self:
         """Estimate the effects with the sites in the model, so that theirs are kept apart."""
-        own = terms = training.covariates
+        covariates = training.cohort.covariates_of(training.block)
+        columns = np.cumsum([0, *(len(each.levels) or 1 for each in covariates)]).tolist()
+        splines = tuple(
+            (column, place_knots(training.covariates[:, column], each.knots))
+            for column, each in zip(columns, covariates, strict=False)
+            if each.knots
+        )
+        own = terms = _terms(training, splines)
         if training.cohort.harmonised and (site := training.cohort.site):
             terms = np.hstack([own, site.design[training.rows]])
         effects = covariate_effects(values, terms, training.diagnosis)[: own.shape[1]]
-        return cls(column_sums(own) / len(own), effects)
+        return cls(column_sums(own) / len(own), effects, splines)
 
     def apply(self, values: Floats, people: People) -> Floats:
-        values += np.nan_to_num(self.covariate_means - people.covariates) @ self.effects
+        values += np.nan_to_num(self.covariate_means - _terms(people, self.splines)) @ self.effects
         return values
 
     def magnitude(self, people: People) -> Floats:
-        squares = people.covariates**2
+        squares = _terms(people, self.splines) ** 2
         return np.sqrt(column_sums(squares) / len(squares)) @ np.abs(self.effects)
 
     @classmethod
@@ -53,3 +62,13 @@ class Adjust(Step):
                 sharing.setdefault(block.covariates, []).append(block.name)
         if each := [f"{full_listing(own)} for {full_listing(by)}" for by, own in sharing.items()]:
             yield f"We adjusted {'; and '.join(each)}, by linear regression {how}."
+        for age in (each for each in cohort.covariates if each.knots):
+            yield (
+                f"{age.name} entered this and every partial correlation and test as a natural "
+                f"cubic spline with {age.knots} knots."
+            )
+
+
+def _terms(people: People, splines: Sequence[tuple[int, Floats]]) -> Floats:
+    curved = (spline_terms(people.covariates[:, column], knots) for column, knots in splines)
+    return np.hstack([people.covariates, *curved])

@@ -1,39 +1,44 @@
 """The list of steps, and how it is learnt and replayed."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Block, Cohort
 from dgapp.prepare.adjust import Adjust
+from dgapp.prepare.clip import Clip
 from dgapp.prepare.harmonise import Harmonise
 from dgapp.prepare.impute import Impute
+from dgapp.prepare.logarithm import Logarithm
 from dgapp.prepare.standardise import Standardise
-from dgapp.prepare.step import People, Step, TrainingRows
+from dgapp.prepare.step import NOBODY, People, Step, TrainingRows
 from dgapp.stats.least_squares import unit_columns
 
 # Adjusting comes before imputing. An imputed value has no age effect, so subtracting one would
 # plant it in every block where that person has a gap.
-STEPS: tuple[type[Step], ...] = (Adjust, Harmonise, Impute, Standardise)
+STEPS: tuple[type[Step], ...] = (Logarithm, Clip, Adjust, Harmonise, Impute, Standardise)
 
 Pipeline = tuple[Step, ...]  # what was learnt for one block
 
 
-def needed_steps(cohort: Cohort, block: Block, for_new_people: bool = False) -> list[type[Step]]:
-    return [step for step in STEPS if step.is_needed(cohort, block, for_new_people)]
-
-
 def learn(
-    cohort: Cohort, block: Block, rows: Ints, for_new_people: bool = False
+    cohort: Cohort,
+    block: Block,
+    rows: Ints,
+    for_new_people: bool = False,
+    kinds: Sequence[type[Step]] = (),
 ) -> tuple[Pipeline, Floats]:
     """Return the steps as learnt from these rows alone, and what they make of the rows."""
     values, steps = block.values.take(rows, axis=0), list[Step]()
-    covariates = cohort.design(block).take(rows, axis=0)
+    covariates = cohort.block_design(block).take(rows, axis=0)
     training = TrainingRows(
         covariates, cohort.sites[rows], cohort, block, rows, for_new_people, steps
     )
-    for step in needed_steps(cohort, block, for_new_people):
-        steps.append(step.fit(values, training))
-        values = steps[-1].apply(values, training)
+    for step in kinds or STEPS:
+        if step.is_needed(cohort, block, for_new_people):
+            steps.append(step.fit(values, training))
+            values = steps[-1].apply(values, training)
     return tuple(steps), values
 
 
@@ -42,6 +47,16 @@ def replay(pipeline: Pipeline, values: Floats, people: People) -> Floats:
     for step in pipeline:
         values = step.apply(values, people)
     return values
+
+
+def only(pipeline: Pipeline, *kinds: type[Step]) -> Pipeline:
+    return tuple(step for step in pipeline if isinstance(step, kinds))
+
+
+def clipped_cells(pipeline: Pipeline, values: Floats) -> Mask:
+    """Return which of a block's raw values lie beyond the pipeline's limits."""
+    logged = replay(only(pipeline, Logarithm), values, NOBODY)
+    return np.abs(replay(only(pipeline, Clip), logged, NOBODY) - logged) > 0
 
 
 class Split:
@@ -57,7 +72,7 @@ class Split:
         self.x_train = [values for _, values in learnt]
         self.x_test = []
         for steps, block in zip(self.pipelines, cohort.blocks, strict=True):
-            people = People(cohort.design(block)[test], cohort.sites[test])
+            people = People(cohort.block_design(block)[test], cohort.sites[test])
             self.x_test.append(replay(steps, block.values[test], people))
 
     @staticmethod

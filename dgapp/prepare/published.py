@@ -12,16 +12,24 @@ from dgapp.prepare.impute import Impute, column_medians
 from dgapp.stats.least_squares import covariate_effects
 
 
+def without_later_steps(cohort: Cohort) -> Cohort:
+    """Return the cohort with no logarithm, clipping or spline, which the papers do not have."""
+    blocks = tuple(replace(block, transform="none", clip=False) for block in cohort.blocks)
+    covariates = tuple(replace(covariate, knots=0) for covariate in cohort.covariates)
+    return replace(cohort, blocks=blocks, covariates=covariates)
+
+
 def adjusted_beforehand(cohort: Cohort, on_controls: bool) -> Cohort:
     """Return the cohort imputed and adjusted before any fold, with no diagnosis in the model.
 
     The DGMM paper learns the covariates' effects from everyone, the DSCCA paper from the controls.
     Held-out people then shape their own features, so this is for the "as published" protocol only.
     """
+    cohort = without_later_steps(cohort)
     rows = cohort.diagnosis == 0 if on_controls else np.ones(len(cohort), dtype=bool)
 
     def adjust(block: Block) -> Block:
-        design = cohort.design(block)
+        design = cohort.block_design(block)
         values = np.where(np.isnan(block.values), column_medians(block.values), block.values)
         effects = covariate_effects(values[rows], design[rows], np.zeros(rows.sum(), dtype=np.intp))
         adjusted = values - (design - design.mean(axis=0)) @ effects
@@ -32,7 +40,9 @@ def adjusted_beforehand(cohort: Cohort, on_controls: bool) -> Cohort:
 
 def describe_published(cohort: Cohort, on_controls: bool, cite: Citations) -> Iterator[str]:
     who = f"the {cohort.groups[0]} group" if on_controls else "all participants"
-    yield from Adjust.describe(cohort, cite, f"fitted to {who} before cross-validation")
+    yield from Adjust.describe(
+        without_later_steps(cohort), cite, f"fitted to {who} before cross-validation"
+    )
     yield from Impute.describe(cohort, cite, " of all participants, before any adjustment")
     yield "Measures were z-scored within each training set."
     yield "This follows the published protocol, whose estimates can be optimistic."

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Block, Cohort
 from dgapp.parts.citations import Citations
@@ -57,3 +59,6 @@ class Step(ABC):
     def magnitude(self, people: People) -> Floats | float:
         """Return the size of what it subtracts from each feature, which sets its rounding error."""
         return 0
+
+
+NOBODY = People(np.empty((0, 0)), np.empty(0, dtype=np.intp))  # for steps that need only values

@@ -30,7 +30,10 @@ def _take(fields: Json, *names: str) -> Json:
 
 
 def _study(study: Json) -> Json:
-    """Format 1 read all text but Unicode as Windows-1252, whatever the computer."""
+    """State what format 1 took for granted, so that a study is read and prepared as it was."""
+    study["participants"] |= {"age_spline": False, "duplicates_together": False}
+    for block in study["blocks"]:
+        block |= {"transform": "none", "clip": False}
     for part in filter(None, (study["participants"], study["target"], *study["blocks"])):
         for file in filter(None, (*part["files"], part.get("own_atlas"))):
             file["encoding"] = WESTERN

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from dgapp.atlases.catalogue import EDITIONS
-from dgapp.core.cohort import SIDES, Side
+from dgapp.core.cohort import SIDES, Side, Transform
 from dgapp.core.encodings import standard_name
 
 BASELINE, ANY_VISIT = "baseline", "any"
@@ -95,6 +95,22 @@ class Source(Section):
         return {file.path for file in self.files}
 
 
+class Condition(Section):
+    """What a person's value in one column must be. A missing value meets no condition."""
+
+    column: Name
+    is_: Names | None = Field(default=None, alias="is", min_length=1)
+    is_not: Names | None = Field(default=None, min_length=1)
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if (self.is_, self.is_not, self.at_least, self.at_most) == (None,) * 4:
+            raise ValueError("a condition needs is, is_not, at_least or at_most")
+        return self
+
+
 class Participants(Source):
     diagnosis: Name
     groups: tuple[Name, ...] | None = Field(default=None, min_length=1)
@@ -104,6 +120,10 @@ class Participants(Source):
     describe: tuple[Name, ...] | None = None
     site: Name | None = None
     family: Name | None = None
+    where: tuple[Condition, ...] = ()
+    leave_out: Names = ()  # IDs
+    age_spline: bool = True
+    duplicates_together: bool = True
 
 
 class Target(Source):
@@ -141,7 +161,9 @@ class BlockSource(Source):
     measure: Name | None = None
     columns: tuple[Name, ...] | None = Field(default=None, min_length=1)
     exclude: tuple[Name, ...] = ()
-    covariates: tuple[Name, ...] = ()
+    covariates: tuple[Name, ...] | None = None  # if not stated, head size for volumes and areas
+    transform: Annotated[Transform, _ANY_CASE] = "auto"
+    clip: bool = True
     side: Annotated[Side | None, _AS_CAPITAL] = None
     atlas: Annotated[str, AfterValidator(known_atlas)] | None = None
     own_atlas: OwnAtlas | None = None

@@ -57,7 +57,7 @@ class Nuisance:
     def of(cohort: Cohort, rows: Mask | Ints | slice, within_diagnosis: bool) -> "Nuisance":
         """Return what a correlation among these rows is adjusted for."""
         groups = [indicators(cohort.diagnosis[rows])] if within_diagnosis else []
-        return Nuisance(cohort.design()[rows], *groups)
+        return Nuisance(cohort.design(rows), *groups)
 
     @property
     def rank(self) -> int:

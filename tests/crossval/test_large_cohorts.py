@@ -1,5 +1,6 @@
 """What large cohorts do differently gives what the plain way gives."""
 
+import copy
 import gc
 import tracemalloc
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ import pytest
 
 from dgapp.core.cohort import Covariate
 from dgapp.core.monitor import Monitor
+from dgapp.crossval.training import Training
 from dgapp.models.catalogue import MODELS
 from dgapp.models.regression import moments
 from dgapp.prepare import pipeline
@@ -20,6 +22,7 @@ from dgapp.stats.least_squares import Nuisance, indicators
 from dgapp.stats.shuffling import Shuffler
 from dgapp.stats.wilks import wilks
 from tests.support import make_cohort, run, two_sided
+from tests.validation import scenarios
 
 
 def awkward_cohort():
@@ -46,10 +49,37 @@ def test_tuning_from_moments_scores_as_tuning_from_rows_does(method, keys, monke
         return [s.tuning.scores for m in (*chosen.fold_models, chosen.refit) for s in m.solves]
 
     monkeypatch.setattr("dgapp.models.regression.grid.GUIDANCES", (0.0, 30.0))
-    from_rows = scores()
+    with monkeypatch.context() as patch:
+        patch.setattr(Training, "inner_split", split_as_prepared)
+        from_rows = scores()
     monkeypatch.setattr(moments, "MANY_PEOPLE", 0)
-    monkeypatch.delattr("dgapp.crossval.training.Training.inner_splits")
+    monkeypatch.delattr(Training, "inner_splits")
     np.testing.assert_allclose(scores(), from_rows, atol=2e-5)
+
+
+def split_as_prepared(training, k):
+    """Return an inner split that only centres what the outer one has prepared."""
+    outer, split = training.split, copy.copy(training.split)
+    held = np.isin(outer.train, training.inner_tests[k])
+    split.train, split.test, split.diagnosis = (
+        outer.train[~held],
+        outer.train[held],
+        outer.diagnosis[~held],
+    )
+    split.x_train = [x[~held] - x[~held].mean(axis=0) for x in outer.x_train]
+    split.x_test = [x[held] - x[~held].mean(axis=0) for x in outer.x_train]
+    return split
+
+
+def test_the_shortcut_chooses_as_learning_every_step_again_would(monkeypatch):
+    rng = np.random.default_rng(0)
+    cohort = scenarios.gene_study(rng, n=2000, regions=20)
+    cohort = scenarios.gaps(scenarios.laboratory(cohort, rng), rng)
+    short = run(cohort, guidance=10).chosen.refit.solves[0].tuning
+    monkeypatch.setattr(moments, "MANY_PEOPLE", 10**6)
+    long = run(cohort, guidance=10).chosen.refit.solves[0].tuning
+    np.testing.assert_allclose(short.scores, long.scores, atol=3e-3)
+    assert abs(short.chosen[1] - long.chosen[1]) <= 1
 
 
 @dataclass(frozen=True)
@@ -68,16 +98,18 @@ class Squash(Step):
         yield "Measures were squashed."
 
 
-def test_the_shortcut_is_not_taken_past_a_step_that_it_does_not_know(monkeypatch):
+def test_the_shortcut_works_from_a_step_that_it_does_not_know(monkeypatch):
     def scores():
         return run(make_cohort(covariates=True), guidance=3).chosen.refit.solves[0].tuning.scores
 
+    monkeypatch.setattr(moments, "MANY_PEOPLE", 0)
     without_the_step = scores()
     monkeypatch.setattr(pipeline, "STEPS", (*pipeline.STEPS, Squash, Standardise))
-    from_rows = scores()
-    assert np.abs(from_rows - without_the_step).max() > 0.01
-    monkeypatch.setattr(moments, "MANY_PEOPLE", 0)
-    np.testing.assert_array_equal(scores(), from_rows)
+    from_moments = scores()
+    assert np.abs(from_moments - without_the_step).max() > 0.01
+    monkeypatch.setattr(moments, "MANY_PEOPLE", 10**6)
+    monkeypatch.setattr(Training, "inner_split", split_as_prepared)
+    np.testing.assert_allclose(from_moments, scores(), atol=2e-5)
 
 
 def p_values(target, scores, shuffler):

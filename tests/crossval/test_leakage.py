@@ -12,25 +12,35 @@ import pytest
 from dgapp.core.cohort import Covariate
 from dgapp.crossval import folds, training
 from dgapp.models.catalogue import MODELS
+from dgapp.models.regression import moments
 from dgapp.prepare.pipeline import STEPS, Split, learn
 from dgapp.stats import association
 from tests.support import make_cohort, run, two_sided
 
 PEOPLE = 100
 HELD_OUT = np.arange(0, PEOPLE, 5)
-CHANGES = ["features", "missing values", "covariates", "site", "target", "diagnosis"]
+CHANGES = ["features", "low values", "missing values", "covariates", "site", "target", "diagnosis"]
 
 
 def needing_every_step():
-    """Return a cohort with sites, covariates, an unused category, and a gap in every feature."""
+    """Return a cohort with skew, mistakes, sites, a spline, an unused category and many gaps."""
     cohort = make_cohort(n=PEOPLE, features=5, covariates=True, gaps=True)
-    for block in (blocks := [replace(b, values=b.values.copy()) for b in cohort.blocks]):
+    blocks = [
+        replace(b, values=b.values.copy(), transform="auto", clip=True) for b in cohort.blocks
+    ]
+    for block in blocks:
         block.values[1 + 5 * np.arange(5), np.arange(5)] = np.nan
+        block.values[[2, 10], 1] *= 10
+    skewed = blocks[1].values
+    skewed[:] = np.exp(
+        np.clip((skewed - np.nanmedian(skewed, 0)) / np.nanstd(skewed[11:], 0), -9, 9)
+    )
+    skewed[[3, 15], 2] = 0
     age, sex = cohort.covariates
     return replace(
         cohort,
         blocks=tuple(blocks),
-        covariates=(age, replace(sex, levels=("F", "M", "?"))),
+        covariates=(replace(age, knots=4), replace(sex, levels=("F", "M", "?"))),
         site=Covariate("site", np.arange(PEOPLE) // 7 % 2 * 1.0, ("A", "B")),
     )
 
@@ -59,6 +69,9 @@ def changed(cohort, what, people):
     match what:
         case "features":
             blocks = (column(block, lambda v: 3 * v + 50) for block in cohort.blocks)
+            return replace(cohort, blocks=tuple(blocks))
+        case "low values":
+            blocks = (column(block, lambda v: v / 1000) for block in cohort.blocks)
             return replace(cohort, blocks=tuple(blocks))
         case "missing values":
             holes = np.array([np.nan, 1, np.nan, 1, 1])
@@ -158,7 +171,7 @@ def test_any_step_that_learns_from_everyone_is_caught(step, monkeypatch):
         return next(each for each in pipeline if type(each) is step)
 
     monkeypatch.setattr(step, "fit", staticmethod(from_everyone))
-    assert {"preparation", "model"} <= leaks("features")
+    assert {"preparation", "model"} <= leaks("low values")
 
 
 def test_tuning_on_everyone_is_caught(monkeypatch):
@@ -197,3 +210,8 @@ def test_an_inner_fold_that_learns_from_its_held_out_people_is_caught(monkeypatc
 def test_the_published_protocol_leaks_as_its_notice_says():
     cohort = replace(COHORT, site=None)
     assert "model" in leaks("covariates", cohort=cohort, protocol="as published", sparsity=0.2)
+
+
+def test_a_large_cohorts_shortcut_does_not_leak(monkeypatch):
+    monkeypatch.setattr(moments, "MANY_PEOPLE", 0)
+    assert not leaks("features") | leaks("covariates")

@@ -73,7 +73,7 @@ def test_the_stored_model_gives_the_held_out_predictions(saved):
     cohort, model, test = result.cohort, result.chosen.fold_models[1], result.folds == 1
     parts = zip(cohort.blocks, result.pipelines[1], model.weights, model.slopes, strict=True)
     each = [
-        replay(p, b.values, People(cohort.design(b), cohort.sites)) @ w * slope
+        replay(p, b.values, People(cohort.block_design(b), cohort.sites)) @ w * slope
         for b, p, w, slope in parts
     ]
     predicted = model.intercept + np.mean(each, axis=0)

@@ -13,7 +13,7 @@ from dgapp.crossval.folds import PERMUTATION_STREAM
 from dgapp.crossval.model import Result
 from dgapp.evidence.replication.matching import MOST_WEIGHT_MISSING, Matching
 from dgapp.evidence.replication.replication import Replication
-from dgapp.prepare.pipeline import replay
+from dgapp.prepare.pipeline import clipped_cells, replay
 from dgapp.prepare.step import People
 from dgapp.stats.association import permutation_p
 from dgapp.stats.least_squares import Nuisance, covariate_effects, indicators
@@ -75,7 +75,10 @@ def _prepared(result: Result, matching: Matching) -> Iterator[tuple[Floats, np.n
     ):
         values, design = matching.values(block, weights), matching.design(block)
         z = replay(pipeline, values, People(design, sites))
-        matching.notices += _on_scale(block, z, np.abs(weights) * ~np.isnan(values).all(axis=0))
+        sizes = np.abs(weights) * ~np.isnan(values).all(axis=0)
+        # Clipping would hide that most people lie far from training's, so that counts as no spread.
+        beyond = clipped_cells(pipeline, values).sum(axis=0) > np.isfinite(values).sum(axis=0) / 2
+        matching.notices += _on_scale(block, np.where(beyond, 0, z), sizes)
         yield z, np.isnan(values)
 
 

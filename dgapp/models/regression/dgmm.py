@@ -164,6 +164,8 @@ class GroupLasso(Regression):
         if steps:
             yield f"Predictions were {' and '.join(steps)}."
         yield _limit(result)
+        if any(moments.applies(cohort, each) for each in problems(cohort, self.layout)):
+            yield "Any tuning used each training set as its own preprocessing had prepared it."
         yield "Sparsity is the penalty as a share of the smallest that selects nothing."
 
 

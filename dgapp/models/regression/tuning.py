@@ -47,15 +47,14 @@ class Tuner:
 
     @cached_property
     def _inner(self) -> list[tuple[list[LeastSquares], Nuisance]]:
-        covariates = self.training.cohort.design()
-        return [(self._on(each), Nuisance(covariates[each.test])) for each in self._inner_designs()]
+        design = self.training.cohort.design
+        return [(self._on(each), Nuisance(design(each.test))) for each in self._inner_designs()]
 
     def _inner_designs(self) -> Iterator[Design]:
         training, problem, cohort = self.training, self.problem, self.training.cohort
         if moments.applies(cohort, problem):
-            some = training.split.train[:25]
-            folds = [moments.Fold(problem, cohort, rows, some) for rows in training.inner_tests]
-            yield from (moments.MomentDesign(problem, cohort, folds, k) for k in range(FOLDS))
+            folds = [moments.Fold(problem, training.split, rows) for rows in training.inner_tests]
+            yield from (moments.MomentDesign(folds, k) for k in range(FOLDS))
             return
         for split in training.inner_splits:
             training.monitor.check()

@@ -31,6 +31,7 @@ def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort
         block, remarks = read_block(source, tables.blocks[source.name], tables.roster, in_use)
         names = covariate_names(study.participants, [source])
         adjusted_for = tuple(people.covariates[fold(name)].name for name in names)
+        block = replace(block, transform=source.transform, clip=source.clip)
         blocks.append(replace(block, covariates=adjusted_for, side=side if with_sides else None))
         notices += remarks
     for source in study.blocks:  # a table of images names the encoding of its own atlas's labels

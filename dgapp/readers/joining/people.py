@@ -69,7 +69,10 @@ class People:
 
 def covariate_names(participants: Participants, blocks: Sequence[BlockSource]) -> list[str]:
     """Return what these blocks are adjusted for, with each name in one spelling."""
-    names = [*participants.covariates, *(name for block in blocks for name in block.covariates)]
+    names = [
+        *participants.covariates,
+        *(name for block in blocks for name in block.covariates or ()),
+    ]
     return list({fold(name): name for name in names}.values())
 
 

@@ -85,8 +85,10 @@ def _setting(values: Sequence[float]) -> str:
 def _tuning(result: Result) -> Iterator[str]:
     analysis, model, solves = result.analysis, result.model, result.chosen.refit.solves
     yield f"Performance was estimated by {FOLDS}-fold cross-validation, stratified by diagnosis."
-    if result.cohort.families is not None:
+    if any(notice.code == "families" for notice in result.cohort.notices):
         yield "Relatives were kept in one fold."
+    if pairs := len(result.cohort.duplicates):
+        yield f"Near-duplicate participants ({counted(pairs, 'pair')}) were kept in one fold."
     if not solves:
         return
     tuning = solves[0].tuning
@@ -126,7 +128,7 @@ def _testing(result: Result, cite: Citations) -> Iterator[str]:
     residuals = f" of the residuals {cite(_RESIDUALS)}" if permuted else ""
     how = f"permutations{residuals}" + (_WITHIN_SITES if result.cohort.site else "")
     if result.cohort.families is not None:
-        how = "random changes of sign of each family's residuals"
+        how = f"random changes of sign of the residuals of each {result.cohort.cluster_name}"
     yield (
         f"It was tested one-sidedly in each fold by {PERMUTATIONS:,} {how}, with "
         f"a studentised statistic {cite(_STUDENTISED)}, and the smallest p-value was multiplied "

@@ -14,6 +14,7 @@ from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
 from dgapp.evidence.replication.replication import Replication, replication_headline
 from dgapp.parts.csv_text import Cell, csv_text
+from dgapp.prepare.changes import Changes
 from dgapp.reports.headline import headline
 from dgapp.study import SETTINGS
 
@@ -37,6 +38,9 @@ def weight_rows(result: Result) -> list[list[Cell]]:
     more = result.model.weight_columns(result)
     if shares := selection_shares(result):
         more["stability"] = np.concatenate(shares).tolist()
+    changes = [*map(Changes.of, result.cohort.blocks, result.pipelines[-1])]
+    more["logged"] = [str(each).lower() for block in changes for each in block.logged]
+    more["clipped"] = [count for block in changes for count in block.clipped.tolist()]
     table: list[list[Cell]] = [
         ["block", "feature", "region", "weight", "label", "rank", "folds_selected", *more]
     ]

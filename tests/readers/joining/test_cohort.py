@@ -139,7 +139,7 @@ def test_freesurfer_tables_join_and_their_totals_are_covariates(files):
     block = cohort.blocks[0]
     assert [f.region.name for f in block.features][::3] == ["ctx-lh-insula", "ctx-rh-insula"]
     assert np.argwhere(np.isnan(block.values)).tolist() == [[3, 0]]
-    np.testing.assert_array_equal(cohort.design(block)[:, 0], size)
+    np.testing.assert_array_equal(cohort.block_design(block)[:, 0], size)
     assert "zero-thickness" in codes(cohort.notices)
 
 

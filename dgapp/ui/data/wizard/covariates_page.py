@@ -51,7 +51,9 @@ class CovariatesPage(Page):
                 TABLE_1: earlier.participants.describe or (),
                 CATEGORIES: earlier.participants.categorical,
             }
-            self._stated |= zip(blocks.editors, (b.covariates for b in earlier.blocks), strict=True)
+            self._stated |= zip(
+                blocks.editors, (b.covariates or () for b in earlier.blocks), strict=True
+            )
             self._choices = {(fold(n), s): True for s, names in self._stated.items() for n in names}
 
         self.table = TickTable("Covariates", (), self._ticked)

@@ -1,0 +1,39 @@
+"""Decide which covariate is age, and whether the cohort is large enough for a spline of it."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from dgapp.core.cohort import Cohort, Covariate
+from dgapp.stats.least_squares import Nuisance
+
+_AGE = re.compile(
+    r"(?:^|[\W\d_])(?:pt|nacc|exam|scan|visit)?"
+    r"(?:age|âge|alter|edad|età|idade|leeftijd|ålder|wiek|возраст)"
+    r"(?:bl|yrs?|years?)?(?:$|[\W\d_])|年齢|年龄|나이"
+)
+_FEWEST_PEOPLE = {4: 80, 3: 40}  # by the number of knots
+_PEOPLE_PER_TERM = 8  # so that the spline never leaves an inner fold too few people to correlate
+_FEWEST_AGES = 6
+
+
+def is_age(name: str) -> bool:
+    """Return whether a name such as AGE_AT_SCAN or AgeYears means age, as "stage" does not."""
+    return _AGE.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) is not None
+
+
+def with_age_spline(cohort: Cohort) -> Cohort:
+    terms = Nuisance(cohort.design()).rank + 3
+
+    def curved(age: Covariate) -> Covariate:
+        if age.levels or not is_age(age.name) or len(np.unique(age.values)) < _FEWEST_AGES:
+            return age
+        allowed = (
+            knots
+            for knots, fewest in _FEWEST_PEOPLE.items()
+            if len(cohort) >= max(fewest, _PEOPLE_PER_TERM * (terms + knots - 2))
+        )
+        return replace(age, knots=next(allowed, 0))
+
+    return replace(cohort, covariates=tuple(map(curved, cohort.covariates)))

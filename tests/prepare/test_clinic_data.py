@@ -1,0 +1,265 @@
+"""Logarithms, clipping, the spline for age and near-duplicates, against literal forms of each."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import patsy
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.decomposition import PCA
+
+from dgapp.core.cohort import Block, Cohort, Covariate
+from dgapp.core.monitor import Monitor
+from dgapp.evidence.replication.applying import replicate
+from dgapp.prepare.adjust import Adjust
+from dgapp.prepare.age import with_age_spline
+from dgapp.prepare.clip import Clip
+from dgapp.prepare.duplicates import duplicate_pairs, with_duplicates_together
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import learn
+from dgapp.prepare.published import without_later_steps
+from dgapp.prepare.samples import Samples, samples_that_stand_out
+from dgapp.prepare.step import NOBODY, People
+from dgapp.reports.files.result_files import result_files
+from dgapp.stats.least_squares import Nuisance
+from dgapp.stats.quantiles import SortedColumns
+from tests.support import REGIONS, codes, match_features, refused, run
+from tests.validation import scenarios
+
+
+def cohort_of(values, diagnosis=None, names=None, **keys):
+    n, features = len(values), match_features(names or [f"p{j}" for j in range(values.shape[1])])
+    block = Block("B", features, values, **{"transform": "auto", "clip": True} | keys)
+    diagnosis = np.arange(n) % 2 if diagnosis is None else diagnosis
+    return Cohort(tuple(map(str, range(n))), ("CN", "AD"), diagnosis, "", None, (block,))
+
+
+def learnt(cohort, *kinds):
+    return learn(cohort, cohort.blocks[0], np.arange(len(cohort)), kinds=kinds)
+
+
+@given(arrays(float, (12, 3), elements=st.sampled_from([np.nan, -2, 0, 0.5, 1, 7, 9.25])))
+def test_quantiles_are_numpys(values):
+    values[0] = 1
+    columns = SortedColumns(values)
+    np.testing.assert_allclose(
+        columns.quantiles(0.05, 0.5, 0.9), np.nanquantile(values, [0.05, 0.5, 0.9], 0), atol=1e-12
+    )
+    assert columns.distinct.tolist() == [len({*own[~np.isnan(own)]}) for own in values.T]
+
+
+def test_only_skewed_concentrations_are_logged():
+    z = np.random.default_rng(0).normal(size=(600, 9))
+    columns = {
+        "skewed": np.exp(z[:, 0]),
+        "with zeros": np.where(z[:, 1] < -1.5, 0, np.exp(z[:, 1])),
+        "mostly under a limit": np.where(z[:, 2] < 0.3, 0.5, np.exp(z[:, 2])),
+        "with gaps": np.where(z[:, 0] > 1, np.nan, np.exp(z[:, 3])),
+        "normal": 10 + z[:, 4],
+        "skewed to the left": 50 - np.exp(z[:, 5]),
+        "negative": np.exp(z[:, 6]) - 1,
+        "rating": np.minimum(np.exp(z[:, 7]).round(), 5) + 1,
+        "NPX": np.exp(z[:, 8]),
+    }
+    values = np.column_stack([*columns.values()])
+    (step,), logs = learnt(cohort_of(values, names=[*columns], in_logs=("NPX",)), Logarithm)
+    assert step.logged.tolist() == [True] * 4 + [False] * 5
+    floor = values[values[:, 1] > 0, 1].min() / 2
+    np.testing.assert_allclose(
+        logs[:, :4], np.log(np.where(values[:, :4] == 0, floor, values[:, :4]))
+    )
+    np.testing.assert_array_equal(logs[:, 4:], values[:, 4:])
+    later = step.apply(np.full((1, 9), -3.0), NOBODY)
+    np.testing.assert_allclose(later[0, [0, 4]], [np.log(values[:, 0].min() / 2), -3])
+
+
+@pytest.mark.parametrize("skewed", [2, 6])
+def test_the_regions_of_a_block_keep_one_unit(skewed):
+    values = 10 + np.random.default_rng(0).normal(size=(500, 8))
+    values[:, :skewed] = np.exp(values[:, :skewed] - 10)
+    (step,), _ = learnt(cohort_of(values, names=REGIONS[:8]), Logarithm)
+    assert step.logged.tolist() == [skewed > 4] * 8
+
+
+def test_a_block_can_be_logged_whole_unless_it_has_negative_values():
+    cohort = scenarios.protein_study(np.random.default_rng(0), n=60, regions=4, proteins=4)
+    mri, csf = cohort.blocks
+    logged = replace(cohort, blocks=(replace(mri, transform="log"), csf))
+    np.testing.assert_allclose(learnt(logged, Logarithm)[1], np.log(mri.values))
+    with refused("negative-values", "MRI", "Hippocampus_L"):
+        run(replace(logged, blocks=(replace(logged.blocks[0], values=-mri.values), csf)), "scca")
+
+
+def test_clipping_follows_its_rule_and_spares_ratings():
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.normal(size=(300, 2)), rng.random(300) < 0.1, np.ones(300)])
+    values[[0, 1, 2, 3], [0, 1, 2, 3]] = 40, -40, 40, 40
+    low, high = np.percentile(values[:, :2], [5, 95], axis=0)
+    expected = np.clip(values[:, :2], low - 0.7 * (high - low), high + 0.7 * (high - low))
+    np.testing.assert_allclose(
+        learnt(cohort_of(values), Clip)[1], np.hstack([expected, values[:, 2:]])
+    )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_patients_who_lie_far_out_together_are_not_clipped_but_a_mistake_is(sign):
+    values, diagnosis = np.random.default_rng(0).normal(size=(400, 1)), np.arange(400) // 320
+    values[-10:] += 12
+    values[0] = 300
+    clipped = sign * learnt(cohort_of(sign * values, diagnosis), Clip)[1]
+    np.testing.assert_array_equal(clipped[1:], values[1:])
+    assert clipped[0] < 25
+
+
+def test_age_is_adjusted_for_as_a_natural_spline_and_is_straight_beyond_its_knots():
+    rng = np.random.default_rng(0)
+    age, diagnosis = rng.uniform(55, 90, 200), np.arange(200) % 2
+    values = np.column_stack([np.sin(age / 6), (age - 70) ** 2]) + rng.normal(size=(200, 2))
+    cohort = cohort_of(values, covariates=("Age",))
+    cohort = with_age_spline(replace(cohort, covariates=(Covariate("Age", age),)))
+    (step,), adjusted = learnt(cohort, Adjust)
+    knots = np.percentile(age, [5, 35, 65, 95])
+    basis = np.asarray(patsy.cr(age, knots=knots[1:3], lower_bound=knots[0], upper_bound=knots[-1]))
+    effects = basis @ sm.OLS(values, np.column_stack([basis, diagnosis])).fit().params[:-1]
+    np.testing.assert_allclose(adjusted, values - effects + effects.mean(axis=0), atol=1e-8)
+    np.testing.assert_allclose(Nuisance(cohort.design()).residuals(basis), 0, atol=1e-9)
+    older = step.apply(np.zeros((3, 2)), People(np.array([[95.0], [100], [105]]), np.zeros(3, int)))
+    np.testing.assert_allclose(np.diff(older, 2, axis=0), 0, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("name", "people", "knots"),
+    [
+        *(
+            (name, 100, 4)
+            for name in (
+                "AGE",
+                "age_bl",
+                "AGE_AT_SCAN",
+                "Age (years)",
+                "AgeYears",
+                "NACCAGE",
+                "Alter",
+            )
+        ),
+        *((name, 100, 0) for name in ("stage", "average", "education", "dosage")),
+        ("age", 60, 3),
+        ("age", 39, 0),
+    ],
+)
+def test_which_covariate_gets_a_spline(name, people, knots):
+    cohort = replace(
+        cohort_of(np.ones((people, 1))), covariates=(Covariate(name, np.linspace(60, 90, people)),)
+    )
+    assert with_age_spline(cohort).covariates[0].knots == knots
+
+
+def test_clinic_data_give_the_answer_of_clean_data():
+    rng = np.random.default_rng(0)
+    clean = scenarios.protein_study(rng, regions=30, proteins=30)
+    spoilt = scenarios.laboratory(clean, rng)
+    ideal, now, before = (
+        run(each, "dscca", sparsity=0.2, guidance=10)
+        for each in (clean, spoilt, without_later_steps(spoilt))
+    )
+    assert now.chosen.overall.r.mean() > ideal.chosen.overall.r.mean() - 0.05
+    assert before.chosen.overall.r.mean() < ideal.chosen.overall.r.mean() - 0.1
+    (told,) = (n.text for n in now.notices if n.code == "prepared" and n.text.startswith("CSF"))
+    assert "All measures were log-transformed" in told
+    assert "were clipped" in told
+
+
+def test_sides_that_only_bend_with_age_are_not_linked():
+    rng = np.random.default_rng(0)
+    cohort = scenarios.ageing(scenarios.protein_study(rng, False, regions=20, proteins=20), rng)
+    links = [
+        run(each, "scca", sparsity=0.2).chosen.overall for each in (with_age_spline(cohort), cohort)
+    ]
+    assert [link.found for link in links] == [False, True]
+
+
+def test_the_published_protocol_has_none_of_these_steps():
+    rng = np.random.default_rng(0)
+    cohort = with_age_spline(scenarios.laboratory(scenarios.gene_study(rng, n=120, regions=5), rng))
+    keys = {"protocol": "as published", "sparsity": 0.2, "guidance": 3}
+    first, second = (
+        result_files(run(each, **keys)) for each in (cohort, without_later_steps(cohort))
+    )
+    assert first == second
+
+
+def test_a_new_cohort_gets_the_models_own_steps_and_other_units_are_refused():
+    rng = np.random.default_rng(0)
+    everyone = scenarios.laboratory(scenarios.gene_study(rng, "process", 400, 8), rng, (0, 1, 2))
+    first = np.arange(400) < 300
+    result, new = (
+        run(with_age_spline(everyone.subset(first)), sparsity=0.2, guidance=3),
+        everyone.subset(~first),
+    )
+    scores = replicate(result, new, "", Monitor()).scores
+    some = replicate(result, new.subset(np.arange(100) < 60), "", Monitor()).scores
+    np.testing.assert_allclose(some, scores[:60])
+    assert np.abs(scores - scores.mean()).max() < 5 * scores.std()
+    other = replace(new, blocks=tuple(replace(b, values=1000 * b.values) for b in new.blocks))
+    with refused("other-scale", "units"):
+        replicate(result, other, "", Monitor())
+
+
+def test_rescans_and_copies_stay_in_one_fold_with_their_families():
+    rng = np.random.default_rng(0)
+    cohort = scenarios.protein_study(rng, n=120)
+    mri = cohort.blocks[0].values.copy()
+    mri[100], mri[101] = mri[0], mri[5] + 0.2 * mri.std(axis=0) * rng.normal(size=40)
+    families = np.where(np.arange(120) == 6, 5, np.arange(120))
+    cohort = replace(
+        cohort, blocks=(replace(cohort.blocks[0], values=mri), cohort.blocks[1]), families=families
+    )
+    found = with_duplicates_together(cohort)
+    assert found.duplicates == ((cohort.ids[0], cohort.ids[100]), (cohort.ids[5], cohort.ids[101]))
+    assert codes(found.notices) == ["near-duplicates"]
+    assert cohort.ids[0] not in found.notices[0].text
+    for seed in range(3):
+        folds = run(found, "pma", sparsity=0.5, seed=seed).folds
+        assert (len({*folds[[0, 100]]}), len({*folds[[5, 6, 101]]})) == (1, 1)
+
+
+@pytest.mark.parametrize("spoil", [scenarios.laboratory, scenarios.bimodal, scenarios.gaps])
+@pytest.mark.parametrize("proteins", [4, 60])
+def test_strangers_are_not_taken_for_duplicates(spoil, proteins):
+    for rng in map(np.random.default_rng, range(5)):
+        cohort = spoil(scenarios.protein_study(rng, proteins=proteins), rng)
+        assert with_duplicates_together(cohort) is cohort
+    assert not duplicate_pairs(np.round(3 * rng.normal(size=(900, 3))))
+
+
+def test_copies_are_found_in_a_cohort_too_large_to_compare_everyone():
+    values = np.random.default_rng(0).normal(size=(5000, 20))
+    values[:5] = values[-5:]
+    assert duplicate_pairs(values) == {(i, 4995 + i) for i in range(5)}
+
+
+def test_one_pair_of_abides_scans_is_nearly_equal(reference_data):
+    files = (reference_data / "abide_fs6").glob("?h.aparc_table_thickness.tsv")
+    table = pd.concat([pd.read_csv(file, sep="\t", index_col=0) for file in files], axis=1)
+    pairs = duplicate_pairs(table.filter(regex="h_[a-z]+_thickness").to_numpy())
+    assert [table.index[[*pair]].str[-3:].tolist() for pair in pairs] == [["279", "286"]]
+
+
+@pytest.mark.parametrize("proteins", [30, 300])
+def test_components_are_scikit_learns_and_only_the_bad_sample_stands_out(proteins):
+    rng = np.random.default_rng(0)
+    cohort = scenarios.log_normal(scenarios.protein_study(rng, proteins=proteins), rng)
+    assert not list(samples_that_stand_out(cohort))
+    values = cohort.blocks[1].values.copy()
+    values[7] *= np.exp(rng.normal(2, 3, proteins))
+    samples = Samples(cohort, replace(cohort.blocks[1], values=values))
+    assert samples.standing_out.tolist() == [7]
+    pca = PCA(5, svd_solver="full")
+    np.testing.assert_allclose(
+        np.abs(samples.components.scores), np.abs(pca.fit_transform(samples.prepared)), atol=1e-7
+    )
+    np.testing.assert_allclose(samples.components.shares, pca.explained_variance_ratio_)

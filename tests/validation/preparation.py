@@ -1,0 +1,143 @@
+"""What preparation gains and costs: python -m tests.validation.preparation [PART...]
+
+The parts are laboratory, ageing, clean, bimodal and duplicates.
+Together they take about 20 minutes on two cores.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from dgapp.prepare.age import with_age_spline
+from dgapp.prepare.clip import Clip
+from dgapp.prepare.duplicates import with_duplicates_together
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import learn, only, replay
+from dgapp.prepare.published import without_later_steps
+from dgapp.prepare.step import NOBODY
+from tests.support import run
+from tests.validation import scenarios
+
+FIXED = {"sparsity": 0.2, "guidance": 10}
+STUDIES = {
+    "dscca": scenarios.protein_study,
+    "dgmm": partial(scenarios.gene_study, n=500, regions=30),
+}
+
+
+def link(cohort, method, seed, new=True, **settings):
+    cohort = with_age_spline(cohort) if new else without_later_steps(cohort)
+    return run(cohort, method, seed=seed, **settings).chosen.overall
+
+
+def laboratory(method, seed, **settings):
+    """Return r on the true logarithms, and then now and in 0.1.0 for three kinds of raw data."""
+    rng, every = np.random.default_rng([1, seed]), (-1,) if method == "dscca" else (0, 1, 2)
+    logs = STUDIES[method](rng)
+    raw = scenarios.log_normal(logs, rng, every)
+    spoilt = scenarios.mistakes(raw, rng, every)
+    whole = scenarios.mistakes(scenarios.detection_limit(raw, rng, every, seed % 2), rng, every)
+    cohorts = [
+        (logs, False),
+        *((each, new) for each in (raw, spoilt, whole) for new in (True, False)),
+    ]
+    return [link(cohort, method, seed, new, **settings).r.mean() for cohort, new in cohorts]
+
+
+def clean(method, seed, **settings):
+    cohort = STUDIES[method](np.random.default_rng([2, seed]))
+    return [link(cohort, method, seed, new, **settings).r.mean() for new in (True, False)]
+
+
+def ageing(method, people, new, seed):
+    """Return whether a link is claimed where there is none."""
+    rng = np.random.default_rng([3, people, seed])
+    if method == "dscca":
+        cohort = scenarios.protein_study(rng, False, people, regions=20, proteins=30)
+    else:
+        cohort = scenarios.gene_study(rng, "null", people, regions=10)
+    cohort = scenarios.ageing(cohort, rng)
+    return link(cohort, method, seed, new, **FIXED).found
+
+
+def bimodal(people, share, seed):
+    """Return the difference between AD and CN in everyone, with and without clipping."""
+    rng = np.random.default_rng([4, people, seed])
+    cohort = scenarios.bimodal(scenarios.protein_study(rng, False, people, proteins=20), rng, share)
+    block, diagnosis = cohort.blocks[-1], cohort.diagnosis
+    pipeline, _ = learn(cohort, block, np.flatnonzero(np.arange(people) % 5))
+    both = (
+        replay(only(pipeline, *steps), block.values, NOBODY)
+        for steps in ((Logarithm, Clip), (Logarithm,))
+    )
+    return [values[diagnosis == 2].mean() - values[diagnosis == 0].mean() for values in both]
+
+
+def duplicates(reliability, seed):
+    """Return r and the share of pairs found, where half of the rows of pure noise are rescans."""
+    rng = np.random.default_rng([5, seed])
+    cohort = scenarios.protein_study(rng, False, 120)
+    twin, blocks = np.arange(120) // 2 * 2, []
+    for block in cohort.blocks:
+        noise = (
+            np.sqrt(1 / reliability - 1)
+            * block.values.std(axis=0)
+            * rng.normal(size=block.values.shape)
+        )
+        blocks.append(replace(block, values=block.values[twin] + noise))
+    covariates = tuple(replace(each, values=each.values[twin]) for each in cohort.covariates)
+    cohort = replace(
+        cohort, blocks=tuple(blocks), covariates=covariates, diagnosis=cohort.diagnosis[twin]
+    )
+    together = with_duplicates_together(cohort)
+    r = [
+        run(each, "scca", seed=seed, sparsity=0.05).chosen.overall.r.mean()
+        for each in (together, cohort)
+    ]
+    return [*r, len(together.duplicates) / 60]
+
+
+def main(*parts):
+    with ProcessPoolExecutor() as pool:
+
+        def means(work, seeds):
+            return np.mean(list(pool.map(work, range(seeds))), axis=0)
+
+        for method in STUDIES:
+            if "laboratory" in parts:
+                print(method, "logs; raw, 0.1.0; mistakes, 0.1.0; with limits, 0.1.0")
+                print(means(partial(laboratory, method), 20).round(3), flush=True)
+            if "clean" in parts:
+                print(
+                    method,
+                    "clean: now, 0.1.0",
+                    means(partial(clean, method), 30).round(4),
+                    flush=True,
+                )
+            for people in (60, 176, 600) if "ageing" in parts else ():
+                rates = [
+                    means(partial(ageing, method, people, new), 200 if new else 20)
+                    for new in (True, False)
+                ]
+                print(method, people, "false links: now, 0.1.0", rates, flush=True)
+        for people in (176, 400, 900) if "bimodal" in parts else ():
+            kept = [
+                np.divide(*means(partial(bimodal, people, s), 100))
+                for s in (None, 0.03, 0.05, 0.08, 0.25)
+            ]
+            print(
+                people, "difference kept: 3% to 25%, 3%, 5%, 8%, 25%", np.round(kept, 3), flush=True
+            )
+        for reliability in (0.99, 0.9, 0.8) if "duplicates" in parts else ():
+            print(
+                reliability,
+                "r now, 0.1.0, found",
+                means(partial(duplicates, reliability), 20).round(2),
+            )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:] or ("laboratory", "clean", "ageing", "bimodal", "duplicates"))
