@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pyqtgraph as pg
 
-from dgapp.core.arrays import Floats, Mask
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
 from dgapp.figures import style
-from dgapp.figures.figure import Figure
+from dgapp.figures.people import PeopleFigure
 from dgapp.parts.charts import DistributionChart
 
 _MOST_POINTS = 300  # in one line; the box is always of everyone
@@ -35,13 +35,14 @@ def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
             yield f"{style.shortened(name, 14)} {' to '.join(ends)}", thirds == third
 
 
-class DistributionFigure(Figure):
+class DistributionFigure(PeopleFigure):
     def __init__(self, chart: DistributionChart) -> None:
-        super().__init__(chart.title, LEGEND if chart.legend else "")
+        super().__init__(chart.title, chart.cohort, LEGEND if chart.legend else "")
         cohort, values, self.plot = chart.cohort, chart.values, self.add_plot(chart.axis)
         self.plot.invertY()
         self.quartiles: dict[str, Floats] = {}
-        lines = [(name, rows, self.theme.muted) for name, rows in target_groups(cohort)]
+        by_target = target_groups(cohort) if chart.by_target else ()
+        lines = [(name, rows, self.theme.muted) for name, rows in by_target]
         gap = len(lines)
         lines += [
             (name, cohort.diagnosis == number, style.group_colour(number))
@@ -49,10 +50,12 @@ class DistributionFigure(Figure):
         ]
         rng, ticks = np.random.default_rng(0), []
         for number, (name, rows, colour) in enumerate(lines):
-            own, y = values[rows & ~np.isnan(values)], number + (0.4 if 0 < gap <= number else 0)
+            people = np.flatnonzero(rows & ~np.isnan(values))
+            own, y = values[people], number + (0.4 if 0 < gap <= number else 0)
             ticks.append((y, f"{style.shortened(name, 36)} (n = {own.size:,})"))
             if own.size:
-                self._add_line(y, own, colour, rng)
+                self._add_points(y, chart, people, colour, rng)
+                self._add_box(y, own)
                 self.quartiles[name] = np.percentile(own, [25, 50, 75])
         style.name_ticks(self.plot, "left", ticks)
         if gap:
@@ -61,14 +64,25 @@ class DistributionFigure(Figure):
         self.plot.setXRange(low - (low == high), high + (low == high), padding=0.03)
         self.plot.setYRange(-0.55, ticks[-1][0] + 0.55, padding=0)
 
-    def _add_line(self, y: float, values: Floats, colour: str, rng: np.random.Generator) -> None:
+    def _add_points(
+        self,
+        y: float,
+        chart: DistributionChart,
+        people: Ints,
+        colour: str,
+        rng: np.random.Generator,
+    ) -> None:
         # Evenly through the sorted values, so that the extremes are always drawn.
-        picks = np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS)).round().astype(int)
+        picks = np.linspace(0, len(people) - 1, min(len(people), _MOST_POINTS)).round().astype(int)
+        ordered = people[np.argsort(chart.values[people], kind="stable")]
+        rows = ordered[np.union1d(picks, np.flatnonzero(np.isin(ordered, chart.marked)))]
         pale = pg.mkColor(colour)
         pale.setAlpha(80 if self.theme.dark else 130)
-        heights = y + rng.uniform(-0.26, 0.26, len(picks))
-        points = pg.ScatterPlotItem(np.sort(values)[picks], heights, size=4, pen=None, brush=pale)
-        self.plot.addItem(points)
+        places = np.column_stack([chart.values[rows], y + rng.uniform(-0.26, 0.26, len(rows))])
+        self.plot.addItem(pg.ScatterPlotItem(*places.T, size=4, pen=None, brush=pale))
+        self.add_people(self.plot, places, rows, chart.marked)
+
+    def _add_box(self, y: float, values: Floats) -> None:
         low, middle, high = np.percentile(values, [25, 50, 75])
         corners = [low, high, high, low, low], y + 0.35 * np.array([-1, -1, 1, 1, -1])
         self.plot.addItem(style.line(*corners, self.theme.ink, smooth=False))

@@ -2,19 +2,23 @@
 
 import html
 
+import numpy as np
 import pyqtgraph as pg
 
 from dgapp.figures import style
-from dgapp.figures.figure import Figure, Text
+from dgapp.figures.figure import Text
+from dgapp.figures.people import PeopleFigure
 from dgapp.parts.charts import ScatterChart
 
 _SYMBOLS = ("o", "s", "t1", "d", "p")  # five shapes and six colours tell thirty groups apart
 
 
-class ScatterFigure(Figure):
+class ScatterFigure(PeopleFigure):
     def __init__(self, chart: ScatterChart) -> None:
-        super().__init__(chart.title)
+        super().__init__(chart.title, chart.cohort)
         cohort, axes, panels = chart.cohort, chart.axes, chart.panels
+        by = chart.coloured_by
+        groups, members = (by.levels, by.values) if by else (cohort.groups, cohort.diagnosis)
         self.training: list[pg.ScatterPlotItem] = []  # of the first panel, by group
         self.held_out: list[pg.ScatterPlotItem] = []
         small = len(cohort) > 400 or len(panels) > 1
@@ -22,22 +26,25 @@ class ScatterFigure(Figure):
             self.body.addItem(Text(panel.title, self.theme.ink), 0, column)
             plot = self.add_plot(axes[0], axes[1] if column == 0 else "", 1, column)
             for held, items in ((False, self.training), (True, self.held_out)):
-                for number in range(len(cohort.groups)):
+                for number in range(len(groups)):
                     points = self._points(number, held, small)
-                    rows = (panel.held_out == held) & (cohort.diagnosis == number)
+                    rows = (panel.held_out == held) & (members == number)
                     points.setData(*panel.scores[rows].T)
                     plot.addItem(points)
                     if column == 0:
                         items.append(points)
+            self.add_people(plot, panel.scores, np.arange(len(cohort)), chart.standing_out)
             low, high = panel.scores.min(axis=0), panel.scores.max(axis=0)
             low, high = low - (low == high), high + (low == high)
             plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.05)
 
-        names = [html.escape(style.shortened(group, 24)) for group in cohort.groups]
+        names = [html.escape(style.shortened(group, 24)) for group in groups]
         legend = [(self._points(number, True, False), name) for number, name in enumerate(names)]
         if not panels[0].held_out.all():
             for name in ("Training", "Held out"):
                 legend.append((self._points(None, name == "Held out", False), name))
+        if len(chart.standing_out):
+            legend.append((self.rings(), "Stands out"))
         box = self.add_legend(legend, 1, len(panels), columns=1 + len(names) // 12)
         box.setMaximumWidth(box.minimumWidth())
 

@@ -1,11 +1,13 @@
 """The kinds of chart that a model or a kind of evidence can ask for. `figures` draws them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dgapp.core.arrays import Floats, Mask
-from dgapp.core.cohort import Cohort, Feature
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import Cohort, Covariate, Feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,8 @@ class ScatterChart(Chart):
     cohort: Cohort
     axes: tuple[str, str]
     panels: Sequence[Panel]
+    coloured_by: Covariate | None = None  # in place of the diagnosis
+    standing_out: Ints = field(default_factory=lambda: np.arange(0))  # the rows to put a ring on
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,8 @@ class DistributionChart(Chart):
     values: Floats
     axis: str
     legend: bool = True
+    by_target: bool = True
+    marked: Ints = field(default_factory=lambda: np.arange(0))  # the rows to put a ring on
 
 
 class Histogram(NamedTuple):

@@ -17,8 +17,8 @@ from dgapp.executors.cores import Cores
 from dgapp.project.project import Project
 from dgapp.project.project_file import read_project
 from dgapp.readers.source_files import all_present, any_differs, file_stamps
-from dgapp.reports.tables.private_tables import outlier_table
 from dgapp.study import Study
+from dgapp.workspace.review import review_of
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def modified_time(file: Path | None) -> int | None:
 
 def load(study: Study, monitor: Monitor) -> Cohort:
     cohort = workflow.load(study, monitor)
-    outlier_table(cohort)
+    review_of(cohort)
     return cohort
 
 
@@ -71,7 +71,7 @@ def open_project(file: Path, monitor: Monitor) -> Opened:
 
 
 def _fill_caches(cohort: Cohort) -> None:
-    outlier_table(cohort)
+    review_of(cohort)
     regions = {f.region.atlas: f.region for b in cohort.blocks for f in b.features if f.region}
     for key, region in regions.items():
         atlas = atlases_with(cohort.own_atlases)[key]

@@ -13,7 +13,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.settings import Analysis
 from dgapp.crossval.model import Result
 from dgapp.project.project import Project, Run
-from dgapp.readers.source_files import file_stamps, source_paths
+from dgapp.readers.source_files import all_present, file_stamps, source_paths
 from dgapp.study import Study, with_setting
 from dgapp.workspace import jobs
 from dgapp.workspace.jobs import Opened, modified_time
@@ -28,6 +28,11 @@ _MISSING = (
 _DIFFER = (
     "A file has changed since these data were stored in the project. The next run reads the "
     "files afresh."
+)
+_NEEDS_FILES = "A change needs the data files, and some are missing. Edit data lets you find them."
+_NEW_COHORT = (
+    "This person is in the new cohort. To leave them out, import it again, and do so on the "
+    "wizard's last page."
 )
 
 
@@ -150,6 +155,13 @@ class Workspace:
         """Replace the study, whose data must then be loaded. Runs and notes are kept."""
         self.edit(study=study, cohort=None)
         self._files_missing = self._files_differ = False
+
+    def obstacle_to_editing(self, cohort: Cohort | None) -> str:
+        """Return why the study cannot be changed for a person of this cohort, or at all."""
+        if any(cohort is each.cohort for run in self.runs for each in run.replications):
+            return _NEW_COHORT
+        # A change has the data read again, which without the files would lose the stored copy.
+        return "" if self.study and all_present(self.study) else _NEEDS_FILES
 
     def set_analysis(self, analysis: Analysis) -> None:
         assert self.study

@@ -92,6 +92,9 @@ def _participants(result: Result) -> Iterator[Part]:
     if cohort.genotyping:
         yield cohort_tables.genotype_table(cohort.genotyping)
     yield cohort_tables.block_table(cohort)
+    yield cohort_tables.preparation_table(
+        cohort, result.pipelines[-1], result.analysis.as_published
+    )
     if cohort.intervals:
         yield cohort_tables.interval_table(cohort)
 

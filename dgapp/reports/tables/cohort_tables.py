@@ -1,16 +1,20 @@
 """The tables that describe a cohort. None has a participant's ID or a path."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from dgapp.atlases.catalogue import atlases_with
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import FEWEST_DESCRIBED, Block, Cohort, Covariate
-from dgapp.core.notice import listing
+from dgapp.core.notice import counted, listing
 from dgapp.core.provenance import Genotyping
 from dgapp.parts.tables import NONE, TextTable, decimals_for, p_text, r_text, spread
+from dgapp.prepare.changes import Changes
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import Pipeline, learn
 
 _MOST_VALUES_COUNTED, _MOST_LEVELS_LISTED = 3, 12
 _PLAIN_NAMES = {
@@ -113,6 +117,43 @@ def block_table(cohort: Cohort) -> TextTable:
     ]
     columns = ("Block", "Brain regions", "Adjusted for", "Measures", "Missing values")
     return TextTable("Measures", columns, rows, text_columns=3)
+
+
+def preparation_table(
+    cohort: Cohort, pipelines: Sequence[Pipeline], as_published: bool | None = None
+) -> TextTable:
+    """Return what these pipelines, learnt from everyone, do to each block.
+
+    `as_published` is None for data that have not been run, and so have no protocol yet.
+    """
+    rows, notes = [], []
+    for block, pipeline in zip(cohort.blocks, pipelines, strict=True):
+        changes, skipped = Changes.of(block, pipeline), bool(as_published)
+        logs, clips = block.transform != "none" and not skipped, block.clip and not skipped
+        off = "Skipped" if skipped else "Switched off"
+        logged = f"{changes.logged.sum():,} of {len(block.features):,}"
+        clipped = f"{changes.clipped.sum():,} of {np.isfinite(block.values).sum():,}"
+        rows.append((block.name, logged if logs else off, clipped if clips else off))
+        said = changes.on_logarithms if logs else _on_skew(cohort, block), changes.on_clipping
+        if any(said):
+            notes.append(f"{block.name}: {' '.join(filter(None, said))}")
+    if as_published:
+        notes.append("This run follows the published protocol, which has no logarithm or clipping.")
+    else:
+        notes.append("The counts are for everyone. Each fold decides from its own training rows.")
+    if as_published is None:
+        notes.append("The published protocol, if it is chosen under Model, skips these steps.")
+    columns = ("Block", "Measures log-transformed", "Values clipped")
+    return TextTable("Preparation of the measures", columns, rows, " ".join(notes))
+
+
+def _on_skew(cohort: Cohort, block: Block) -> str:
+    """Return a sentence on the measures that would be logged by default, if there are any."""
+    by_rule = replace(block, transform="auto")
+    pipeline, _ = learn(cohort, by_rule, np.arange(len(cohort)), kinds=[Logarithm])
+    skewed = int(Changes.of(by_rule, pipeline).logged.sum())
+    which = counted(skewed, "skewed measure is", "skewed measures are")
+    return f"{which} not log-transformed, which can hide a link." if skewed else ""
 
 
 def interval_table(cohort: Cohort) -> TextTable:

@@ -1,11 +1,16 @@
 """Tables that name participants or files, and so are for the window alone."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from dgapp.core.cohort import Cohort
+from dgapp.core.cohort import Cohort, Feature
 from dgapp.parts.tables import NONE, TextTable
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import Pipeline, clipped_cells, only, replay
+from dgapp.prepare.samples import Samples
+from dgapp.prepare.step import NOBODY
 from dgapp.readers.outliers import OUTLYING, robust_scores
 
 MOST_OUTLIERS_LISTED = 1_000
@@ -31,29 +36,89 @@ def left_out_table(cohort: Cohort) -> TextTable:
     return TextTable("Who was left out", ("ID", "Why"), rows, footnote, text_columns=2)
 
 
-@lru_cache(maxsize=2)  # so that a job can make it, and the window need not wait
-def outlier_table(cohort: Cohort) -> tuple[TextTable, int]:
-    """Return a table of the outliers, furthest first, and how many there are in all."""
+def standing_out_table(cohort: Cohort, samples: Samples) -> TextTable:
+    distances = samples.components.distances
+    rows = [
+        (
+            cohort.ids[i],
+            cohort.groups[cohort.diagnosis[i]],
+            f"{distances[i]:.1f}",
+            f"{samples.clipped_share[i]:.0%}",
+        )
+        for i in samples.standing_out
+    ]
+    footnote = (
+        "They lie far from the rest (the distance is in robust SD), or many of their values were "
+        "clipped. Leave one out only if you know the sample to be faulty, and not to improve a "
+        "result. The report says how many were left out."
+        if rows
+        else "None in this block."
+    )
+    columns = ("ID", "Group", "Distance", "Clipped")
+    return TextTable("Samples that stand out", columns, rows, footnote, text_columns=2)
+
+
+class Outlier(NamedTuple):
+    row: int
+    where: str  # a block's name, "Covariate" or "Target"
+    label: str
+    feature: Feature | None
+    value: float
+    median: float
+    score: float
+    clipped: bool
+
+
+class Outliers(NamedTuple):
+    furthest: list[Outlier]
+    total: int
+
+
+def find_outliers(cohort: Cohort, pipelines: Sequence[Pipeline]) -> Outliers:
+    """Return the values that lie far from their median. A logged measure is judged by its logs."""
     others = [("Covariate", c.name, c.values) for c in cohort.covariates if not c.levels]
     others += [] if cohort.target is None else [("Target", cohort.target_name, cohort.target)]
     others = [other for other in others if len(np.unique(other[2])) > 3]  # not counts of alleles
-    values = np.column_stack([*(b.values for b in cohort.blocks), *(v for *_, v in others)])
-    names = [(block.name, feature.label) for block in cohort.blocks for feature in block.features]
-    names += [(role, name) for role, name, _ in others]
-    scores, medians = robust_scores(values), np.nanmedian(values, axis=0)
+    blocks, rest = list(zip(pipelines, cohort.blocks, strict=True)), [v for *_, v in others]
+    values = np.column_stack([*(block.values for block in cohort.blocks), *rest])
+    logged = [replay(only(steps, Logarithm), block.values, NOBODY) for steps, block in blocks]
+    clipped = np.hstack([clipped_cells(steps, block.values) for steps, block in blocks])
+    names: list[tuple[str, str, Feature | None]]
+    names = [(block.name, f.label, f) for block in cohort.blocks for f in block.features]
+    names += [(role, name, None) for role, name, _ in others]
+    scores, medians = robust_scores(np.column_stack([*logged, *rest])), np.nanmedian(values, axis=0)
     found = np.argwhere(np.abs(scores) > OUTLYING)
     furthest = found[np.argsort(-np.abs(scores[*found.T]), kind="stable")[:MOST_OUTLIERS_LISTED]]
-    rows = []
+    listed = []
     for i, j in furthest.tolist():
-        numbers = f"{values[i, j]:,.6g}", f"{medians[j]:,.6g}", f"{scores[i, j]:+,.1f}"
-        rows.append((cohort.ids[i], *names[j], *numbers))
+        is_clipped = j < cohort.feature_count and bool(clipped[i, j])
+        listed.append(Outlier(i, *names[j], values[i, j], medians[j], scores[i, j], is_clipped))
+    return Outliers(listed, len(found))
+
+
+def outlier_table(cohort: Cohort, outliers: Outliers) -> TextTable:
+    rows = [
+        (
+            cohort.ids[each.row],
+            each.where,
+            each.label,
+            f"{each.value:,.6g}",
+            f"{each.median:,.4g}" if abs(each.median) < 1000 else f"{each.median:,.0f}",
+            f"{each.score:+,.1f}",
+            "Yes" if each.clipped else "No",
+        )
+        for each in outliers.furthest
+    ]
     footnote = (
         f"{'Values that lie' if rows else 'No value lies'} over {OUTLYING} robust SD (1.48 times "
-        "the median absolute deviation) from their measure's median. "
+        "the median absolute deviation) from their measure's median, after any logarithm. "
     )
     if rows:
-        footnote += "They are analysed as they are. If one is a mistake, correct it in its file."
-    if len(found) > len(rows):
+        footnote += (
+            "A clipped value is analysed at its measure's limit, except under the published "
+            "protocol, and the rest as they are. If one is a mistake, correct it in its file."
+        )
+    if outliers.total > len(rows):
         footnote += f" The furthest {len(rows):,} are listed."
-    columns = ("ID", "Block", "Measure", "Value", "Median", "Robust SD from it")
-    return TextTable("Outliers", columns, rows, footnote, text_columns=3), len(found)
+    columns = ("ID", "Block", "Measure", "Value", "Median", "SD", "Clipped")
+    return TextTable("Outliers", columns, rows, footnote, text_columns=3)

@@ -9,9 +9,9 @@ from dgapp.figures.distribution import DistributionFigure, target_groups
 from dgapp.parts.charts import DistributionChart
 from dgapp.readers.spelling import fold
 from dgapp.reports.tables.features import SORT_KEYS, feature_table
-from dgapp.ui.results.figure_box import FigureBox
 from dgapp.ui.results.gallery import Focus
 from dgapp.ui.shared.controls import Choice, search_box
+from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.table_view import TableView
 from dgapp.ui.shared.widgets import column, label, row
 

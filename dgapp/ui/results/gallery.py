@@ -16,8 +16,8 @@ from dgapp.figures.export import Make
 from dgapp.figures.figure import Figure
 from dgapp.parts.content import Content, Paragraph, Plot
 from dgapp.parts.tables import TextTable
-from dgapp.ui.results.figure_box import FigureBox
 from dgapp.ui.shared.controls import Choice
+from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.table_view import titled_table
 from dgapp.ui.shared.widgets import Later, Part, button, column, label, panel, row, stacked
 

@@ -9,9 +9,9 @@ from dgapp.core.notice import counted
 from dgapp.figures.convergence import ConvergenceFigure
 from dgapp.project.project import Run
 from dgapp.reports.figures.model_figures import convergence_help
-from dgapp.ui.results.figure_box import FigureBox
 from dgapp.ui.results.gallery import Requests
 from dgapp.ui.results.view import ResultView, SideBySide
+from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.widgets import button, card, column, label, panel, row
 from dgapp.workspace.workspace import Workspace
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QCompleter, QFormLayout, QLineEdit, QWidget
 
 from dgapp.readers.spelling import fold
 from dgapp.ui.shared.widgets import label, panel, row
@@ -42,6 +43,19 @@ class Choice(QComboBox):
         self.setCurrentIndex(next(positions, -1))
         widest = max(sorted(lines, key=len)[-3:] or [""], key=self.fontMetrics().horizontalAdvance)
         self.view().setMinimumWidth(min(600, self.fontMetrics().horizontalAdvance(widest) + 40))
+
+    def allow_typing(self) -> None:
+        """Let a line of a long list be found by typing any part of it."""
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        completer, field = self.completer(), self.lineEdit()
+        assert completer
+        assert field
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        field.setPlaceholderText("Choose, or type to search")
+        # Otherwise text that matches no line would stay, and seem to be the choice.
+        field.editingFinished.connect(lambda: field.setText(self.itemText(self.currentIndex())))
 
     def wheelEvent(self, event: Any) -> None:
         """Ignore the wheel, since scrolling past a list must not change the analysis."""

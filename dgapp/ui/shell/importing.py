@@ -30,6 +30,7 @@ class Importing:
         window.start.example_opened.connect(self.open_example)
         window.start.example_saved.connect(self.save_example)
         steps.data.edit_button.clicked.connect(self.edit_data)
+        steps.data.page_requested.connect(self.edit_page)
         steps.results.requests.new_cohort.connect(self.import_new_cohort)
 
     def import_data(self, method: str) -> None:
@@ -41,6 +42,13 @@ class Importing:
         if study := self._steps.workspace.study:
             wizard = self._open_wizard(study.analysis, study)
             wizard.accepted.connect(lambda: self._edited(wizard.study()))
+
+    def edit_page(self, name: str) -> None:
+        """Open one page of the wizard, with a button that applies it."""
+        if study := self._steps.workspace.study:
+            wizard = self._make_wizard(study.analysis, study)
+            wizard.accepted.connect(lambda: self._edited(wizard.study()))
+            wizard.open_page(name)
 
     def import_new_cohort(self, by_wizard: bool) -> None:
         """Apply the current run's model to a cohort from the wizard, or from a study file."""
@@ -70,11 +78,17 @@ class Importing:
     def _open_wizard(
         self, analysis: Analysis, earlier: Study | None, manual_page: str = ""
     ) -> ImportWizard:
+        wizard = self._make_wizard(analysis, earlier, manual_page)
+        wizard.open()
+        return wizard
+
+    def _make_wizard(
+        self, analysis: Analysis, earlier: Study | None, manual_page: str = ""
+    ) -> ImportWizard:
         if self.wizard:
             self.wizard.deleteLater()
         self.wizard = wizard = ImportWizard(analysis, earlier, self._window)
         add_help_key(wizard, lambda: manual_page or wizard.manual_page)
-        wizard.open()
         return wizard
 
     def _edited(self, study: Study) -> None:

@@ -11,8 +11,8 @@ from dgapp.parts.csv_text import csv_text
 from dgapp.project.project import with_encodings
 from dgapp.reports.files.data_tables import cohort_csv
 from dgapp.reports.files.result_files import scores_csv, weight_rows
-from dgapp.ui.results.figure_box import FigureBox
 from dgapp.ui.shared import exporting, preferences
+from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.theme import THEMES, apply_theme
 from dgapp.ui.shared.widgets import Key
 from dgapp.ui.shell.frame import Frame

@@ -8,20 +8,24 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
+from dgapp.core.cohort import Cohort
 from dgapp.core.notice import Notice
 from dgapp.evidence.kind import Evidence
 from dgapp.project.project import Run
+from dgapp.study import Study
 from dgapp.ui.data.page import DataPage
 from dgapp.ui.model.page import ModelPage
 from dgapp.ui.report.page import ReportPage
 from dgapp.ui.results.page import ResultsPage
 from dgapp.ui.shared.feedback import confirm_discard, simulated_badge
+from dgapp.ui.shared.study_editor import StudyEditor
 from dgapp.ui.shared.widgets import column, context_action, label, panel, row
 from dgapp.ui.shell.frame import Frame
 from dgapp.workspace.workspace import Job, Workspace
 
 DATA, MODEL, RESULTS, REPORT = range(4)
 Task = Enum("Task", "READING RUNNING ADDING_EVIDENCE")
+_WAIT = "Wait for the running job to end, or cancel it."
 
 
 class RunList(QListWidget):
@@ -80,7 +84,8 @@ class Steps(QWidget):
         self._window, self._jobs = window, window.jobs
         self._task: Task | None = None  # of the latest job
         self.workspace = workspace = Workspace()
-        self.data, self.model = DataPage(), ModelPage(workspace)
+        self.editor = StudyEditor(self._study, self._adopt, self._obstacle)
+        self.data, self.model = DataPage(workspace, self.editor), ModelPage(workspace)
         self.results, self.report = ResultsPage(workspace), ReportPage(workspace)
         self.rail, self._pages, self.badge = QListWidget(), QStackedWidget(), simulated_badge()
         self.rail.setProperty("role", "rail")
@@ -94,7 +99,8 @@ class Steps(QWidget):
         for page in (self.data, self.model, self.results, self.report):
             self.rail.addItem("")
             self._pages.addWidget(page)
-        self.setLayout(row(side, column(self._pages, margin=12), spacing=0))
+        body = column(self.editor, self._pages, grow=self._pages, margin=12)
+        self.setLayout(row(side, body, spacing=0))
         window.pages.addWidget(self)
         window.status.addPermanentWidget(self.badge)
         self.badge.hide()
@@ -102,6 +108,7 @@ class Steps(QWidget):
         window.start.back_button.clicked.connect(lambda: self.show_step(self.step))
         self.rail.itemClicked.connect(lambda: window.report(None))
         self.runs.itemClicked.connect(lambda: self.show_step(max(RESULTS, self.step)))
+        self.data.read_button.clicked.connect(lambda: self._adopt(self._study()))
         self.data.next_button.clicked.connect(lambda: self.show_step(MODEL))
         self.results.next_button.clicked.connect(lambda: self.show_step(REPORT))
         self.model.run_button.clicked.connect(self.run)
@@ -150,6 +157,7 @@ class Steps(QWidget):
         self._clear_problems()
         self._window.report(None)
         self.report.show_choices()
+        self.editor.forget()
         self._show_data()
         if self.workspace.cohort is None:
             self._start(Task.READING, self.workspace.load_job(), self._show_data)
@@ -165,7 +173,7 @@ class Steps(QWidget):
     def idle_run(self) -> Run | None:
         """Return the current run, or ask the user to wait if a job is running."""
         if self._jobs.busy:
-            self._window.announce("Wait for the running job to end, or cancel it.")
+            self._window.announce(_WAIT)
             return None
         return self.workspace.current
 
@@ -188,7 +196,7 @@ class Steps(QWidget):
             self.rail.item(step).setText(f"{step + 1}  {name}\n    {state}")
         self._runs_heading.setText("Runs" if result else "")
         self.runs.refresh()
-        self.data.edit_button.setEnabled(self.can_edit)
+        self.data.refresh(busy)
         self.model.run_button.setEnabled(self.can_run)
         self.results.run_button.setEnabled(self.can_run)
         self.results.refresh(running, busy, outdated)
@@ -199,6 +207,20 @@ class Steps(QWidget):
         shown = result.cohort if result and showing_result else cohort
         self.badge.setVisible(shown is not None and shown.simulated)
         self.changed.emit()
+
+    def _study(self) -> Study:
+        assert self.workspace.study
+        return self.workspace.study
+
+    def _obstacle(self, cohort: Cohort | None) -> str:
+        return _WAIT if self.analysing else self.workspace.obstacle_to_editing(cohort)
+
+    def _adopt(self, study: Study) -> None:
+        """Read the data of a changed study. Until they come, the page shows the earlier ones."""
+        self._jobs.stop()
+        self._clear_problems()
+        self.workspace.set_study(study)
+        self._start(Task.READING, self.workspace.load_job(), self._show_data)
 
     def _start(self, task: Task, job: Job, then: Callable[[], None]) -> None:
         work, enter = job
@@ -212,7 +234,7 @@ class Steps(QWidget):
         self.refresh()
 
     def _show_data(self) -> None:
-        self.data.show_cohort(self.workspace.cohort, self.workspace.data_note)
+        self.data.show_data()
         self.model.show_study()
         if self.workspace.cohort:
             self.results.prepare()
@@ -241,13 +263,19 @@ class Steps(QWidget):
             step, page = (MODEL, self.model) if self._task is Task.RUNNING else (DATA, self.data)
             page.problem.report(notice)
             self.rail.setCurrentRow(step)
-        self.refresh()
+        self._ended_early()
 
     def _cancelled(self) -> None:
         if self._task is Task.RUNNING and self.workspace.result is None:
             self.rail.setCurrentRow(MODEL)
-        self.refresh()
+        self._ended_early()
         self._window.announce("Cancelled.")
+
+    def _ended_early(self) -> None:
+        if self._task is Task.READING:
+            self._show_data()  # of which there are none, so that the earlier ones go
+        else:
+            self.refresh()
 
     def _clear_problems(self) -> None:
         self.data.problem.report(None)

@@ -8,7 +8,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.evidence.catalogue import EVIDENCE
 from dgapp.project.project_file import read_project
 from dgapp.reports.files.result_files import result_files
-from dgapp.ui.results.figure_box import FigureBox
+from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.table_view import TableView
 from tests.support import Files
 

@@ -14,7 +14,8 @@ from dgapp.core.settings import Analysis
 from dgapp.crossval.checks import check_cohort
 from dgapp.models.catalogue import MODELS
 from dgapp.study import Study
-from dgapp.ui.data.page import CohortView
+from dgapp.ui.data.cohort_view import CohortView
+from dgapp.ui.data.restrictions import restrict_button
 from dgapp.ui.data.wizard.blocks_page import BlocksPage
 from dgapp.ui.data.wizard.covariates_page import CovariatesPage
 from dgapp.ui.data.wizard.page import Page, edited
@@ -22,23 +23,41 @@ from dgapp.ui.data.wizard.participants_page import ParticipantsPage
 from dgapp.ui.data.wizard.target_page import TargetPage
 from dgapp.ui.shared.controls import line_edit
 from dgapp.ui.shared.feedback import confirm_discard
+from dgapp.ui.shared.study_editor import StudyEditor
 from dgapp.ui.shared.waiting import wait_for
 from dgapp.ui.shared.widgets import column, label, row
+from dgapp.workspace.review import review_of
+
+_Button = QWizard.WizardButton
+_APPLY = _Button.CustomButton1
+# The participants' keys that are changed on the last page.
+_CHECKED_KEYS = ("where", "leave_out", "age_spline", "duplicates_together")
 
 
 class CheckPage(Page):
-    def __init__(self, study: Callable[[], Study], title: str) -> None:
+    def __init__(
+        self, study: Callable[[], Study], adopt: Callable[[Study], None], title: str
+    ) -> None:
         super().__init__()
         self._study = study
         self.finish: Callable[[], None] = lambda: None  # what else must succeed, to close
         self.study_title = line_edit("Title of the study", title, "optional")
-        self.view = CohortView()
+        self.editor = StudyEditor(study, adopt)
+        self.view, self.restrict_button = (
+            CohortView(self.editor),
+            restrict_button(self.editor, self),
+        )
+        foot = row(label("Title of the study:", wrap=False), self.study_title, self.restrict_button)
         self.lay_out(
             "Check",
             "The tables are now joined by participant ID. Go back to change anything: your "
             "choices are kept.",
-            column(self.view, row(label("Title of the study:", wrap=False), self.study_title)),
+            column(self.editor, self.view, foot, grow=self.view),
         )
+
+    def initializePage(self) -> None:
+        self.editor.forget()  # since the other pages may have changed the study
+        super().initializePage()
 
     def check(self) -> None:
         self.finish()
@@ -46,6 +65,7 @@ class CheckPage(Page):
     def read(self) -> None:
         self.view.show_cohort(None)
         cohort = wait_for(self, "Joining the tables", partial(workflow.read, self._study()))
+        wait_for(self, "Looking at the samples", lambda _: review_of(cohort))
         self.view.show_cohort(cohort)  # even if it is unfit, since who was lost may show why
         wait_for(self, "Checking the data", lambda _: check_cohort(cohort))
 
@@ -54,12 +74,14 @@ class ImportWizard(QWizard):
     def __init__(self, analysis: Analysis, earlier: Study | None, parent: QWidget) -> None:
         super().__init__(parent)
         self._analysis, self._earlier = analysis, earlier
+        self._keys: dict[str, object] = {}  # of the participants, as changed on the last page
+        self._pages_at_opening = 1
         self.setWindowTitle("Edit data" if earlier else "Import data")
         self.setAcceptDrops(True)
         self.setWizardStyle(QWizard.WizardStyle.ClassicStyle)
         self.setOptions(QWizard.WizardOption.NoBackButtonOnStartPage)
         self.resize(QSize(1260, 760).boundedTo(self.screen().availableSize() - QSize(40, 80)))
-        for which in (QWizard.WizardButton.NextButton, QWizard.WizardButton.FinishButton):
+        for which in (_Button.NextButton, _Button.FinishButton):
             self.button(which).setProperty("role", "primary")
             self.style().polish(self.button(which))
 
@@ -69,7 +91,7 @@ class ImportWizard(QWizard):
             self.target = TargetPage(self.participants, earlier.target if earlier else None)
         self.blocks = BlocksPage(self.participants, self.target, earlier)
         self.covariates = CovariatesPage(self.participants, self.target, self.blocks, earlier)
-        self.check = CheckPage(self.study, earlier.title if earlier else "")
+        self.check = CheckPage(self.study, self._adopt, earlier.title if earlier else "")
         every = (self.participants, self.target, self.blocks, self.covariates, self.check)
         pages = [page for page in every if page]
         for number, page in enumerate(pages, start=1):
@@ -79,6 +101,57 @@ class ImportWizard(QWizard):
     @property
     def manual_page(self) -> str:
         return cast(Page, self.currentPage()).manual_page
+
+    def open_page(self, name: str) -> None:
+        """Open at one page, with Apply. Another page is shown only if it has a problem."""
+        pages = {
+            "Participants": self.participants,
+            "Target": self.target,
+            "Measures": self.blocks,
+            "Covariates": self.covariates,
+        }
+        for page in self.findChildren(Page):
+            page.heading.setText(page.heading.text().partition(": ")[2])
+        self.setButtonText(_APPLY, "Apply")
+        self.customButtonClicked.connect(self._apply)
+        self.setButtonLayout([_Button.Stretch, _APPLY, _Button.CancelButton])
+        self.button(_APPLY).setProperty("role", "primary")
+        self.style().polish(self.button(_APPLY))
+        self.restart()
+        self._advance_to(pages[name])
+        self._pages_at_opening = len(self.visitedIds())
+        self.open()
+
+    def _advance_to(self, goal: Page | None) -> bool:
+        """Press Next up to a page, and return whether it was reached."""
+        while (page := self.currentPage()) is not goal:
+            self.next()
+            if self.currentPage() is page:
+                self._allow_turning(len(self.visitedIds()) != self._pages_at_opening)
+                return False
+        return True
+
+    def _allow_turning(self, allowed: bool) -> None:
+        if allowed:
+            turning = _Button.BackButton, _Button.NextButton
+            self.setButtonLayout([_Button.Stretch, *turning, _APPLY, _Button.CancelButton])
+
+    def _apply(self) -> None:
+        self.setUpdatesEnabled(False)  # or the pages that are passed would flash by
+        try:
+            if self._advance_to(self.check):
+                self.accept()
+                self._allow_turning(self.isVisible())
+        finally:
+            self.setUpdatesEnabled(True)
+
+    def _adopt(self, study: Study) -> None:
+        """Take the keys that the last page has controls for, and read the data with them."""
+        self._keys = {key: getattr(study.participants, key) for key in _CHECKED_KEYS}
+        for editor, block in zip(self.blocks.editors, study.blocks, strict=True):
+            editor.draft = editor.draft.changed(transform=block.transform, clip=block.clip)
+        # Not at once, since reading replaces the control that asked for the change.
+        QTimer.singleShot(0, self.check, self.check.refresh)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         page = self.currentPage()
@@ -100,14 +173,15 @@ class ImportWizard(QWizard):
             super().keyPressEvent(event)
 
     def reject(self) -> None:
-        changed = len(self.visitedIds()) > 1 if self._earlier else self.participants.picker.editors
+        turned = len(self.visitedIds()) > self._pages_at_opening
+        changed = turned if self._earlier else self.participants.picker.editors
         if not changed or confirm_discard(self, "Discard your choices in this wizard?"):
             super().reject()
 
     def study(self) -> Study:
         """Return the study as it is now. What the user has not changed stays as it was stated."""
         covariates = self.covariates
-        participants = self.participants.participants().changed(**covariates.keys())
+        participants = self.participants.participants().changed(**covariates.keys(), **self._keys)
         blocks = [
             block.changed(covariates=covariates.chosen(editor))
             for block, editor in zip(self.blocks.blocks(), self.blocks.editors, strict=True)

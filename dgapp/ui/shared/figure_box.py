@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from dgapp.crossval.features import Row
 from dgapp.figures import export, themes
 from dgapp.figures.figure import Figure
+from dgapp.figures.people import PeopleFigure, Person
 from dgapp.ui.shared import exporting, feedback
+from dgapp.ui.shared.study_editor import editor_of
 from dgapp.ui.shared.widgets import add_copy_action, button, column, context_action
 
 _KINDS = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF drawing": ".pdf"}
@@ -27,7 +29,7 @@ class FigureBox(QWidget):
         super().__init__()
         self.make, self._stale = make, True
         self._figure: Figure | None = None
-        self._selected: Row | None = None
+        self._selected: Row | Person | None = None
         self._layout = column()
         self.setLayout(self._layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
@@ -53,10 +55,10 @@ class FigureBox(QWidget):
         if self.isVisible():
             self._draw()
 
-    def select(self, row: Row) -> None:
-        self._selected = row
+    def select(self, chosen: Row | Person | None) -> None:
+        self._selected = chosen
         if self._figure and not self._stale:
-            self._figure.select(row)
+            self._figure.select(chosen)
 
     def copy(self) -> None:
         QApplication.clipboard().setImage(export.figure_image(self.make, self._export_size()))
@@ -87,6 +89,12 @@ class FigureBox(QWidget):
         self._figure.picked.connect(self.picked)
         self._figure.hovered.connect(self.hovered)
         self._figure.select(self._selected)
+        if isinstance(self._figure, PeopleFigure) and (editor := editor_of(self)):
+            self._figure.hint = editor.hint
+            # It is queued because leaving someone out may replace the figure that was clicked.
+            self._figure.person_clicked.connect(
+                editor.leave_out, Qt.ConnectionType.QueuedConnection
+            )
         self._layout.addWidget(self._figure)
         if old:
             if old.hasFocus():

@@ -1,0 +1,103 @@
+"""The tabs that show a cohort, on the Data page and on the wizard's last page."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from dgapp.core.cohort import Cohort
+from dgapp.core.notice import counted
+from dgapp.reports.tables import cohort_tables, private_tables
+from dgapp.ui.data.people_list import LeftOutByHand
+from dgapp.ui.data.plots import Memory, SamplesTab, ValuesTab
+from dgapp.ui.data.preparation import PreparationChoices
+from dgapp.ui.shared.feedback import notice_labels
+from dgapp.ui.shared.study_editor import StudyEditor
+from dgapp.ui.shared.table_view import titled_table
+from dgapp.ui.shared.widgets import Later, card, column, label, panel, split, stacked
+from dgapp.workspace.review import Review, review_of
+
+_MOST_ROWS_AT_ONCE = 12
+
+
+class CohortView(QTabWidget):
+    def __init__(self, editor: StudyEditor) -> None:
+        super().__init__()
+        self._editor, self._tab = editor, 0
+        self._memory: Memory = {}
+
+    def show_cohort(self, cohort: Cohort | None) -> None:
+        """Show a cohort, whose review a job has made. The tab, choices and focus stay."""
+        focused = self.window().focusWidget()
+        name = focused.accessibleName() if focused and self.isAncestorOf(focused) else ""
+        self._tab = self.currentIndex() if self.count() else self._tab
+        pages = [self.widget(number) for number in range(self.count())]
+        for page in sorted(pages, key=QWidget.isVisible):  # so that no other comes to be made
+            self.removeTab(self.indexOf(page))
+            page.deleteLater()
+        if cohort is None:
+            return
+        self.setProperty("simulated", cohort.simulated)
+        review = review_of(cohort)
+        odd = len({row for each in review.blocks.values() for row in each.standing_out})
+        samples = f"Samples ({counted(odd, 'stands', 'stand')} out)" if odd else "Samples"
+        plotted = review, self._memory, self._editor
+        makers: dict[str, Callable[[], QWidget]] = {
+            "People": partial(self._people, cohort),
+            "Table 1": partial(_participants, cohort),
+            "Measures": partial(self._measures, review),
+            samples: partial(SamplesTab, *plotted),
+            f"Values ({counted(review.outliers.total, 'outlier')})": partial(ValuesTab, *plotted),
+            f"Notes ({len(cohort.notices):,})": partial(_notes, cohort),
+        }
+        for title, make in makers.items():
+            self.addTab(Later(make), title)
+        self.setCurrentIndex(self._tab)
+        for widget in self.currentWidget().findChildren(QWidget) if name else ():
+            if widget.accessibleName() == name:
+                widget.setFocus()
+
+    def _people(self, cohort: Cohort) -> QWidget:
+        warnings = [notice for notice in cohort.notices if notice.severity != "info"]
+        heading = label(f"{counted(len(warnings), 'warning')} to read", "heading")
+        counts = stacked(
+            titled_table(cohort_tables.flow_table(cohort)),
+            *([column(heading, *notice_labels(warnings))] if warnings else []),
+            titled_table(private_tables.matching_table(cohort)),
+        )
+        by_hand = LeftOutByHand(self._editor.study().participants.leave_out, cohort.ids)
+
+        def change(ids: tuple[str, ...], done: str) -> None:
+            self._editor.change_participants(done, leave_out=ids)
+            by_hand.show_ids(self._editor.study().participants.leave_out)
+
+        by_hand.changed.connect(change)
+        table = private_tables.left_out_table(cohort)
+        names = titled_table(table, whole=False) if table.rows else None
+        layout = split(counts, column(by_hand, names, grow=names, margin=10, spacing=14), (3, 2))
+        layout.setSpacing(8)
+        return panel(layout)
+
+    def _measures(self, review: Review) -> QWidget:
+        cohort, missing = review.cohort, cohort_tables.missing_table(review.cohort)
+        gaps = titled_table(missing, whole=len(missing.rows) <= _MOST_ROWS_AT_ONCE)
+        if len(missing.rows) > _MOST_ROWS_AT_ONCE:
+            gaps.setFixedHeight(360)
+            gaps.setMaximumWidth(720)
+        choices = column(card(PreparationChoices(self._editor)), None)
+        return stacked(
+            titled_table(cohort_tables.block_table(cohort)),
+            split(titled_table(review.preparation), choices, (6, 5)),
+            *([titled_table(cohort_tables.interval_table(cohort))] if cohort.intervals else []),
+            gaps if missing.rows else label(missing.footnote, "muted"),
+        )
+
+
+def _participants(cohort: Cohort) -> QWidget:
+    genotypes = [cohort_tables.genotype_table(cohort.genotyping)] if cohort.genotyping else []
+    return stacked(*map(titled_table, [cohort_tables.participant_table(cohort), *genotypes]))
+
+
+def _notes(cohort: Cohort) -> QWidget:
+    notes = notice_labels(cohort.notices) or [label("The data were used as they are.")]
+    return stacked(column(label("What was done to the data", "heading"), *notes))

@@ -1,0 +1,82 @@
+"""The choices of how the measures are prepared."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from dgapp.ui.shared.controls import Choice
+from dgapp.ui.shared.study_editor import StudyEditor
+from dgapp.ui.shared.widgets import column, label
+
+_TRANSFORMS = {"Log the skewed measures": "auto", "Log every measure": "log", "Log nothing": "none"}
+_LOGGED = {"auto": "skewed measures are", "log": "every measure is", "none": "no measure is"}
+# For each key: its box's text, its tip, and what is said when it is switched off and on.
+_SWITCHES = {
+    "age_spline": (
+        "Adjust for age as a curve",
+        "With a straight line, two things that both speed up with age can seem linked.",
+        ("Age now enters as a straight line.", "Age now enters as a curve."),
+    ),
+    "duplicates_together": (
+        "Look for people who are in the data twice",
+        "A rescan or a copied row is kept in one fold with its twin, or noise can seem a link.",
+        ("Near-duplicates are no longer looked for.", "Near-duplicates now stay in one fold."),
+    ),
+}
+
+
+class PreparationChoices(QWidget):
+    def __init__(self, editor: StudyEditor) -> None:
+        super().__init__()
+        self._editor, grid = editor, QGridLayout()
+        self.transforms: list[Choice] = []
+        self.clips: list[QCheckBox] = []
+        for b, block in enumerate(editor.study().blocks):
+            choice = Choice(f"Logarithms in {block.name}", partial(self._set_transform, b), 19)
+            choice.setToolTip("Concentrations are usually skewed, and hide links unless logged.")
+            box = QCheckBox("Clip extreme values")
+            box.setAccessibleName(f"Clip extreme values in {block.name}")
+            box.setToolTip("A value beyond about 4 SD is pulled in to that limit.")
+            box.clicked.connect(partial(self._set_clip, b, box))
+            self.transforms.append(choice)
+            self.clips.append(box)
+            for place, part in enumerate((label(block.name), choice, box)):
+                grid.addWidget(part, b, place)
+        grid.setColumnStretch(2, 1)
+        layout = column(label("Change the preparation", "heading"), grid)
+        self.switches = {key: QCheckBox(text) for key, (text, *_) in _SWITCHES.items()}
+        for key, box in self.switches.items():
+            box.setAccessibleName(box.text())
+            box.clicked.connect(partial(self._switch, key, box))
+            why = label(_SWITCHES[key][1], "muted", indent=22)
+            layout.addLayout(column(box, why, spacing=0))
+        self.setLayout(layout)
+        self._show()
+
+    def _show(self) -> None:
+        """Show the study as it is, which also takes back a change that was refused."""
+        study = self._editor.study()
+        for block, choice, box in zip(study.blocks, self.transforms, self.clips, strict=True):
+            choice.offer(_TRANSFORMS, block.transform)
+            box.setChecked(block.clip)
+        for key, box in self.switches.items():
+            box.setChecked(getattr(study.participants, key))
+
+    def _set_transform(self, b: int, transform: str) -> None:
+        self._change_block(b, f"{_LOGGED[transform]} now logged", transform=transform)
+
+    def _set_clip(self, b: int, box: QCheckBox, *_: object) -> None:
+        when = "now" if box.isChecked() else "no longer"
+        self._change_block(b, f"extreme values are {when} clipped", clip=box.isChecked())
+
+    def _change_block(self, b: int, done: str, **keys: object) -> None:
+        study = self._editor.study()
+        blocks = list(study.blocks)
+        blocks[b] = blocks[b].changed(**keys)
+        if not self._editor.change(study.changed(blocks=blocks), f"In {blocks[b].name}, {done}."):
+            self._show()
+
+    def _switch(self, key: str, box: QCheckBox, *_: object) -> None:
+        on = box.isChecked()
+        if not self._editor.change_participants(_SWITCHES[key][2][on], **{key: on}):
+            self._show()
