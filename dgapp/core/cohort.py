@@ -11,7 +11,16 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.notice import Notice
-from dgapp.core.provenance import CodePage, FlowStep, Genotyping, Interval, JoinedTable, LeftOut
+from dgapp.core.provenance import (
+    CodePage,
+    FlowStep,
+    Genotyping,
+    Interval,
+    JoinedTable,
+    LeftOut,
+    OutOfRange,
+    Selection,
+)
 from dgapp.core.records import record
 from dgapp.core.regions import Parcellation, Region
 from dgapp.core.splines import place_knots, spline_terms
@@ -105,6 +114,8 @@ class Cohort:
     code_pages: tuple[CodePage, ...] = ()
     intervals: tuple[Interval, ...] = ()
     genotyping: Genotyping | None = None
+    selection: Selection | None = None
+    out_of_range: tuple[OutOfRange, ...] = ()
 
     def __post_init__(self) -> None:
         for array in self._arrays():

@@ -1,8 +1,13 @@
 """How a cohort came out of its files."""
 
 from pathlib import Path
+from typing import Literal
 
 from dgapp.core.records import record
+
+# What was left out of a table: rows that were rated as failed, or values that have a warning.
+# "ignored" means that there were some, and that the study asked to keep them.
+QualityControl = Literal["none", "ratings", "warnings", "ignored"]
 
 
 @record("flow step", eq=True)
@@ -26,6 +31,27 @@ class JoinedTable:
     people: int
     matched: int  # those who are also in the table of diagnoses
     checksum: str
+    rows_with: tuple[str, ...] = ()  # what its `keep` chose, in words that give no ID
+    tracers: tuple[str, ...] = ()
+    quality_control: QualityControl = "none"
+
+
+@record("selection", eq=True)
+class Selection:
+    """Whom the study chose to analyse, in words that give no ID."""
+
+    restrictions: tuple[str, ...] = ()  # each completes "people with ..."
+    by_hand: int = 0  # how many people it left out by their IDs
+
+
+@record("out of range", eq=True)
+class OutOfRange:
+    """How many of a block's analysed values an assay could not measure."""
+
+    block: str
+    low: int  # given in words, such as <LOD
+    high: int
+    at_limit: int  # given with their limit, such as <5
 
 
 @record("code page", eq=True)

@@ -18,6 +18,8 @@ _ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list | t
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[tuple[Name, ...], _ONE_OR_MORE]
+_FLAG_AS_TEXT = BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)
+Labels = Annotated[tuple[Annotated[Name, _FLAG_AS_TEXT], ...], _ONE_OR_MORE]
 Encoding = Annotated[str, AfterValidator(standard_name)]
 Coding = Literal["additive", "dominant", "recessive"]
 Orientation = Literal["neurological", "radiological"]
@@ -99,8 +101,8 @@ class Condition(Section):
     """What a person's value in one column must be. A missing value meets no condition."""
 
     column: Name
-    is_: Names | None = Field(default=None, alias="is", min_length=1)
-    is_not: Names | None = Field(default=None, min_length=1)
+    is_: Labels | None = Field(default=None, alias="is", min_length=1)
+    is_not: Labels | None = Field(default=None, min_length=1)
     at_least: float | None = None
     at_most: float | None = None
 
@@ -108,6 +110,8 @@ class Condition(Section):
     def _asks_something(self) -> Self:
         if (self.is_, self.is_not, self.at_least, self.at_most) == (None,) * 4:
             raise ValueError("a condition needs is, is_not, at_least or at_most")
+        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+            raise ValueError("at_least is above at_most, so nobody can meet the condition")
         return self
 
 

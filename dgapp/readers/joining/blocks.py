@@ -183,13 +183,22 @@ def _spelled(names: Sequence[str], columns: Collection[str], source: BlockSource
     return {each for name in names for each in spellings_of(name, columns, source.files[0].path)}
 
 
+def _tracer_columns(tables: Sequence[Table]) -> list[Column]:
+    return [c for table in tables for c in table.columns if letters(c.name) == "tracer"]
+
+
+def tracers_in(tables: Sequence[Table]) -> list[str]:
+    """Return the PET tracers that these tables name, each in one spelling."""
+    cells = sorted({cell for column in _tracer_columns(tables) for cell in column.cells if cell})
+    return list({fold_label(cell): cell for cell in cells}.values())
+
+
 def _check_tracers(source: BlockSource, tables: Sequence[Table]) -> Iterator[Notice]:
-    columns = [c for table in tables for c in table.columns if letters(c.name) == "tracer"]
-    tracers = {fold_label(cell): cell for column in columns for cell in {*column.cells} if cell}
+    columns, tracers = _tracer_columns(tables), tracers_in(tables)
     if len(tracers) > 1:
         cause = (
             f"{source.name} has SUVRs from different tracers, which are not comparable: "
-            f"{listing(sorted(tracers.values()))}."
+            f"{listing(tracers)}."
         )
         if not any(letters(name) == "tracer" for file in source.files for name in file.keep):
             remedy = f"Keep the rows of one {columns[0].name}."

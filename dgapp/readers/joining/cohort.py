@@ -20,8 +20,8 @@ from dgapp.readers.study_files import Participants, Source, StudyFiles, Target
 from dgapp.readers.text import code_page_notice
 
 
-def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort:
-    """Return the people who can be analysed: either `with_sides`, or with the study's target."""
+def include(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Inclusion:
+    """Join the study's tables, and return who and what is analysed."""
     tables = StudyTables(study, None if with_sides else study.target, monitor)
     people = People(study, tables)
     blocks, notices = [], [*tables.notices(), *people.notices]
@@ -39,11 +39,19 @@ def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort
             notices += map(code_page_notice, label_code_pages(source.own_atlas))
 
     monitor.stage("Joining the tables")
-    inclusion = Inclusion(people, blocks)
+    inclusion = Inclusion(study, people, blocks)
+    inclusion.notices[:0] = notices
+    return inclusion
+
+
+def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort:
+    """Return the people who can be analysed: either `with_sides`, or with the study's target."""
+    inclusion = include(study, with_sides, monitor)
+    people, tables = inclusion.people, inclusion.people.tables
     cohort = _cohort(study, people, inclusion)
     roles = {"the diagnosis": people.diagnosis_tables} | tables.blocks
     intervals, far_apart = description.intervals(roles, tables.roster, inclusion.kept)
-    notices = [*description.data_remarks(cohort), *notices, *inclusion.notices, *far_apart]
+    notices = [*description.data_remarks(cohort), *inclusion.notices, *far_apart]
     notices += description.structure_remarks(cohort, bool(study.participants.family))
     # One file may serve in several roles, and would then say the same thing several times.
     return replace(cohort, intervals=tuple(intervals), notices=tuple(dict.fromkeys(notices)))
@@ -81,6 +89,7 @@ def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
         tables=tuple(description.joined_tables(tables, ~np.isnan(people.diagnosis.values))),
         code_pages=tuple(dict.fromkeys(code_pages)),
         genotyping=target.genotyping if target else None,
+        selection=inclusion.selection,
     )
 
 

@@ -13,7 +13,7 @@ from dgapp.core.arrays import Mask
 from dgapp.core.cohort import Cohort, Covariate
 from dgapp.core.notice import InputError, Notice, counted, listing, people_named
 from dgapp.core.provenance import Interval, JoinedTable
-from dgapp.readers.joining.blocks import is_demographic
+from dgapp.readers.joining.blocks import is_demographic, tracers_in
 from dgapp.readers.joining.covariates import read_covariate
 from dgapp.readers.joining.inclusion import CLOSE, closeness
 from dgapp.readers.joining.roster import Roster, by_name, find_anywhere
@@ -51,7 +51,19 @@ def joined_tables(tables: StudyTables, diagnosed: Mask) -> Iterator[JoinedTable]
         usable = np.array([person not in table.dropped for person in table.ids])
         matched = int(diagnosed[tables.roster.positions[table]][usable].sum())
         people, file = int(usable.sum()), table.file
-        yield JoinedTable(role, file, table.visit, people, matched, checksum(file))
+        chosen = tuple(choice.wording for choice in table.choices)
+        tracers = tuple(tracers_in([table]))
+        yield JoinedTable(
+            role,
+            file,
+            table.visit,
+            people,
+            matched,
+            checksum(file),
+            chosen,
+            tracers,
+            table.quality_control,
+        )
 
 
 def intervals(

@@ -6,17 +6,20 @@ This includes finding the columns that are only the target or the diagnosis in a
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import FEWEST_DESCRIBED, Block
 from dgapp.core.notice import InputError, Notice, Severity, counted, listing, people_named
-from dgapp.core.provenance import FlowStep, LeftOut
+from dgapp.core.provenance import FlowStep, LeftOut, Selection
 from dgapp.readers.genotypes.typed import FEW_VALUES, is_named_apoe
+from dgapp.readers.joining.conditions import left_out_by_hand, restrictions
 from dgapp.readers.joining.people import People
-from dgapp.readers.sheets.identifiers import loose
+from dgapp.readers.joining.sources import name_in_role
 from dgapp.readers.spelling import fold, fold_label
+from dgapp.readers.study_files import StudyFiles
 from dgapp.readers.tables.table import Table
 
 CLOSE = 0.8  # a correlation with the target that no single brain measure or protein reaches
@@ -27,19 +30,28 @@ MOST_MISSING = 0.2
 class Inclusion:
     """Who and what is kept. A person is excluded under the first reason that applies."""
 
-    def __init__(self, people: People, blocks: Sequence[Block]) -> None:
-        self._people, self._ids = people, people.tables.roster.ids
+    def __init__(self, study: StudyFiles, people: People, blocks: Sequence[Block]) -> None:
+        self.people, self._ids = people, people.tables.roster.ids
         self.kept = np.ones(len(self._ids), dtype=bool)
         self.flow = [FlowStep("In at least one table", 0, len(self._ids))]
-        self.notices: list[Notice] = []
         self.left_out: list[LeftOut] = []
+        self._restrictions = restrictions(study.participants, people.tables)
+        listed, self.notices = left_out_by_hand(people.tables.roster, study.participants.leave_out)
+        self._count(listed, "left out by hand", "listed by hand", expected=True)
+        wanted = dict.fromkeys(each.wanted for each in self._restrictions)
+        self.selection = Selection(tuple(wanted), int(listed.sum()))
+        self._exclude_unwanted()
         self._exclude_incomplete(blocks)
+        blocks = [self._with_restricting_columns(block) for block in blocks]
         self.blocks = self._exclude_sparse([self._without_recodings(block) for block in blocks])
 
-    def _exclude_incomplete(self, blocks: Sequence[Block]) -> None:
-        """Exclude those who lack what the analysis needs."""
-        people, tables = self._people, self._people.tables
-        self._exclude(np.isnan(people.diagnosis.values), "no diagnosis", tables.participants)
+    def _exclude_unwanted(self) -> None:
+        """Exclude those who are not known to meet the conditions, and to be of the groups."""
+        people = self.people
+        for each in self._restrictions:
+            self.notices += each.notices
+            self._exclude(each.refused, each.unwanted, expected=True)
+        self._exclude(np.isnan(people.diagnosis.values), "no diagnosis", people.diagnosis_tables)
         analysed = set(map(fold_label, people.groups.levels))
         others = dict.fromkeys(
             level if count >= FEWEST_DESCRIBED else "of a rarer kind"
@@ -47,6 +59,12 @@ class Inclusion:
             if fold_label(level) not in analysed
         )
         self._exclude(np.isnan(people.groups.values), f"diagnosis {listing(others)}", expected=True)
+        for each in self._restrictions:
+            self._exclude(each.unknown, f"no {each.column}", each.tables)
+
+    def _exclude_incomplete(self, blocks: Sequence[Block]) -> None:
+        """Exclude those who lack what the analysis needs."""
+        people, tables = self.people, self.people.tables
         if target := people.target:
             what = f"{target.genotyping.variant} genotype" if target.genotyping else target.name
             self._exclude(np.isnan(target.values), f"no {what}", tables.target)
@@ -54,15 +72,33 @@ class Inclusion:
         for block in blocks:
             lacking = np.isnan(block.values).mean(axis=1) == 1
             self._exclude(lacking, f"no {block.name} data", tables.blocks[block.name])
-        for covariate in filter(None, (*people.covariates.values(), people.site)):
-            self._exclude(np.isnan(covariate.values), f"no {covariate.name}")
+        for key, covariate in people.covariates.items():
+            lacking = np.isnan(covariate.values)
+            self._exclude(lacking, f"no {covariate.name}", people.covariate_tables[key])
+        if site := people.site:
+            self._exclude(np.isnan(site.values), f"no {site.name}")
+
+    def _with_restricting_columns(self, block: Block) -> Block:
+        """Return the block without what a condition has made constant. Note the other such measures."""
+        columns = {fold(each.column) for each in self._restrictions}
+        names = [feature.name for feature in block.features]
+        restricts = np.array(
+            [not columns.isdisjoint(map(fold, (n, name_in_role(n, block.name)))) for n in names]
+        )
+        constant = restricts.copy()
+        constant[restricts] = [len(np.unique(x)) == 1 for x in block.values[self.kept].T[restricts]]
+        if both := list(compress(names, restricts & ~constant)):
+            cause = f"Both restricting the study and analysed in {block.name}: {listing(both)}."
+            remedy = "If it should only choose the people, leave it out of the block."
+            self.notices.append(Notice("restricting-measure", "warning", cause, remedy))
+        return self._without(block, constant, "restrict the study to one of their values")
 
     def _without_recodings(self, block: Block) -> Block:
         """Return the block without features that are the target or the diagnosis over again."""
-        kept, keys, target = self.kept, self._people.tables.target_keys, self._people.target
+        kept, keys, target = self.kept, self.people.tables.target_keys, self.people.target
         recodes = [
             (keys and target and recodes_target(feature.name, x, keys.column, target.values[kept]))
-            or recodes_groups(x, self._people.groups.values[kept])
+            or recodes_groups(x, self.people.groups.values[kept])
             for feature, x in zip(block.features, block.values[kept].T, strict=True)
         ]
         reason = "repeat the target or the diagnosis in another coding"
@@ -75,7 +111,18 @@ class Inclusion:
 
         `reason` completes "people with ...". The `tables` may say why they have no row for someone.
         """
-        lost = np.flatnonzero(self.kept & lacking)
+        roster = self.people.tables.roster
+        why = np.full(len(self._ids), "", dtype=object)
+        for person, text in (pair for table in tables for pair in table.dropped.items()):
+            if (position := roster.position(person)) is not None:
+                why[position] = text
+        for more in sorted(set(why[self.kept & lacking])):
+            full = f"{reason}: {more}" if more else reason
+            self._count(lacking & (why == more), full, f"with {full}", expected)
+
+    def _count(self, people: Mask, reason: str, which: str, expected: bool) -> None:
+        """Exclude these people under one reason. `which` completes "left out people ..."."""
+        lost = np.flatnonzero(self.kept & people)
         if not lost.size:
             return
         self.kept[lost] = False
@@ -83,17 +130,16 @@ class Inclusion:
         if not remaining:
             raise InputError(
                 "nobody-left",
-                f"Nobody is left after leaving out people with {reason}.",
-                "Check that the tables describe the same people, and that the columns are filled.",
+                f"Nobody is left after leaving out people {which}.",
+                "Check whom the study chooses."
+                if expected
+                else "Check that the tables describe the same people, and that the columns are filled.",
             )
         ids = [self._ids[i] for i in lost.tolist()]
-        why = {loose(person): text for table in tables for person, text in table.dropped.items()}
-        for person in ids:
-            more = why.get(loose(person))
-            self.left_out.append(LeftOut(person, f"{reason}: {more}" if more else reason))
-        self.flow.append(FlowStep(f"Less those with {reason}", lost.size, remaining))
+        self.left_out += (LeftOut(person, reason) for person in ids)
+        self.flow.append(FlowStep(f"Less those {which}", lost.size, remaining))
         severity: Severity = "info" if expected or lost.size <= remaining / 9 else "warning"
-        cause = f"Left out {counted(lost.size, 'person', 'people')} with {reason}."
+        cause = f"Left out {counted(lost.size, 'person', 'people')} {which}."
         self.notices.append(Notice("people-left-out", severity, cause, details=people_named(ids)))
 
     def _without(self, block: Block, unwanted: Mask, reason: str) -> Block:

@@ -53,11 +53,13 @@ class People:
             self.notices.append(Notice("target-unused", "info", cause))
 
         self.covariates: dict[str, Covariate] = {}  # by folded name
+        self.covariate_tables: dict[str, list[Table]] = {}
         for name in covariate_names(keys, study.blocks):
             if fold(name) == "age" and (why := [n for n in tables.notices() if n.code == NO_AGE]):
                 raise InputError.of(why[0])
             found = anywhere(name)
             self.covariates[fold(name)] = read_covariate(roster, found, keys.categorical)
+            self.covariate_tables[fold(name)] = [table for table, _ in found]
             self.notices += number_notices("a covariate", [column for _, column in found])
 
         self.site = read_site(roster, anywhere(keys.site)) if keys.site else None

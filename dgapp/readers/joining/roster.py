@@ -1,12 +1,12 @@
 """Everyone in any table, and the tables' columns lined up with them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Covariate
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.readers.sheets.identifiers import PTID, loose, natural_order
@@ -41,7 +41,8 @@ def find_anywhere(name: str, people: Sequence[Table], every: Sequence[Table]) ->
 class Roster:
     """People are in the order of their IDs, so the order of rows in the files changes nothing."""
 
-    def __init__(self, tables: Sequence[Table]) -> None:
+    def __init__(self, tables: Sequence[Table], without_rows: Iterable[str] = ()) -> None:
+        """`without_rows` are people who must be counted, though their rows were not chosen."""
         keys = {identifier: loose(identifier) for table in tables for identifier in table.ids}
         # If one table has both 7 and 007 they may be two people, so those must match exactly.
         uses = [Counter(keys[identifier] for identifier in table.ids) for table in tables]
@@ -49,6 +50,7 @@ class Roster:
         ptids = {(found[1], loose(found[2])) for found in map(PTID.fullmatch, keys) if found}
         uses.append(Counter(rid for _, rid in ptids))
         clashes = {key for counts in uses for key, count in counts.items() if count > 1}
+        keys |= {identifier: loose(identifier) for identifier in without_rows}
         first = {key: identifier for identifier, key in reversed(keys.items())}
         person = {own: own if key in clashes else first[key] for own, key in keys.items()}
         self.ids = sorted(set(person.values()), key=natural_order)
@@ -56,6 +58,19 @@ class Roster:
         index = pd.Index(self.ids)
         # For each table, the position in the roster of each of its people.
         self.positions = {t: index.get_indexer([person[i] for i in t.ids]) for t in tables}
+        place = {identifier: i for i, identifier in enumerate(self.ids)}
+        self._exact = {own: place[each] for own, each in person.items()}
+        self._loose = {key: place[own] for key, own in first.items() if key not in clashes}
+
+    def position(self, identifier: str) -> int | None:
+        """Return where someone is in the roster. IDs match as loosely as when tables are joined."""
+        exact = self._exact.get(identifier)
+        return self._loose.get(loose(identifier)) if exact is None else exact
+
+    def marked(self, ids: Iterable[str]) -> Mask:
+        """Return who has one of these IDs."""
+        found = [i for i in map(self.position, ids) if i is not None]
+        return np.isin(np.arange(len(self.ids)), found)
 
     def require_shared_ids(self, with_diagnosis: Sequence[Table]) -> None:
         known = np.concatenate([self.positions[table] for table in with_diagnosis])

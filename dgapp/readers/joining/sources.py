@@ -10,7 +10,7 @@ from dgapp.readers.images.image_table import holds_images, read_images
 from dgapp.readers.joining.ages import with_age
 from dgapp.readers.joining.roster import Roster
 from dgapp.readers.spelling import fold
-from dgapp.readers.study_files import ANY_VISIT, DataFile, StudyFiles, Target
+from dgapp.readers.study_files import ANY_VISIT, Condition, DataFile, StudyFiles, Target
 from dgapp.readers.tables.layout import Layout, lay_out, lay_out_table
 from dgapp.readers.tables.table import Table, make_table, read_table
 
@@ -42,7 +42,22 @@ class StudyTables:
         roles = [("Participants", self.participants), ("Target", self.target), *self.blocks.items()]
         self.uses = [(role, table) for role, tables in roles for table in tables]
         self.every = [table for _, table in self.uses]
-        self.roster = Roster([*self.every, *self.control])
+        self.for_conditions = list(self.uses)
+        if study.target and not target and not self._has_columns(study.participants.where):
+            # A method with no target still analyses the same people.
+            unused = target_tables(study.target, visit, monitor)
+            self.for_conditions += [("Target", table) for table in unused]
+        joined = [*(table for _, table in self.for_conditions), *self.control]
+        self.roster = Roster(joined, (person for table in people for person in table.dropped))
+
+    def _has_columns(self, conditions: Sequence[Condition]) -> bool:
+        names = {
+            fold(name)
+            for role, table in (self.uses if conditions else ())
+            for column in filter(None, (table.id_column, *table.columns))
+            for name in (column.name, name_in_role(column.name, role))
+        }
+        return all(fold(condition.column) in names for condition in conditions)
 
     def notices(self) -> Iterator[Notice]:
         """Yield the tables' notices, each with its table's use, since a report names no file."""
@@ -56,6 +71,11 @@ class StudyTables:
             which = listing((f"{role} at {visit}" for role, visit in visits.items()), 14)
             yield Notice("different-visits", "warning", f"The visits differ: {which}.")
         yield from self.roster.notices()
+
+
+def name_in_role(column: str, role: str) -> str:
+    """Return a name that tells one block's column from its namesakes, such as "Plate (Olink)"."""
+    return f"{column} ({role})"
 
 
 def study_visit(files: Sequence[DataFile]) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from dgapp.core.cohort import FEWEST_DESCRIBED
 from dgapp.readers.spelling import fold, letters
 
 # In order of preference. "ID" comes late because ADNI's tables use it for the record.
@@ -19,6 +20,7 @@ _NAMES = (
 )
 _BOOKKEEPING = r"fid|rownames|unnamed\d+|column\d+|index|imageuid|loniuid"
 _ANY_IDENTIFIER = re.compile("|".join((*_NAMES, _BOOKKEEPING)))
+_MOST_CATEGORIES = 12
 _PATTERNS = [re.compile(name) for name in _NAMES]
 
 # ADNI's PTID ends in its RID. Converted to BIDS, 123_S_4567 becomes sub-ADNI123S4567.
@@ -35,6 +37,14 @@ def recognise_id(names: Sequence[str]) -> str | None:
 def is_identifier(name: str) -> bool:
     """Return whether a column of this name numbers people or rows, and so measures nothing."""
     return _ANY_IDENTIFIER.fullmatch(letters(name)) is not None
+
+
+def may_identify(name: str, distinct: int = 0, fewest: int = FEWEST_DESCRIBED) -> bool:
+    """Return whether values of a column could tell who someone is, so that no report may give them.
+
+    The column has `distinct` values, and the rarest of those in question belongs to `fewest` people.
+    """
+    return is_identifier(name) or distinct > _MOST_CATEGORIES or fewest < FEWEST_DESCRIBED
 
 
 def loose(identifier: str) -> str:

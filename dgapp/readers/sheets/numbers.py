@@ -74,6 +74,12 @@ def is_numeric(column: Column) -> bool:
     return 2 * numbers >= len(present)
 
 
+def holds_only_numbers(column: Column) -> bool:
+    """Return whether every value is a number, so that none needs to be compared as a label."""
+    texts = set(column.values) - {""} if isinstance(column.values, list) else set()
+    return all(parse(cell) is not None for cell in texts)
+
+
 def read_numbers(column: Column) -> Floats:
     """Return the numbers: NaN if missing or coded so, and the limit for one such as >1700.
 

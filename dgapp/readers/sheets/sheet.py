@@ -204,11 +204,15 @@ def spellings_of(name: str, names: Collection[str], file: Path | None) -> list[s
     """Return the names of the columns that `name` means, or raise an `InputError` if none."""
     if found := same_name(name, names):
         return found
+    raise no_such_column(name, names, file)
+
+
+def no_such_column(name: str, names: Collection[str], file: Path | None) -> InputError:
     close = difflib.get_close_matches(name, names, n=1)
     remedy = f"Did you mean “{close[0]}”?" if close else "Check the name against the file."
     details = "" if close else f"the columns are {listing(dict.fromkeys(names))}"
     cause = f"There is no column “{name}”."
-    raise InputError("missing-column", cause, remedy, Place(file), details)
+    return InputError("missing-column", cause, remedy, Place(file), details)
 
 
 def no_such_sheet(name: str, titles: Sequence[str], file: Path) -> InputError:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,10 @@ import numpy as np
 from dgapp.core.arrays import Mask
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, counted, listing, people_named
-from dgapp.core.provenance import CodePage
+from dgapp.core.provenance import CodePage, QualityControl
 from dgapp.readers.conventions.catalogue import CONVENTIONS, conventions_of
 from dgapp.readers.files import Memo
-from dgapp.readers.sheets.identifiers import is_identifier, recognise_id
+from dgapp.readers.sheets.identifiers import may_identify, recognise_id
 from dgapp.readers.sheets.sheet import Column, Sheet, row_groups
 from dgapp.readers.sheets.visits import at_visit, date_column, visits_in
 from dgapp.readers.spelling import fold, fold_label, letters
@@ -23,8 +24,19 @@ from dgapp.readers.tables.layout import Layout, lay_out_table
 from dgapp.readers.tables.one_row import one_row_each, widened
 from dgapp.readers.text import code_page_notice
 
+_FAILED = "failed quality control"
 _UNNAMED = re.compile(r"column \d+")
 _SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?")
+
+
+@dataclass(frozen=True, eq=False)
+class RowChoice:
+    """What one column of `keep` did."""
+
+    column: str
+    wording: str  # completes "rows with ...", and gives no ID
+    met: frozenset[str]  # the people who have such a row
+    refused: frozenset[str]  # those who have only other values
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,9 @@ class Table:
     dates: Column | None = None
     dropped: dict[str, str] = field(default_factory=dict)  # people left with no row, and why
     code_pages: tuple[CodePage, ...] = field(default=(), kw_only=True)
+    id_column: Column | None = field(default=None, kw_only=True)
+    choices: tuple[RowChoice, ...] = field(default=(), kw_only=True)
+    quality_control: QualityControl = field(default="none", kw_only=True)
 
 
 _tables: Memo[Table] = Memo(48)
@@ -72,11 +87,12 @@ class _Selection:
     def table(self, file: DataFile, study_visit: str | None) -> Table:
         self._keep_people()
         visit = self._keep_visit(file.visit, study_visit)
-        for name, values in file.keep.items():
-            self._keep_values(self._sheet.column(name), values)
-        failed = quality.ratings(self._sheet) == quality.FAILED
+        choices = [self._keep_values(name, values) for name, values in file.keep.items()]
+        ratings = quality.ratings(self._sheet)
+        failed, rated = ratings == quality.FAILED, (ratings != quality.UNRATED).any()
+        flagged = any(each.warned(self._sheet).any() for each in conventions_of(self._sheet))
         if file.qc:
-            self._keep(~failed, "that did not fail quality control", "failed quality control")
+            self._keep(~failed, "that did not fail quality control", _FAILED)
 
         layout = self._layout if visit else replace(self._layout, visit=None)
         sheet = one_row_each(self._sheet, layout, self._ids, file.repeats)
@@ -90,8 +106,11 @@ class _Selection:
             cause = "Rows that failed quality control were not left out, as asked."
             sheet = sheet.noting("qc-ignored", "warning", cause)
         if layout.names_from and layout.values_from:
+            measured = _people_with(sheet, self._id, layout.values_from)
             for convention in conventions_of(sheet):
                 sheet = convention.checked(sheet, layout.values_from, file.qc)
+            lost = measured - _people_with(sheet, self._id, layout.values_from)
+            self._dropped |= dict.fromkeys(sorted(lost), _FAILED)
             sheet = widened(sheet, self._id, layout.names_from, layout.values_from)
 
         ids, dates = sheet.column(self._id), date_column(sheet)
@@ -110,8 +129,21 @@ class _Selection:
         ]
         pages = self._layout.sheet.code_pages
         notices = (*map(code_page_notice, pages), *sheet.notices)
+        control: QualityControl = "ratings" if rated else "warnings" if flagged else "none"
+        if not file.qc:
+            control = "ignored" if failed.any() or flagged else "none"
         return Table(
-            sheet.file, ids.cells, columns, notices, visit, dates, self._dropped, code_pages=pages
+            sheet.file,
+            ids.cells,
+            columns,
+            notices,
+            visit,
+            dates,
+            self._dropped,
+            code_pages=pages,
+            id_column=ids,
+            choices=tuple(choices),
+            quality_control=control,
         )
 
     def _keep_people(self) -> None:
@@ -128,16 +160,22 @@ class _Selection:
             notice = Notice("no-id", "warning", cause, "", ids.place(), f"row {listing(rows)}")
             self._sheet = replace(self._sheet.take(kept), notices=(*self._sheet.notices, notice))
 
-    def _keep_values(self, column: Column, values: tuple[str, ...]) -> None:
+    def _keep_values(self, name: str, values: tuple[str, ...]) -> RowChoice:
+        column = self._sheet.column(name)
         plain = {cell: fold_label(cell) for cell in set(column.cells)}
         if unknown := [value for value in values if fold_label(value) not in plain.values()]:
             cause = f"A value to keep is in no row of {column.name}."
             remedy = "Keep only values that are in that column."
             details = f"it has {listing(sorted(filter(None, plain)))}, but not {listing(unknown)}"
             raise InputError("unknown-value", cause, remedy, column.place(), details)
-        private = column.name == self._id or is_identifier(column.name) or len(plain) > 12
+        labels, people = column.each(plain.get), np.array(self._ids.cells, dtype=object)
+        fewest = min((len(set(people[labels == fold_label(v)])) for v in values), default=0)
+        private = column.name == self._id or may_identify(column.name, len(plain), fewest)
         chosen = f"a chosen {column.name}" if private else f"{column.name} {' or '.join(values)}"
-        self._keep(np.isin(column.each(plain.get), list(map(fold_label, values))), f"with {chosen}")
+        rows = np.isin(labels, list(map(fold_label, values)))
+        self._keep(rows, f"with {chosen}")
+        met = frozenset(people[rows])
+        return RowChoice(column.name, chosen, met, frozenset(people) - met)
 
     def _keep_visit(self, stated: str | None, study_visit: str | None) -> str:
         """Keep the rows of the visit and return it, or "" if the rows were not chosen by it."""
@@ -183,6 +221,10 @@ class _Selection:
         if lost:
             cause += f" {counted(len(lost), 'person', 'people')} had none."
         self._sheet = self._sheet.noting("rows-chosen", "info", cause, people_named(lost))
+
+
+def _people_with(sheet: Sheet, id_column: str, name: str) -> set[str]:
+    return set(compress(sheet.column(id_column).cells, sheet.column(name).filled))
 
 
 def _refuse_people_twice(sheet: Sheet, ids: Column) -> None:
