@@ -50,7 +50,7 @@ class PeopleFigure(Figure):
         super().__init__(title, note)
         self.cohort = cohort
         self.hint: Callable[[Person], str] = lambda _: ""  # says what a click would do
-        self._points: list[_Points] = []
+        self._drawn: list[_Points] = []
         self._selected: Person | None = None
         self._pointer = QPointF()
         self.scene().sigMouseMoved.connect(self._moved)
@@ -58,7 +58,7 @@ class PeopleFigure(Figure):
 
     def add_people(self, plot: pg.PlotItem, places: Floats, rows: Ints, marked: Ints) -> None:
         """Record who is drawn where in a plot, and put a ring around those who are `marked`."""
-        self._points.append(_Points(plot.vb, places, rows))
+        self._drawn.append(_Points(plot.vb, places, rows))
         if (ringed := np.isin(rows, marked)).any():
             rings = self.rings()
             rings.setData(*places[ringed].T)
@@ -70,7 +70,7 @@ class PeopleFigure(Figure):
 
     def places_of(self, row: int) -> list[QPointF]:
         """Return every point of the scene at which a person is drawn."""
-        return [QPointF(*xy) for each in self._points for xy in each.on_screen()[each.rows == row]]
+        return [QPointF(*xy) for each in self._drawn for xy in each.on_screen()[each.rows == row]]
 
     def select(self, chosen: Any) -> None:
         """Name a person who was chosen in a list."""
@@ -110,8 +110,8 @@ class PeopleFigure(Figure):
         self._point_at(None)
 
     def _person_at(self, point: QPointF) -> Person | None:
-        places = np.vstack([each.on_screen() for each in self._points])
-        rows = np.concatenate([each.rows for each in self._points])
+        places = np.vstack([each.on_screen() for each in self._drawn])
+        rows = np.concatenate([each.rows for each in self._drawn])
         distances = np.hypot(*(places - (point.x(), point.y())).T)
         nearest = distances.argmin()
         return Person(self.cohort, int(rows[nearest])) if distances[nearest] <= _REACH else None

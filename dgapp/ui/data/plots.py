@@ -30,8 +30,8 @@ Memory = dict[str, Any]  # what each list showed, by its name: it outlasts a new
 
 _SAMPLES_HELP = (
     "Each point is a person, and similar people lie close together. Point at one to see who it is. "
-    "If plates or sites form separate clouds, adjust for them under Covariates. A column is offered "
-    "for colouring once it is ticked there, even if only for Table 1."
+    "If plates or sites form separate clouds, adjust for them under Covariates. A column is "
+    "offered for colouring once it is ticked there, even if only for Table 1."
 )
 
 

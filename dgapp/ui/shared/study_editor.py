@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from dgapp.core.cohort import Cohort
 from dgapp.figures.people import Person
@@ -92,7 +91,9 @@ class StudyEditor(QFrame):
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
 
-def editor_of(widget: QObject | None) -> StudyEditor | None:
+def editor_of(widget: QWidget | None) -> StudyEditor | None:
     """Return the editor of the nearest page around a widget that has one."""
     editor = getattr(widget, "editor", None)
-    return editor if isinstance(editor, StudyEditor) else widget and editor_of(widget.parent())
+    return (
+        editor if isinstance(editor, StudyEditor) else widget and editor_of(widget.parentWidget())
+    )

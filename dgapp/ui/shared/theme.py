@@ -42,7 +42,9 @@ QLabel[role="info"], QLabel[role="warning"], QLabel[role="error"] {{
     border-radius: 4px; padding: 7px 8px;
 }}
 QLabel[role="info"] {{ background: {tint}; }}
-QFrame[role="warning"] {{ border-radius: 4px; background: {warning}; border: 1px solid {warning_edge}; }}
+QFrame[role="warning"] {{
+    background: {warning}; border: 1px solid {warning_edge}; border-radius: 4px;
+}}
 QLabel[role="error"] {{ background: {error}; border: 1px solid {error_edge}; }}
 QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 8px; }}
 QPushButton {{

@@ -254,7 +254,7 @@ def test_the_data_page_lists_missing_values_and_outliers(user, tmp_path):
     files.fdg.loc[[1, 2], "Amygdala_R"] = None
     files.vbm.loc[5, "Amygdala_L"] *= 10
     user.open_study(files.write())
-    for tab in (1, 3, 4):
+    for tab in (1, 2, 4):
         user.show_tab(user.steps.data.view, tab)
     shown = tables_in(user.steps.data)
     assert shown["Missing values"].rows == [("FDG", "Right amygdala", "2", "2.2%")]
