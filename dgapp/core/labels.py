@@ -1,5 +1,8 @@
-"""When two spellings are one category."""
+"""When two spellings are one category, and how columns of one name are told apart."""
 
+import re
+
+_BATCH = re.compile(r"(?<![a-z])(plate|batch)(id|no|nr|number|code|name)?(?![a-z])")
 _SEX = {"m": "male", "f": "female"}
 
 
@@ -7,3 +10,18 @@ def same_category(label: str) -> str:
     """Return a key that is the same for all spellings of a category."""
     plain = " ".join(label.casefold().split()).rstrip(".")
     return _SEX.get(plain, plain)
+
+
+def name_in_role(column: str, role: str) -> str:
+    """Return a name that tells one block's column from its namesakes, such as "Plate (Olink)"."""
+    return f"{column} ({role})"
+
+
+def without_role(name: str, role: str) -> str:
+    """Return the column's own name, from one that `name_in_role` may have made."""
+    return name.removesuffix(name_in_role("", role))
+
+
+def is_batch(name: str) -> bool:
+    """Return whether this names a column of plates or batches, which no two cohorts share."""
+    return _BATCH.search(name.casefold()) is not None

@@ -6,8 +6,11 @@ or classes change, change this file and leave the stored expectations as they ar
 
 import io
 import json
+import shutil
 import tomllib
 from contextlib import redirect_stdout
+
+import tomli_w
 
 from dgapp import workflow
 from dgapp.cli import main
@@ -77,6 +80,17 @@ def run_again(file):
 def run_study(study_file):
     """Return the result files of `dgapp run`, without the time that its reports take."""
     return _solved(read_study(study_file))
+
+
+def upgraded(study_file, folder):
+    """Return a copy of a study file from 0.1.0, after the changelog's steps to keep its numbers."""
+    copy = shutil.copytree(study_file.parent, folder / "upgraded") / study_file.name
+    keys = tomllib.loads(copy.read_text(encoding="utf-8"))
+    keys["participants"] |= {"age_spline": False, "duplicates_together": False}
+    for block in keys["block"]:
+        block |= {"transform": "none", "clip": False, "covariates": block.get("covariates", [])}
+    copy.write_text(tomli_w.dumps(keys), encoding="utf-8")
+    return copy
 
 
 def reports(file):

@@ -6,7 +6,7 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Block, Cohort, Covariate
-from dgapp.core.labels import same_category
+from dgapp.core.labels import is_batch, name_in_role, same_category, without_role
 from dgapp.core.notice import InputError, Notice, counted, listing
 
 MOST_WEIGHT_MISSING = 0.2
@@ -60,14 +60,20 @@ class Matching:
     def design(self, block: Block) -> Floats:
         """Return the covariates in the model's own coding, with NaN for an unseen category."""
         used = (c for c in self._trained.covariates if c.name in block.covariates)
-        return np.hstack([np.empty((len(self._new), 0)), *map(self._design_of, used)])
+        designs = (self._design_of(each, self._counterpart(each, block)) for each in used)
+        return np.hstack([np.empty((len(self._new), 0)), *designs])
 
-    def _design_of(self, trained: Covariate) -> Floats:
-        name = trained.name.casefold()
-        own = next((c for c in self._new.covariates if c.name.casefold() == name), None)
-        if own is None:
-            cause = f"The new study lacks the covariate “{trained.name}”."
-            raise InputError("missing-covariate", cause, "Add a column of that name.")
+    def _counterpart(self, trained: Covariate, block: Block) -> Covariate:
+        """Return the new cohort's covariate. "Plate" in one may be "Plate (Olink)" in the other."""
+        column = without_role(trained.name, block.name)
+        covariates = {each.name.casefold(): each for each in self._new.covariates}
+        for name in (trained.name, name_in_role(column, block.name), column):
+            if name.casefold() in covariates:
+                return covariates[name.casefold()]
+        cause = f"The new study lacks the covariate “{trained.name}”."
+        raise InputError("missing-covariate", cause, "Add a column of that name.")
+
+    def _design_of(self, trained: Covariate, own: Covariate) -> Floats:
         remedy = "Write it as in the cohort that trained the model."
         other = InputError(
             "other-coding", f"“{trained.name}” is coded differently in the new cohort.", remedy
@@ -88,8 +94,13 @@ class Matching:
                 self.notices.append(Notice("other-coding", "warning", cause, "Check its units."))
             return own.design
         numbers = self._categories(trained, own)
-        if (numbers < 0).any() and len(trained.levels) == 2 >= len(own.levels):
-            raise other
+        if not is_batch(trained.name):
+            if (numbers < 0).any() and len(trained.levels) == 2 >= len(own.levels):
+                raise other
+        elif seen := len(np.unique(numbers[numbers >= 0])):
+            cause = f"In {trained.name}, {seen:,} took the effect learnt under the same name."
+            remedy = "If those are other plates or batches, give them other names."
+            self.notices.append(Notice("seen-batches", "warning", cause, remedy))
         if (numbers < 0).any():
             cause = (
                 f"{counted(int(np.sum(numbers < 0)), 'person has', 'people have')} a value of "

@@ -95,10 +95,15 @@ def _as_long(file: Path, rows: Rows) -> Rows:
     panels, codes, limits = header("panel"), header("olinkid"), header("lod", "maxlod")
     flags = {panels[j]: j for j, name in enumerate(assays) if letters(name) == "qcwarning"}
     measured = [j for j in range(1, len(assays)) if codes[j]]
-    yield 0, ["SampleID", "Assay", "OlinkID", "LOD", "QC_Warning", "NPX"]
+    plates = {panels[j]: j for j, name in enumerate(assays) if letters(name) == "plateid"}
+    plate_heading = [assays[j] for j in plates.values()][:1]
+    yield 0, ["SampleID", "Assay", "OlinkID", "LOD", "QC_Warning", "NPX", *plate_heading]
     for number, cells in samples:
         if any(assays[len(cells) :]):
             raise damaged(file, "a sample has fewer values than there are assays", number)
         for j in measured:
             flag = cells[flags[panels[j]]] if panels[j] in flags else ""
-            yield number, [cells[0], assays[j], codes[j], limits[j], flag, cells[j]]
+            row = [cells[0], assays[j], codes[j], limits[j], flag, cells[j]]
+            if plates:
+                row.append(cells[plates[panels[j]]] if panels[j] in plates else "")
+            yield number, row

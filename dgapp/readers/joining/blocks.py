@@ -10,14 +10,23 @@ from dgapp.atlases import matching
 from dgapp.atlases.atlas import words
 from dgapp.atlases.matching import Match
 from dgapp.atlases.measures import SUVR
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Block
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
+from dgapp.core.provenance import OutOfRange
 from dgapp.readers.images.extraction import choose_atlas
 from dgapp.readers.joining.covariates import is_grouping
 from dgapp.readers.joining.roster import Found, Roster, by_name
+from dgapp.readers.sheets.assay_range import HIGH, LOW, says_logarithm
 from dgapp.readers.sheets.identifiers import is_identifier
-from dgapp.readers.sheets.numbers import is_numeric, number_notices, read_numbers
+from dgapp.readers.sheets.numbers import (
+    at_limit,
+    is_numeric,
+    number_notices,
+    out_of_range,
+    read_numbers,
+    refuse_not_done,
+)
 from dgapp.readers.sheets.sheet import Column, spellings_of
 from dgapp.readers.spelling import fold, fold_label, letters
 from dgapp.readers.study_files import BlockSource
@@ -28,6 +37,7 @@ IDENTIFIER = "an identifier"
 TEXT = "text, not numbers"
 WHOLE_BRAIN = "a whole-brain total, not a region"
 STUDY_RECORD = "a record of where or how the data were taken"
+NEVER_MEASURED = "outside the assay's range in everyone"
 OTHER_MEASURE = "another kind of measure"
 
 _DEMOGRAPHIC = re.compile(
@@ -78,6 +88,9 @@ def reason_to_leave_out(
         return WHOLE_BRAIN
     if measure and fold(match.measure) != fold(measure):
         return OTHER_MEASURE
+    sides = np.concatenate([out_of_range(column)[column.filled] for _, column in found])
+    if sides.size and sides.all():
+        return NEVER_MEASURED
     return None if all(is_numeric(column) for _, column in found) else TEXT
 
 
@@ -94,7 +107,7 @@ def read_block(
     for name in filter(wanted.__contains__, columns):
         reason = reason_to_leave_out(name, columns[name], matches[name], measure, in_use)
         # Text in a column that was asked for, or that is a brain region, is an error to report.
-        listed = source.columns and reason not in (IN_USE, IDENTIFIER)
+        listed = source.columns and reason not in (IN_USE, IDENTIFIER, NEVER_MEASURED)
         if reason and not listed and not (reason == TEXT and matches[name].region):
             left_out.setdefault(reason, []).append(name)
         else:
@@ -114,11 +127,13 @@ def read_block(
         if reason != OTHER_MEASURE and (reason != IN_USE or source.columns):
             which = f"being {reason}: {listing(group)}"
             cause = f"Not counted among the measures of {source.name}, {which}."
-            doubtful = reason == TEXT and _has_numbers(columns, group)
+            doubtful = reason == NEVER_MEASURED or (reason == TEXT and _has_numbers(columns, group))
             notices.append(Notice("not-features", "warning" if doubtful else "info", cause))
     if any(matches[name].measure == SUVR or "suvr" in name.lower() for name in names):
         notices += _check_tracers(source, tables)
     _refuse_taken_regions(source, {name: matches[name] for name in names})
+    for _, column in (pair for name in names if matches[name].region for pair in columns[name]):
+        refuse_not_done(column)
     twins = _twins(names, matches)
     names = list(twins)
     values = np.column_stack([_gather(roster, [columns[n] for n in twins[name]]) for name in names])
@@ -143,7 +158,28 @@ def read_block(
         cause = f"In {source.name}, regions were assigned by hand to {listing(source.regions)}."
         notices.append(Notice("corrected-regions", "info", cause))
     notices += number_notices(source.name, [c for name in names for _, c in columns[name]])
-    return Block(source.name, matching.as_features({n: matches[n] for n in names}), values), notices
+    features = matching.as_features({name: matches[name] for name in names})
+    in_logs = tuple(
+        name
+        for name in names
+        if says_logarithm(source.name) or says_logarithm(name) or columns[name][0][1].logarithmic
+    )
+    return Block(source.name, features, values, in_logs=in_logs), notices
+
+
+def count_out_of_range(
+    block: Block, tables: Sequence[Table], roster: Roster, kept: Mask
+) -> OutOfRange:
+    """Return how many of the block's values, among those who are kept, an assay did not measure."""
+    columns, counts = by_name(tables), np.zeros(3, dtype=int)
+    for feature in block.features:
+        marks = np.zeros((3, len(kept)), dtype=bool)
+        for table, column in columns[feature.name]:
+            if isinstance(column.values, list):
+                sides = out_of_range(column)
+                marks[:, roster.positions[table]] |= [sides == LOW, sides == HIGH, at_limit(column)]
+        counts += marks[:, kept].sum(axis=1)
+    return OutOfRange(block.name, *counts.tolist())
 
 
 def _refuse_taken_regions(source: BlockSource, matches: Mapping[str, Match]) -> None:

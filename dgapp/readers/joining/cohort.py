@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from dgapp.core.arrays import Floats, Ints
-from dgapp.core.cohort import Cohort, Covariate
+from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
+from dgapp.core.notice import Notice
 from dgapp.readers.images.image_table import ImageTable
 from dgapp.readers.images.own_atlas import label_code_pages, read_own_atlas
 from dgapp.readers.joining import description
-from dgapp.readers.joining.blocks import read_block
+from dgapp.readers.joining.blocks import count_out_of_range, read_block
+from dgapp.readers.joining.head_size import head_size_for, is_head_size
 from dgapp.readers.joining.inclusion import Inclusion
-from dgapp.readers.joining.people import People, covariate_names
+from dgapp.readers.joining.people import People
 from dgapp.readers.joining.sources import StudyTables
 from dgapp.readers.spelling import fold
 from dgapp.readers.study_files import Participants, Source, StudyFiles, Target
@@ -24,24 +26,51 @@ def include(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Inclusion:
     """Join the study's tables, and return who and what is analysed."""
     tables = StudyTables(study, None if with_sides else study.target, monitor)
     people = People(study, tables)
-    blocks, notices = [], [*tables.notices(), *people.notices]
+    stated = (
+        *study.participants.covariates,
+        *(n for b in study.blocks for n in b.covariates or ()),
+    )
+    blocks, notices = [], []
     for source, side in zip(study.blocks, study.sides, strict=True):
         monitor.stage(f"Reading {source.name}")
-        in_use = columns_in_use(study.participants, study.target, source) | people.covariates.keys()
+        in_use = columns_in_use(study.participants, study.target, source) | {*map(fold, stated)}
         block, remarks = read_block(source, tables.blocks[source.name], tables.roster, in_use)
-        names = covariate_names(study.participants, [source])
-        adjusted_for = tuple(people.covariates[fold(name)].name for name in names)
         block = replace(block, transform=source.transform, clip=source.clip)
-        blocks.append(replace(block, covariates=adjusted_for, side=side if with_sides else None))
+        blocks.append(replace(block, side=side if with_sides else None))
         notices += remarks
+    notices += _adjust_for_head_size(study, people, blocks)
+    blocks = [
+        replace(b, covariates=tuple(dict.fromkeys(people.adjusted_for[b.name]))) for b in blocks
+    ]
     for source in study.blocks:  # a table of images names the encoding of its own atlas's labels
         if not any(isinstance(table, ImageTable) for table in tables.blocks[source.name]):
             notices += map(code_page_notice, label_code_pages(source.own_atlas))
 
     monitor.stage("Joining the tables")
     inclusion = Inclusion(study, people, blocks)
-    inclusion.notices[:0] = notices
+    inclusion.notices[:0] = [*tables.notices(), *people.notices, *notices]
     return inclusion
+
+
+def _adjust_for_head_size(study: StudyFiles, people: People, blocks: list[Block]) -> list[Notice]:
+    """Add head size to the blocks that need it and state no covariates, and return the notices."""
+    tables, notices = people.tables, []
+    analysed = [feature.name for block in blocks for feature in block.features]
+    analysed += [people.target.name] if people.target else []
+    for source, block in zip(study.blocks, blocks, strict=True):
+        names = people.adjusted_for[block.name]
+        if source.covariates is not None or any(map(is_head_size, names)):
+            continue
+        own = tables.blocks[block.name]
+        name, remarks = head_size_for(source, block, own, tables.participants, tables.roster)
+        if name and any(map(is_head_size, analysed)):
+            cause = f"{block.name} is not adjusted for head size, since that is itself analysed."
+            remedy = "If that is not meant, make it a covariate of the block."
+            remarks = [Notice("head-size-unused", "warning", cause, remedy)]
+        elif name:
+            names.append(people.add_covariate(name, block.name))
+        notices += remarks
+    return notices
 
 
 def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort:
@@ -70,6 +99,9 @@ def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
 
     code_pages = [page for table in tables.every for page in table.code_pages]
     code_pages += (page for block in study.blocks for page in label_code_pages(block.own_atlas))
+    counts = (
+        count_out_of_range(b, tables.blocks[b.name], tables.roster, kept) for b in inclusion.blocks
+    )
     groups = with_used_levels(people.groups)
     return Cohort(
         tuple(tables.roster.ids[i] for i in np.flatnonzero(kept)),
@@ -90,6 +122,7 @@ def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
         code_pages=tuple(dict.fromkeys(code_pages)),
         genotyping=target.genotyping if target else None,
         selection=inclusion.selection,
+        out_of_range=tuple(each for each in counts if each.low or each.high or each.at_limit),
     )
 
 

@@ -7,13 +7,18 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Covariate
-from dgapp.core.labels import same_category
+from dgapp.core.labels import name_in_role, same_category
 from dgapp.core.notice import InputError, Notice, counted, listing, people_named
 from dgapp.readers.joining.covariates import is_grouping
 from dgapp.readers.joining.roster import Found, Roster
-from dgapp.readers.joining.sources import StudyTables, name_in_role
+from dgapp.readers.joining.sources import StudyTables
 from dgapp.readers.sheets.identifiers import loose, may_identify
-from dgapp.readers.sheets.numbers import holds_only_numbers, is_numeric, parse, read_numbers
+from dgapp.readers.sheets.numbers import (
+    holds_only_numbers,
+    is_numeric,
+    parse,
+    read_numbers,
+)
 from dgapp.readers.sheets.sheet import no_such_column, same_name
 from dgapp.readers.spelling import fold, fold_label
 from dgapp.readers.study_files import Condition, Participants
@@ -47,6 +52,7 @@ class Columns:
                 roles = self.by_role.setdefault(fold(column.name), {})
                 roles.setdefault(name_in_role(column.name, role), []).append((table, column))
         self._roster = tables.roster
+        self._varying = [name for _, table in tables.for_conditions for name in table.varying]
 
     def named(self, name: str) -> Found:
         """Return the columns of this name, or raise an `InputError` if there is none."""
@@ -57,6 +63,10 @@ class Columns:
         in_roles = {key: each for roles in self.by_role.values() for key, each in roles.items()}
         if spellings := same_name(name, in_roles):
             return in_roles[spellings[0]]
+        if same_name(name, self._varying):
+            cause = f"A condition is on “{name}”, which differs between one person's rows."
+            remedy = "Name one of the long table's measures, or choose its rows with keep."
+            raise InputError("varying-condition", cause, remedy)
         error = no_such_column(name, [each[0][1].name for each in self.plain.values()], None)
         cause = f"A condition is on “{name}”, but none of the study's tables has that column."
         raise InputError.of(replace(error.notice, cause=cause))
@@ -107,7 +117,8 @@ def _kept_rows(tables: StudyTables) -> Iterator[Restriction]:
     choices = [(table, choice) for table in people for choice in table.choices]
     for key in dict.fromkeys(fold(choice.column) for _, choice in choices):
         own = [(table, choice) for table, choice in choices if fold(choice.column) == key]
-        met = roster.marked(person for _, choice in own for person in choice.met)
+        # The row that met it may have failed quality control since.
+        met = roster.marked(person for t, choice in own for person in choice.met & {*t.ids})
         refused = roster.marked(person for _, choice in own for person in choice.refused) & ~met
         listed = roster.marked(person for t, _ in own for person in (*t.ids, *t.dropped))
         unknown = ~met & ~refused
@@ -150,9 +161,9 @@ def _restrictions(condition: Condition, columns: Columns, roster: Roster) -> Ite
             numbers = _numbers(found, columns, roster)
             shown = "a chosen value" if of_ids or may_identify(first.name) else f"{limit:.12g}"
             words = f"{name} {within} {shown}", f"{name} {beyond} {shown}"
-            yield Restriction(
-                name, *words, sign * numbers < sign * limit, np.isnan(numbers), tables
-            )
+            refused = sign * numbers < sign * limit
+            notices = number_notices("a condition", [column for _, column in found])
+            yield Restriction(name, *words, refused, np.isnan(numbers), tables, notices)
 
 
 def _numbers(found: Found, columns: Columns, roster: Roster) -> Floats:

@@ -1,16 +1,18 @@
 """Covariates, which are numbers or categories such as sex, and each person's site and family."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Covariate
-from dgapp.core.notice import InputError
-from dgapp.readers.joining.roster import Found, Roster
-from dgapp.readers.sheets.numbers import is_numeric, read_numbers
+from dgapp.core.notice import InputError, Place
+from dgapp.readers.joining.roster import Found, Roster, find_anywhere
+from dgapp.readers.sheets.numbers import is_numeric, read_numbers, refuse_not_done
+from dgapp.readers.sheets.sheet import same_name
 from dgapp.readers.spelling import fold, fold_label, letters
+from dgapp.readers.tables.table import Table
 
 MAX_LEVELS = 100
 MAX_SITES = 200
@@ -26,6 +28,37 @@ def is_grouping(name: str) -> bool:
     return _GROUPING.fullmatch(letters(name)) is not None
 
 
+def own_or_shared(
+    name: str, own: Sequence[Table], participants: Sequence[Table], roster: Roster
+) -> tuple[Found, bool]:
+    """Return the columns for a block's covariate, and whether they are the block's alone.
+
+    They are if its `own` tables have the name, and another table has other values under it.
+    """
+    every = list(roster.positions)
+    if not (found := _in_each(name, own)):
+        personal = _in_each(name, participants) and not is_grouping(name)
+        for table in (t for t in own if same_name(name, t.varying) and not personal):
+            cause = f"“{name}” differs between one person's rows, so it cannot be a covariate."
+            remedy = "Make a block for each panel, by keeping only that panel's rows."
+            raise InputError("varying-covariate", cause, remedy, Place(table.file, column=name))
+        return find_anywhere(name, participants, every), False
+    everywhere = _in_each(name, every)
+    if len({table for table, _ in everywhere}) == len({table for table, _ in found}):
+        return found, False
+    try:
+        read_covariate(roster, everywhere)
+    except InputError:
+        return found, True
+    return everywhere, False
+
+
+def _in_each(name: str, tables: Sequence[Table]) -> Found:
+    """Return each table's column of this name, however that table spells it."""
+    spelt = [(table, same_name(name, [c.name for c in table.columns])) for table in tables]
+    return [(table, c) for table, names in spelt for c in table.columns if c.name in names]
+
+
 def read_covariate(roster: Roster, found: Found, categorical: Collection[str] = ()) -> Covariate:
     """Return the covariate, as a quantity or as categories.
 
@@ -34,6 +67,8 @@ def read_covariate(roster: Roster, found: Found, categorical: Collection[str] = 
     first = found[0][1]
     unordered = is_grouping(first.name) or fold(first.name) in map(fold, categorical)
     if not unordered and all(is_numeric(column) for _, column in found):
+        for _, column in found:
+            refuse_not_done(column)
         return Covariate(first.name, roster.gather(found, read_numbers))
 
     labels = roster.gather_labels(found)

@@ -12,12 +12,12 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import FEWEST_DESCRIBED, Block
+from dgapp.core.labels import name_in_role
 from dgapp.core.notice import InputError, Notice, Severity, counted, listing, people_named
 from dgapp.core.provenance import FlowStep, LeftOut, Selection
 from dgapp.readers.genotypes.typed import FEW_VALUES, is_named_apoe
 from dgapp.readers.joining.conditions import left_out_by_hand, restrictions
 from dgapp.readers.joining.people import People
-from dgapp.readers.joining.sources import name_in_role
 from dgapp.readers.spelling import fold, fold_label
 from dgapp.readers.study_files import StudyFiles
 from dgapp.readers.tables.table import Table
@@ -79,7 +79,7 @@ class Inclusion:
             self._exclude(np.isnan(site.values), f"no {site.name}")
 
     def _with_restricting_columns(self, block: Block) -> Block:
-        """Return the block without what a condition has made constant. Note the other such measures."""
+        """Return the block without what a condition made constant. Warn of what still varies."""
         columns = {fold(each.column) for each in self._restrictions}
         names = [feature.name for feature in block.features]
         restricts = np.array(
@@ -128,13 +128,11 @@ class Inclusion:
         self.kept[lost] = False
         remaining = int(self.kept.sum())
         if not remaining:
-            raise InputError(
-                "nobody-left",
-                f"Nobody is left after leaving out people {which}.",
-                "Check whom the study chooses."
-                if expected
-                else "Check that the tables describe the same people, and that the columns are filled.",
+            cause = f"Nobody is left after leaving out people {which}."
+            remedy = (
+                "Check that the tables describe the same people, and that the columns are filled."
             )
+            raise InputError("nobody-left", cause, "Choose more people." if expected else remedy)
         ids = [self._ids[i] for i in lost.tolist()]
         self.left_out += (LeftOut(person, reason) for person in ids)
         self.flow.append(FlowStep(f"Less those {which}", lost.size, remaining))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dgapp.core.cohort import Cohort
+from dgapp.core.labels import without_role
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, counted
 from dgapp.core.provenance import Genotyping
@@ -20,14 +21,11 @@ _E4 = {("APOE", "ε4"), (APOE_E4, "C"), (APOE_E4, "G")}  # G on the reverse stra
 def read_new_cohort(
     trained: Cohort, trained_on: StudyFiles, study: StudyFiles, monitor: Monitor
 ) -> Cohort:
-    own = study.participants
-    own = own.changed(
-        covariates=(*own.covariates, *(covariate.name for covariate in trained.covariates)),
-        categorical=(*own.categorical, *trained_on.participants.categorical),
-    )
-    study = StudyFiles(participants=own, target=study.target, blocks=study.blocks)
+    study = _with_covariates_of(trained, trained_on, study)
     if trained.target is None:
-        cohort = read_cohort(study.changed(target=None), True, monitor)
+        # A condition may be on a column of the target's files.
+        target = study.target if study.participants.where else None
+        cohort = read_cohort(study.changed(target=target), True, monitor)
     elif study.target is None or trained_on.target is None:
         cause = f"The model predicts {trained.target_name}, and the new study has no target."
         raise InputError("no-target", cause, "Add it, so that the predictions can be tested.")
@@ -39,6 +37,29 @@ def read_new_cohort(
             target = target.changed(allele=allele)
             cohort = read_cohort(study.changed(target=target), False, monitor)
     return replace(cohort, notices=(*cohort.notices, *_remarks(trained, cohort)))
+
+
+def _with_covariates_of(trained: Cohort, trained_on: StudyFiles, study: StudyFiles) -> StudyFiles:
+    """Return the study with the model's covariates. All are stated, so no head size is added."""
+    shared = trained_on.participants.covariates
+    of_block: dict[str, list[str]] = {}
+    for block, source in zip(trained.blocks, trained_on.blocks, strict=True):
+        # Where the study stated none, the block may have taken head size.
+        added = (without_role(name, block.name) for name in block.covariates)
+        unshared = [name for name in added if fold(name) not in map(fold, shared)]
+        of_block[block.name.casefold()] = [*(source.covariates or unshared)]
+    own = study.participants
+    return StudyFiles(
+        participants=own.changed(
+            covariates=(*own.covariates, *shared),
+            categorical=(*own.categorical, *trained_on.participants.categorical),
+        ),
+        target=study.target,
+        blocks=tuple(
+            b.changed(covariates=(*(b.covariates or ()), *of_block.get(b.name.casefold(), ())))
+            for b in study.blocks
+        ),
+    )
 
 
 def _variant_in(name: str) -> str:

@@ -1,21 +1,24 @@
 """What a study's tables say of each person, other than the measures."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from dgapp.core.cohort import FEWEST_DESCRIBED, Covariate
+from dgapp.core.labels import name_in_role
 from dgapp.core.notice import InputError, Notice, Place, listing
 from dgapp.readers.joining.ages import NO_AGE
-from dgapp.readers.joining.covariates import read_covariate, read_families, read_site
+from dgapp.readers.joining.covariates import own_or_shared, read_covariate, read_families, read_site
 from dgapp.readers.joining.roster import Found, Roster, find, find_anywhere
 from dgapp.readers.joining.sources import StudyTables
 from dgapp.readers.joining.target import read_target
 from dgapp.readers.sheets.numbers import number_notices
 from dgapp.readers.spelling import fold, fold_label
-from dgapp.readers.study_files import BlockSource, Participants, StudyFiles
+from dgapp.readers.study_files import Participants, StudyFiles
+from dgapp.readers.tables.table import Table
 
 MAX_GROUPS = 30
 
@@ -54,13 +57,15 @@ class People:
 
         self.covariates: dict[str, Covariate] = {}  # by folded name
         self.covariate_tables: dict[str, list[Table]] = {}
-        for name in covariate_names(keys, study.blocks):
-            if fold(name) == "age" and (why := [n for n in tables.notices() if n.code == NO_AGE]):
-                raise InputError.of(why[0])
-            found = anywhere(name)
-            self.covariates[fold(name)] = read_covariate(roster, found, keys.categorical)
-            self.covariate_tables[fold(name)] = [table for table, _ in found]
-            self.notices += number_notices("a covariate", [column for _, column in found])
+        self._categorical = keys.categorical
+        shared = [self.add_covariate(name) for name in keys.covariates]
+        self.adjusted_for = {  # the names of each block's covariates
+            block.name: [
+                *shared,
+                *(self.add_covariate(n, block.name) for n in block.covariates or ()),
+            ]
+            for block in study.blocks
+        }
 
         self.site = read_site(roster, anywhere(keys.site)) if keys.site else None
         self.families = np.full(len(roster.ids), np.nan)
@@ -68,14 +73,30 @@ class People:
             self.families = read_families(roster, anywhere(keys.family))
         self.control = control and read_target(control, tables.control, roster, self.groups)
 
+    def add_covariate(self, name: str, block: str | None = None) -> str:
+        """Read a covariate of every block or of one, and return the name that it goes by."""
+        tables = self.tables
+        if fold(name) == "age" and (why := [n for n in tables.notices() if n.code == NO_AGE]):
+            raise InputError.of(why[0])
+        own = tables.blocks[block] if block else []
+        found, alone = own_or_shared(name, own, tables.participants, tables.roster)
+        name = name_in_role(found[0][1].name, block) if block and alone else found[0][1].name
+        if fold(name) not in self.covariates:
+            covariate = self._read(found, for_every_block=block is None)
+            self.covariates[fold(name)] = replace(covariate, name=name)
+            self.covariate_tables[fold(name)] = [table for table, _ in found]
+            self.notices += number_notices("a covariate", [column for _, column in found])
+        return self.covariates[fold(name)].name
 
-def covariate_names(participants: Participants, blocks: Sequence[BlockSource]) -> list[str]:
-    """Return what these blocks are adjusted for, with each name in one spelling."""
-    names = [
-        *participants.covariates,
-        *(name for block in blocks for name in block.covariates or ()),
-    ]
-    return list({fold(name): name for name in names}.values())
+    def _read(self, found: Found, for_every_block: bool) -> Covariate:
+        try:
+            return read_covariate(self.tables.roster, found, self._categorical)
+        except InputError as error:
+            in_blocks = found[0][0] not in self.tables.participants
+            if not (for_every_block and in_blocks and error.notice.code == "conflicting-columns"):
+                raise
+            remedy = "If each block has its own, list it among each block's covariates instead."
+            raise InputError.of(replace(error.notice, remedy=remedy)) from None
 
 
 def _diagnosis_notices(found: Found, rename: dict[str, str]) -> Iterator[Notice]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from dgapp.core.labels import name_in_role
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice, listing
 from dgapp.readers.genotypes.genetics_file import is_genetics_file, open_genotypes
@@ -71,11 +72,6 @@ class StudyTables:
             which = listing((f"{role} at {visit}" for role, visit in visits.items()), 14)
             yield Notice("different-visits", "warning", f"The visits differ: {which}.")
         yield from self.roster.notices()
-
-
-def name_in_role(column: str, role: str) -> str:
-    """Return a name that tells one block's column from its namesakes, such as "Plate (Olink)"."""
-    return f"{column} ({role})"
 
 
 def study_visit(files: Sequence[DataFile]) -> str | None:

@@ -42,7 +42,7 @@ def is_identifier(name: str) -> bool:
 def may_identify(name: str, distinct: int = 0, fewest: int = FEWEST_DESCRIBED) -> bool:
     """Return whether values of a column could tell who someone is, so that no report may give them.
 
-    The column has `distinct` values, and the rarest of those in question belongs to `fewest` people.
+    The column has `distinct` values, and the rarest one in question belongs to `fewest` people.
     """
     return is_identifier(name) or distinct > _MOST_CATEGORIES or fewest < FEWEST_DESCRIBED
 

@@ -7,14 +7,23 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Mask
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.notice import InputError, Notice, counted, listing
+from dgapp.readers.sheets.assay_range import (
+    HIGH,
+    LOW,
+    filled_in,
+    may_mean_not_done,
+    says_logarithm,
+    side_of,
+    stated_limit,
+)
 from dgapp.readers.sheets.sheet import LARGEST, Column
 
 CODES = (
@@ -53,7 +62,7 @@ def decimal_marks(lines: str) -> frozenset[str]:
 def parse(cell: str, mark: str = ".") -> float | None:
     """Return the number in a cell, or None. `mark` settles only what could be read both ways."""
     text = unicodedata.normalize("NFKC", cell).replace("−", "-")
-    text = re.sub(rf"^[{_LIMIT}]=? *", "", text)
+    text = re.sub(rf"^[{_LIMIT}]=? *", "", stated_limit(text) or text)
     for decimal in (mark, _OTHER[mark]):
         if _PATTERNS[decimal][0].fullmatch(text):
             value = float(re.sub(f"[{_OTHER[decimal]} '’]", "", text).replace(",", "."))
@@ -62,7 +71,7 @@ def parse(cell: str, mark: str = ".") -> float | None:
 
 
 def is_numeric(column: Column) -> bool:
-    """Return whether numbers are at least half of what the column holds."""
+    """Return whether numbers are at least half of what the column holds, words like <LOD aside."""
     if not isinstance(column.values, list):
         return True
     present = list(filter(None, column.values))
@@ -70,23 +79,61 @@ def is_numeric(column: Column) -> bool:
         with suppress(ValueError):
             np.array(present, dtype=float)
             return True
-    numbers = sum(count for cell, count in Counter(present).items() if parse(cell) is not None)
-    return 2 * numbers >= len(present)
+    counts = Counter({cell: n for cell, n in Counter(present).items() if not side_of(cell)})
+    return 2 * sum(n for cell, n in counts.items() if parse(cell) is not None) >= counts.total()
 
 
 def holds_only_numbers(column: Column) -> bool:
     """Return whether every value is a number, so that none needs to be compared as a label."""
     texts = set(column.values) - {""} if isinstance(column.values, list) else set()
-    return all(parse(cell) is not None for cell in texts)
+    return all(parse(cell) is not None or side_of(cell) for cell in texts)
 
 
 def read_numbers(column: Column) -> Floats:
     """Return the numbers: NaN if missing or coded so, and the limit for one such as >1700.
 
-    SPSS's value labels give way to the numbers under them.
+    Words such as <LOD give a low value. SPSS's value labels give way to the numbers under them.
     """
-    values = _as_written(replace(column, values=column.codes) if column.codes else column)
-    return np.where(is_code(values), np.nan, values)
+    column = replace(column, values=column.codes) if column.codes else column
+    values = _as_written(column)
+    values = np.where(is_code(values), np.nan, values)
+    if not np.isnan(values).any() or not (sides := out_of_range(column)).any():
+        return values
+    known = ~np.isnan(values)
+    measured = known & ~at_limit(column)
+    logarithmic = column.logarithmic or says_logarithm(column.name)
+    return filled_in(values, sides, values[measured if measured.any() else known], logarithmic)
+
+
+def out_of_range(column: Column) -> Ints:
+    """Return LOW or HIGH for each value that is given in words such as <LOD, and otherwise 0."""
+    if not isinstance(column.values, list):
+        return np.zeros(len(column.values), dtype=np.intp)
+    return column.each(side_of)
+
+
+def at_limit(column: Column) -> Mask:
+    """Return which values are given as a limit, such as <5."""
+    if not isinstance(column.values, list):
+        return np.zeros(len(column.values), dtype=bool)
+    return column.each(
+        lambda cell: bool(
+            cell and (stated_limit(cell) or (cell[0] in _LIMIT and not side_of(cell)))
+        )
+    )
+
+
+def refuse_not_done(column: Column) -> None:
+    """Refuse ND in a column that no assay measured, where it cannot mean "not detected"."""
+    cells = column.values if isinstance(column.values, list) else []
+    if unclear := sorted(filter(may_mean_not_done, set(cells))):
+        raise _not_a_number(column, column.cells.index(unclear[0]))
+
+
+def _not_a_number(column: Column, row: int) -> InputError:
+    cause = "A column of numbers holds something that is not a number."
+    remedy = "Correct the cell, or list its text among the values that count as missing."
+    return InputError("not-a-number", cause, remedy, column.place(row))
 
 
 def numbers_in(column: Column) -> Floats:
@@ -103,11 +150,11 @@ def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
     codes: dict[str, list[float]] = {}
     for column in filter(is_numeric, columns):
         values = _as_written(column)
-        if isinstance(column.values, list):
-            limits.update(column.name for cell in column.values if cell and cell[0] in _LIMIT)
+        limits.update([column.name] * int(at_limit(column).sum()))
         if found := values[is_code(values)].tolist():
             codes.setdefault(column.name, []).extend(found)
     notices = [notice for column in columns for notice in column.notices]
+    notices += _range_notices(owner, list(filter(is_numeric, columns)))
     if coded := [column.name for column in columns if column.had_missing_codes]:
         cause = f"In {owner}, ADNI's codes -1 and -4 counted as missing: {listing(coded)}."
         notices.append(Notice("missing-codes", "info", cause))
@@ -128,6 +175,25 @@ def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
     return notices
 
 
+def _range_notices(owner: str, columns: Sequence[Column]) -> Iterator[Notice]:
+    texts = [(c, out_of_range(c)) for c in columns if isinstance(c.values, list)]
+    for side, code, where, value in (
+        (LOW, "below-range", "below the detection limit", "half the smallest measured value"),
+        (HIGH, "above-range", "above the assay's range", "the largest measured value"),
+    ):
+        counts = Counter(column.name for column, sides in texts for _ in sides[sides == side])
+        if counts:
+            each = listing(f"{name} ({count:,})" for name, count in counts.most_common())
+            cause = f"In {owner}, {counted(counts.total(), 'value')} {where} took {value}: {each}."
+            if side == LOW:
+                cause += " Logarithms and measures that can be negative take the smallest itself."
+            yield Notice(code, "info", cause)
+    if unclear := [c.name for c, _ in texts if any(map(may_mean_not_done, set(c.cells)))]:
+        cause = f"In {owner}, ND was read as “not detected”, and so as low: {listing(unclear)}."
+        remedy = "If it means “not done”, list it among the values that count as missing."
+        yield Notice("not-detected", "warning", cause, remedy)
+
+
 def _as_written(column: Column) -> Floats:
     if not isinstance(column.values, list):
         return column.values
@@ -140,11 +206,9 @@ def _as_written(column: Column) -> Floats:
             if not (np.abs(values) >= LARGEST).any():
                 return values
 
-    parsed = column.each(lambda cell: parse(cell, mark) if cell else math.nan)
+    parsed = column.each(lambda cell: parse(cell, mark) if cell and not side_of(cell) else math.nan)
     if None in parsed:
-        cause = "A column of numbers holds something that is not a number."
-        remedy = "Correct the cell, or list its text among the values that count as missing."
-        raise InputError("not-a-number", cause, remedy, column.place(parsed.tolist().index(None)))
+        raise _not_a_number(column, parsed.tolist().index(None))
     return parsed
 
 

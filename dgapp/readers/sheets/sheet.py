@@ -65,6 +65,7 @@ class Column:
     codes: list[str] | None = None  # the numbers under SPSS's value labels
     variant: Variant | None = None
     had_missing_codes: bool = False
+    logarithmic: bool = False  # by its table, as the values of a long table's NPX are
     notices: tuple[Notice, ...] = ()  # they matter only if the column is used
     as_written: Callable[[], list[str]] | None = None  # fetches a text file's spelling of numbers
 

@@ -13,6 +13,7 @@ from dgapp.core.notice import InputError, counted, listing, people_named
 from dgapp.readers.conventions.catalogue import conventions_of
 from dgapp.readers.conventions.convention import Preference
 from dgapp.readers.formats.grid import check_size
+from dgapp.readers.sheets.assay_range import says_logarithm
 from dgapp.readers.sheets.identifiers import is_identifier
 from dgapp.readers.sheets.sheet import Column, Sheet, row_groups
 from dgapp.readers.sheets.visits import baseline_rank, date_column, date_ranks
@@ -172,7 +173,7 @@ def widened(sheet: Sheet, id_column: str, names_from: str, values_from: str) -> 
         other = column not in (ids, names, values) and column.name not in measures
         if other and (described := _one_value_each(column, person, last_rows)) is not None:
             columns.append(replace(described, not_a_measure=column.not_a_measure or DESCRIPTION))
-    values = replace(values, not_a_measure="", codes=None)
+    values = replace(values, not_a_measure="", codes=None, logarithmic=says_logarithm(values.name))
     for name, j in measures.items():
         columns.append(replace(values.take(positions[j]).blanked(positions[j] < 0), name=name))
     cause = (

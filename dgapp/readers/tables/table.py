@@ -51,6 +51,8 @@ class Table:
     code_pages: tuple[CodePage, ...] = field(default=(), kw_only=True)
     id_column: Column | None = field(default=None, kw_only=True)
     choices: tuple[RowChoice, ...] = field(default=(), kw_only=True)
+    # The columns of a long table that are gone, because they differ between a person's rows.
+    varying: tuple[str, ...] = field(default=(), kw_only=True)
     quality_control: QualityControl = field(default="none", kw_only=True)
 
 
@@ -129,6 +131,7 @@ class _Selection:
         ]
         pages = self._layout.sheet.code_pages
         notices = (*map(code_page_notice, pages), *sheet.notices)
+        remaining = set(sheet.names)
         control: QualityControl = "ratings" if rated else "warnings" if flagged else "none"
         if not file.qc:
             control = "ignored" if failed.any() or flagged else "none"
@@ -143,6 +146,7 @@ class _Selection:
             code_pages=pages,
             id_column=ids,
             choices=tuple(choices),
+            varying=tuple(name for name in self._sheet.names if name not in remaining),
             quality_control=control,
         )
 

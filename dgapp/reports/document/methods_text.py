@@ -1,11 +1,13 @@
 """The methods of a manuscript, written from what a run really did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from dgapp.atlases.catalogue import ATLASES
+from dgapp.core.cohort import Cohort
 from dgapp.core.notice import counted, full_listing, sentences
+from dgapp.core.provenance import JoinedTable
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
@@ -28,6 +30,12 @@ _STRING = (
     "association networks and functional enrichment analyses for any sequenced genome of interest. "
     "Nucleic Acids Research. 2023;51(D1):D638–D646."
 )
+_ROLES = {"Participants": "the participants' data", "Target": "the target"}
+_QUALITY_CONTROL = {
+    "ratings": "In {}, any record that failed quality control was excluded.",
+    "warnings": "In {}, values with a quality-control warning counted as missing.",
+    "ignored": "In {}, records that failed quality control were kept.",
+}
 _WITHIN_SITES = " within sites (or random changes of sign, where sites were too small)"
 
 
@@ -47,13 +55,65 @@ def _data(result: Result, cite: Citations) -> Iterator[str]:
     groups = (f"{n:,} {g}" for g, n in zip(cohort.groups, cohort.group_sizes, strict=True))
     who = "simulated participants" if cohort.simulated else "participants"
     yield f"We analysed {len(cohort):,} {who} ({full_listing(groups)})."
+    yield from _who(cohort)
     blocks = (f"{b.name} ({counted(len(b.features), 'measure')})" for b in cohort.blocks)
     yield f"The measures formed {counted(len(cohort.blocks), 'block')}: {full_listing(blocks)}."
+    yield from _which_rows(cohort)
+    yield from _out_of_range(cohort)
     used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
     for key, atlas in ATLASES.items():
         if key in used:
             name = f"{atlas.full_name} atlas {cite(atlas.reference)}"
             yield f"Brain regions were matched to the {name}."
+
+
+def _who(cohort: Cohort) -> Iterator[str]:
+    selection = cohort.selection
+    if selection and selection.restrictions:
+        conditions = full_listing(f"with {each}" for each in selection.restrictions)
+        yield f"The study was restricted to those {conditions}."
+    if selection and selection.by_hand:
+        yield f"We excluded {counted(selection.by_hand, 'participant')} by hand."
+
+
+def _which_rows(cohort: Cohort) -> Iterator[str]:
+    """Describe the visit, the tracer, any other choice of rows, and the quality control."""
+    blocks = {block.name for block in cohort.blocks}
+
+    def named(tables: Iterable[JoinedTable]) -> str:
+        roles = dict.fromkeys(table.role for table in tables)
+        return full_listing(r if r in blocks else _ROLES.get(r, r) for r in roles)
+
+    for visit in dict.fromkeys(table.visit for table in cohort.tables if table.visit):
+        which = "the baseline visit" if visit == "baseline" else f"the visit “{visit}”"
+        yield f"We took {named(t for t in cohort.tables if t.visit == visit)} from {which}."
+    for role in dict.fromkeys(t.role for t in cohort.tables if t.role != "Participants"):
+        own = [table for table in cohort.tables if table.role == role]
+        if tracers := dict.fromkeys(tracer for table in own for tracer in table.tracers):
+            was = "tracer was" if len(tracers) == 1 else "tracers were"
+            yield f"For {named(own)}, the {was} {full_listing(tracers)}."
+        chosen = dict.fromkeys(words for table in own for words in table.rows_with)
+        if others := [words for words in chosen if not words.casefold().startswith("tracer ")]:
+            yield f"For {named(own)}, we used the records with {full_listing(others)}."
+    for kind, sentence in _QUALITY_CONTROL.items():
+        if where := named(table for table in cohort.tables if table.quality_control == kind):
+            yield sentence.format(where)
+
+
+def _out_of_range(cohort: Cohort) -> Iterator[str]:
+    for each in cohort.out_of_range:
+        block = next(block for block in cohort.blocks if block.name == each.block)
+        signed = block.in_logs or (block.values < 0).any()
+        lowest = "half the measure's smallest measured value"
+        if signed:
+            lowest += " (the smallest itself, for logarithms and measures that can be negative)"
+        fates = (
+            (each.low, f"below the detection limit took {lowest}"),
+            (each.high, "above the assay's range took the measure's largest value"),
+            (each.at_limit, "reported as beyond a limit took that limit"),
+        )
+        told = (f"{counted(count, 'value')} {fate}" for count, fate in fates if count)
+        yield f"In {each.block}, {full_listing(told)}."
 
 
 def _preprocessing(result: Result, cite: Citations) -> Iterator[str]:

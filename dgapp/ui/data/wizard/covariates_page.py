@@ -1,13 +1,15 @@
 """Wizard page: what to adjust for, and what to describe the participants by."""
 
-import re
+from contextlib import suppress
 
-from dgapp.atlases.atlas import words
-from dgapp.atlases.measures import VOLUME, adni_name, is_total
-from dgapp.core.notice import listing
-from dgapp.readers.joining.blocks import is_demographic
-from dgapp.readers.joining.covariates import is_grouping
+from dgapp.atlases.measures import adni_name, is_total
+from dgapp.core.labels import name_in_role
+from dgapp.core.notice import InputError, listing
+from dgapp.readers.joining.blocks import is_demographic, read_block
+from dgapp.readers.joining.covariates import is_grouping, own_or_shared
 from dgapp.readers.joining.description import is_usually_described
+from dgapp.readers.joining.head_size import head_size_for, is_head_size
+from dgapp.readers.joining.roster import Roster
 from dgapp.readers.sheets.identifiers import is_identifier
 from dgapp.readers.sheets.numbers import is_numeric
 from dgapp.readers.sheets.sheet import Column
@@ -27,8 +29,6 @@ from dgapp.ui.shared.widgets import column, row
 TABLE_1, CATEGORIES = "In Table 1", "As categories"
 Scope = BlockEditor | str | None  # one block, one of those two headings, or all blocks
 
-_HEAD_SIZE = re.compile(r"e?tiv|icv|st10cv|(estimatedtotal)?intracranialvol")
-
 
 class CovariatesPage(Page):
     def __init__(
@@ -45,15 +45,16 @@ class CovariatesPage(Page):
         self._choices: dict[tuple[str, Scope], bool] = {}  # by folded name
         self._stated: dict[Scope, tuple[str, ...]] = {}
         self._usually_described: set[str] = set()
+        self._head_sizes: dict[BlockEditor, str] = {}  # what each block takes if it states nothing
         if earlier:
             self._stated = {
                 None: earlier.participants.covariates,
                 TABLE_1: earlier.participants.describe or (),
                 CATEGORIES: earlier.participants.categorical,
             }
-            self._stated |= zip(
-                blocks.editors, (b.covariates or () for b in earlier.blocks), strict=True
-            )
+            for editor, block in zip(blocks.editors, earlier.blocks, strict=True):
+                if block.covariates is not None:
+                    self._stated[editor] = block.covariates
             self._choices = {(fold(n), s): True for s, names in self._stated.items() for n in names}
 
         self.table = TickTable("Covariates", (), self._ticked)
@@ -100,6 +101,13 @@ class CovariatesPage(Page):
         spellings = boxes | stated
         return tuple(spellings[key][0] for key, (_, ticked) in (stated | boxes).items() if ticked)
 
+    def of_block(self, editor: BlockEditor) -> tuple[str, ...] | None:
+        """Return a block's own covariates, or None if they are unstated and can stay so."""
+        chosen, size = self.chosen(editor), self._head_sizes.get(editor)
+        usual = [fold(size)] if size and not any(map(is_head_size, self.chosen(None))) else []
+        as_usual = editor not in self._stated and [*map(fold, chosen)] == usual
+        return None if as_usual and (self._earlier or not chosen) else chosen
+
     def _ticked(self, item: Cell) -> None:
         """Untick "all blocks" when one block is ticked, and the other way round."""
         name, scope = next(key for key, tick in self.ticks.items() if tick is item)
@@ -110,7 +118,17 @@ class CovariatesPage(Page):
 
     def _list_candidates(self) -> None:
         editors, candidates = self._blocks.editors, self._candidates()
+        roster = Roster(self._tables())
+        self._head_sizes = self._find_head_sizes(roster)
+        adjusted = any(is_head_size(n) and s is None and t for (n, s), t in self._choices.items())
+        sizes = {
+            editor: fold(name)
+            for editor, name in self._head_sizes.items()
+            if editor not in self._stated and not adjusted
+        }
+        apart = self._differing_columns(candidates, roster)
         single = any(ticked and s in editors for (_, s), ticked in self._choices.items())
+        single = single or bool(apart) or bool(sizes and self._earlier)
         scopes = editors if len(editors) > 1 or single else []
         headings = [
             "Column",
@@ -122,29 +140,26 @@ class CovariatesPage(Page):
         ]
         self.table.setColumnCount(len(headings))
         self.table.setHorizontalHeaderLabels(headings)
-        head_size = next((c.name for c in candidates if _is_head_size(c.name)), None)
-        sized = [editor for editor in editors if _grows_with_the_head(editor)]
         own = {column.name for table in self._participants.tables for column in table.columns}
         new = self._earlier is None
         undescribed = self._earlier is None or self._earlier.describe is None
         self._usually_described = {c.name for c in candidates if is_usually_described(c.name)} & own
         rows = []
         for candidate in candidates:
-            name, size = candidate.name, new and candidate.name == head_size
+            name = candidate.name
+            sized = [editor for editor, size in sizes.items() if size == fold(name)]
             usual: dict[Scope, bool] = {
-                None: (new and is_demographic(name)) or (size and bool(sized) and not scopes),
-                **{editor: size and editor in sized for editor in scopes},
+                None: (new and is_demographic(name)) or (bool(sized) and not scopes),
+                **{editor: editor in sized for editor in scopes},
                 TABLE_1: undescribed and name in self._usually_described,
             }
-            for scope, ticked in usual.items():
-                self.ticks[name, scope] = Cell("", self._choices.get((fold(name), scope), ticked))
-            ticks = [self.ticks[name, scope] for scope in usual]
-            if is_numeric(candidate) and not is_grouping(name):
-                ticked = self._choices.get((fold(name), CATEGORIES), False)
-                kind = self.ticks[name, CATEGORIES] = Cell("", ticked)
-            else:
-                kind = Cell("", ticked=True, enabled=False)
-            rows.append([Cell(name), *ticks, kind, Cell(_describe(candidate))])
+            # A block whose column differs from its namesakes has a row of its own.
+            owners = apart.get(name, {})
+            if not owners or fold(name) in map(fold, own):
+                rows.append(self._row(name, name, candidate, usual, usual.keys() - owners.keys()))
+            for editor, its_own in owners.items():
+                shown = name_in_role(name, editor.name.text())
+                rows.append(self._row(name, shown, its_own, usual, {editor}))
         self.table.fill(rows)
         # Families are named like participants, so identifiers are offered too.
         every = [*self._participants.tables, *(self._target.picker.tables if self._target else ())]
@@ -154,6 +169,50 @@ class CovariatesPage(Page):
             before = choice.value if choice.count() else getattr(self._earlier, key, None)
             kept = [before] if before and fold(before) not in map(fold, names) else []
             choice.offer({"None": None} | {name: name for name in (*names, *kept)}, before)
+
+    def _row(
+        self, name: str, shown: str, each: Column, usual: dict[Scope, bool], scopes: set[Scope]
+    ) -> list[Cell]:
+        """Return a column's row, which has boxes for these scopes."""
+        cells = [Cell(shown)]
+        for scope, ticked in usual.items():
+            if scope in scopes:
+                self.ticks[name, scope] = Cell("", self._choices.get((fold(name), scope), ticked))
+            cells.append(self.ticks[name, scope] if scope in scopes else Cell(""))
+        if not is_numeric(each) or is_grouping(name):
+            kind = Cell("", ticked=True, enabled=False)
+        elif (name, CATEGORIES) in self.ticks:  # its first row decides for all of this name
+            kind = Cell("")
+        else:
+            ticked = self._choices.get((fold(name), CATEGORIES), False)
+            kind = self.ticks[name, CATEGORIES] = Cell("", ticked)
+        return [*cells, kind, Cell(_describe(each))]
+
+    def _find_head_sizes(self, roster: Roster) -> dict[BlockEditor, str]:
+        """Return the column of head size for each block that a study file would adjust for it."""
+        found: dict[BlockEditor, str] = {}
+        if not any(is_head_size(c.name) for table in roster.positions for c in table.columns):
+            return found
+        for editor in self._blocks.editors:
+            source, own = editor.block(), editor.tables
+            with suppress(InputError):  # the page of blocks reports it
+                block, _ = read_block(source, own, roster, ())
+                if name := head_size_for(source, block, own, self._participants.tables, roster)[0]:
+                    found[editor] = name
+        return found
+
+    def _differing_columns(
+        self, candidates: list[Column], roster: Roster
+    ) -> dict[str, dict[BlockEditor, Column]]:
+        """Return, for each name that has other values in another table, each block's own column."""
+        differing: dict[str, dict[BlockEditor, Column]] = {}
+        for editor in self._blocks.editors:
+            names = {fold(each.name) for table in editor.tables for each in table.columns}
+            for name in (each.name for each in candidates if fold(each.name) in names):
+                found, alone = own_or_shared(name, editor.tables, self._participants.tables, roster)
+                if alone:
+                    differing.setdefault(name, {})[editor] = found[0][1]
+        return differing
 
     def _tables(self) -> list[Table]:
         """Return every table that the study uses."""
@@ -182,21 +241,10 @@ class CovariatesPage(Page):
                 found.setdefault(fold(each.name), each)
 
         def rank(each: Column) -> tuple[bool, ...]:
-            tests = (is_demographic, _is_head_size, is_usually_described)
+            tests = (is_demographic, is_head_size, is_usually_described)
             return *(not test(each.name) for test in tests), bool(each.not_a_measure)
 
         return sorted(found.values(), key=rank)
-
-
-def _is_head_size(name: str) -> bool:
-    return _HEAD_SIZE.fullmatch(words(name)) is not None
-
-
-def _grows_with_the_head(editor: BlockEditor) -> bool:
-    if not isinstance(editor, TableBlock):
-        return False
-    measures = {editor.matches[name].measure for name in editor.ticked} - {""}
-    return bool(measures) and measures <= {VOLUME, "area"}
 
 
 def _describe(each: Column) -> str:
@@ -204,7 +252,7 @@ def _describe(each: Column) -> str:
     gaps = int((~each.filled).sum())
     if not is_numeric(each) or is_grouping(each.name):
         kind = listing(values, 4)
-    elif _is_head_size(each.name):
+    elif is_head_size(each.name):
         kind = "Head size (intracranial volume)"
     else:
         derived = any(notice.code == "derived-age" for notice in each.notices)

@@ -109,7 +109,7 @@ class ImportWizard(QWizard):
         covariates = self.covariates
         participants = self.participants.participants().changed(**covariates.keys())
         blocks = [
-            block.changed(covariates=covariates.chosen(editor))
+            block.changed(covariates=covariates.of_block(editor))
             for block, editor in zip(self.blocks.blocks(), self.blocks.editors, strict=True)
         ]
         keys = {"participants": participants, "blocks": blocks, "analysis": self._analysis}

@@ -1,0 +1,117 @@
+"""Which blocks are adjusted for head size without being told to, and by which column."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from dgapp.atlases.atlas import words
+from dgapp.atlases.desikan import DESIKAN
+from dgapp.atlases.matching import Match
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Block
+from dgapp.core.notice import InputError, Notice, counted
+from dgapp.readers.joining.blocks import match_block
+from dgapp.readers.joining.covariates import own_or_shared
+from dgapp.readers.joining.roster import Roster, by_name
+from dgapp.readers.sheets.numbers import read_numbers
+from dgapp.readers.study_files import BlockSource
+from dgapp.readers.tables.table import Table
+
+MOST_LACKING = 0.2
+_LEAST_CUBIC_MM = 150  # aseg's mean intensities and SUVRs are below this, and its volumes above
+
+_HEAD_SIZE = re.compile(
+    r"(e?tiv|e?icv|st10cv|(estimated_?)?(total_?)?intra_?cranial_?vol(ume)?|head_?size)"
+    r"(_([xy\d]|[cm]m3|ml|bl|ucsffs\w*))?"
+)
+_SIZE = re.compile(r"(^|_)(vol(umes?)?|surface_areas?)(_|$)|^areas?$")
+_NO_SIZE = re.compile(r"(^|_)(pet|fdg|suvr?|amyloid|tau|av45|intensit\w+|flow|cbf)(_|$)")
+_DIVIDED = re.compile(
+    r"(^|[\W_])(e?icv|e?tiv|norm(ali[sz]ed)?|adj(usted)?|corrected|resid\w*|ratios?|fractions?"
+    r"|percent\w*|pct|relative)([\W_]|$)|%",
+    re.IGNORECASE,
+)
+_TO_STATE = "To decide for yourself, state the block's covariates."
+
+
+def is_head_size(name: str) -> bool:
+    return _HEAD_SIZE.fullmatch(words(name)) is not None
+
+
+def head_size_for(
+    source: BlockSource,
+    block: Block,
+    own: Sequence[Table],
+    participants: Sequence[Table],
+    roster: Roster,
+) -> tuple[str | None, list[Notice]]:
+    """Return the column to adjust a block of volumes or areas for, if any, and what to say of it.
+
+    The block's `own` tables are looked in first, and then all others of the roster.
+    """
+    every = list(roster.positions)
+    names = list(filter(is_head_size, by_name([*own, *every])))
+    sizes = _sizes(source, block, own) if names else []
+    if 2 * len(sizes) <= len(block.features):
+        return None, []
+    unadjusted = f"{block.name} is not adjusted for head size"
+    if _is_divided(block, sizes):
+        cause = f"{unadjusted}, since its names or values suggest that this was done already."
+        return None, [Notice("head-size-unused", "info", cause, _TO_STATE)]
+
+    listed = roster.marked(person for table in participants for person in table.ids)
+    measured = listed & ~np.isnan(block.values).all(axis=1)
+    reasons = []
+    for name in names:
+        try:
+            found, _ = own_or_shared(name, own, participants, roster)
+            lacking = int(np.isnan(roster.gather(found, read_numbers)[measured]).sum())
+        except InputError as error:
+            reasons.append(f"{unadjusted}, since {name} cannot be read. {error.notice.cause}")
+            continue
+        people = f"{lacking:,} of its {counted(int(measured.sum()), 'person', 'people')}"
+        if lacking > MOST_LACKING * measured.sum():
+            reasons.append(f"{unadjusted}, since {people} have no {name}.")
+            continue
+        cause = f"{block.name} holds volumes or areas, so it is adjusted for head size ({name})."
+        if lacking:
+            cause += f" This leaves out the {people} who lack it."
+        return name, [Notice("head-size", "warning" if lacking else "info", cause, _TO_STATE)]
+    return None, [Notice("head-size-unused", "warning", reasons[0], _TO_STATE)]
+
+
+def _sizes(source: BlockSource, block: Block, own: Sequence[Table]) -> list[int]:
+    """Return the positions of the features that are volumes or areas."""
+    matches = match_block(source, list(by_name(own)))
+    return [
+        j
+        for j, feature in enumerate(block.features)
+        if _is_size(feature.name, matches[feature.name], block.name, block.values[:, j])
+    ]
+
+
+def _is_size(name: str, match: Match, block: str, values: Floats) -> bool:
+    if match.measure:
+        return _SIZE.search(words(match.measure)) is not None
+    if _NO_SIZE.search(words(block)):
+        return False
+    if _SIZE.search(words(name)) or _SIZE.search(words(block)):
+        return True
+    # A table from asegstats2table does not say what it holds.
+    region = match.region
+    in_aseg = region is not None and region.atlas == DESIKAN.key and "ctx-" not in region.name
+    return in_aseg and _typical(values) > _LEAST_CUBIC_MM
+
+
+def _is_divided(block: Block, sizes: list[int]) -> bool:
+    """Return whether the sizes are named as corrected, or are fractions, residuals or z-scores."""
+    named = sum(_DIVIDED.search(block.features[j].name) is not None for j in sizes)
+    by_name_alone = _DIVIDED.search(block.name) is not None or 2 * named > len(sizes)
+    return by_name_alone or _typical(block.values[:, sizes]) < 1
+
+
+def _typical(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    # Residuals lie around zero, whatever their unit.
+    return float(np.median(known)) if known.size and np.mean(known < 0) < 0.1 else 0.0
