@@ -14,17 +14,28 @@ from dgapp.ui.data.preparation import PreparationChoices
 from dgapp.ui.shared.feedback import notice_labels
 from dgapp.ui.shared.study_editor import StudyEditor
 from dgapp.ui.shared.table_view import titled_table
-from dgapp.ui.shared.widgets import Later, card, column, label, panel, split, stacked
+from dgapp.ui.shared.widgets import Later, Part, card, column, label, panel, split, stacked
 from dgapp.workspace.review import Review, review_of
 
 _MOST_ROWS_AT_ONCE = 12
+_AS_THE_MODEL = (
+    "A new cohort is logged and clipped exactly as the model's own people were. The plots here "
+    "show it as it would be prepared on its own."
+)
 
 
 class CohortView(QTabWidget):
+    new_cohort = False  # whether a fitted model will be applied to it
+
     def __init__(self, editor: StudyEditor) -> None:
         super().__init__()
         self._editor, self._tab = editor, 0
         self._memory: Memory = {}
+
+    def forget(self) -> None:
+        """Go back to the first tab and the first choices, for another project."""
+        self.show_cohort(None)
+        self._tab, self._memory = 0, {}
 
     def show_cohort(self, cohort: Cohort | None) -> None:
         """Show a cohort, whose review a job has made. The tab, choices and focus stay."""
@@ -53,9 +64,10 @@ class CohortView(QTabWidget):
         for title, make in makers.items():
             self.addTab(Later(make), title)
         self.setCurrentIndex(self._tab)
-        for widget in self.currentWidget().findChildren(QWidget) if name else ():
-            if widget.accessibleName() == name:
-                widget.setFocus()
+        if name:
+            widgets = self.currentWidget().findChildren(QWidget)
+            same = (each for each in widgets if each.accessibleName() == name and each.isEnabled())
+            next(same, self).setFocus()
 
     def _people(self, cohort: Cohort) -> QWidget:
         warnings = [notice for notice in cohort.notices if notice.severity != "info"]
@@ -84,10 +96,13 @@ class CohortView(QTabWidget):
         if len(missing.rows) > _MOST_ROWS_AT_ONCE:
             gaps.setFixedHeight(360)
             gaps.setMaximumWidth(720)
-        choices = column(card(PreparationChoices(self._editor)), None)
+        preparation: Part = label(_AS_THE_MODEL, "info")
+        if not self.new_cohort:
+            choices = column(card(PreparationChoices(self._editor)), None)
+            preparation = split(titled_table(review.preparation), choices, (6, 5))
         return stacked(
             titled_table(cohort_tables.block_table(cohort)),
-            split(titled_table(review.preparation), choices, (6, 5)),
+            preparation,
             *([titled_table(cohort_tables.interval_table(cohort))] if cohort.intervals else []),
             gaps if missing.rows else label(missing.footnote, "muted"),
         )

@@ -21,15 +21,19 @@ class PeopleList(QWidget):
         self.view, self._title = TableView(), label(role="heading")
         self._footnote = label(role="muted")
         self.button = button(action, lambda: act(self.view.currentIndex().row()), "small")
-        self.button.setToolTip("Select a row first")
         self._copy = self.view.copy_button()
         heading = row(self._title, self.button, self._copy, grow=self._title)
         self._layout = column(heading, self.view, self._footnote, None, grow=self.view, spacing=4)
         self.setLayout(self._layout)
+        self.view.horizontalHeader().setStretchLastSection(True)
+        # Tabbing into the table makes a row current, and that row should count as selected.
+        self.view.selectionModel().currentRowChanged.connect(
+            lambda to: self.view.selectRow(to.row())
+        )
         self.view.selectionModel().selectionChanged.connect(self._selection_changed)
 
     def show_table(self, table: TextTable) -> None:
-        self.view.show_table(table)
+        self.view.show_table(table, stretch=False)  # which would cut long names short
         self._title.setText(table.title)
         self._footnote.show_text(table.footnote)
         self.button.setAccessibleName(f"{self.button.text()}: {table.title}")
@@ -54,7 +58,7 @@ class LeftOutByHand(QWidget):
         super().__init__()
         self._analysed = analysed
         self.list = PeopleList("Put back", self._put_back)
-        self.entry = line_edit("ID of a person to leave out", placeholder="Type an ID")
+        self.entry = line_edit("ID of a person to leave out", placeholder="Type an ID to leave out")
         completer = QCompleter(list(analysed), self, filterMode=Qt.MatchFlag.MatchContains)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.entry.setCompleter(completer)

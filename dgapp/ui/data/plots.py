@@ -133,7 +133,7 @@ class ValuesTab(_PlotTab):
         for box in (self.before, self.after):
             box.setToolTip(distribution.LEGEND)
             plots.addLayout(row(box, column(box.copy_button, box.save_button, None), grow=box), 1)
-        self.setLayout(split(plots, self.list, (11, 9), margin=10))
+        self.setLayout(split(plots, self.list, (1, 1), margin=10))
         self._show_block()
 
     def _person(self, number: int) -> Person:

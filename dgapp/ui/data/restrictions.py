@@ -69,7 +69,7 @@ class RestrictionDialog(QDialog):
         self.setLayout(column(*parts, grow=conditions, margin=16, spacing=10))
         self.setWindowTitle("Who is analysed")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(780, 520)
+        self.resize(880, 520)
         self.by_hand.setVisible(bool(self._leave_out))
         self.by_hand.changed.connect(self._put_back)
         self._pause.timeout.connect(self._count)

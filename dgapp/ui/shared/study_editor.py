@@ -93,7 +93,7 @@ class StudyEditor(QFrame):
 
 def editor_of(widget: QWidget | None) -> StudyEditor | None:
     """Return the editor of the nearest page around a widget that has one."""
+    if widget is None:
+        return None
     editor = getattr(widget, "editor", None)
-    return (
-        editor if isinstance(editor, StudyEditor) else widget and editor_of(widget.parentWidget())
-    )
+    return editor if isinstance(editor, StudyEditor) else editor_of(widget.parentWidget())

@@ -57,6 +57,7 @@ class Importing:
         if by_wizard:
             wizard = self._open_wizard(run.result.analysis, None, "evidence.md#a-new-cohort")
             wizard.setWindowTitle("Import a new cohort")
+            wizard.check.view.new_cohort = True
             # It is applied on the last page, where a cohort that does not fit can be put right.
             wizard.check.finish = lambda: self._apply(run, wizard.study(), wizard)
         elif file := ask_for_file(self._window, "Choose the new cohort's study file", "*.toml"):
@@ -93,7 +94,7 @@ class Importing:
 
     def _edited(self, study: Study) -> None:
         self._steps.workspace.set_study(study)
-        self._steps.show_project()
+        self._steps.show_study()
 
     def _apply(self, run: Run, study: Study, parent: QWidget) -> None:
         found = wait_for(parent, "Applying the model", partial(workflow.apply, run, study))

@@ -50,7 +50,7 @@ class Menus:
         file.addSeparator()
         add(file, "Export the re&port…", partial(steps.show_step, REPORT), "Ctrl+E", has_result)
         save = partial(self._with_figure, FigureBox.save)
-        add(file, "Export the &figure…", save, "Ctrl+Shift+E", has_result)
+        add(file, "Export the &figure…", save, "Ctrl+Shift+E", has_study)
         for text, table in _TABLES.items():
             add(file, text, partial(self._export_table, *table), "", has_result)
         add(file, "Export the s&tudy file…", self._export_study, "", has_study)
@@ -58,7 +58,7 @@ class Menus:
         add(file, "&Quit", window.close, "Ctrl+Q")
 
         copy = partial(self._with_figure, FigureBox.copy)
-        add(edit, "&Copy the figure", copy, "Ctrl+Shift+C", has_result)
+        add(edit, "&Copy the figure", copy, "Ctrl+Shift+C", has_study)
         add(edit, "&Find a region or measure", self._find_feature, Key.Find, has_result)
 
         for step, name in enumerate(("&Data", "&Model", "&Results", "Re&port")):

@@ -152,7 +152,12 @@ class Steps(QWidget):
         self.rail.setCurrentRow(step)
 
     def show_project(self, step: int = DATA) -> None:
-        """Show a project that was just opened or given a new study, and read its data if needed."""
+        """Show a project that was just begun or opened."""
+        self.data.view.forget()
+        self.show_study(step)
+
+    def show_study(self, step: int = DATA) -> None:
+        """Show the project's new study, and read its data if needed."""
         self._jobs.stop()
         self._clear_problems()
         self._window.report(None)
@@ -166,6 +171,7 @@ class Steps(QWidget):
     def run(self) -> None:
         if self.can_run:
             self._clear_problems()
+            self.editor.forget()
             self.results.begin_run()
             self._start(Task.RUNNING, self.workspace.run_job(), self._finished)
             self.show_step(RESULTS)

@@ -241,6 +241,17 @@ def test_results_name_people_and_become_outdated_when_one_is_left_out(user, clin
     assert "in the new cohort" in user.steps.editor.message.text()
     assert left_out(user) == ()
 
+    user.click(user.steps.results.view.evidence.buttons["wizard"])
+    wizard, folder = user.window.importing.wizard, other.folder
+    for files in (["people.csv"], [], ["csf.csv", "plasma.csv"], []):
+        if files:
+            user.drop(*(folder / name for name in files))
+        user.press("Next")
+    click_person(user, tab(user, SamplesTab, wizard.check.view).box.figure, 7)
+    user.press("Finish")
+    new = user.workspace.current.replications[-1].cohort
+    assert set(other.people["ID"]) - set(new.ids) == {f"{BAD}n"}
+
 
 def test_stored_data_are_not_lost_to_a_click_when_the_files_are_missing(user, clinic, tmp_path):
     user.open_study(clinic.write())
