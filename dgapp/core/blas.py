@@ -21,7 +21,9 @@ def limit_accelerate_before_it_loads() -> None:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Make NumPy and SciPy compute in the calling thread alone, within the block."""
-    from threadpoolctl import threadpool_limits  # it would slow the start
+    # Both would slow the start. SciPy has a BLAS of its own, which must be loaded to be limited.
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import threadpool_limits
 
     if sys.platform == "darwin":
         import ctypes

@@ -80,7 +80,7 @@ def samples_that_stand_out(cohort: Cohort) -> Iterator[Notice]:
                 "samples-stand-out",
                 "warning",
                 f"In {block.name}, {counted(len(rows), 'sample stands', 'samples stand')} out "
-                "across many measures, as a failed assay or scan would. Nobody was left out for it.",
+                "across many measures, as a failed assay or scan would. Nobody was left out.",
                 "Look at them under Data, and leave out any that you know to be faulty.",
                 details=people_named(cohort.ids[row] for row in rows),
             )
