@@ -4,8 +4,8 @@ import numpy as np
 
 from dgapp.core.arrays import Floats
 
-# Harrell's percentiles, by the number of knots.
-_PERCENTILES = {3: (10, 50, 90), 4: (5, 35, 65, 95)}
+# By the number of knots. Three and four are Harrell's; six also follow the oldest and youngest.
+_PERCENTILES = {3: (10, 50, 90), 4: (5, 35, 65, 95), 6: (1, 15, 38, 62, 85, 99)}
 
 
 def place_knots(values: Floats, count: int) -> Floats:

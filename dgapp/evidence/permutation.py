@@ -23,6 +23,9 @@ from dgapp.parts.charts import Chart, Histogram, NullChart
 from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content, Plot
 from dgapp.parts.tables import TextTable, p_equals, p_text, r_text
+from dgapp.prepare.clip import Clip
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import learn, logged_features
 from dgapp.stats.least_squares import Nuisance
 from dgapp.stats.shuffling import Shuffler
 
@@ -107,19 +110,26 @@ class Permutations(Evidence[Nulls]):
 def shuffled_cohorts(
     cohort: Cohort, seed: int, within_diagnosis: bool, numbers: Sequence[int]
 ) -> Iterator[Cohort]:
-    """Yield cohorts in which the residuals of the target, or of side Y, are shuffled."""
+    """Yield cohorts in which the residuals of the target, or of side Y, are shuffled.
+
+    Side Y is shuffled once logged and clipped, and then put back in its own units, so that the
+    steps meet the same kind of data as in the real cohort.
+    """
     everyone = np.ones(len(cohort), dtype=bool)
     nuisance = Nuisance.of(cohort, everyone, within_diagnosis)
     shuffler = Shuffler.of(cohort, everyone, within_diagnosis)
     moving = [b for b, block in enumerate(cohort.blocks) if block.side == "Y"]
-    values = np.hstack([cohort.blocks[b].values for b in moving] or [cohort.y[:, None]])
+    rows, kinds = np.arange(len(cohort)), (Logarithm, Clip)
+    learnt = [learn(cohort, cohort.blocks[b], rows, kinds=kinds) for b in moving]
+    values = np.hstack([own for _, own in learnt] or [cohort.y[:, None]])
     explained = nuisance.explained(values)
     for number in numbers:
         rng = np.random.default_rng([seed, SHUFFLES, within_diagnosis, number])
         new = explained + shuffler.rows_shuffled(values - explained, rng)
         blocks = list(cohort.blocks)
-        for b in moving:
+        for b, (pipeline, _) in zip(moving, learnt, strict=True):
             own, new = np.hsplit(new, [len(blocks[b].features)])
+            np.exp(own, out=own, where=logged_features(blocks[b], pipeline))
             blocks[b] = replace(blocks[b], values=own)
         yield replace(cohort, blocks=tuple(blocks), target=None if moving else new[:, 0])
 

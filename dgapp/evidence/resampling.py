@@ -13,6 +13,7 @@ from dgapp.core.settings import Analysis
 from dgapp.crossval.model import Model, Result
 from dgapp.crossval.training import Training
 from dgapp.parts.tables import r_text
+from dgapp.prepare.published import without_later_steps
 from dgapp.stats.least_squares import Nuisance
 
 
@@ -49,7 +50,9 @@ class Refitting:
 
     @staticmethod
     def of(result: Result) -> "Refitting":
-        return Refitting(result.cohort, result.analysis, result.model)
+        cohort, analysis = result.cohort, result.analysis
+        cohort = without_later_steps(cohort) if analysis.as_published else cohort
+        return Refitting(cohort, analysis, result.model)
 
     def held_out_r(
         self, folds: Ints, fold: int, monitor: Monitor, shuffled: Sequence[Cohort] = ()

@@ -8,19 +8,20 @@ import numpy as np
 from dgapp.core.cohort import Cohort, Covariate
 from dgapp.stats.least_squares import Nuisance
 
-_AGE = re.compile(
-    r"(?:^|[\W\d_])(?:pt|nacc|exam|scan|visit)?"
-    r"(?:age|âge|alter|edad|età|idade|leeftijd|ålder|wiek|возраст)"
-    r"(?:bl|yrs?|years?)?(?:$|[\W\d_])|年齢|年龄|나이"
+_AGE = re.compile(r"age|âge|\balter|edad|\betà|idade|leeftijd|ålder|wiek|возраст|年齢|年龄|나이")
+_OTHER_WORDS = re.compile(
+    r"\b(st|im|p|us|pass|dos|dam|stor|volt|pack)age|(aver|percent|langu|cover|marri|rrh)age"
+    r"|agen|stage\b"
 )
-_FEWEST_PEOPLE = {4: 80, 3: 40}  # by the number of knots
+_FEWEST_PEOPLE = {6: 1_000, 4: 80, 3: 40}  # by the number of knots
 _PEOPLE_PER_TERM = 8  # so that the spline never leaves an inner fold too few people to correlate
 _FEWEST_AGES = 6
 
 
 def is_age(name: str) -> bool:
-    """Return whether a name such as AGE_AT_SCAN or AgeYears means age, as "stage" does not."""
-    return _AGE.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) is not None
+    """Return whether a name such as AGEATSCAN or MRIAge means age, as "stage" does not."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_\d]", " ", name).casefold()
+    return _AGE.search(_OTHER_WORDS.sub(" ", words)) is not None
 
 
 def with_age_spline(cohort: Cohort) -> Cohort:

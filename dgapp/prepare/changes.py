@@ -7,8 +7,7 @@ import numpy as np
 from dgapp.core.arrays import Ints, Mask
 from dgapp.core.cohort import Block
 from dgapp.core.notice import counted, listing
-from dgapp.prepare.logarithm import Logarithm
-from dgapp.prepare.pipeline import Pipeline, clipped_cells
+from dgapp.prepare.pipeline import Pipeline, clipped_cells, logged_features
 
 MOST_NAMED = 20  # weights.csv has them all
 
@@ -21,11 +20,8 @@ class Changes:
 
     @staticmethod
     def of(block: Block, pipeline: Pipeline) -> "Changes":
-        logged = [step.logged for step in pipeline if isinstance(step, Logarithm)]
-        none = np.zeros(len(block.features), dtype=bool)
-        return Changes(
-            block, next(iter(logged), none), clipped_cells(pipeline, block.values).sum(0)
-        )
+        clipped = clipped_cells(pipeline, block.values).sum(axis=0)
+        return Changes(block, logged_features(block, pipeline), clipped)
 
     @property
     def on_logarithms(self) -> str:

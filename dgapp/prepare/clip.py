@@ -16,9 +16,10 @@ from dgapp.prepare.step import People, Step, TrainingRows
 from dgapp.stats.quantiles import SortedColumns
 
 MARGIN = 0.7  # of the range from the 5th to the 95th percentile: ± 4 SD for normal data
-# Mistakes are taken to spoil at most this share of a measure's values. More people of one
+# Mistakes are taken to spoil at least this share of every group's values. More people of one
 # diagnosis beyond a limit than that explains are the disease's doing, and are not clipped.
 _MISTAKES, _CHANCE, _FEWEST_TOGETHER = 0.01, 0.02, 2
+_REACH = 7  # in those ranges: anything further beyond a limit is a mistake, whoever shares it
 
 
 @record("clip")
@@ -37,7 +38,9 @@ class Clip(Step):
         spread = (high > low) & (columns.distinct >= FEWEST_DISTINCT)
         lows = np.where(spread, low - MARGIN * (high - low), -np.inf)
         highs = np.where(spread, high + MARGIN * (high - low), np.inf)
-        below, above = np.nonzero(values < lows), np.nonzero(values > highs)
+        reach = _REACH * (high - low)
+        below = np.nonzero((values < lows) & (values > lows - reach))
+        above = np.nonzero((values > highs) & (values < highs + reach))
         lows = -_widened(-lows, -values[below], below, training.diagnosis)
         return cls(lows, _widened(highs, values[above], above, training.diagnosis))
 
@@ -60,12 +63,11 @@ def _widened(limits: Floats, beyond: Floats, cells: tuple[Ints, ...], diagnosis:
     sizes, groups = np.bincount(diagnosis), diagnosis[rows]
     counts = np.zeros((len(limits), len(sizes)), dtype=np.intp)
     np.add.at(counts, (columns, groups), 1)
-    together = counts >= _FEWEST_TOGETHER
-    together[together] = (
-        bdtrc(counts[together] - 1, sizes[np.nonzero(together)[1]], _MISTAKES) < _CHANCE
-    )
+    rates = np.maximum(_MISTAKES, (counts[:, sizes > 0] / sizes[sizes > 0]).min(axis=1))
+    column, group = np.nonzero(counts >= _FEWEST_TOGETHER)
+    together = bdtrc(counts[column, group] - 1, sizes[group], rates[column]) < _CHANCE
     widened = limits.copy()
-    for column, group in np.argwhere(together):
-        middle = np.median(beyond[(columns == column) & (groups == group)])
-        widened[column] = max(widened[column], 2 * middle - limits[column])
+    for j, k in zip(column[together], group[together], strict=True):
+        middle = np.median(beyond[(columns == j) & (groups == k)])
+        widened[j] = max(widened[j], 2 * middle - limits[j])
     return widened

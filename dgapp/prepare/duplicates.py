@@ -14,7 +14,8 @@ from dgapp.prepare.logarithm import FEWEST_DISTINCT
 from dgapp.stats.quantiles import SortedColumns
 
 FEWEST_FEATURES = 3
-_NEAR, _FAR = 5, 10  # the neighbours whose distances say how close strangers come
+# The neighbours that show how close strangers come. The second serves if one person has many rows.
+_STRANGERS = (5, 20)
 _CHANCE = 0.001  # of any false pair in a block
 _MOST_RATIO = 0.7
 _ALL_AT_ONCE, _AT_ONCE = 4_000, 250  # in a larger cohort, people are compared within such groups
@@ -62,23 +63,26 @@ def duplicate_pairs(values: Floats) -> set[tuple[int, int]]:
     rows = np.flatnonzero((values > own[:, 0]).sum(axis=1) >= max(FEWEST_FEATURES, len(own) / 2))
     z = ((values[rows] - middle[usable]) / spread).astype(np.float32)
     z = np.nan_to_num(np.arcsinh(z, out=z), copy=False)  # which tames skew and mistakes
-    if len(rows) <= 2 * _FAR:
-        return set()
-    pairs = set()
-    for group in _groups(
-        z, np.arange(len(z)), _ALL_AT_ONCE if len(z) <= _ALL_AT_ONCE else _AT_ONCE
-    ):
-        distances, nearest = _neighbours(z[group].astype(float))
+    pairs: set[tuple[int, int]] = set()
+    most = _ALL_AT_ONCE if len(z) <= _ALL_AT_ONCE else _AT_ONCE
+    for group in _groups(z, np.arange(len(z)), most):
+        if not (ranks := [rank for rank in _STRANGERS if len(group) > 3 * rank]):
+            continue
+        distances, nearest = _neighbours(z[group].astype(float), 2 * ranks[-1])
         distances = np.maximum(distances, rounding)
-        near, growth = distances[:, _NEAR - 1], np.log(distances[:, -1] / distances[:, _NEAR - 1])
-        # Where people are sparse, as in a small cluster, they spread in fewer dimensions.
-        growth = np.maximum(np.median(growth), growth / 2) / np.log(_FAR / _NEAR)
-        ratios = np.minimum(_MOST_RATIO, (_CHANCE / len(z) / _NEAR) ** growth)
-        limits = ratios * np.minimum(near, np.median(near))
-        close = distances < np.minimum(limits[:, None], limits[nearest])
-        first, rank = np.nonzero(close)
-        both = np.sort(rows[group[[first, nearest[first, rank]]]], axis=0)
-        pairs |= set(zip(*both.tolist(), strict=True))
+        for rank in ranks:
+            near = distances[:, rank - 1]
+            growth = np.log2(distances[:, 2 * rank - 1] / near)
+            # Where people are sparse, as in a small cluster, they spread in fewer dimensions.
+            growth = np.maximum(np.median(growth), growth / 2)
+            ratios = np.minimum(_MOST_RATIO, (_CHANCE / len(z) / rank) ** growth)
+            limits = ratios * np.minimum(near, np.median(near))
+            if rank > ranks[0] and np.mean(distances[:, ranks[0] - 1] < limits) < 0.3:
+                # Unless many have so many rows, these may be a tight subgroup: take only copies.
+                limits = np.minimum(limits, 1.001 * rounding)
+            first, which = np.nonzero(distances < np.minimum(limits[:, None], limits[nearest]))
+            both = np.sort(rows[group[[first, nearest[first, which]]]], axis=0)
+            pairs |= set(zip(*both.tolist(), strict=True))
     return pairs
 
 
@@ -94,11 +98,11 @@ def _groups(z: np.ndarray, rows: Ints, most: int) -> Iterator[Ints]:
         yield from _groups(z, half, most)
 
 
-def _neighbours(z: Floats) -> tuple[Floats, Ints]:
+def _neighbours(z: Floats, count: int) -> tuple[Floats, Ints]:
     """Return each row's distances to its nearest other rows, in rising order, and those rows."""
     lengths = np.einsum("ij,ij->i", z, z)
     squares = lengths[:, None] + lengths - 2 * z @ z.T
     np.fill_diagonal(squares, np.inf)
-    nearest = np.argpartition(squares, _FAR - 1, axis=1)[:, :_FAR]
+    nearest = np.argpartition(squares, count - 1, axis=1)[:, :count]
     nearest = np.take_along_axis(nearest, np.take_along_axis(squares, nearest, 1).argsort(), 1)
     return np.sqrt(np.maximum(np.take_along_axis(squares, nearest, 1), 0)), nearest

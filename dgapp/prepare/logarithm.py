@@ -32,14 +32,14 @@ class Logarithm(Step):
 
     @classmethod
     def fit(cls, values: Floats, training: TrainingRows) -> Self:
-        """A zero is taken to lie under a detection limit, at half the smallest positive value."""
+        """A value of zero or less lies under a limit, taken as half the smallest positive one."""
         lowest = np.fmin.reduce(values)
         positive = lowest.copy()
         if (has_zeros := lowest <= 0).any():
             own = values.compress(has_zeros, axis=1)
             positive[has_zeros] = np.fmin.reduce(np.where(own > 0, own, np.nan))
         block = training.block
-        wanted = block.transform == "log" or (lowest >= 0) & _skewed(SortedColumns(values), block)
+        wanted = block.transform == "log" or _skewed(SortedColumns(values), lowest, block)
         return cls(np.where(wanted, positive / 2, np.nan))
 
     def apply(self, values: Floats, people: People) -> Floats:
@@ -57,15 +57,15 @@ class Logarithm(Step):
         )
         if by_rule:
             yield (
-                f"In {by_rule}, measures with no negative values were log-transformed if their "
+                f"In {by_rule}, positive measures were log-transformed if their "
                 f"quantile skewness exceeded {MOST_SKEW} and the logarithm reduced it."
             )
         if always:
             yield f"All measures of {always} were log-transformed."
-        yield "Any zero in such a measure counted as half its smallest positive value."
+        yield "A value of zero or less then counted as half the measure's smallest positive value."
 
 
-def _skewed(columns: SortedColumns, block: Block) -> Mask:
+def _skewed(columns: SortedColumns, lowest: Floats, block: Block) -> Mask:
     """Return the features that are skewed to the right, and less so as logarithms.
 
     People at a detection limit share one value, so the skew is that of the rest.
@@ -76,10 +76,13 @@ def _skewed(columns: SortedColumns, block: Block) -> Mask:
     )
     eligible = (quantiles[0] > 0) & (quantiles[2] > quantiles[0])
     eligible &= (columns.distinct >= FEWEST_DISTINCT) & ~block.logarithmic
+    # Subtracting a blank leaves a few small negative values. Others show that these are no amounts.
+    amounts = lowest > -np.abs(quantiles[1]) / 2
+    eligible &= amounts
     quantiles[:, ~eligible] = [[1], [2], [3]]
     raw, logged = _skew(*quantiles), _skew(*np.log(quantiles))
     # Regions are judged together, so that they keep one unit.
-    regional = np.array([feature.region is not None for feature in block.features])
+    regional = np.array([feature.region is not None for feature in block.features]) & amounts
     if (judged := regional & eligible).any():
         raw[regional], logged[regional] = np.median(raw[judged]), np.median(logged[judged])
     return (raw > MOST_SKEW) & (np.abs(logged) < raw)

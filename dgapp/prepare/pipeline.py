@@ -53,6 +53,11 @@ def only(pipeline: Pipeline, *kinds: type[Step]) -> Pipeline:
     return tuple(step for step in pipeline if isinstance(step, kinds))
 
 
+def logged_features(block: Block, pipeline: Pipeline) -> Mask:
+    logged = (step.logged for step in pipeline if isinstance(step, Logarithm))
+    return next(logged, np.zeros(len(block.features), dtype=bool))
+
+
 def clipped_cells(pipeline: Pipeline, values: Floats) -> Mask:
     """Return which of a block's raw values lie beyond the pipeline's limits."""
     logged = replay(only(pipeline, Logarithm), values, NOBODY)

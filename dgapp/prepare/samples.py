@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.special import chdtri
 
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Block, Cohort
 from dgapp.core.notice import Notice, counted, people_named
 from dgapp.prepare.clip import Clip
@@ -19,7 +19,7 @@ from dgapp.stats.least_squares import unit_columns
 COMPONENTS = 5
 _MOST_CLIPPED, _FEWEST_CLIPPED = 0.1, 3  # the share of a sample's values, and their number
 _CHANCE = 0.0001  # that a block of normal data has a sample so far out
-_MOST_FAR = 0.02  # more people than this share are a subgroup, and not bad samples
+_FEW, _MOST_FAR = 6, 0.02  # more people than both this number and this share are a subgroup
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +62,16 @@ class Samples:
         return replay(only(self.pipeline, Logarithm, Clip), self._values, NOBODY)
 
     @property
+    def far(self) -> Mask:
+        """The people who lie very far from the rest in the components."""
+        people, count = self.components.scores.shape
+        return self.components.distances**2 > 1.5 * chdtri(count, _CHANCE / people)
+
+    @property
     def standing_out(self) -> Ints:
-        """The rows with many clipped values, or far out in the components, the furthest first."""
-        distances, count = self.components.distances, self.components.scores.shape[1]
-        far = distances**2 > 1.5 * chdtri(count, _CHANCE / len(distances))
-        if far.sum() > max(3, _MOST_FAR * len(far)):
-            far[:] = False
+        """The rows with many clipped values, and the few that are `far`, the furthest first."""
+        distances, far = self.components.distances, self.far
+        far &= far.sum() <= max(_FEW, _MOST_FAR * len(far))
         spoilt = (self.clipped_share >= _MOST_CLIPPED) & (self._clipped >= _FEWEST_CLIPPED)
         rows = np.flatnonzero(far | spoilt)
         return rows[np.argsort(-distances[rows], kind="stable")]
@@ -75,7 +79,18 @@ class Samples:
 
 def samples_that_stand_out(cohort: Cohort) -> Iterator[Notice]:
     for block in cohort.blocks:
-        if len(rows := Samples(cohort, block).standing_out):
+        samples = Samples(cohort, block)
+        rows = samples.standing_out
+        if len(others := np.setdiff1d(np.flatnonzero(samples.far), rows)):
+            yield Notice(
+                "far-subgroup",
+                "warning",
+                f"In {block.name}, a subgroup of {counted(len(others), 'person', 'people')} lay "
+                "far from the rest. That can be real, as with high amyloid, or a failed batch.",
+                "Look at the samples under Data.",
+                details=people_named(cohort.ids[row] for row in others),
+            )
+        if len(rows):
             yield Notice(
                 "samples-stand-out",
                 "warning",

@@ -14,6 +14,7 @@ from sklearn.decomposition import PCA
 
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.monitor import Monitor
+from dgapp.evidence.permutation import shuffled_cohorts
 from dgapp.evidence.replication.applying import replicate
 from dgapp.prepare.adjust import Adjust
 from dgapp.prepare.age import with_age_spline
@@ -144,10 +145,27 @@ def test_age_is_adjusted_for_as_a_natural_spline_and_is_straight_beyond_its_knot
                 "AgeYears",
                 "NACCAGE",
                 "Alter",
+                "MRIAge",
+                "NACCAGEB",
+                "AGEATSCAN",
+                "baselineage",
             )
         ),
-        *((name, 100, 0) for name in ("stage", "average", "education", "dosage")),
+        *(
+            (name, 100, 0)
+            for name in (
+                "stage",
+                "average",
+                "education",
+                "dosage",
+                "Braak_stage",
+                "BRAAKSTAGE",
+                "ImageID",
+                "reagent",
+            )
+        ),
         ("age", 60, 3),
+        ("age", 1000, 6),
         ("age", 39, 0),
     ],
 )
@@ -263,3 +281,45 @@ def test_components_are_scikit_learns_and_only_the_bad_sample_stands_out(protein
         np.abs(samples.components.scores), np.abs(pca.fit_transform(samples.prepared)), atol=1e-7
     )
     np.testing.assert_allclose(samples.components.shares, pca.explained_variance_ratio_)
+
+
+def test_a_few_small_negative_values_do_not_stop_the_logarithm():
+    values = np.exp(np.random.default_rng(0).normal(size=(300, 2)))
+    values[:5] = [-0.05, -3]
+    assert learnt(cohort_of(values), Logarithm)[0][0].logged.tolist() == [True, False]
+
+
+def test_several_bad_samples_of_one_diagnosis_are_clipped_and_named():
+    rng = np.random.default_rng(0)
+    clean = scenarios.protein_study(rng, regions=30, proteins=30)
+    spoilt = scenarios.many_mistakes(clean, rng)
+    bad = np.flatnonzero((spoilt.blocks[0].values > 5 * clean.blocks[0].values).all(axis=1))
+    assert {*bad} <= {*Samples(spoilt, spoilt.blocks[0]).standing_out}
+    ideal, now = (
+        run(each, "dscca", sparsity=0.2, guidance=10).chosen.overall for each in (clean, spoilt)
+    )
+    assert now.r.mean() > ideal.r.mean() - 0.15
+
+
+def test_a_far_subgroup_is_told_of_and_not_taken_for_bad_samples():
+    rng = np.random.default_rng(0)
+    cohort = scenarios.bimodal(scenarios.protein_study(rng, n=300), rng, 0.1)
+    assert codes(samples_that_stand_out(cohort)) == ["far-subgroup"]
+
+
+def test_many_rows_of_one_person_are_found():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(30, 40)).repeat(6, axis=0) + 0.1 * rng.normal(size=(180, 40))
+    assert duplicate_pairs(values) == {(i, j) for j in range(180) for i in range(j // 6 * 6, j)}
+    copies = rng.normal(size=(180, 40))
+    copies[:7] = copies[0]
+    assert duplicate_pairs(copies) == {(i, j) for j in range(7) for i in range(j)}
+
+
+def test_shuffled_concentrations_are_still_concentrations():
+    rng = np.random.default_rng(0)
+    cohort = scenarios.log_normal(scenarios.protein_study(rng, proteins=10), rng)
+    (shuffled,) = shuffled_cohorts(cohort, 0, False, [0])
+    real, other = (np.log(each.blocks[1].values) for each in (cohort, shuffled))
+    np.testing.assert_allclose(other.std(axis=0), real.std(axis=0), rtol=0.1)
+    assert abs(np.corrcoef(real[:, 0], other[:, 0])[0, 1]) < 0.4

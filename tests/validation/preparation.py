@@ -34,16 +34,14 @@ def link(cohort, method, seed, new=True, **settings):
 
 
 def laboratory(method, seed, **settings):
-    """Return r on the true logarithms, and then now and in 0.1.0 for three kinds of raw data."""
+    """Return r on the true logarithms, and then now and in 0.1.0 for four kinds of raw data."""
     rng, every = np.random.default_rng([1, seed]), (-1,) if method == "dscca" else (0, 1, 2)
     logs = STUDIES[method](rng)
     raw = scenarios.log_normal(logs, rng, every)
     spoilt = scenarios.mistakes(raw, rng, every)
     whole = scenarios.mistakes(scenarios.detection_limit(raw, rng, every, seed % 2), rng, every)
-    cohorts = [
-        (logs, False),
-        *((each, new) for each in (raw, spoilt, whole) for new in (True, False)),
-    ]
+    kinds = (raw, spoilt, whole, scenarios.many_mistakes(logs, rng))
+    cohorts = [(logs, False), *((each, new) for each in kinds for new in (True, False))]
     return [link(cohort, method, seed, new, **settings).r.mean() for cohort, new in cohorts]
 
 
@@ -108,8 +106,8 @@ def main(*parts):
 
         for method in STUDIES:
             if "laboratory" in parts:
-                print(method, "logs; raw, 0.1.0; mistakes, 0.1.0; with limits, 0.1.0")
-                print(means(partial(laboratory, method), 20).round(3), flush=True)
+                print(method, "logs; then now and in 0.1.0: raw, mistakes, limits, many mistakes")
+                print(means(partial(laboratory, method), 15).round(3), flush=True)
             if "clean" in parts:
                 print(
                     method,
@@ -117,9 +115,12 @@ def main(*parts):
                     means(partial(clean, method), 30).round(4),
                     flush=True,
                 )
-            for people in (60, 176, 600) if "ageing" in parts else ():
+            for people in (60, 176, 600, 2000) if "ageing" in parts else ():
                 rates = [
-                    means(partial(ageing, method, people, new), 200 if new else 20)
+                    means(
+                        partial(ageing, method, people, new),
+                        (200 if people < 600 else 100) if new else 10,
+                    )
                     for new in (True, False)
                 ]
                 print(method, people, "false links: now, 0.1.0", rates, flush=True)

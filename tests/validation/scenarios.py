@@ -146,6 +146,17 @@ def mistakes(cohort, rng, which=(-1,)):
     return _spoil(cohort, which, spoil)
 
 
+def many_mistakes(cohort, rng, which=(0,)):
+    """One cell in 50 is ten times too large, and so are the whole samples of four patients."""
+
+    def spoil(values):
+        values[rng.random(values.shape) < 0.02] *= 10
+        values[rng.choice(np.flatnonzero(cohort.diagnosis == 2), 4, replace=False)] *= 10
+        return values
+
+    return _spoil(cohort, which, spoil)
+
+
 def laboratory(cohort, rng, which=(-1,)):
     return mistakes(detection_limit(log_normal(cohort, rng, which), rng, which), rng, which)
 
