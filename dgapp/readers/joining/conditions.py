@@ -16,6 +16,7 @@ from dgapp.readers.sheets.identifiers import loose, may_identify
 from dgapp.readers.sheets.numbers import (
     holds_only_numbers,
     is_numeric,
+    number_notices,
     parse,
     read_numbers,
 )

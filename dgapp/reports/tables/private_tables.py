@@ -92,7 +92,10 @@ def find_outliers(cohort: Cohort, pipelines: Sequence[Pipeline]) -> Outliers:
     listed = []
     for i, j in furthest.tolist():
         is_clipped = j < cohort.feature_count and bool(clipped[i, j])
-        listed.append(Outlier(i, *names[j], values[i, j], medians[j], scores[i, j], is_clipped))
+        where, label, feature = names[j]
+        listed.append(
+            Outlier(i, where, label, feature, values[i, j], medians[j], scores[i, j], is_clipped)
+        )
     return Outliers(listed, len(found))
 
 

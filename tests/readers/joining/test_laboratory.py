@@ -29,7 +29,25 @@ def read_cells(folder, cells, name="IL6", **keys):
 
 @pytest.mark.parametrize(
     "low",
-    ["<LOD", "< LLOQ", "≤ LoD", "BLQ", "bql", "BLOQ", "BDL", "OOR <", "OOR<", "ND", "n.d.", "not detected", "Undetectable", "below LOD", "Below detection limit", "Below Fit Curve Range", "below_LLOQ"],
+    [
+        "<LOD",
+        "< LLOQ",
+        "≤ LoD",
+        "BLQ",
+        "bql",
+        "BLOQ",
+        "BDL",
+        "OOR <",
+        "OOR<",
+        "ND",
+        "n.d.",
+        "not detected",
+        "Undetectable",
+        "below LOD",
+        "Below detection limit",
+        "Below Fit Curve Range",
+        "below_LLOQ",
+    ],
 )
 def test_a_value_that_is_too_low_is_half_the_smallest(tmp_path, low):
     assert read_cells(tmp_path, [low, "3,0", low, low, "8,5"]) == [1.5, 3, 1.5, 1.5, 8.5]
@@ -88,7 +106,8 @@ def test_an_analyte_that_is_low_in_most_people_stays_and_is_counted(files, long)
     np.testing.assert_array_equal(block.values[:, 0], np.where(ROW < 70, 5, ROW - 60)[1:])
     assert cohort.out_of_range == (OutOfRange("FDG", 69, 2, 0),)
     told = " ".join(notice.text for notice in cohort.notices)
-    assert "IL6 (70)" in told and "range in everyone: IL2" in told
+    assert "IL6 (70)" in told
+    assert "range in everyone: IL2" in told
     study = read_study(files.folder / "study.toml")
     text = methods_text(Run("Run 1", study, run(cohort, "cm", compare=False)))[0][0]
     assert "In FDG, 69 values below the detection limit" in text
