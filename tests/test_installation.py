@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 UV = os.environ.get("UV") or shutil.which("uv")  # `uv run` sets the variable
 
 DRAW = """
-from dgapp.atlases.atlas import atlases_with
+from dgapp.atlases.catalogue import atlases_with
 from dgapp.core.resources import RESOURCES
 from dgapp.examples.catalogue import EXAMPLES
 import dgapp.ui.application

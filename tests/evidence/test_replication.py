@@ -53,7 +53,8 @@ def test_a_new_cohort_is_scaled_as_the_training_one_was(tmp_path, method):
     files = Files(tmp_path, n=180)
     frames = files.people, files.vbm, files.fdg
     files.people, files.vbm, files.fdg = (frame[:90] for frame in frames)
-    run = trained(files, method)
+    plain = 'transform = "none"\nclip = false'
+    run = trained(files, method, vbm=plain, fdg=plain)
     files.people, files.vbm, files.fdg = (frame[90:] for frame in frames)
     found, model, parts = applied(run, files), run.result.chosen.refit, []
     for frame, w in zip(frames[1:], model.weights, strict=True):

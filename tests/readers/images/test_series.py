@@ -81,7 +81,9 @@ def test_a_folder_of_spms_output(study, tmp_path):
     np.testing.assert_allclose(cohort.blocks[1].values, expected)
     assert cohort.blocks[1].features[36].key == cohort.blocks[0].features[0].key
     assert {"bad-images", "skipped-images"} <= set(codes(cohort.notices))
-    assert cohort.left_out[0].reason == "no FDG data: the image could not be used"
+    reasons = {person.id: person.reason for person in cohort.left_out}
+    assert reasons["s001"] == "no FDG data: the image could not be used"
+    assert reasons["s002"] == "no FDG data: the image was left out by hand"
 
 
 def test_a_name_that_fits_two_people_is_refused():
