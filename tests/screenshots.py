@@ -31,11 +31,12 @@ README = {
     "simulated-genetics-Light-Start": "start",
     "simulated-genetics-Light-Data-1": "data",
     "simulated-genetics-Light-Model": "model",
-    "simulated-genetics-Light-Brain-Slices": "slices",
-    "simulated-genetics-Light-Performance-Tables": "performance",
+    "simulated-genetics-Light-Weight maps-Slices": "slices",
+    "simulated-genetics-Light-Prediction-Performance": "performance",
     "simulated-genetics-Light-Report": "report",
-    "simulated-genetics-Light-Brain-Mosaic": "mosaic",
-    "simulated-proteomics-Dark-Brain-Surface": "surface",
+    "simulated-genetics-Light-Findings-Brain": "findings",
+    "simulated-proteomics-Light-Findings-Volcano": "volcano",
+    "simulated-proteomics-Dark-Weight maps-Surface": "surface",
     "simulated-proteomics-Light-Scores-Scores": "scores",
 }
 

@@ -101,7 +101,9 @@ def two_sided(cohort):
 
 
 def run(cohort, method="dgmm", **settings):
-    return analyse(cohort, parse_analysis({"method": method, **settings}), Monitor())
+    return analyse(
+        cohort, parse_analysis({"method": method, "stability": 0, **settings}), Monitor()
+    )
 
 
 def z_scores(values):

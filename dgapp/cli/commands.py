@@ -29,7 +29,12 @@ from dgapp.readers.source_files import source_paths
 from dgapp.readers.study_files import DataFile, Images, OwnAtlas
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.files.data_tables import cohort_csv, means_csv, table_csv
-from dgapp.reports.files.result_files import RESULT_FILES, replication_files, result_files
+from dgapp.reports.files.result_files import (
+    REPLICATION_FILES,
+    RESULT_FILES,
+    replication_files,
+    result_files,
+)
 from dgapp.reports.headline import headline
 
 _PROJECT = f"study{SUFFIX}"
@@ -61,7 +66,7 @@ def apply(options: argparse.Namespace) -> int:
         raise InputError("no-run", f"{cause}.", remedy, Place(options.project))
     study = read_study(options.study)
     inputs = {options.study, *source_paths(study), *source_paths(run.study)}
-    folder = ResultFolder(options.out, ("summary.json", *_PRIVATE, *_WITH_EVERY_RUN), inputs)
+    folder = ResultFolder(options.out, (*REPLICATION_FILES, *_WITH_EVERY_RUN), inputs)
     if folder.holds("weights.csv"):
         cause = "This folder has the results of `dgapp run`, which these would replace."
         raise InputError("same-folder", cause, "Choose another folder.", Place(options.out))

@@ -74,7 +74,9 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     """Return the names as a phrase, such as 'a, b, c and 4 more'."""
     items = [str(name) for name in names]
     if len(items) > most:
-        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+        items[most:] = [f"{len(items) - most:,} more"]
+    if len(items) > 2 and any(", " in item for item in items):
+        return f"{'; '.join(items[:-1])}; and {items[-1]}"
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 

@@ -8,7 +8,7 @@ from enum import Enum
 import numpy as np
 
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import SIDES, Side
+from dgapp.core.cohort import SIDES, Cohort, Side
 from dgapp.core.regions import Region
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Result
@@ -98,11 +98,28 @@ def model_values(result: Result, quantity: Quantity, model: int, method: str = "
     outcome = result.outcome(method or result.analysis.method)
     if model == MEAN:
         folds = [model_values(result, quantity, k, method) for k in range(len(outcome.fold_models))]
+        if quantity is not Quantity.LOADING:
+            final = outcome.refit.comparable_weights
+            folds = [_on_scale_of(final, fold, result.cohort) for fold in folds]
         return [np.mean(block, axis=0) for block in zip(*folds, strict=True)]
     fitted = outcome.refit if model == FINAL else outcome.fold_models[model]
     sign = fitted.sign_towards(result.chosen.refit)
     values = fitted.loadings if quantity is Quantity.LOADING else fitted.comparable_weights
     return [sign * block for block in values]
+
+
+def _on_scale_of(final: Sequence[Floats], fold: Sequence[Floats], cohort: Cohort) -> list[Floats]:
+    """Return a fold's weights at the final model's length, side by side.
+
+    Each fold is tuned and so shrunk by its own amount, and the least shrunk would swamp a mean.
+    """
+
+    def length(weights: Sequence[Floats], side: Side | None) -> float:
+        own = (w for w, block in zip(weights, cohort.blocks, strict=True) if block.side == side)
+        return math.hypot(*map(np.linalg.norm, own)) or 1
+
+    sides = (block.side for block in cohort.blocks)
+    return [w * length(final, s) / length(fold, s) for w, s in zip(fold, sides, strict=True)]
 
 
 def feature_rows(result: Result, shown: Shown = _FINAL_WEIGHTS) -> list[Row]:

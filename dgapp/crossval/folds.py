@@ -9,6 +9,7 @@ from dgapp.core.notice import InputError
 FOLDS = 5
 # Each use of chance has its own stream, so that one never shifts another.
 OUTER_FOLDS, INNER_FOLDS, PERMUTATION_STREAM, SHUFFLES, NEW_FOLDS, HALF_SAMPLES = range(6)
+BOOTSTRAP = 6
 
 
 def assign_folds(

@@ -18,6 +18,7 @@ from dgapp.core.notice import Notice, sentences
 from dgapp.core.records import record
 from dgapp.core.settings import COMPARE, SEED, Analysis, Setting
 from dgapp.crossval.fitted import Fit, Fitted, Solve
+from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.memory import bytes_for
 from dgapp.crossval.outer_folds import OuterFolds
 from dgapp.crossval.scores import Link, Metric, Roc
@@ -29,6 +30,7 @@ from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable
 from dgapp.prepare.pipeline import Pipeline, Split
 from dgapp.prepare.published import adjusted_beforehand
+from dgapp.stats.association import fisher_interval
 from dgapp.stats.least_squares import Nuisance
 
 _SPARSEST = "in the row of the brightest cell: the sparsest model within one standard error of it"
@@ -39,7 +41,7 @@ class Wording:
     """A family's words for what all models have."""
 
     choice: str  # the heading over its models, in the window
-    tab: str  # the name of the tab of its `plots`
+    tab: str  # the name of the tab of its `plots` and its performance
     score: str  # completes "Red raises ..."
     correlated: str  # completes "the correlation between ..."
     shuffled: str  # completes "shuffling the residuals of ..."
@@ -60,7 +62,6 @@ class Model(ABC):
     needs_target: bool  # or else blocks on two sides
     score_names: tuple[str, ...]  # of the columns of `score`, in predictions.csv
     adjusts_on_controls = False  # in the protocol as published
-    plots_first = False  # whether the tab of its `plots` comes before those of the weights
 
     @property
     def label(self) -> str:
@@ -124,10 +125,10 @@ class Model(ABC):
         return 1
 
     @abstractmethod
-    def selection_path(
+    def weights_like(
         self, analysis: Analysis, final: Any, split: Split, monitor: Monitor
     ) -> list[Floats]:
-        """Return each block's weights, as features by falling sparsity, for stability selection."""
+        """Return each block's weights on a split's training rows, at the final model's settings."""
 
     # Testing it
 
@@ -172,8 +173,8 @@ class Model(ABC):
         """Return the words that complete "A link was found between ..."."""
 
     @abstractmethod
-    def headline(self, result: "Result[Any]") -> tuple[str, str]:
-        """Return what follows the finding, and the details under it. Either may be empty."""
+    def headline(self, result: "Result[Any]") -> str:
+        """Return any details that follow the sentence on its held-out r."""
 
     def caveat(self, result: "Result[Any]") -> str:
         """Return what shaped the result, and a reader of the headline would not assume."""
@@ -255,6 +256,11 @@ class Outcome:
         """The curves that share a plot."""
         return ()
 
+    @property
+    def blocks_that_predict(self) -> list[int]:
+        """The blocks whose own held-out test passes, after correction for their number."""
+        return []
+
     def performance_summary(self) -> dict[str, Any]:
         return self.overall.summary()
 
@@ -285,6 +291,7 @@ class Result(Generic[AnyOutcome]):
     versions: dict[str, str]  # of the software that computed it
     seconds_per_fold: float  # for the chosen method
     evidence: dict[str, Any] = field(default_factory=dict)  # each kind's record, by its key
+    from_first_release: bool = False  # it has 0.1.0's tests, which the methods text must describe
 
     @property
     def chosen(self) -> AnyOutcome:
@@ -309,6 +316,17 @@ class Result(Generic[AnyOutcome]):
     @property
     def r_name(self) -> str:
         return "partial r" if self.partial else "r"
+
+    @property
+    def r_interval(self) -> tuple[float, float]:
+        """The 95% interval of the mean held-out r.
+
+        It is Fisher's, for half as many people, since the folds train each other's models.
+        Relatives count as one, which errs on the wide side.
+        """
+        terms = Nuisance(self.cohort.design()).rank if self.partial else 1
+        freedom = len(np.unique(self.cohort.clusters)) - FOLDS * terms - 2
+        return fisher_interval(self.chosen.overall.r.mean(), freedom / 2)
 
     def figure_title(self, text: str, weights: bool = True) -> str:
         """Return a title that begins with any cautions, since a picture travels alone."""

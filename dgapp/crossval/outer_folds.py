@@ -8,9 +8,10 @@ import numpy as np
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
+from dgapp.core.settings import Analysis
 from dgapp.crossval.folds import PERMUTATION_STREAM
 from dgapp.crossval.scores import Link
-from dgapp.stats.association import permutation_p
+from dgapp.stats.association import permutation_p, pooled_p
 from dgapp.stats.least_squares import Nuisance
 from dgapp.stats.shuffling import Shuffler
 
@@ -21,7 +22,7 @@ Scores = tuple[Floats, Floats]  # some scores, as (everyone, scores), and the on
 class OuterFolds:
     cohort: Cohort
     folds: Ints
-    seed: int
+    analysis: Analysis
     monitor: Monitor
 
     def links(self, by_fold: Sequence[Scores], within: Sequence[Scores] = ()) -> list[Link]:
@@ -32,7 +33,7 @@ class OuterFolds:
         cohort, rows = self.cohort, []
         for fold, (plain, grouped) in enumerate(zip(by_fold, within or by_fold, strict=True)):
             test = self.folds == fold
-            rng = np.random.default_rng([self.seed, PERMUTATION_STREAM, fold])
+            rng = np.random.default_rng([self.analysis.seed, PERMUTATION_STREAM, fold])
             row = [Nuisance.of(cohort, ~test, False).correlation(plain[0][~test], plain[1][~test])]
             for (scores, other), within_diagnosis in ((plain, False), (grouped, True)):
                 nuisance = Nuisance.of(cohort, test, within_diagnosis)
@@ -42,15 +43,10 @@ class OuterFolds:
                 row += [nuisance.correlation(*pair), p_values]
             rows.append(row)
         return [
-            Link(r, r_within, train_r, _pool(p), _pool(p_within))
+            Link(r, r_within, train_r, pooled_p(p, r), pooled_p(p_within, r_within))
             for train_r, r, p, r_within, p_within in np.transpose(rows, (2, 1, 0))
         ]
 
     def held_out(self, by_fold: Sequence[Floats]) -> Floats:
         """Return each person's row, from the model that did not see them."""
         return np.array(by_fold)[self.folds, np.arange(len(self.folds))]
-
-
-def _pool(p_values: Floats) -> float:
-    """Combine the folds' p-values by Bonferroni, which holds though they share training data."""
-    return float(min(1, len(p_values) * p_values.min()))

@@ -24,8 +24,12 @@ class Link:
 
     @property
     def found(self) -> bool:
-        """The test asks whether any fold shows a link, so the folds' mean must agree with it."""
+        """The test pools the folds' p-values, so their mean r must agree with it."""
         return self.p_value <= LEVEL and bool(self.r.mean() > 0)
+
+    @property
+    def found_within_diagnosis(self) -> bool:
+        return self.p_value_within_diagnosis <= LEVEL and bool(self.r_within_diagnosis.mean() > 0)
 
     def summary(self, **more: Floats | None) -> dict[str, Any]:
         """Return its keys in summary.json. `more` has further metrics."""
@@ -78,8 +82,8 @@ LINK_COLUMNS = ("r", "p", "r within", "p within")
 
 
 P_VALUE_NOTE = (
-    "Each p is from a one-sided permutation test in every fold (five times the smallest), so it "
-    "does not follow from the mean r, and it is not corrected for the number of rows."
+    "Each p combines one-sided permutation tests in the five folds, and is not corrected for the "
+    "number of rows."
 )
 
 

@@ -8,18 +8,24 @@ from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.settings import Analysis
 from dgapp.crossval.model import Result
-from dgapp.evidence.chain import Chain
 from dgapp.evidence.control import Control
+from dgapp.evidence.findings.effects import EffectSizes
+from dgapp.evidence.findings.questions import QUESTIONS
 from dgapp.evidence.kind import Evidence
+from dgapp.evidence.mediation import Mediation
 from dgapp.evidence.permutation import Permutations
 from dgapp.evidence.repeats import Repeats
 from dgapp.evidence.sites import Sites
 from dgapp.evidence.stability import Stability
+from dgapp.evidence.subgroups import Subgroups
 
 EVIDENCE: tuple[Evidence[Any], ...] = (
+    *QUESTIONS,
+    EffectSizes(),
+    Mediation(),
+    Subgroups(),
     Permutations(),
     Stability(),
-    Chain(),
     Repeats(),
     Sites(),
     Control(),
@@ -33,11 +39,16 @@ def evidence_in(result: Result) -> Iterator[tuple[Evidence[Any], Any]]:
 
 def gather(result: Result, wanted: Analysis, monitor: Monitor, executor: Executor) -> Result:
     """Return the result with the evidence that `wanted` asks for. What it has already is kept."""
-    had, result, found = result.analysis, replace(result, analysis=wanted), {}
+    had, earlier, result = result, result.evidence, replace(result, analysis=wanted, evidence={})
     for kind in EVIDENCE:
-        cohort, setting = result.cohort, kind.setting
-        if kind.is_wanted(wanted) and kind.applies(result.model) and not kind.obstacle(cohort):
-            same = setting is None or had[setting] == wanted[setting]
-            earlier = kind.found_in(result) if same else None
-            found[kind.key] = earlier or kind.compute(result, monitor, executor)
-    return replace(result, evidence=found)
+        asked = kind.is_wanted(wanted, result.cohort)
+        if not asked or not kind.applies(result.model) or kind.obstacle(result):
+            continue
+        same = kind.setting is None or had.analysis[kind.setting] == wanted[kind.setting]
+        found = earlier.get(kind.key) if same else None
+        # Today's tests of single measures are not mixed with those of an earlier release.
+        if found is None and not (kind.among_findings and result.from_first_release):
+            found = kind.compute(result, monitor, executor)
+        if found is not None:
+            result = replace(result, evidence=result.evidence | {kind.key: found})
+    return result

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
-from dgapp.core.cohort import Cohort, Covariate
+from dgapp.core.cohort import Covariate
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.records import record
@@ -35,8 +35,8 @@ class Control(Evidence[ControlLinks]):
     def applies(self, model: Model) -> bool:
         return model.needs_target
 
-    def obstacle(self, cohort: Cohort) -> str:
-        if cohort.control:
+    def obstacle(self, result: Result) -> str:
+        if result.cohort.control:
             return ""
         return (
             "A variant that has nothing to do with the disease should not be predictable. Name one "
@@ -53,7 +53,7 @@ class Control(Evidence[ControlLinks]):
         monitor.plan(FOLDS)
         work = partial(_predictions, Refitting(cohort, analysis, result.model), folds, models)
         scores = [(each, cohort.y) for each in executor.map(work, range(FOLDS), monitor)]
-        links = OuterFolds(cohort, folds, analysis.seed, monitor).links(scores)
+        links = OuterFolds(cohort, folds, analysis, monitor).links(scores)
         return ControlLinks(tuple(link.r for link in links), tuple(link.p_value for link in links))
 
     def content(self, result: Result, found: ControlLinks) -> Iterator[Content]:

@@ -1,7 +1,7 @@
 """What a kind of evidence must offer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from dgapp.core.cohort import Cohort
@@ -13,10 +13,10 @@ from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content
 from dgapp.parts.csv_text import Cell
 
-Finding = TypeVar("Finding")
+Found = TypeVar("Found")
 
 
-class Evidence(ABC, Generic[Finding]):
+class Evidence(ABC, Generic[Found]):
     """A further test of a result. What it finds is a `record`, which the result keeps."""
 
     key: str  # in the result, and in summary.json
@@ -27,52 +27,60 @@ class Evidence(ABC, Generic[Finding]):
     fewest = 1  # that the window offers, if its setting is a number
     notices: tuple[str, ...] = ()  # the codes of the result's notices that bear on its question
     file_name = ""  # of its table in the folder that `dgapp run` fills, if it has one
-    own_tab = False  # or else it is a view of the Evidence tab
+    among_findings = False  # or else it is a view of the Evidence tab
 
     def applies(self, model: Model) -> bool:
         """Return whether it means anything for this model."""
         return True
 
-    def obstacle(self, cohort: Cohort) -> str:
-        """Return what the study still lacks for it, and how to add that."""
+    def obstacle(self, result: Result) -> str:
+        """Return what the run still lacks for it, and how to add that."""
         return ""
 
-    def is_wanted(self, analysis: Analysis) -> bool:
+    def is_wanted(self, analysis: Analysis, cohort: Cohort | None = None) -> bool:
         return self.setting is None or self.setting.key in analysis.evidence
 
     def check(self, cohort: Cohort, analysis: Analysis) -> None:
         """Raise `InputError` if it is asked for and cannot be had."""
 
-    def cost(self, result: Result, value: int) -> float:
+    def options(self, result: Result) -> dict[str, str]:
+        """Return the names among which its setting chooses, by their labels."""
+        return {}
+
+    def suggestion(self, result: Result) -> Sequence[str]:
+        """Return those of the `options` that the window first offers."""
+        return ()
+
+    def cost(self, result: Result, value: Any) -> float:
         """Return the work at this value of its setting, in fits of an outer fold."""
         return 0
 
     @abstractmethod
-    def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Finding: ...
+    def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Found: ...
 
-    def found_in(self, result: Result) -> Finding | None:
+    def found_in(self, result: Result) -> Found | None:
         return result.evidence.get(self.key)
 
     @abstractmethod
-    def content(self, result: Result, found: Finding) -> Iterator[Content]:
+    def content(self, result: Result, found: Found) -> Iterator[Content]:
         """Yield its part of the report."""
 
-    def views(self, result: Result, found: Finding) -> dict[str, Content]:
-        """Return the views of its `own_tab`, by name."""
+    def views(self, result: Result, found: Found) -> dict[str, Content]:
+        """Return the views that it adds to the Findings tab, by name."""
         return {}
 
     @abstractmethod
-    def describe(self, result: Result, found: Finding, cite: Citations) -> str:
+    def describe(self, result: Result, found: Found, cite: Citations) -> str:
         """Return its sentences for the methods text."""
 
-    def headline(self, found: Finding) -> str:
+    def headline(self, found: Found) -> str:
         """Return what it adds to the finding."""
         return ""
 
-    def summary(self, result: Result, found: Finding) -> object:
+    def summary(self, result: Result, found: Found) -> object:
         """Return its value in summary.json, or None for none."""
         return None
 
-    def file_rows(self, found: Finding) -> list[list[Cell]]:
+    def file_rows(self, result: Result, found: Found) -> list[list[Cell]]:
         """Return the table for its `file_name`, under a row of column names."""
         return []

@@ -39,8 +39,8 @@ class Sites(Evidence[Trials]):
     )
     action, notices = "Leave out each site", ("site-confounded",)
 
-    def obstacle(self, cohort: Cohort) -> str:
-        if cohort.site:
+    def obstacle(self, result: Result) -> str:
+        if result.cohort.site:
             return ""
         return (
             "This run has no sites. If your data come from several sites or scanners, choose their "

@@ -12,7 +12,7 @@ from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import counted, sentences
 from dgapp.core.records import record
-from dgapp.core.settings import Setting
+from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.features import Quantity, Shown, feature_rows, row_names
 from dgapp.crossval.folds import FOLDS, HALF_SAMPLES, assign_folds
 from dgapp.crossval.model import Result
@@ -23,6 +23,7 @@ from dgapp.parts.tables import TextTable
 from dgapp.prepare.pipeline import Split
 
 PAIRS = 50
+_MOST_UNASKED = 300_000  # values. In a larger cohort it takes too long to be part of every run.
 STABLE = 0.75  # the share of half-samples from which a feature counts as stable
 _REFERENCE = (
     "Shah RD, Samworth RJ. Variable selection with error control: another look at stability "
@@ -49,11 +50,13 @@ class Shares:
     shares: tuple[Floats, ...]  # for each block: of the half-samples that kept each feature
     half_samples: int
     pools: tuple[Pool, ...]
+    along_a_path: bool = False  # of falling sparsity, as in release 0.1.0
 
     @property
     def meaning(self) -> str:
         bounds = (
-            f"Each half kept {pool.kept} of {pool.features:,}{pool.name and f' in {pool.name}'}, "
+            f"Each half kept up to {pool.kept} of {pool.features:,}"
+            f"{pool.name and f' in {pool.name}'}, "
             f"so on average at most {pool.expected_false:.2g} of the stable ones are noise."
             for pool in self.pools
         )
@@ -93,29 +96,34 @@ def suggested_size(cohort: Cohort) -> int:
 
 class Stability(Evidence[Shares]):
     key, name, question = "stability", "Stability", "Which regions or measures are stable?"
-    setting: Setting[int] = Setting(
+    setting: Setting[int | None] = Setting(
         "stability",
         "Measures kept in each half-sample",
         "The model is fitted to 100 random halves of the people, and keeps only a few measures in "
         "each. Those that come up again and again are stable. The fewer it keeps, the surer you "
         "can be that they are not noise. Brain and Weights can then show Stability too.",
         int,
-        0,
+        None,
         {"ge": 0, "le": 10_000},
         suggested=suggested_size,
     )
     action = "Test the stability"
 
+    def is_wanted(self, analysis: Analysis, cohort: Cohort | None = None) -> bool:
+        if (kept := analysis[self.setting]) is None and cohort:
+            return len(cohort) * cohort.feature_count <= _MOST_UNASKED
+        return bool(kept)
+
     def cost(self, result: Result, value: int) -> float:
-        return 4 * PAIRS / FOLDS**2
+        return 2 * PAIRS / FOLDS**2
 
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Shares:
         cohort, analysis = result.model.prepared(result.cohort, result.analysis), result.analysis
-        pools = pools_of(cohort, analysis[self.setting])
-        path_of = partial(result.model.selection_path, analysis, result.chosen.refit)
+        pools = pools_of(cohort, analysis[self.setting] or suggested_size(cohort))
+        fit = partial(result.model.weights_like, analysis, result.chosen.refit)
         monitor.stage("Selecting features in half-samples")
         monitor.plan(2 * PAIRS)
-        work = partial(_kept_in_half, cohort, analysis.seed, pools, path_of)
+        work = partial(_kept_in_half, cohort, analysis.seed, pools, _members(cohort), fit)
         by_block = zip(*executor.map(work, range(2 * PAIRS), monitor), strict=True)
         return Shares(tuple(np.mean(kept, axis=0) for kept in by_block), 2 * PAIRS, pools)
 
@@ -132,9 +140,10 @@ class Stability(Evidence[Shares]):
         yield TextTable(title, ("Measure", "Stable", "Half-samples"), rows, footnote, 2)
 
     def describe(self, result: Result, found: Shares, cite: Citations) -> str:
+        settings = "guidance" if found.along_a_path else "settings"
         return (
             f"Stability selection {cite(_REFERENCE)} used {found.half_samples // 2} complementary "
-            "pairs of half-samples, at the final model's guidance, and a threshold of "
+            f"pairs of half-samples, at the final model's {settings}, and a threshold of "
             f"{STABLE:.0%}."
         )
 
@@ -147,32 +156,21 @@ def _kept_in_half(
     cohort: Cohort,
     seed: int,
     pools: Sequence[Pool],
-    path_of: Callable[[Split, Monitor], list[Floats]],
+    members: Sequence[Ints],
+    fit: Callable[[Split, Monitor], list[Floats]],
     half: int,
     monitor: Monitor,
 ) -> list[Mask]:
     """Return which of each block's features one half-sample keeps."""
     rng = np.random.default_rng([seed, HALF_SAMPLES, half // 2])
     half_sample = assign_folds(cohort.diagnosis, rng, cohort.families, 2)
-    paths = path_of(Split(cohort, np.flatnonzero(half_sample == half % 2), np.arange(0)), monitor)
-    members = _members(cohort)
+    weights = fit(Split(cohort, np.flatnonzero(half_sample == half % 2), np.arange(0)), monitor)
     places = [SIDES.index(block.side) if block.side else 0 for block in cohort.blocks]
-    squares = np.zeros((len(pools), 1 + max(map(max, members)), paths[0].shape[1]))
-    for path, numbers, k in zip(paths, members, places, strict=True):
-        squares[k, numbers] += path**2
-    kept = [
-        _kept(sizes, pool.kept) & (pool.features > 1)  # one alone has no rival
-        for sizes, pool in zip(squares, pools, strict=True)
-    ]
+    squares = np.zeros((len(pools), 1 + max(map(max, members))))
+    for own, numbers, k in zip(weights, members, places, strict=True):
+        squares[k, numbers] += own**2
+    ranks = np.argsort(np.argsort(-squares, kind="stable"))
+    most = np.array([[pool.kept * (pool.features > 1)] for pool in pools])  # one has no rival
+    kept = (squares > 0) & (ranks < most)
     monitor.advance()
-    return [kept[k][numbers] for numbers, k in zip(members, places, strict=True)]
-
-
-def _kept(sizes: Floats, most: int) -> Mask:
-    """Return the `most` largest features of the sparsest model that has so many.
-
-    `sizes` is features by fits.
-    """
-    enough = np.flatnonzero(np.count_nonzero(sizes, axis=0) >= most)
-    own = sizes[:, enough[0] if enough.size else -1]
-    return (own > 0) & (np.argsort(np.argsort(-own, kind="stable")) < most)
+    return [kept[k, numbers] for numbers, k in zip(members, places, strict=True)]

@@ -66,16 +66,16 @@ def simulate(seed: int) -> dict[str, dict[str, Any]]:
         np.isin(regions, names) for names in (INTERMEDIATE, GENE_ONLY, DISEASE_ONLY)
     )
     traits = rng.standard_normal((n, len(regions)))
-    traits += np.outer(gene, 0.22 * intermediate + 0.25 * gene_only)
-    liability = traits @ (intermediate + 0.6 * disease_only)
-    liability += 0.5 * covariates[:, 0] + rng.standard_normal(n)
+    traits += np.outer(gene, 0.36 * intermediate + 0.4 * gene_only)
+    liability = traits @ (intermediate + 0.9 * disease_only)
+    liability += 0.8 * covariates[:, 0] + 2 * rng.standard_normal(n)
     diagnosis = np.repeat(list(GROUPS), list(GROUPS.values()))[liability.argsort().argsort()]
 
     mixing = np.linalg.cholesky(_correlation(rows)).T
     tables: dict[str, dict[str, Any]] = {}
     ids = {"id": [f"{SIMULATED_PREFIX}{number:04}" for number in range(1, n + 1)]}
     for name, (typical, spread, direction) in MODALITIES.items():
-        measured = 0.6 * traits + 0.8 * rng.standard_normal(traits.shape) @ mixing
+        measured = 0.7 * traits + 0.7 * rng.standard_normal(traits.shape) @ mixing
         effects = rng.normal([[0.25], [0.1], [-0.05]], 0.05, (3, len(regions)))
         levels = typical * rng.uniform(0.88, 1.12, len(regions))
         values = levels + direction * spread * (measured + covariates @ effects)

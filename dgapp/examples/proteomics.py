@@ -59,7 +59,7 @@ def simulate(seed: int, links: bool, age_with_diagnosis: float) -> dict[str, dic
     male, left_handed = rng.random(n) < 0.6, rng.random(n) < 0.08
     head = 0.6 * (2 * male - 1) + 0.8 * rng.normal(size=n)
     covariates = np.column_stack([ageing, 2 * male - 1, (education - 15.6) / 3, left_handed])
-    disease, unrelated = 0.85 * stage + 0.53 * rng.normal(size=n), rng.normal(size=n)
+    disease, unrelated = 0.75 * stage + 0.66 * rng.normal(size=n), rng.normal(size=n)
 
     def measures(names: tuple[str, ...], direction: int, shared: float) -> dict[str, Floats]:
         """Return a block in units of its noise, of which the share `shared` is common."""
@@ -69,8 +69,8 @@ def simulate(seed: int, links: bool, age_with_diagnosis: float) -> dict[str, dic
             [[0.3 * direction], [0.0], [0.0], [0.0]], 0.15, (4, len(names))
         )
         if links:
-            values += np.outer(disease, 0.6 * direction * np.isin(names, DISEASE_LINK))
-            values += np.outer(unrelated, 0.9 * np.isin(names, UNRELATED_LINK))
+            values += np.outer(disease, 0.8 * direction * np.isin(names, DISEASE_LINK))
+            values += np.outer(unrelated, 1.0 * np.isin(names, UNRELATED_LINK))
         return dict(zip(names, values.T, strict=True))
 
     # Typical values: thickness in mm, and a volume somewhat under the template's.

@@ -4,11 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 from dgapp.figures.chain import ChainFigure
+from dgapp.figures.correlations import CorrelationFigure
 from dgapp.figures.distribution import DistributionFigure
 from dgapp.figures.figure import Figure
+from dgapp.figures.forest import ForestFigure
 from dgapp.figures.null import NullFigure
 from dgapp.figures.scatter import ScatterFigure
-from dgapp.parts.charts import ChainChart, Chart, DistributionChart, NullChart, ScatterChart
+from dgapp.figures.volcano import VolcanoFigure
+from dgapp.parts.charts import (
+    ChainChart,
+    Chart,
+    CorrelationChart,
+    DistributionChart,
+    ForestChart,
+    NullChart,
+    ScatterChart,
+    VolcanoChart,
+)
 from dgapp.parts.content import Plot
 
 _FIGURES: dict[type[Chart], Callable[[Any], Figure]] = {
@@ -16,6 +28,9 @@ _FIGURES: dict[type[Chart], Callable[[Any], Figure]] = {
     DistributionChart: DistributionFigure,
     NullChart: NullFigure,
     ChainChart: ChainFigure,
+    ForestChart: ForestFigure,
+    VolcanoChart: VolcanoFigure,
+    CorrelationChart: CorrelationFigure,
 }
 
 

@@ -55,17 +55,41 @@ class Scale:
     low: float
     high: float
     percent: bool = False
+    muted: bool = False  # grey, for values that may be noise
 
     @property
     def colour_map(self) -> pg.ColorMap:
+        if self.muted:
+            return style.MUTED_DIVERGING if self.low == -self.high else style.MUTED_SEQUENTIAL
         return style.DIVERGING if self.low == -self.high else style.SEQUENTIAL
 
     def colours(self, values: ArrayLike) -> NDArray[np.uint8]:
         return self.colour_map.map((np.asarray(values) - self.low) / (self.high - self.low))
 
+    def opacity(self, value: float) -> float:
+        """Return how far a value's colour hides the anatomy: not at all near zero."""
+        return min(1.0, abs(value) / (0.5 * self.high))
+
     def text(self, value: float) -> str:
         largest = max(abs(self.low), abs(self.high))
         return f"{value:.0%}" if self.percent else weight_text(value, largest)
+
+
+@dataclass(frozen=True)
+class Classes(Scale):
+    """A colour for each of a few classes, whose values are 1, 2 and so on."""
+
+    members: tuple[tuple[str, str], ...] = ()  # each one's name and colour
+
+    def colours(self, values: ArrayLike) -> NDArray[np.uint8]:
+        table = np.array([pg.mkColor(colour).getRgb() for _, colour in self.members], np.uint8)
+        return table[np.asarray(values, dtype=np.intp) - 1]
+
+    def opacity(self, value: float) -> float:
+        return 1
+
+    def text(self, value: float) -> str:
+        return self.members[int(value) - 1][0]
 
 
 class ColourBar(pg.GraphicsWidget):
@@ -77,6 +101,9 @@ class ColourBar(pg.GraphicsWidget):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         scale, line = self.colour_scale, self._metrics.height()
+        if isinstance(scale, Classes):
+            self._paint_key(painter, scale)
+            return
         name = self._metrics.horizontalAdvance(scale.name) + 30
         width = max(80.0, min(280.0, self.width() - name - 40))
         bar = QRectF((self.width() - width - name) / 2 + name, 4, width, 11)
@@ -94,6 +121,16 @@ class ColourBar(pg.GraphicsWidget):
             place = QRectF(bar.left() + share * width - 50, bar.bottom() + 2, 100, line)
             value = scale.low + share * (scale.high - scale.low)
             painter.drawText(place, _CENTRED, scale.text(value))
+
+    def _paint_key(self, painter: QPainter, classes: Classes) -> None:
+        widths = [self._metrics.horizontalAdvance(name) + 30 for name, _ in classes.members]
+        x, line = max(0, (self.width() - sum(widths)) / 2), self._metrics.height()
+        painter.setFont(QFont())
+        painter.setPen(QColor(self._theme.ink))
+        for (name, colour), width in zip(classes.members, widths, strict=True):
+            painter.fillRect(QRectF(x, 8, 12, 12), QColor(colour))
+            painter.drawText(QRectF(x + 17, 14 - line / 2, width, line), name)
+            x += width
 
 
 class Figure(pg.GraphicsLayoutWidget):

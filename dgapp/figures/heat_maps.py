@@ -24,12 +24,12 @@ def cells(values: Floats, scale: Scale, drawn: np.ndarray) -> pg.BarGraphItem:
     return pg.BarGraphItem(x=columns, y=rows, width=0.96, height=height, brushes=brushes, pen=pen)
 
 
-class _UprightAxis(pg.AxisItem):
+class UprightAxis(pg.AxisItem):
     """Names that read upwards."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], letters: int = 16) -> None:
         super().__init__("bottom", pen=pg.mkPen(themes.current.faded, cosmetic=False))
-        self._names = [style.shortened(name, 16) for name in names]
+        self._names = [style.shortened(name, letters) for name in names]
         self._ink = QColor(themes.current.ink)
         self.setTicks([])
         self.setHeight(max(map(QFontMetrics(QFont()).horizontalAdvance, self._names)) + 8)
@@ -82,7 +82,7 @@ class WeightGrid(RowsFigure):
         self.plot.getAxis("left").setStyle(tickLength=4 if many else 0)
         self.plot.getAxis("left").setTickPen(pg.mkPen(self.theme.ink, cosmetic=False))
         if sum(len(name) + 2 for name in columns) > 56:  # they would run into each other
-            self.plot.setAxisItems({"bottom": _UprightAxis(columns)})
+            self.plot.setAxisItems({"bottom": UprightAxis(columns)})
         else:
             style.name_ticks(self.plot, "bottom", list(enumerate(columns)))
         if self.values.any():

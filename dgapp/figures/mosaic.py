@@ -15,7 +15,9 @@ IN_A_ROW = 5
 _WELL_CUT = 0.4  # of a region's largest cross-section
 
 
-def choose_cuts(atlas: Atlas, regions: Iterable[Region], axis: int) -> tuple[list[float], int]:
+def choose_cuts(
+    atlas: Atlas, regions: Iterable[Region], axis: int, most: int = MOST_CUTS
+) -> tuple[list[float], int]:
     """Return the cuts in mm, and how many regions they miss.
 
     Each cut is where the next uncut region is widest.
@@ -25,7 +27,7 @@ def choose_cuts(atlas: Atlas, regions: Iterable[Region], axis: int) -> tuple[lis
     for region in regions:
         levels, areas = np.unique(atlas.positions(region)[:, axis], return_counts=True)
         if not areas[np.isin(levels, cuts)].max(initial=0) >= _WELL_CUT * areas.max():
-            if len(cuts) < MOST_CUTS:
+            if len(cuts) < most:
                 cuts.append(levels[np.argmax(areas)])
             else:
                 missed += not np.isin(levels, cuts).any()
@@ -33,9 +35,13 @@ def choose_cuts(atlas: Atlas, regions: Iterable[Region], axis: int) -> tuple[lis
 
 
 class MosaicFigure(SlicesFigure):
-    def __init__(self, title: str, weights: WeightMap, look: Look, axis: int) -> None:
+    def __init__(
+        self, title: str, weights: WeightMap, look: Look, axis: int, ranked: bool = True
+    ) -> None:
+        """Unless the regions are `ranked` by size, there is one row of cuts, and no list."""
         super().__init__(title, weights, weights.footer(look))
-        cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis)
+        most = MOST_CUTS if ranked else IN_A_ROW
+        cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis, most)
         colours = weights.colours(look)
         across = len(cuts) if len(cuts) <= IN_A_ROW else -(-len(cuts) // 2)
         self.slices = [Slice(axis, weights.atlas, look.radiological) for _ in cuts]
@@ -43,6 +49,6 @@ class MosaicFigure(SlicesFigure):
             view.draw(cuts[number] * np.eye(3)[axis], colours)
             self.body.addItem(view, *divmod(number, across))
         names = [region.label for region in weights.drawn(look)]
-        largest = f"Largest first: {listing(names, 10)}." if names else ""
+        largest = f"Largest first: {listing(names, 10)}." if names and ranked else ""
         uncut = f"No cut meets {counted(missed, 'region')}." if missed else ""
         self.note.set_text(sentences(largest, self.note.text, uncut))

@@ -10,8 +10,6 @@ from dgapp.figures.figure import Text
 from dgapp.figures.people import PeopleFigure
 from dgapp.parts.charts import ScatterChart
 
-_SYMBOLS = ("o", "s", "t1", "d", "p")  # five shapes and six colours tell thirty groups apart
-
 
 class ScatterFigure(PeopleFigure):
     def __init__(self, chart: ScatterChart) -> None:
@@ -50,7 +48,7 @@ class ScatterFigure(PeopleFigure):
 
     def _points(self, group: int | None, held_out: bool, small: bool) -> pg.ScatterPlotItem:
         colour = self.theme.muted if group is None else style.group_colour(group)
-        symbol = _SYMBOLS[(group or 0) % len(_SYMBOLS)]
+        symbol = style.SYMBOLS[(group or 0) % len(style.SYMBOLS)]
         if held_out:
             pen = pg.mkPen(self.theme.paper if small else self.theme.ink, width=0.7)
             return pg.ScatterPlotItem(symbol=symbol, size=8 if small else 11, pen=pen, brush=colour)

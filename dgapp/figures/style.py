@@ -10,6 +10,7 @@ from PySide6.QtGui import QFont, QFontMetrics
 from dgapp.figures import themes
 
 NIGHT, ON_NIGHT = "#000000", "#e8edf2"
+SYMBOLS = ("o", "s", "t1", "d", "p")  # five shapes and six colours tell thirty groups apart
 SELECTED = "#00b86b"
 LETTERS = (("L", "R"), ("P", "A"))  # that mark the two ends of the x axis and of the y axis
 
@@ -17,6 +18,8 @@ LETTERS = (("L", "R"), ("P", "A"))  # that mark the two ends of the x axis and o
 NEGATIVE, POSITIVE = "#2166ac", "#b2182b"
 DIVERGING = pg.ColorMap(None, [NEGATIVE, "#67a9cf", "#f7f7f7", "#ef8a62", POSITIVE])
 SEQUENTIAL = pg.ColorMap(None, ["#4b1a8c", "#a82296", "#e56b5d", "#fdb42f", "#f0f921"])
+MUTED_DIVERGING = pg.ColorMap(None, ["#56687d", "#e4e4e4", "#7d6060"])
+MUTED_SEQUENTIAL = pg.ColorMap(None, ["#e4e4e4", "#566372"])
 
 
 def shortened(text: str, most: int = 40) -> str:
@@ -59,3 +62,8 @@ def group_colour(number: int) -> str:
     """Return a diagnosis group's colour. The colours stay distinct with colour blindness."""
     colours = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#d55e00", "#56b4e9")
     return colours[number % len(colours)]
+
+
+def verdict_colour(number: int) -> str:
+    """Return a verdict's colour, from the strongest to none. They suit colour blindness."""
+    return ("#d55e00", "#e69f00", "#cc79a7", "#009e73", "#0072b2", "#9aa5b1")[number]

@@ -1,7 +1,7 @@
 """A result's values, laid on an atlas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,14 +54,17 @@ class WeightMap:
         """Return a colour for each `Region.index`, transparent where nothing is drawn."""
         table = np.zeros((max(r.index for r in self.atlas.regions) + 1, 4), dtype=np.uint8)
         for region, value in self.drawn(look).items():
-            table[region.index] = *self.scale.colours(value)[:3], round(255 * look.opacity)
+            opacity = look.opacity * self.scale.opacity(value)
+            table[region.index] = *self.scale.colours(value)[:3], round(255 * opacity)
         return table
 
     def describe(self, region: Region | None) -> str:
         if region is None:
             return "no atlas region"
         value = self.values.get(region)
-        text = f"{self.scale.name.lower()} {self.scale.text(value)}" if value else "no value"
+        text = (
+            f"{self.scale.name.lower()} {self.scale.text(value)}".strip() if value else "no value"
+        )
         return f"{region.label} ({region.name}), {text}"
 
     def describe_position(self, position: Floats) -> str:
@@ -82,8 +85,10 @@ def scale_for(quantity: Quantity, values: Sequence[float], combined: bool) -> Sc
     return Scale(quantity.name_for(combined), -high if quantity.is_signed(combined) else 0, high)
 
 
-def weight_maps(cohort: Cohort, rows: Sequence[Row], quantity: Quantity) -> list[WeightMap]:
-    """Return a map for each atlas that the rows have regions of."""
+def weight_maps(
+    cohort: Cohort, rows: Sequence[Row], quantity: Quantity, muted: bool = False
+) -> list[WeightMap]:
+    """Return a map for each atlas that the rows have regions of, in grey if it is `muted`."""
     found: dict[str, dict[Region, list[Row]]] = {}
     for row in rows:
         if row.region:
@@ -96,6 +101,6 @@ def weight_maps(cohort: Cohort, rows: Sequence[Row], quantity: Quantity) -> list
             values = {region: abs(value) for region, value in values.items()}
         ordered = {r: values[r] for r in sorted(values, key=lambda r: -abs(values[r])) if values[r]}
         common = frozenset(r for r in regions if any(row.frequency == 1 for row in regions[r]))
-        scale = scale_for(quantity, list(ordered.values()), combined)
+        scale = replace(scale_for(quantity, list(ordered.values()), combined), muted=muted)
         maps.append(WeightMap(atlases_with(cohort.own_atlases)[key], ordered, scale, common))
     return sorted(maps, key=lambda each: each.atlas.key)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints, Mask
-from dgapp.core.cohort import Cohort, Covariate, Feature
+from dgapp.core.cohort import Cohort, Covariate
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +58,66 @@ class NullChart(Chart):
     panels: Sequence[Histogram]
 
 
-class ChainRow(NamedTuple):
-    feature: Feature
-    verdict: str
-    description: str
+class Named(NamedTuple):
+    key: str  # of the region or measure that a click on it selects
+    label: str
+
+
+class ChainGroup(NamedTuple):
+    heading: str
+    verdict: int  # its number, which decides its colour
+    members: Sequence[Named]
+    to_target: bool
+    to_diagnosis: bool
 
 
 @dataclass(frozen=True, eq=False)
 class ChainChart(Chart):
     """The target, the regions and the diagnosis, with a line for each link."""
 
-    rows: Sequence[ChainRow]
+    groups: Sequence[ChainGroup]
     target: str
-    kind: str  # what the target is, such as "gene"
+
+
+class ForestPoint(NamedTuple):
+    row: int
+    series: int
+    size: float
+    low: float
+    high: float
+    description: str
+
+
+@dataclass(frozen=True, eq=False)
+class ForestChart(Chart):
+    """Effects with their intervals. A row can have one of each series."""
+
+    rows: Sequence[Named]
+    series: Sequence[str]
+    points: Sequence[ForestPoint]
+    axis: str
+
+
+class VolcanoPoint(NamedTuple):
+    key: str
+    label: str
+    size: float
+    surprise: float  # -log10 p
+    verdict: int
+    labelled: bool
+    description: str
+
+
+@dataclass(frozen=True, eq=False)
+class VolcanoChart(Chart):
+    points: Sequence[VolcanoPoint]
+    verdicts: Sequence[str]  # their names, by number
+    axis: str
+
+
+@dataclass(frozen=True, eq=False)
+class CorrelationChart(Chart):
+    rows: Sequence[Named]
+    columns: Sequence[Named]
+    values: Floats
+    scale: str

@@ -64,5 +64,9 @@ def p_equals(p: float) -> str:
     return f"p {p_text(p)}" if p < 0.001 else f"p = {p_text(p)}"
 
 
+def q_equals(q: float) -> str:
+    return f"q{p_equals(q)[1:]}"
+
+
 def r_text(value: float | None) -> str:
     return NONE if value is None or math.isnan(value) else f"{value:z.3f}"

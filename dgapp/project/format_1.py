@@ -53,6 +53,7 @@ def _result(result: Json) -> Json:
         ],
         perfect_link=result["flawless"],
         seconds_per_fold=result.get("seconds_per_fold", 0),
+        from_first_release=True,
         evidence=dict(_evidence(result.get("evidence", {}))),
     )
 
@@ -108,7 +109,10 @@ def _evidence(old: Json) -> Iterator[tuple[str, Json]]:
         yield "permutation", _tagged("permutations", nulls)
     if shares := old.get("stability"):
         own = _take(shares, "shares", "pools")
-        yield "stability", _tagged("stability", own, half_samples=shares["halves"])
+        yield (
+            "stability",
+            _tagged("stability", own, half_samples=shares["halves"], along_a_path=True),
+        )
     if links := old.get("chain"):
         yield "chain", _tagged("chain", {"links": links})
     for key in ("repeats", "sites"):

@@ -162,6 +162,7 @@ class Images(Section):
 
 class BlockSource(Source):
     name: Name
+    stands_for: Name | None = None  # in a new cohort: the model's block that has another name
     measure: Name | None = None
     columns: tuple[Name, ...] | None = Field(default=None, min_length=1)
     exclude: tuple[Name, ...] = ()
@@ -184,6 +185,8 @@ class BlockSource(Source):
 def _distinct_names(blocks: tuple[BlockSource, ...]) -> tuple[BlockSource, ...]:
     if len({block.name.casefold() for block in blocks}) < len(blocks):
         raise ValueError("each block needs a name of its own")
+    if len({(block.stands_for or block.name).casefold() for block in blocks}) < len(blocks):
+        raise ValueError("two blocks cannot stand for the same one")
     return blocks
 
 

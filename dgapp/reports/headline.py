@@ -1,20 +1,29 @@
 """What was found, how strong it is and how sure, in plain words."""
 
+from typing import NamedTuple
+
 from dgapp.core.notice import listing, sentences
 from dgapp.crossval.model import Result
 from dgapp.crossval.scores import LEVEL
 from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.questions import findings_of
 from dgapp.parts.tables import p_equals
 
 MOST_OF_IT, PART_OF_IT = 0.8, 0.5  # r within diagnosis, as a share of r overall
+
+
+class Headline(NamedTuple):
+    findings: str  # after anything that they must not be read without
+    model: str  # how well it does in held-out people
+    details: str
 
 
 def headline(result: Result) -> str:
     return sentences(*headline_parts(result))
 
 
-def headline_parts(result: Result) -> tuple[str, str]:
-    """Return the finding, after anything that it must not be read without, and then the details."""
+def headline_parts(result: Result) -> Headline:
     cautions = {
         "Simulated data.": result.cohort.simulated,
         "The solver did not converge, so do not rely on this result.": not result.chosen.converged,
@@ -22,18 +31,34 @@ def headline_parts(result: Result) -> tuple[str, str]:
     }
     before = (caution for caution, applies in cautions.items() if applies)
     evidence = (kind.headline(found) for kind, found in evidence_in(result))
-    after, details = result.model.headline(result)
-    finding = sentences(*before, _finding(result), *evidence, after)
-    return finding, sentences(details, _limits(result))
+    findings = findings_of(result)
+    model = sentences(_held_out(result, findings), *evidence)
+    details = sentences(result.model.headline(result), _limits(result))
+    if findings is None:
+        return Headline(sentences(*before, model), "", details)
+    return Headline(sentences(*before, findings.sentence, _contrast(findings)), model, details)
 
 
-def _finding(result: Result) -> str:
-    cohort, overall = result.cohort, result.chosen.overall
+def _contrast(findings: Findings) -> str:
+    """Return a sentence for when the tests of single measures and that of the model disagree."""
+    predicts, noun = findings.result.chosen.overall.found, findings.noun
+    if findings.any_pass and not predicts:
+        return f"Single {noun}s pass their tests, but the model as a whole does not predict."
+    if predicts and not findings.any_pass:
+        return (
+            f"The model as a whole predicts, but no single {noun} passes its test against the "
+            f"{findings.partner}."
+        )
+    return ""
+
+
+def _held_out(result: Result, findings: Findings | None) -> str:
+    cohort, overall, (low, high) = result.cohort, result.chosen.overall, result.r_interval
     pair = result.model.subject(cohort)
     r, within = overall.r.mean(), overall.r_within_diagnosis.mean()
     evidence = (
-        f"held-out {result.r_name} = {r:z.2f}, {p_equals(overall.p_value)}; "
-        f"{overall.r.min():z.2f} to {overall.r.max():z.2f} across folds"
+        f"held-out {result.r_name} = {r:z.2f}, 95% CI {low:z.2f} to {high:z.2f}, "
+        f"{p_equals(overall.p_value)}"
     )
     evidence_within = f"r = {within:z.2f}, {p_equals(overall.p_value_within_diagnosis)}"
 
@@ -50,12 +75,14 @@ def _finding(result: Result) -> str:
                 f"A link between {pair} could not be confirmed ({evidence}): with this few people "
                 "in each fold, the test cannot tell it from chance."
             )
+        if findings and findings.any_pass:
+            return f"The model could not confirm a link between {pair} ({evidence})."
         return f"No link was found between {pair} ({evidence})."
     strength = "weak" if r < 0.3 else "moderate" if r < 0.5 else "strong"
     text = f"A {strength} link was found between {pair} ({evidence})"
     if len(cohort.groups) == 1:
         return f"{text}."
-    if overall.p_value_within_diagnosis <= LEVEL and within > 0:
+    if overall.found_within_diagnosis:
         return f"{text}, and it holds among people with the same diagnosis ({evidence_within})."
     if result.perfect_link.p_value_within_diagnosis > LEVEL:
         return (

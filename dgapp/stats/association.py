@@ -4,7 +4,7 @@ Scores are matrices with a row per person, so that many are handled at once.
 """
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.monitor import Monitor
@@ -13,6 +13,9 @@ from dgapp.stats.shuffling import Shuffler
 
 PERMUTATIONS = 9_999
 LARGE_FOLD = 1_000
+# Each fold trains the others' models, so under the null their results go together. That doubles
+# the variance of their sum, and selecting measures gives it a longer tail too.
+FOLD_DEPENDENCE = 2.8
 _MOST_KURTOSIS = 0.01  # of the products, per person: normal scores reach it at 900 people
 
 
@@ -92,3 +95,24 @@ def benjamini_hochberg(p: Floats) -> Floats:
     q = np.empty_like(p)
     q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
     return q
+
+
+def simes(p: Floats) -> Floats:
+    """Return the p-value that any of the tests along the first axis has found something."""
+    return (np.sort(p, axis=0).T * len(p) / np.arange(1, len(p) + 1)).min(axis=-1)
+
+
+def pooled_p(p: Floats, r: Floats) -> float:
+    """Return one p-value from those of five folds, whose correlations are `r`.
+
+    A fold in which a score does not vary has r = 0, and is no evidence either way.
+    """
+    z = -ndtri(np.minimum(p, 1 - 1 / (1 + PERMUTATIONS)))[r != 0]
+    return float(ndtr(-z.sum() / np.sqrt(len(p) * FOLD_DEPENDENCE))) if z.size else 1.0
+
+
+def fisher_interval(r: float, freedom: float) -> tuple[float, float]:
+    """Return the 95% interval of a correlation."""
+    z, half = np.arctanh(np.clip(r, -0.999999, 0.999999)), 1.96 / np.sqrt(max(freedom, 1e-6))
+    low, high = np.tanh([z - half, z + half]).tolist()
+    return low, high

@@ -1,5 +1,7 @@
 """Least squares on columns with missing values, and the effects of covariates."""
 
+from copy import copy
+
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints, Mask
@@ -51,7 +53,7 @@ class Nuisance:
         centred = unit_columns(design - design.mean(axis=0), design)
         intercept = np.full((len(design), 1), len(design) ** -0.5)
         vectors, singular, _ = np.linalg.svd(np.hstack([intercept, centred]), full_matrices=False)
-        self._basis = vectors[:, singular > 1e-8]
+        self.basis = vectors[:, singular > 1e-8]  # orthonormal
 
     @staticmethod
     def of(cohort: Cohort, rows: Mask | Ints | slice, within_diagnosis: bool) -> "Nuisance":
@@ -61,10 +63,29 @@ class Nuisance:
 
     @property
     def rank(self) -> int:
-        return self._basis.shape[1]
+        return self.basis.shape[1]
+
+    def plus(self, columns: Floats) -> "Nuisance":
+        """Return it with further columns, whose own directions come last in its `basis`."""
+        vectors, singular, _ = np.linalg.svd(self.directions(columns), full_matrices=False)
+        return self._spanning(np.hstack([self.basis, vectors[:, singular > 1e-8]]))
+
+    def among(self, rows: Mask) -> "Nuisance":
+        """Return it for some of its people."""
+        if rows.all():
+            return self
+        own = self.basis.compress(rows, axis=0)
+        squares, turn = np.linalg.eigh(own.T @ own)
+        kept = squares > ROUNDING
+        return self._spanning(own @ (turn[:, kept] / np.sqrt(squares[kept])))
+
+    def _spanning(self, basis: Floats) -> "Nuisance":
+        other = copy(self)
+        other.basis = basis
+        return other
 
     def residuals(self, scores: Floats) -> Floats:
-        return scores - self._basis @ (self._basis.T @ scores)
+        return scores - self.basis @ (self.basis.T @ scores)
 
     def adjusted(self, scores: Floats) -> Floats:
         """Return the residuals, moved back to the scores' own means."""
@@ -76,7 +97,7 @@ class Nuisance:
 
     def explained(self, values: Floats) -> Floats:
         """Return every row's fitted values, from a fit to the rows that have a value."""
-        return self._basis @ fit_observed(self._basis, values)
+        return self.basis @ fit_observed(self.basis, values)
 
     def directions(self, scores: Floats) -> Floats:
         return unit_columns(self.residuals(scores), scores)

@@ -28,8 +28,8 @@ class Ridge(Regression):
         pair = np.column_stack([mean + split.in_cohort_order(train, test), y])
         return Fit(model, pair[:, :1], pair, pair)
 
-    def selection_path(self, analysis, final, split, monitor):
-        return [weights[:, None] for weights in _weights(split, analysis)]
+    def weights_like(self, analysis, final, split, monitor):
+        return list(_weights(split, analysis))
 
     def describe(self, result, cite):
         yield f"We used ridge regression {cite('A toy.')}, at {result.analysis[PENALTY]:g}."

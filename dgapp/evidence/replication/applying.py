@@ -1,6 +1,7 @@
 """Apply a run's final model, with its preprocessing frozen, to another cohort."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from dgapp.core.notice import InputError, Notice, listing
 from dgapp.crossval.checks import check_target
 from dgapp.crossval.folds import PERMUTATION_STREAM
 from dgapp.crossval.model import Result
+from dgapp.evidence.replication.findings import effects_again
 from dgapp.evidence.replication.matching import MOST_WEIGHT_MISSING, Matching
 from dgapp.evidence.replication.replication import Replication
 from dgapp.prepare.pipeline import clipped_cells, replay
 from dgapp.prepare.step import People
-from dgapp.stats.association import permutation_p
+from dgapp.stats.association import fisher_interval, permutation_p
 from dgapp.stats.least_squares import Nuisance, covariate_effects, indicators
 from dgapp.stats.roc import area_under, roc_curve
 from dgapp.stats.shuffling import Shuffler
@@ -25,13 +27,13 @@ def replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Repl
     _check(result, new)
     monitor.stage("Applying the model")
     matching, everyone = Matching(result.cohort, new), np.ones(len(new), dtype=bool)
-    blocks, gaps = zip(*_prepared(result, matching), strict=True)
+    blocks, values = zip(*_prepared(result, matching), strict=True)
     scores, tests = result.model.score(result, blocks), []
     for within_diagnosis in (False, True):
         nuisance = Nuisance.of(new, everyone, within_diagnosis)
         observed = [
-            nuisance.observed_residuals(np.where(gap, np.nan, z))
-            for z, gap in zip(blocks, gaps, strict=True)
+            nuisance.observed_residuals(np.where(np.isnan(raw), np.nan, z))
+            for z, raw in zip(blocks, values, strict=True)
         ]
         columns = result.model.pair_in(result, new, blocks, observed)
         pair = columns[:, :1], columns[:, 1]
@@ -42,15 +44,13 @@ def replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Repl
     (r, p_value), (r_within, p_within) = tests
     # Fisher's interval. Relatives count as one, which errs on the wide side.
     freedom = len(np.unique(new.clusters)) - Nuisance(new.design()).rank - 2
-    half = 1.96 / np.sqrt(max(freedom, 1e-6))
-    z = np.arctanh(np.clip(r, -0.999999, 0.999999))
-    low, high = np.tanh([z - half, z + half]).tolist()
     notices = (*new.notices, *dict.fromkeys(matching.notices), *_leftovers(new, scores))
     metrics = result.model.errors(result, new, scores)
     aucs = dict(_aucs(new, scores))
-    return Replication(
-        title, new, scores, r, (low, high), r_within, p_value, p_within, metrics, aucs, notices
-    )
+    own = [*map(matching.block, result.cohort.blocks)]
+    effects = effects_again(result, new, own, values, monitor)
+    numbers = r, fisher_interval(r, freedom), r_within, p_value, p_within
+    return Replication(title, new, scores, *numbers, metrics, aucs, notices, effects)
 
 
 def _check(result: Result, new: Cohort) -> None:
@@ -67,8 +67,8 @@ def _check(result: Result, new: Cohort) -> None:
         raise InputError("too-few-people", cause, "Add participants.")
 
 
-def _prepared(result: Result, matching: Matching) -> Iterator[tuple[Floats, np.ndarray]]:
-    """Yield each block on the model's scale, and where its values are missing."""
+def _prepared(result: Result, matching: Matching) -> Iterator[tuple[Floats, Floats]]:
+    """Yield each block on the model's scale, and as it was read, in the model's order."""
     sites, model = matching.sites(), result.chosen.refit
     for block, pipeline, weights in zip(
         result.cohort.blocks, result.pipelines[-1], model.weights, strict=True
@@ -79,7 +79,7 @@ def _prepared(result: Result, matching: Matching) -> Iterator[tuple[Floats, np.n
         # Clipping would hide that most people lie far from training's, so that counts as no spread.
         beyond = clipped_cells(pipeline, values).sum(axis=0) > np.isfinite(values).sum(axis=0) / 2
         matching.notices += _on_scale(block, np.where(beyond, 0, z), sizes)
-        yield z, np.isnan(values)
+        yield z, values
 
 
 def _on_scale(block: Block, z: Floats, sizes: Floats) -> Iterator[Notice]:
@@ -103,13 +103,13 @@ def _on_scale(block: Block, z: Floats, sizes: Floats) -> Iterator[Notice]:
 
 
 def _aucs(new: Cohort, scores: Floats) -> Iterator[tuple[str, tuple[float, ...]]]:
-    """Yield each group's AUCs against the first. Above one half, it scores higher."""
+    """Yield the AUCs of every pair of groups. Above one half, the later group scores higher."""
     if new.confounds:
         scores = scores - new.design() @ covariate_effects(scores, new.design(), new.diagnosis)
-    for number, group in enumerate(new.groups[1:], start=1):
-        rows = np.isin(new.diagnosis, (0, number))
-        curves = (roc_curve(score[rows], new.diagnosis[rows] == number) for score in scores.T)
-        yield f"{group} against {new.groups[0]}", tuple(map(area_under, curves))
+    for first, later in combinations(range(len(new.groups)), 2):
+        rows = np.isin(new.diagnosis, (first, later))
+        curves = (roc_curve(score[rows], new.diagnosis[rows] == later) for score in scores.T)
+        yield f"{new.groups[later]} against {new.groups[first]}", tuple(map(area_under, curves))
 
 
 def _leftovers(new: Cohort, scores: Floats) -> Iterator[Notice]:

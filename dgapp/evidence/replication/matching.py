@@ -17,14 +17,20 @@ class Matching:
         self._trained, self._new = trained, new
         self.notices: list[Notice] = []
 
-    def values(self, block: Block, weights: Floats) -> Floats:
-        """Return the new cohort's values in the block's order, with NaN for a missing one."""
+    def block(self, block: Block) -> Block:
+        """Return the new cohort's block that stands for one of the model's."""
         name = block.name.casefold()
         own = next((b for b in self._new.blocks if b.name.casefold() == name), None)
         if own is None:
             names = listing(b.name for b in self._trained.blocks)
             cause = f"The new study has no block called “{block.name}”."
-            raise InputError("missing-block", cause, f"Name its blocks as the model's: {names}.")
+            remedy = f"Pair its blocks with the model's, by name or by stands_for: {names}."
+            raise InputError("missing-block", cause, remedy)
+        return own
+
+    def values(self, block: Block, weights: Floats) -> Floats:
+        """Return the new cohort's values in the block's order, with NaN for a missing one."""
+        own = self.block(block)
         by_name = {f.name.casefold(): j for j, f in enumerate(own.features)}
         taken = {f.name.casefold() for f in block.features}
         by_key = {f.key: j for j, f in enumerate(own.features) if f.name.casefold() not in taken}

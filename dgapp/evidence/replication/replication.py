@@ -9,6 +9,7 @@ from dgapp.core.notice import Notice
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
 from dgapp.crossval.scores import LEVEL
+from dgapp.evidence.replication.findings import EffectsAgain, findings_sentence, findings_tables
 from dgapp.parts.charts import Chart
 from dgapp.parts.content import Content, Paragraph, Plot
 from dgapp.parts.tables import NONE, TextTable, p_equals, p_text, r_text
@@ -30,6 +31,7 @@ class Replication:
     metrics: dict[str, float]  # rmse and r2, for a regression
     aucs: dict[str, tuple[float, ...]]  # by pair of groups, for each score
     notices: tuple[Notice, ...]
+    effects: EffectsAgain | None = None  # if the run has findings
 
 
 def replication_headline(result: Result, found: Replication) -> str:
@@ -45,6 +47,8 @@ def replication_headline(result: Result, found: Replication) -> str:
         within = f", {verdict} among people with the same diagnosis (r = {r:z.2f}, {p_equals(p)})"
         text = f"The model's link was found in {where} ({numbers})"
         text += f"{within}." if len(found.cohort.groups) > 1 else "."
+    if found.effects:
+        text += f" {findings_sentence(result.cohort, found.effects)}"
     if any(notice.code == "same-people" for notice in found.notices):
         text += " Some may be the people who trained the model."
     return _labelled(result, found, text)
@@ -57,16 +61,18 @@ def _labelled(result: Result, found: Replication, text: str) -> str:
 
 def replication_content(result: Result, found: Replication) -> Iterator[Content]:
     yield Paragraph(replication_headline(result, found), "lead")
+    if found.effects:
+        yield from findings_tables(result.cohort, found.effects)
     yield _table(result, found)
     yield Plot(partial(_chart, result, found), "The frozen model's scores in the new cohort.", 340)
 
 
 def _table(result: Result, found: Replication) -> TextTable:
-    link, (low, high) = result.chosen.overall, found.r_interval
+    link, intervals = result.chosen.overall, (result.r_interval, found.r_interval)
     rows: list[tuple[str, ...]] = [
         ("People", f"{len(result.cohort):,}", f"{len(found.cohort):,}"),
         ("r", r_text(link.r.mean()), r_text(found.r)),
-        ("95% interval of r", NONE, f"{low:z.3f} to {high:z.3f}"),
+        ("95% interval of r", *(f"{low:z.3f} to {high:z.3f}" for low, high in intervals)),
         ("p", p_text(link.p_value), p_text(found.p_value)),
     ]
     within = link.r_within_diagnosis.mean(), found.r_within_diagnosis

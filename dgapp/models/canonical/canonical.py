@@ -9,7 +9,6 @@ import numpy as np
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.notice import Notice, counted, sentences
-from dgapp.crossval.features import selected_rows
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Model, Result, Wording
 from dgapp.crossval.scores import Metric
@@ -19,6 +18,7 @@ from dgapp.parts.charts import Chart, Panel, ScatterChart
 from dgapp.parts.content import Plot
 from dgapp.parts.csv_text import Cell
 
+_DISAGREE = "The folds disagree on which measures carry it."
 _SCORES = (
     "The two sides' scores. Each point is a person, and a score is the weighted sum of one side's "
     "measures. Points that rise to the right mean that the sides change together."
@@ -46,7 +46,6 @@ class Canonical(Model):
     needs_target = False
     score_names = ("x_score", "y_score")
     adjusts_on_controls = True
-    plots_first = True
 
     evaluate = staticmethod(performance.evaluate)
     performance_tables = staticmethod(tables.performance_tables)
@@ -96,9 +95,11 @@ class Canonical(Model):
     def subject(self, cohort: Cohort) -> str:
         return " and ".join(map(cohort.side_name, SIDES))
 
-    def headline(self, result: CanonicalResult) -> tuple[str, str]:
-        found = result.chosen.overall.found
-        return "", (sentences(_top(result), _separation(result)) if found else "")
+    def headline(self, result: CanonicalResult) -> str:
+        if not result.chosen.overall.found:
+            return ""
+        disagree = any(notice.code == "folds-disagree" for notice in result.notices)
+        return sentences(_DISAGREE if disagree else "", _separation(result))
 
     def caveat(self, result: Result) -> str:
         unguided = any(notice.code == "guidance-zero" for notice in result.notices)
@@ -116,7 +117,8 @@ class Canonical(Model):
         if len(result.cohort.groups) > 1:
             yield (
                 "For each pair of groups we computed the held-out AUC of each canonical variable, "
-                "and the accuracy of a linear support vector machine (C = 1) on both."
+                f"and the accuracy of a linear support vector machine ({tables.svm(result)}) "
+                "on both."
             )
             if np.sort(result.cohort.group_sizes)[-2:].sum() * (FOLDS - 1) > most * FOLDS:
                 yield f"That was trained on an even sample of up to about {most:,} people."
@@ -154,14 +156,6 @@ class Canonical(Model):
 
     def weight_columns(self, result: Result) -> dict[str, Sequence[Cell]]:
         return {"side": [f"{block.side}" for block in result.cohort.blocks for _ in block.features]}
-
-
-def _top(result: Result) -> str:
-    if any(notice.code == "folds-disagree" for notice in result.notices):
-        return "The folds disagree on which measures carry it."
-    rows = selected_rows(result, len(SIDES))[0]
-    top = "; ".join(f"{'higher' if r.weight > 0 else 'lower'} {r.label} ({r.block})" for r in rows)
-    return top and f"Weighted most: {top}."
 
 
 def _separation(result: CanonicalResult) -> str:

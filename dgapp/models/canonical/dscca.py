@@ -15,7 +15,7 @@ from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.memory import bytes_for, numbers_in_quadratic
 from dgapp.crossval.training import Training
 from dgapp.models.canonical.canonical import Canonical
-from dgapp.models.canonical.fitting import TUNING_TOLERANCE, fit_pair
+from dgapp.models.canonical.fitting import fit_pair
 from dgapp.models.canonical.grid import BETA1, OFFERED, PMA, SHRINKAGE, Grid, guidance_from_paper
 from dgapp.models.canonical.problem import TwoSides
 from dgapp.models.canonical.records import CanonicalResult
@@ -32,13 +32,13 @@ _PMA_REFERENCE = (
     "sparse principal components and canonical correlation analysis. Biostatistics. "
     "2009;10(3):515–534."
 )
+_RANKING = 1e-2  # a tolerance that is enough to tell the largest weights
 _WORKING = 500  # numbers for each feature, in a solver's batch of fits
 
 
 class SparseCca(Canonical):
     settings = OFFERED
     _name = "sparse canonical correlation analysis"
-    _selection_path = np.geomspace(0.6, 0.05, 7)
 
     def __init__(self, key: str, guided: bool) -> None:
         self.key, self.guided = key, guided
@@ -77,16 +77,17 @@ class SparseCca(Canonical):
         grids = [Grid(training.analysis, m, len(training.cohort)) for m in (self, *others)]
         return fit_pair(training, *grids)
 
-    def selection_path(
+    def weights_like(
         self, analysis: Analysis, final: Fitted, split: Split, monitor: Monitor
     ) -> list[Floats]:
         sides, grid = TwoSides(split), Grid(analysis, self, len(split.cohort))
-        guidance = np.array(final.solves[0].guidance)
-        sparsity, starts = np.column_stack([self._selection_path] * 2), sides.starts(grid, guidance)
-        pairs = sides.solve(
-            grid, guidance, sparsity, starts, TUNING_TOLERANCE, lambda _: monitor.check()
+        guidance, sparsity = (
+            np.array(final.solves[0].guidance),
+            np.array([final.solves[0].sparsity]),
         )
-        return list(sides.by_block(pairs.u, pairs.v))
+        starts = sides.starts(grid, guidance)
+        pair = sides.solve(grid, guidance, sparsity, starts, _RANKING, lambda _: monitor.check())
+        return list(sides.by_block(pair.u[:, 0], pair.v[:, 0]))
 
     def describe(self, result: CanonicalResult, cite: Citations) -> Iterator[str]:
         x, y = map(result.cohort.side_name, SIDES)
@@ -109,7 +110,6 @@ class Pma(SparseCca):
     reference = _PMA_REFERENCE
     offer = "Without guidance, as R's PMA package does it"
     _name = "penalised matrix decomposition"
-    _selection_path = np.linspace(0.9, 0.3, 7)
 
     def description(self, blocks: int) -> str:
         return "Unguided, features taken as independent"

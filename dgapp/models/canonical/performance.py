@@ -49,6 +49,7 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
 
     cohort, rows, curves = outer.cohort, [], []
     later, either = cohort.diagnosis == second, np.isin(cohort.diagnosis, (first, second))
+    weighting = None if outer.analysis.as_published else "balanced"
     for fold, scores in enumerate(by_fold):
         outer.monitor.check()
         held_out = outer.folds == fold
@@ -56,7 +57,7 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
         scores = without_covariates(cohort, scores, held_out, train, later, cohort.diagnosis)
         step = -(-int(train.sum()) // MOST_FOR_SVM)
         few = np.sort(np.hstack([np.flatnonzero(train & own)[::step] for own in (later, ~later)]))
-        svm = SVC(kernel="linear", C=1).fit(scores[few], later[few])
+        svm = SVC(kernel="linear", C=1, class_weight=weighting).fit(scores[few], later[few])
         right = (scores @ svm.coef_[0] + svm.intercept_[0] >= 0) == later
         curves.append([held_out_curve(score, later, train, test) for score in scores.T])
         balanced = (right[test & later].mean() + right[test & ~later].mean()) / 2

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIDES
 from dgapp.crossval.features import selected_rows
+from dgapp.crossval.model import Result
 from dgapp.crossval.scores import GUIDANCE_NOTE, LINK_COLUMNS, P_VALUE_NOTE, link_cells
 from dgapp.models.canonical.grid import PMA
 from dgapp.models.canonical.records import CanonicalResult
@@ -17,6 +18,15 @@ def _folds(result: CanonicalResult) -> list[str]:
 
 def _percent(values: Floats | None) -> str:
     return NONE if values is None else f"{values.mean():.1%}"
+
+
+def _is_balanced(result: Result) -> bool:
+    return not (result.analysis.as_published or result.from_first_release)
+
+
+def svm(result: Result) -> str:
+    """Return the support vector machine's settings."""
+    return "C = 1, with both groups weighted equally" if _is_balanced(result) else "C = 1"
 
 
 def performance_tables(result: CanonicalResult) -> list[TextTable]:
@@ -86,9 +96,10 @@ def _separation(result: CanonicalResult) -> TextTable:
         ("Method", "Groups", *aucs, "Accuracy", "Naming the larger", "Balanced accuracy"),
         rows,
         f"X is {result.cohort.side_name('X')} and Y is {result.cohort.side_name('Y')}. Accuracy is "
-        "that of a linear SVM (C = 1) on both scores, trained on each fold's training people. "
-        "Balanced accuracy counts both groups equally, so chance is 50%, as it is 0.5 for AUC. "
-        "With groups of unequal size the SVM may name the larger for everyone, whatever the AUC."
+        f"that of a linear SVM ({svm(result)}) on both scores, trained on each fold's training "
+        "people. "
+        "Balanced accuracy counts both groups equally, so chance is 50%, as it is 0.5 for AUC."
+        + ("" if _is_balanced(result) else " The SVM may put everyone in the larger group.")
         + (" What the covariates say about the groups is adjusted for." if result.partial else ""),
         text_columns=2,
     )

@@ -57,7 +57,6 @@ _KINDS = {
 }
 _SPARSITY = replace(SPARSITY, bounds={"gt": 0, "le": 1})  # the solver needs a penalty
 _BATCH = 2_200  # permutations of a target are solved together, up to so many features in all
-_SELECTION_PATH = np.geomspace(0.95, 0.05, 20)
 
 
 class GroupLasso(Regression):
@@ -131,18 +130,19 @@ class GroupLasso(Regression):
         targets = [cohort.y for cohort in cohorts]
         return [Tuner(training, each, targets) for each in problems(training.cohort, self.layout)]
 
-    def selection_path(
+    def weights_like(
         self, analysis: Analysis, final: Fitted, split: Split, monitor: Monitor
     ) -> list[Floats]:
-        paths, own = [], problems(split.cohort, self.layout)
+        weights, own = [], problems(split.cohort, self.layout)
         for problem, solve in zip(own, final.solves, strict=True):
             regression = LeastSquares(RowDesign(problem, split), True, split.cohort.y)
+            sparsity = [np.array(solve.sparsity)]
             (found,) = solve_together(
-                [regression], solve.guidance[0], [_SELECTION_PATH], 1e-4, lambda _: monitor.check()
+                [regression], solve.guidance[0], sparsity, 1e-4, lambda _: monitor.check()
             )
             slopes = regression.slopes(found.weights)[:, None, :] if len(own) > 1 else 1
-            paths += problem.unstack(found.weights * slopes)
-        return paths
+            weights += problem.unstack((found.weights * slopes)[:, :, 0])
+        return weights
 
     def tuning_rule(self, analysis: Analysis) -> str:
         if analysis[MAX_REGIONS]:

@@ -8,7 +8,7 @@ from dgapp.core.arrays import Floats
 from dgapp.core.records import record
 from dgapp.crossval.fitted import Fitted
 from dgapp.crossval.model import Outcome, Result
-from dgapp.crossval.scores import Link, Roc
+from dgapp.crossval.scores import LEVEL, Link, Roc
 
 
 @record("fitted regression")
@@ -84,6 +84,11 @@ class RegressionOutcome(Outcome):
     @property
     def roc_sets(self) -> list[list[Roc]]:
         return [[roc] for roc in self.rocs]
+
+    @property
+    def blocks_that_predict(self) -> list[int]:
+        level = LEVEL / max(1, len(self.per_block))
+        return [b for b, own in enumerate(self.per_block) if own.found and own.p_value <= level]
 
     def performance_summary(self) -> dict[str, Any]:
         return self.overall.summary() | {

@@ -10,7 +10,6 @@ import numpy as np
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import Notice, counted, listing
-from dgapp.crossval.features import selected_rows
 from dgapp.crossval.fitted import Fit
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Model, Result, Wording
@@ -23,7 +22,6 @@ from dgapp.parts.content import Plot
 from dgapp.parts.csv_text import Cell
 
 _HELD_OUT = "Each person is scored by the one fold's model that had not seen them."
-_IN_NO_BLOCK = "No block shows it alone."
 
 
 class Regression(Model):
@@ -100,15 +98,14 @@ class Regression(Model):
     def subject(self, cohort: Cohort) -> str:
         return f"the {listing(b.name for b in cohort.blocks)} measures and {cohort.target_name}"
 
-    def headline(self, result: RegressionResult) -> tuple[str, str]:
-        if not result.chosen.overall.found:
-            return "", ""
-        # The finding names every block, though the link may lie in only some.
-        names = [block.name for block in result.chosen.per_block if block.found]
-        where = f"Block by block, it shows only in {listing(names)}." if names else _IN_NO_BLOCK
-        top = "; ".join(row.label for row in selected_rows(result, 3)[0])
-        in_all = len(names) == len(result.chosen.per_block)
-        return "" if in_all else where, top and f"Weighted most: {top}."
+    def headline(self, result: RegressionResult) -> str:
+        """Return which blocks predict alone, if not all do, since the sentence names them all."""
+        chosen = result.chosen
+        names = [result.cohort.blocks[b].name for b in chosen.blocks_that_predict]
+        if not chosen.overall.found or len(names) == len(chosen.per_block):
+            return ""
+        which = f"was confirmed for {listing(names)}" if names else "was not confirmed for any"
+        return f"Block by block, after correction for their number, the prediction {which}."
 
     def metrics(self, result: RegressionResult) -> dict[str, Metric]:
         errors = {m.method.label: m.overall.rmse for m in result.methods}

@@ -21,7 +21,8 @@ _E4 = {("APOE", "ε4"), (APOE_E4, "C"), (APOE_E4, "G")}  # G on the reverse stra
 def read_new_cohort(
     trained: Cohort, trained_on: StudyFiles, study: StudyFiles, monitor: Monitor
 ) -> Cohort:
-    study = _with_covariates_of(trained, trained_on, study)
+    paired = tuple(b.changed(name=b.stands_for or b.name) for b in study.blocks)
+    study = _with_covariates_of(trained, trained_on, study.changed(blocks=paired))
     if trained.target is None:
         # A condition may be on a column of the target's files.
         target = study.target if study.participants.where else None

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize
 
 from dgapp.figures.export import Make, figure_bytes
 from dgapp.parts.content import Paragraph
+from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable
 
 WIDTH = 658  # of the text on an A4 page, in pixels of 1/96 inch
@@ -45,12 +46,21 @@ class Section:
 
 
 @dataclass(frozen=True)
+class WholeTable:
+    """Every row, unrounded, for a sheet of the workbook."""
+
+    section: str  # the key of the one that it goes with
+    title: str
+    rows: Sequence[Sequence[Cell]]  # under a row of column names
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     subtitle: str
     footer: str  # on every page or sheet, whichever sections are chosen
     sections: Sequence[Section]
-    weights: Sequence[Sequence[str | float]]  # all of them, unrounded, for the workbook
+    whole_tables: Sequence[WholeTable]
 
     @property
     def drawings(self) -> Iterator[Drawing]:
@@ -79,8 +89,8 @@ class Report:
             for section in self.sections
             if section.parts and section.key not in omitted
         ]
-        weights = self.weights if "features" not in omitted else ()
-        return Report(_clean(self.title), _clean(self.subtitle), self.footer, sections, weights)
+        whole = [table for table in self.whole_tables if table.section not in omitted]
+        return Report(_clean(self.title), _clean(self.subtitle), self.footer, sections, whole)
 
 
 def _clean(text: str) -> str:

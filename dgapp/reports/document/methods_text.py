@@ -15,7 +15,7 @@ from dgapp.parts.citations import Citations
 from dgapp.prepare.pipeline import STEPS
 from dgapp.prepare.published import describe_published
 from dgapp.project.project import Run
-from dgapp.stats.association import LARGE_FOLD, PERMUTATIONS
+from dgapp.stats.association import FOLD_DEPENDENCE, LARGE_FOLD, PERMUTATIONS
 
 _RESIDUALS = (
     "Freedman D, Lane D. A nonstochastic interpretation of reported significance levels. Journal of"
@@ -44,10 +44,11 @@ def methods_text(run: Run) -> tuple[list[str], list[str]]:
     result, cite = run.result, Citations()
     paragraphs = [
         (*_data(result, cite), *_preprocessing(result, cite)),
+        (*_evidence(result, cite, among_findings=True),),
         (*_model(result, cite), *_tuning(result)),
         (*_testing(result, cite), *_further_evidence(run, cite), *_software(run, cite)),
     ]
-    return [sentences(*paragraph) for paragraph in paragraphs], cite.references
+    return [sentences(*paragraph) for paragraph in paragraphs if paragraph], cite.references
 
 
 def _data(result: Result, cite: Citations) -> Iterator[str]:
@@ -189,11 +190,15 @@ def _testing(result: Result, cite: Citations) -> Iterator[str]:
     how = f"permutations{residuals}" + (_WITHIN_SITES if result.cohort.site else "")
     if result.cohort.families is not None:
         how = f"random changes of sign of the residuals of each {result.cohort.cluster_name}"
+    pooled = f"the folds' z-scores were summed and divided by √{FOLDS * FOLD_DEPENDENCE:g}, which "
+    pooled += "allows for their shared training data"
+    if result.from_first_release:
+        pooled = "the smallest p-value was multiplied by the number of folds"
     yield (
         f"It was tested one-sidedly in each fold by {PERMUTATIONS:,} {how}, with "
-        f"a studentised statistic {cite(_STUDENTISED)}, and the smallest p-value was multiplied "
-        "by the number of folds."
+        f"a studentised statistic {cite(_STUDENTISED)}, and {pooled}."
     )
+    yield "Its confidence interval is Fisher's, widened by √2."
     if np.bincount(result.folds).max() >= LARGE_FOLD:
         yield (
             f"In folds of {LARGE_FOLD:,} people or more, the statistic's normal limit, corrected "
@@ -204,10 +209,18 @@ def _testing(result: Result, cite: Citations) -> Iterator[str]:
     yield from result.model.describe_evaluation(result)
 
 
+def _evidence(result: Result, cite: Citations, among_findings: bool) -> Iterator[str]:
+    for kind, found in evidence_in(result):
+        if kind.among_findings == among_findings:
+            yield kind.describe(result, found, cite)
+
+
 def _further_evidence(run: Run, cite: Citations) -> Iterator[str]:
-    yield from (kind.describe(run.result, found, cite) for kind, found in evidence_in(run.result))
+    yield from _evidence(run.result, cite, among_findings=False)
     if run.replications:
         yield "For replication, the final model and its preprocessing were applied unchanged."
+    if any(each.effects for each in run.replications):
+        yield "The findings' effects were estimated again there, and corrected over the findings."
 
 
 def _software(run: Run, cite: Citations) -> Iterator[str]:

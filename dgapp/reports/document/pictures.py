@@ -5,16 +5,17 @@ from functools import partial
 
 from dgapp.crossval.features import Quantity, Shown, feature_rows, is_combined
 from dgapp.crossval.model import Result
+from dgapp.evidence.findings.finding import Findings
 from dgapp.evidence.stability import Stability
 from dgapp.figures.drawing import draw
 from dgapp.figures.export import Make
 from dgapp.figures.mosaic import IN_A_ROW, MosaicFigure, choose_cuts
 from dgapp.figures.surface import SurfaceFigure
-from dgapp.figures.weight_maps import Look, weight_maps
+from dgapp.figures.weight_maps import Look
 from dgapp.parts.content import Plot
 from dgapp.project.project import Run
 from dgapp.reports.document.description import Drawing, Picture
-from dgapp.reports.figures import model_figures, weight_figures
+from dgapp.reports.figures import finding_maps, model_figures, weight_figures
 
 _MOST_ROCS = 3
 
@@ -25,6 +26,16 @@ def _picture(make: Make, height: int, caption: str) -> Picture:
 
 def picture_of(plot: Plot) -> Picture:
     return _picture(partial(draw, plot), plot.height, plot.caption)
+
+
+def of_findings(findings: Findings, radiological: bool) -> Iterator[Picture]:
+    """Yield the brain with the findings, if any of them is a region."""
+    for atlas in finding_maps.atlases_of(findings)[:1]:
+        title, regions = finding_maps.findings_map(findings, atlas)
+        if regions.values:
+            look = Look(top=None, radiological=radiological)
+            make = partial(MosaicFigure, title, regions, look, 2, ranked=False)
+            yield _picture(make, 250, "The findings, on cuts through the first of them.")
 
 
 def of_scores(result: Result) -> Iterator[Picture]:
@@ -39,14 +50,18 @@ def of_scores(result: Result) -> Iterator[Picture]:
 
 
 def of_brain(result: Result, radiological: bool) -> Iterator[Picture]:
-    """Yield maps of each block, after one of all blocks together where they share regions."""
+    """Yield maps of each block, after one of all blocks together where they share regions.
+
+    Where a link was found, a block with no signal has none.
+    """
     look, blocks = Look(radiological=radiological), result.cohort.blocks
     imaging = [b for b, block in enumerate(blocks) if any(f.region for f in block.features)]
     together = is_combined(feature_rows(result, Shown()))
     for block in [None, *imaging] if together else imaging:
         shown = Shown(block=block)
-        for weights in weight_maps(result.cohort, feature_rows(result, shown), Quantity.WEIGHT):
-            if not (drawn := weights.drawn(look)):
+        for weights in weight_figures.brain_maps(result, shown, feature_rows(result, shown)):
+            silent = weights.scale.muted and result.chosen.overall.found
+            if silent or not (drawn := weights.drawn(look)):
                 continue
             title = weight_figures.brain_title(result, shown.describe(result), weights, look)
             where = "all blocks, combined by size" if block is None else blocks[block].name
@@ -61,7 +76,7 @@ def of_brain(result: Result, radiological: bool) -> Iterator[Picture]:
 
 def of_stability(result: Result, radiological: bool) -> Iterator[Picture]:
     shown, look = Shown(Quantity.STABILITY), Look(radiological=radiological)
-    for shares in weight_maps(result.cohort, feature_rows(result, shown), shown.quantity):
+    for shares in weight_figures.brain_maps(result, shown, feature_rows(result, shown)):
         if shares.values and (found := Stability().found_in(result)):
             title = weight_figures.brain_title(result, shown.describe(result), shares, look)
             caption = f"The regions that half-samples kept most often. {found.meaning}"

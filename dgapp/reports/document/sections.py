@@ -5,28 +5,32 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dgapp import __version__
-from dgapp.core.notice import counted
+from dgapp.core.notice import counted, listing, sentences
 from dgapp.crossval.features import selected_rows
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.questions import findings_of, question_of
+from dgapp.evidence.findings.tables import effects_table, ranked_table
 from dgapp.evidence.replication.replication import replication_content, replication_headline
 from dgapp.parts.content import Content, Paragraph, Plot
 from dgapp.parts.tables import TextTable
 from dgapp.project.project import Run
 from dgapp.reports.document import pictures
-from dgapp.reports.document.description import Part, Report, Section
+from dgapp.reports.document.description import Part, Report, Section, WholeTable
 from dgapp.reports.document.methods_text import methods_text
 from dgapp.reports.files.result_files import weight_rows
 from dgapp.reports.headline import headline_parts
 from dgapp.reports.tables import cohort_tables
 
 TITLES = {
-    "headline": "Finding",
+    "headline": "Findings",
+    "effects": "Effects",
     "participants": "Participants",
     "performance": "Performance",
-    "brain": "Brain maps",
+    "brain": "Brain maps of the weights",
     "figures": "Charts of the weights",
-    "features": "Ranked features",
+    "features": "Ranked weights",
     "evidence": "Further evidence",
     "convergence": "Tuning and convergence",
     "notices": "Notices",
@@ -35,7 +39,7 @@ TITLES = {
     "use": "Research use",
     "notes": "Your notes",
 }
-_MOST_RANKED = 50
+_MOST_RANKED, _ON_FIRST_PAGE, _MOST_EFFECTS = 50, 10, 30
 _USE = (
     "dgapp is research software, and not a medical device. These results describe a group of "
     "people. They must not be used to diagnose or treat anyone, or to tell a person's risk. They "
@@ -44,17 +48,21 @@ _USE = (
 
 
 def describe(run: Run, radiological: bool = False) -> Report:
-    result, (finding, details) = run.result, headline_parts(run.result)
+    result, (finding, *model) = run.result, headline_parts(run.result)
+    findings = findings_of(result)
     replicated = [replication_headline(result, each) for each in run.replications]
     paragraphs, references = methods_text(run)
     parts: dict[str, list[Part]] = {
         "headline": [
             Paragraph(finding, "lead"),
-            *map(Paragraph, filter(None, (details, *replicated))),
+            *(_findings(findings, radiological) if findings else ()),
+            *map(Paragraph, filter(None, (sentences(*model), *replicated))),
         ],
+        "effects": [*(_effects(findings) if findings else ())],
         "participants": [*_participants(result)],
         "performance": [*result.model.performance_tables(result), *pictures.of_scores(result)],
         "brain": [
+            *(_without_maps(findings) if findings else ()),
             *pictures.of_brain(result, radiological),
             *pictures.of_stability(result, radiological),
         ],
@@ -75,7 +83,7 @@ def describe(run: Run, radiological: bool = False) -> Report:
         " · ".join(filter(None, (*facts, f"{len(result.cohort):,} people"))),
         result.cohort.labelled(f"For research use only. Made with dgapp {__version__}."),
         [Section(key, title, parts[key]) for key, title in TITLES.items()],
-        weight_rows(result),
+        [*_whole_tables(result)],
     )
 
 
@@ -83,6 +91,37 @@ def with_notes(report: Report, notes: str) -> Report:
     lines = [Paragraph(line) for line in notes.splitlines() if line.strip()]
     own = Section("notes", "Notes", lines)
     return replace(report, sections=[own if s.key == own.key else s for s in report.sections])
+
+
+def _findings(findings: Findings, radiological: bool) -> Iterator[Part]:
+    yield from pictures.of_findings(findings, radiological)
+    rows = list(dict.fromkeys((*findings.named, *findings.rows)))[:_ON_FIRST_PAGE]
+    yield ranked_table(findings, sorted(rows, key=findings.rows.index))
+
+
+def _effects(findings: Findings) -> Iterator[Part]:
+    yield from map(pictures.picture_of, question_of(findings.result).plots(findings))
+    if findings.leading and findings.contrast:
+        rows = findings.first(_MOST_EFFECTS // max(len(row.places) for row in findings.leading))
+        groups = [each for each in findings.effects.contrasts[-1:] if each != findings.contrast]
+        yield from (effects_table(findings, rows, each) for each in (findings.contrast, *groups))
+        remarks = [f"{row.label}: {row.remark}" for row in rows if len(row.places) > 1]
+        yield from (Paragraph(remark, "item") for remark in remarks)
+        yield Paragraph("The workbook has every measure's effects, for every group.", "item")
+
+
+def _without_maps(findings: Findings) -> Iterator[Paragraph]:
+    blocks = (findings.result.cohort.blocks[b] for b in sorted(findings.silent_blocks))
+    names = listing(block.name for block in blocks if any(f.region for f in block.features))
+    if names and findings.result.chosen.overall.found:
+        yield Paragraph(f"No link was confirmed in {names}, so those weights have no map.")
+
+
+def _whole_tables(result: Result) -> Iterator[WholeTable]:
+    for kind, found in evidence_in(result):
+        if kind.file_name and len(rows := kind.file_rows(result, found)) > 1:
+            yield WholeTable("effects", f"All {kind.name.lower()}", rows)
+    yield WholeTable("features", "All weights", weight_rows(result))
 
 
 def _participants(result: Result) -> Iterator[Part]:

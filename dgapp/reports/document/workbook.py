@@ -11,7 +11,7 @@ from xlsxwriter.image import Image
 
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import TextTable
-from dgapp.reports.document.description import WIDTH, Picture, Report, Section
+from dgapp.reports.document.description import WIDTH, Picture, Report, Section, WholeTable
 from dgapp.reports.document.typesetting import ACCENT, MUTED
 
 _NUMBER = re.compile(r"-?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
@@ -28,8 +28,8 @@ def workbook_bytes(report: Report) -> bytes:
         book.set_properties({"title": report.title, "author": "dgapp"})
         for section in report.sections:
             _Sheet(book, section.title, report).add_section(section)
-        if report.weights:
-            _Sheet(book, "All weights", report).add_weights(report)
+        for table in report.whole_tables:
+            _Sheet(book, table.title, report).add_whole(table)
     return buffer.getvalue()
 
 
@@ -55,16 +55,16 @@ class _Sheet:
             else:
                 self._table(part)
 
-    def add_weights(self, report: Report) -> None:
+    def add_whole(self, table: WholeTable) -> None:
         top, bold = self._row + 1, self._book.add_format({"bold": True, "bottom": 1})
-        for i, row in enumerate(report.weights):
+        for i, row in enumerate(table.rows):
             for j, value in enumerate(row):
                 self._widen(j, value if isinstance(value, str) else "")
                 if isinstance(value, str):
                     self._sheet.write_string(top + i, j, value, None if i else bold)
-                elif not math.isnan(value):
+                elif math.isfinite(value):
                     self._sheet.write_number(top + i, j, value)
-        self._sheet.autofilter(top, 0, top + len(report.weights) - 1, len(report.weights[0]) - 1)
+        self._sheet.autofilter(top, 0, top + len(table.rows) - 1, len(table.rows[0]) - 1)
         self._sheet.freeze_panes(top + 1, 0)
 
     def _widen(self, column: int, text: str) -> None:

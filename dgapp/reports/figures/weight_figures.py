@@ -10,11 +10,12 @@ from dgapp.core.notice import counted, listing, sentences
 from dgapp.crossval import features
 from dgapp.crossval.features import FINAL, Quantity, Row, Shown, feature_rows, is_combined
 from dgapp.crossval.model import Result
+from dgapp.evidence.findings.questions import findings_of
 from dgapp.figures.bars import MOST, BarsFigure
 from dgapp.figures.figure import EmptyFigure, Figure, Scale
 from dgapp.figures.heat_maps import WeightGrid
 from dgapp.figures.network import NetworkFigure
-from dgapp.figures.weight_maps import Look, WeightMap, scale_for
+from dgapp.figures.weight_maps import Look, WeightMap, scale_for, weight_maps
 from dgapp.reports.figures.protein_names import match_proteins
 from dgapp.reports.tables.features import meaning, signs_text
 
@@ -23,9 +24,10 @@ BARS_HELP = (
     "how closely it follows the score."
 )
 FOLDS_HELP = (
-    "A real finding has a weight in every fold. But the folds share most of their people, so a "
-    "chance finding can recur too."
+    "Each model is relative to its own largest weight. Folds that keep few measures can miss a "
+    "real one, and since they share most of their people, a chance one can recur in all."
 )
+_SILENT = "No link confirmed in this block: this may be noise."
 _NOTHING = "The model selected nothing. Lower the sparsity, or let it be tuned."
 
 
@@ -76,7 +78,8 @@ def by_fold(result: Result, shown: Shown, everything: bool = False) -> Figure:
     found = [feature_rows(result, replace(shown, model=model)) for model in models]
     rows, weights = found[-1], [{row.key: row.weight for row in each} for each in found]
     values = np.array([[each[row.key] for each in weights] for row in rows])
-    scale = scale_for(Quantity.WEIGHT, [np.abs(values).max()], is_combined(rows))
+    values /= np.where(values.any(axis=0), np.abs(values).max(axis=0), 1)
+    scale = Scale("Weight, relative to the model's largest", 0 if is_combined(rows) else -1, 1)
     columns = [*(f"Fold {k + 1}" for k in models[:-1]), "Final"]
     return WeightGrid(title, rows, columns, values, scale, everything)
 
@@ -88,7 +91,18 @@ def brain_title(result: Result, where: str, weights: WeightMap, look: Look) -> s
         count = f"{drawn} of {total} regions, selected in all folds"
     if look.threshold:
         count += f", from {weights.scale.text(look.threshold * weights.scale.high)} up"
-    return result.figure_title(f"{where}: {count if total else 'no region was selected'}")
+    noise = _SILENT if weights.scale.muted and result.chosen.overall.found else ""
+    title = f"{where}: {count if total else 'no region was selected'}"
+    return result.figure_title(sentences(noise, title))
+
+
+def brain_maps(result: Result, shown: Shown, rows: Sequence[Row]) -> list[WeightMap]:
+    """Return the model's maps. They are grey where no link was confirmed."""
+    findings = findings_of(result)
+    blocks = {b for row in rows if row.region for b, _ in row.places}
+    silent = findings is not None and blocks <= findings.silent_blocks
+    muted = silent or not result.chosen.overall.found
+    return weight_maps(result.cohort, rows, shown.quantity, muted)
 
 
 def proteins(rows: Sequence[Row]) -> list[Row]:

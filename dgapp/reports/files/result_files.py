@@ -8,10 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from dgapp.core.cohort import Cohort
 from dgapp.core.notice import Notice
 from dgapp.crossval.features import feature_rows, selected_rows, selection_shares
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.findings.questions import findings_of
+from dgapp.evidence.kind import Evidence
+from dgapp.evidence.replication.findings import findings_rows
 from dgapp.evidence.replication.replication import Replication, replication_headline
 from dgapp.parts.csv_text import Cell, csv_text
 from dgapp.prepare.changes import Changes
@@ -19,15 +23,19 @@ from dgapp.reports.headline import headline
 from dgapp.study import SETTINGS
 
 RESULT_FILES = ("summary.json", "weights.csv", "predictions.csv")
+REPLICATION_FILES = ("summary.json", "predictions.csv", "effects.csv")
 
 
 def result_files(result: Result) -> dict[str, str]:
     texts = _json(_summary(result)), csv_text(weight_rows(result)), scores_csv(result)
-    return dict(zip(RESULT_FILES, texts, strict=True)) | {
-        kind.file_name: csv_text(_labelled(result, kind.file_rows(found)))
-        for kind, found in evidence_in(result)
-        if kind.file_name
-    }
+    own = {k.file_name: evidence_csv(k, result) for k, _ in evidence_in(result) if k.file_name}
+    return dict(zip(RESULT_FILES, texts, strict=True)) | own
+
+
+def evidence_csv(kind: Evidence[Any], result: Result) -> str:
+    """Return a kind of evidence's table, or an empty string if the run does not have it."""
+    found = kind.found_in(result)
+    return csv_text(_labelled(result.cohort, kind.file_rows(result, found))) if found else ""
 
 
 def weight_rows(result: Result) -> list[list[Cell]]:
@@ -50,7 +58,7 @@ def weight_rows(result: Result) -> list[list[Cell]]:
         feature, own = block.features[j], (values[number] for values in more.values())
         names = block.name, feature.name, feature.region.name if feature.region else ""
         table.append([*names, weight, feature.label, ranks.get(row.key, ""), row.folds, *own])
-    return _labelled(result, table)
+    return _labelled(result.cohort, table)
 
 
 def scores_csv(result: Result) -> str:
@@ -76,7 +84,9 @@ def replication_files(result: Result, found: Replication) -> dict[str, str]:
     }
     people = zip(found.cohort.ids, *found.scores.T, strict=True)
     scores = csv_text([("id", *result.model.score_names), *people])
-    return {"summary.json": _json(summary), "predictions.csv": scores}
+    effects = findings_rows(result.cohort, found.effects)
+    effects = _labelled(found.cohort if found.cohort.simulated else result.cohort, effects)
+    return dict(zip(REPLICATION_FILES, (_json(summary), scores, csv_text(effects)), strict=True))
 
 
 def _summary(result: Result) -> dict[str, Any]:
@@ -86,6 +96,8 @@ def _summary(result: Result) -> dict[str, Any]:
         "title": result.title,
         "simulated": cohort.simulated,
         "headline": headline(result),
+        "top": findings.top if (findings := findings_of(result)) else [],
+        "r_interval": result.r_interval,
         "participants": len(cohort),
         "groups": dict(zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)),
         "covariates": {block.name: block.covariates for block in cohort.blocks},
@@ -106,8 +118,8 @@ def _json(summary: dict[str, Any]) -> str:
     return json.dumps(summary, indent=2, allow_nan=False) + "\n"
 
 
-def _labelled(result: Result, table: list[list[Cell]]) -> list[list[Cell]]:
+def _labelled(cohort: Cohort, table: list[list[Cell]]) -> list[list[Cell]]:
     """Add a column that says so, if the data are simulated."""
-    if not result.cohort.simulated:
+    if not cohort.simulated:
         return table
     return [[*table[0], "data"], *([*row, "simulated"] for row in table[1:])]

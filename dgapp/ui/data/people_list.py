@@ -33,7 +33,7 @@ class PeopleList(QWidget):
         self.view.selectionModel().selectionChanged.connect(self._selection_changed)
 
     def show_table(self, table: TextTable) -> None:
-        self.view.show_table(table, stretch=False)  # which would cut long names short
+        self.view.show_table(table, stretched=None)  # which would cut long names short
         self._title.setText(table.title)
         self._footnote.show_text(table.footnote)
         self.button.setAccessibleName(f"{self.button.text()}: {table.title}")

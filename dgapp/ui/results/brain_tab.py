@@ -12,9 +12,9 @@ from dgapp.figures.brain import BrainFigure
 from dgapp.figures.figure import EmptyFigure, Figure, Scale
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.surface import SurfaceFigure
-from dgapp.figures.weight_maps import Look, WeightMap, weight_maps
+from dgapp.figures.weight_maps import Look, WeightMap
 from dgapp.project.weight_image import nifti_bytes
-from dgapp.reports.figures.weight_figures import brain_title
+from dgapp.reports.figures.weight_figures import brain_maps, brain_title
 from dgapp.reports.tables.features import meaning
 from dgapp.ui.results.gallery import Focus, Gallery, Plate
 from dgapp.ui.shared import preferences
@@ -78,7 +78,7 @@ class BrainTab(QWidget):
     def __init__(self, focus: Focus) -> None:
         super().__init__()
         self._focus, self.position = focus, np.zeros(3)
-        maps = weight_maps(focus.result.cohort, focus.rows, focus.shown.quantity)
+        maps = brain_maps(focus.result, focus.shown, focus.rows)
         self.weights: WeightMap | None = None
         self.controls = BrainControls(self._refresh)
         self.atlas = Choice("Atlas to show", lambda _: self._refresh(), 8)
@@ -112,18 +112,11 @@ class BrainTab(QWidget):
         about = f"{weights.scale.name}: {focus.shown.describe(focus.result)}"
         if focus.result.cohort.simulated:  # first, as the header has room for only 79 letters
             name, about = f"simulated-{name}", f"Simulated. {about}"
-        export(
-            self,
-            "the map",
-            name,
-            _KINDS,
-            lambda f: nifti_bytes(weights.atlas, weights.values, about, f.suffix.lower() == ".gz"),
-            remark=f"It has all {counted(len(weights.values), 'region')}, drawn or not.",
-        )
+        save_map(self, weights, name, about)
 
     def _refresh(self) -> None:
         focus = self._focus
-        maps = weight_maps(focus.result.cohort, focus.rows, focus.shown.quantity)
+        maps = brain_maps(focus.result, focus.shown, focus.rows)
         own = [each for each in maps if each.atlas is self.atlas.value] or maps
         self.weights = own[0] if own else None
         if self.weights:
@@ -188,3 +181,14 @@ class BrainTab(QWidget):
         if (weights := self.weights) is None or not weights.atlas.on_surface:
             return self._empty("Only Desikan's cortical regions can be drawn on the surface.")
         return SurfaceFigure(self._title(weights), weights, self.controls.look)
+
+
+def save_map(parent: QWidget, values: WeightMap, name: str, about: str) -> None:
+    export(
+        parent,
+        "the map",
+        name,
+        _KINDS,
+        lambda f: nifti_bytes(values.atlas, values.values, about, f.suffix.lower() == ".gz"),
+        remark=f"It has all {counted(len(values.values), 'region')}, drawn or not.",
+    )

@@ -4,14 +4,11 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
 from dgapp.crossval.features import FINAL, MEAN, Quantity, Row, selection_shares
-from dgapp.figures import distribution
-from dgapp.figures.distribution import DistributionFigure, target_groups
-from dgapp.parts.charts import DistributionChart
 from dgapp.readers.spelling import fold
 from dgapp.reports.tables.features import SORT_KEYS, feature_table
 from dgapp.ui.results.gallery import Focus
+from dgapp.ui.results.values_panel import ValuesPanel
 from dgapp.ui.shared.controls import Choice, search_box
-from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.table_view import TableView
 from dgapp.ui.shared.widgets import column, label, row
 
@@ -42,16 +39,10 @@ class FeaturePanel(QWidget):
         self.count, self.table = label(role="muted", wrap=False), TableView()
         self.copy_button = self.table.copy_button()
 
-        self.values_block = Choice("Block whose values to show", lambda _: self.values.redraw(), 6)
-        self.values = FigureBox(self._values_figure)
-        self.values.setToolTip(f"As imported, before any adjustment. {distribution.LEGEND}")
-        lines = len(result.cohort.groups) + len(list(target_groups(result.cohort)))
-        self.values.setFixedHeight(min(230, 82 + 15 * lines))
-        values = self.values_block, self.values.copy_button, self.values.save_button
-        exports = row(label("Values in", wrap=False), *values, grow=self.values_block)
+        self.values = ValuesPanel(result)
         choices = row(self.quantity, self.block, self.model)
         finder = row(self.search, self.count, self.copy_button, grow=self.search)
-        parts = choices, finder, self.table, exports, self.values
+        parts = choices, finder, self.table, self.values
         self.setLayout(column(*parts, grow=self.table, spacing=5))
         self.block.setVisible(len(blocks) > 1)
         self.setMinimumWidth(380)
@@ -105,18 +96,7 @@ class FeaturePanel(QWidget):
             self.table.scrollTo(index)
 
     def _show_selected(self) -> None:
-        selected, blocks = self._focus.selected, self._focus.result.cohort.blocks
-        if selected not in self._rows:  # it was picked in a figure
+        if self._focus.selected not in self._rows:  # it was picked in a figure
             self.search.clear()
         self._mark()
-        places = {blocks[b].name: (b, j) for b, j in sorted(selected.places)}
-        self.values_block.offer(places, selected.places[0])
-        self.values_block.setEnabled(len(places) > 1)
-        self.values.redraw()
-
-    def _values_figure(self) -> DistributionFigure:
-        cohort, (b, j) = self._focus.result.cohort, self.values_block.value
-        block = cohort.blocks[b]
-        title = self._focus.result.figure_title(block.features[j].label, weights=False)
-        axis = f"{block.name}, as imported. Boxes: quartiles"
-        return DistributionFigure(DistributionChart(title, cohort, block.values[:, j], axis, False))
+        self.values.show_places(self._focus.selected.places)

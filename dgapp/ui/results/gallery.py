@@ -34,10 +34,13 @@ class Focus(QObject):
     shown_changed = Signal()
     selection_changed = Signal()
 
-    def __init__(self, result: Result, parent: QObject) -> None:
+    def __init__(self, result: Result, parent: QObject, order: Sequence[str] = ()) -> None:
+        """`order` has the features' keys, where they are not ranked by weight."""
         super().__init__(parent)
         self.result, self.shown = result, Shown()
         self.rows = feature_rows(result, self.shown)
+        by_key = {row.key: row for row in self.rows}
+        self.rows = [by_key[key] for key in order] or self.rows
         self.selected: Row = self.rows[0]
 
     def show(self, **changes: Any) -> None:
@@ -71,8 +74,18 @@ class Plate:
 
 
 class Gallery(QWidget):
-    def __init__(self, focus: Focus, plates: Sequence[Plate], under: QWidget | None = None) -> None:
-        """Lay out the views. `under` is a second row of controls, which all of them share."""
+    def __init__(
+        self,
+        focus: Focus,
+        plates: Sequence[Plate],
+        under: QWidget | None = None,
+        crowded: bool = False,
+    ) -> None:
+        """Lay out the views.
+
+        `under` is a second row, which all of them share. If the first would be `crowded`, each
+        view's own controls get a row to themselves.
+        """
         super().__init__()
         self.plates, self._focus = plates, focus
         self.buttons: dict[str, QPushButton] = {}
@@ -92,8 +105,10 @@ class Gallery(QWidget):
             self._stack.addWidget(page)
         self._controls = list(dict.fromkeys(each for plate in plates for each in plate.controls))
         switches = row(*self.buttons.values() if len(plates) > 1 else (), spacing=3)
-        toolbar = row(switches, *self._controls, None, *self._exports.values())
-        parts: list[Part] = [toolbar, *([under] if under else []), self._stack, self.readout]
+        beside, below = ([], self._controls) if crowded else (self._controls, [])
+        parts: list[Part] = [row(switches, *beside, None, *self._exports.values())]
+        parts += [row(*below, None)] if below else []
+        parts += [*([under] if under else []), self._stack, self.readout]
         self.setLayout(column(*parts, grow=self._stack, margin=8, spacing=6))
         self.turn_to(0)
 

@@ -1,6 +1,6 @@
-"""The tabs of a model: its weights, scores, performance and tuning."""
+"""The two tabs of a model: its weights, and how it was tuned and did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -15,7 +15,7 @@ from dgapp.ui.shared.table_view import titled_table
 from dgapp.ui.shared.widgets import Later, stacked
 
 
-def weights_tab(focus: Focus) -> Gallery:
+def weights_tab(focus: Focus, more: Sequence[Plate]) -> Gallery:
     result, every = focus.result, QCheckBox("Every measure")
 
     hint = " To see other methods here, tick “Compare with baselines” under Model."
@@ -35,7 +35,7 @@ def weights_tab(focus: Focus) -> Gallery:
         heat_map("Across folds", weight_figures.by_fold, weight_figures.FOLDS_HELP),
         Plate("Table", Later(lambda: titled_table(result.model.weight_table(result), whole=False))),
     ]
-    gallery = Gallery(focus, plates)
+    gallery = Gallery(focus, [*plates, *more], crowded=bool(more))
     every.toggled.connect(gallery.redraw)
     return gallery
 
@@ -44,40 +44,35 @@ def _tables(*tables: TextTable) -> QWidget:
     return Later(lambda: stacked(*map(titled_table, tables)))
 
 
-def scores_tab(focus: Focus) -> Gallery:
-    result = focus.result
-    plates = [content_plate(plot.name, plot) for plot in result.model.plots(result)]
-    if sets := model_figures.roc_sets(result):
-        make, choices = partial(model_figures.roc_curves, result), {"Groups to tell apart": [*sets]}
-        plates.append(Plate("ROC curves", make, model_figures.ROC_HELP, choices=choices))
-    return Gallery(focus, plates)
-
-
 def performance_tab(focus: Focus) -> Gallery:
     result = focus.result
+    return Gallery(focus, [*_scores(result), *_performance(result), *_tuning(result)], crowded=True)
+
+
+def _scores(result: Result) -> Iterator[Plate]:
+    yield from (content_plate(plot.name, plot) for plot in result.model.plots(result))
+    if sets := model_figures.roc_sets(result):
+        make, choices = partial(model_figures.roc_curves, result), {"Groups to tell apart": [*sets]}
+        yield Plate("ROC curves", make, model_figures.ROC_HELP, choices=choices)
+
+
+def _performance(result: Result) -> Iterator[Plate]:
     help_ = (
         "Every method has the same folds, so one is better only if it wins along most thin lines."
         if len(result.methods) > 1
         else "To see other methods here, tick “Compare with baselines” under Model."
     )
     metrics = {"Measure of performance": [*model_figures.metrics_of(result)]}
-    plates = [
-        Plate("Tables", _tables(*result.model.performance_tables(result))),
-        Plate("Fold by fold", partial(model_figures.fold_by_fold, result), help_, choices=metrics),
-    ]
-    return Gallery(focus, plates)
+    yield Plate("Performance", _tables(*result.model.performance_tables(result)))
+    yield Plate("Fold by fold", partial(model_figures.fold_by_fold, result), help_, choices=metrics)
 
 
-def tuning_tab(focus: Focus) -> Gallery | None:
-    result, model = focus.result, focus.result.model
+def _tuning(result: Result) -> Iterator[Plate]:
     if not result.chosen.refit.solves:
-        return None
-    fits = {"Model whose tuning to show": [*model_figures.tunings_of(result)]}
+        return
+    model, fits = result.model, {"Model whose tuning to show": [*model_figures.tunings_of(result)]}
     surface, convergence = model_figures.tuning_surface, model_figures.convergence
     help_ = model_figures.tuning_help(result.analysis)
-    plates = [
-        Plate("Tuning", partial(surface, result), help_, choices=fits),
-        Plate("Convergence", partial(convergence, result), model_figures.convergence_help(model)),
-        Plate("Chosen settings", _tables(model.settings_table(result))),
-    ]
-    return Gallery(focus, plates)
+    yield Plate("Tuning", partial(surface, result), help_, choices=fits)
+    yield Plate("Convergence", partial(convergence, result), model_figures.convergence_help(model))
+    yield Plate("Chosen settings", _tables(model.settings_table(result)))

@@ -7,61 +7,61 @@ from functools import partial
 from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QGridLayout, QSplitter, QTabWidget, QWidget
 
-from dgapp.crossval.features import Quantity, Shown, feature_rows
+from dgapp.core.notice import sentences
+from dgapp.crossval.features import Shown, feature_rows
 from dgapp.crossval.model import Result
-from dgapp.evidence.catalogue import EVIDENCE, evidence_in
+from dgapp.evidence.findings.questions import findings_of
 from dgapp.figures.figure import Figure
 from dgapp.figures.mosaic import MosaicFigure
-from dgapp.figures.weight_maps import Look, weight_maps
+from dgapp.figures.weight_maps import Look
 from dgapp.project.project import Run
-from dgapp.reports.figures.weight_figures import bars, brain_title
+from dgapp.reports.figures.weight_figures import bars, brain_maps, brain_title
 from dgapp.reports.headline import headline_parts
 from dgapp.reports.tables.two_runs import comparison_table
 from dgapp.ui.results import model_tabs
 from dgapp.ui.results.brain_tab import BrainTab
 from dgapp.ui.results.evidence_tab import EvidenceTab
 from dgapp.ui.results.feature_panel import FeaturePanel
-from dgapp.ui.results.gallery import Focus, Gallery, Requests, content_plate, fixed_figure
-from dgapp.ui.results.model_tabs import weights_tab
-from dgapp.ui.results.network_tab import NetworkTab
+from dgapp.ui.results.findings_tab import FindingsTab
+from dgapp.ui.results.gallery import Focus, Requests, fixed_figure
+from dgapp.ui.results.network_view import NetworkView
 from dgapp.ui.shared import preferences
 from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.feedback import notice_labels
 from dgapp.ui.shared.table_view import titled_table
 from dgapp.ui.shared.widgets import PlainLabel, column, label, panel, row, scrolling, stacked
 
-_WIDE = ("Performance", "Evidence", "Tuning", "Notes")  # they say nothing of single features
+_WITH_FEATURES = ("Weight maps", "Weights")
 
 
-def headline_labels(result: Result, role: str) -> tuple[PlainLabel, PlainLabel]:
-    """Return labels for the finding and its details, with no line break inside "r = 0.3"."""
-    finding, details = (re.sub(r" ([=<]) ", "\u00a0\\1\u00a0", p) for p in headline_parts(result))
-    if not result.chosen.overall.found and not result.chosen.refit.empty:
-        details = f"With no link confirmed, what was selected may be just noise. {details}"
-    return label(finding, role), label(details, "muted")
+def headline_labels(result: Result, role: str) -> list[PlainLabel]:
+    """Return labels for the findings and the model, with no line break inside "r = 0.3"."""
+    findings, *model = (re.sub(r" ([=<]) ", "\u00a0\\1\u00a0", p) for p in headline_parts(result))
+    return [label(findings, role), label(sentences(*model), "muted")]
 
 
 class ResultView(QWidget):
     def __init__(self, run: Run, requests: Requests) -> None:
         super().__init__()
-        self.run, result = run, run.result
+        self.run, result, findings = run, run.result, findings_of(run.result)
         self.setProperty("simulated", result.cohort.simulated)
         self.headline, self.details = headline_labels(result, "lead")
         self.focus = focus = Focus(result, self)
+        self.findings = FindingsTab(result, findings)
+        self.findings.selected.connect(focus.select)
         self.brain = BrainTab(focus) if any(row.region for row in focus.rows) else None
-        pages: dict[str, QWidget | None] = {"Brain": self.brain, "Weights": weights_tab(focus)}
-        own = {result.model.words.tab: model_tabs.scores_tab(focus)}
-        pages = {**own, **pages} if result.model.plots_first else {**pages, **own}
-        for kind, found in evidence_in(result):
-            if views := kind.views(result, found):
-                pages[kind.name] = Gallery(focus, [content_plate(*view) for view in views.items()])
-        if any(not row.region for row in focus.rows):
-            pages["Network"] = NetworkTab(focus, run.network, requests)
+        self.network = NetworkView(focus, run.network, requests)
+        self.evidence = EvidenceTab(focus, run, requests)
+        has_proteins = any(not row.region for row in focus.rows)
         notes = notice_labels(result.notices) or [label("There is nothing to note.", "muted")]
-        pages["Performance"] = model_tabs.performance_tab(focus)
-        pages["Evidence"] = self.evidence = EvidenceTab(focus, run, requests)
-        pages["Tuning"] = model_tabs.tuning_tab(focus)
-        pages["Notes"] = stacked(column(*notes))
+        pages = {
+            "Findings": self.findings,
+            "Weight maps": self.brain,
+            "Weights": model_tabs.weights_tab(focus, [self.network.plate] if has_proteins else []),
+            result.model.words.tab: model_tabs.performance_tab(focus),
+            "Evidence": self.evidence,
+            "Notes": stacked(column(*notes)),
+        }
         self.pages = {name: page for name, page in pages.items() if page}
         self.tabs, self.features = QTabWidget(), FeaturePanel(focus)
         for name, page in self.pages.items():
@@ -81,22 +81,24 @@ class ResultView(QWidget):
         self._show_features(0)
 
     @property
-    def shows_evidence(self) -> bool:
-        """Whether the Evidence tab, or the tab of one kind of evidence, is on show."""
-        names = {"Evidence", *(kind.name for kind in EVIDENCE)}
-        return any(self.pages[name].isVisible() for name in names & self.pages.keys())
+    def manual_page(self) -> str:
+        """The page of the manual that explains the tab on show."""
+        pages = {"Findings": "findings.md", "Evidence": "evidence.md"}
+        return pages.get(list(self.pages)[self.tabs.currentIndex()], "results.md")
 
     def turn_to(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.pages[name])
 
     def find_feature(self) -> None:
-        if self.features.isHidden():
+        own = self.findings.panel
+        panel = own if own and own.isVisible() else self.features
+        if panel.isHidden():
             self.turn_to("Weights")
-        self.features.search.setFocus()
-        self.features.search.selectAll()
+        panel.search.setFocus()
+        panel.search.selectAll()
 
     def _show_features(self, tab: int) -> None:
-        self.features.setHidden(list(self.pages)[tab] in (*_WIDE, self.run.result.model.words.tab))
+        self.features.setVisible(list(self.pages)[tab] in _WITH_FEATURES)
 
 
 class SideBySide(QWidget):
@@ -117,7 +119,7 @@ class SideBySide(QWidget):
         grid = QGridLayout()
         grid.setHorizontalSpacing(16)
         for number, run in enumerate(runs):
-            grid.addWidget(headline_labels(run.result, "")[0], 0, number)
+            grid.addLayout(column(*headline_labels(run.result, ""), None, spacing=2), 0, number)
             grid.setColumnStretch(number, 1)
             drawn = any(f.region for block in run.result.cohort.blocks for f in block.features)
             for line, make in enumerate([_bars, _mosaic] if drawn else [_bars], start=2):
@@ -133,5 +135,5 @@ def _bars(run: Run) -> Figure:
 
 def _mosaic(run: Run) -> Figure:
     result, look = run.result, Look(radiological=preferences.recall("radiological", False))
-    weights, *_ = weight_maps(result.cohort, feature_rows(result, Shown()), Quantity.WEIGHT)
+    weights, *_ = brain_maps(result, Shown(), feature_rows(result, Shown()))
     return MosaicFigure(brain_title(result, run.name, weights, look), weights, look, 2)

@@ -98,9 +98,12 @@ class TableView(QTableView):
         return self._model.table
 
     def show_table(
-        self, table: TextTable, stretch: bool = True, sorted_by: tuple[int, bool] | None = None
+        self,
+        table: TextTable,
+        stretched: int | None = -1,
+        sorted_by: tuple[int, bool] | None = None,
     ) -> None:
-        """Show a table. With `stretch`, its last column of words takes the width that is left."""
+        """Show a table. The `stretched` one of its columns of words takes the width left over."""
         self._model.beginResetModel()
         self._model.table, self._model.sorted_by = table, sorted_by
         self._model.endResetModel()
@@ -109,9 +112,10 @@ class TableView(QTableView):
         header = self.horizontalHeader()
         header.setResizeContentsPrecision(100)
         for section, width in enumerate(self._widths()):
-            header.resizeSection(section, width + (2 if sorted_by else 10))
-        if stretch:
-            header.setSectionResizeMode(table.text_columns - 1, QHeaderView.ResizeMode.Stretch)
+            header.resizeSection(section, width + (2 if sorted_by or stretched == 0 else 10))
+        if stretched is not None:
+            section = stretched % max(1, table.text_columns)
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
 
     def fit_height(self) -> None:
         """Show every row, for a table on a page that scrolls as a whole."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from dgapp import workflow
+from dgapp.core.monitor import Cancelled
 from dgapp.core.settings import Analysis
 from dgapp.examples.catalogue import STUDY_FILE, Example
 from dgapp.project.project import Run
@@ -18,6 +19,7 @@ from dgapp.ui.shared.feedback import ask_for_file
 from dgapp.ui.shared.waiting import wait_for
 from dgapp.ui.shell.frame import Frame
 from dgapp.ui.shell.manual import add_help_key
+from dgapp.ui.shell.pairing import paired
 from dgapp.ui.shell.projects import Projects
 from dgapp.ui.shell.steps import Steps
 
@@ -97,7 +99,9 @@ class Importing:
         self._steps.show_study()
 
     def _apply(self, run: Run, study: Study, parent: QWidget) -> None:
-        found = wait_for(parent, "Applying the model", partial(workflow.apply, run, study))
+        if (new := paired(parent, [b.name for b in run.result.cohort.blocks], study)) is None:
+            raise Cancelled
+        found = wait_for(parent, "Applying the model", partial(workflow.apply, run, new))
         self._steps.workspace.change_run(run.result, replications=(*run.replications, found))
         self._steps.refresh()
         self._steps.results.show_evidence("New cohort")

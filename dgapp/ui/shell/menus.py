@@ -7,10 +7,13 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from dgapp.crossval.model import Result
+from dgapp.evidence.findings.effects import EffectSizes
+from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE
+from dgapp.evidence.findings.questions import question_of
 from dgapp.parts.csv_text import csv_text
 from dgapp.project.project import with_encodings
 from dgapp.reports.files.data_tables import cohort_csv
-from dgapp.reports.files.result_files import scores_csv, weight_rows
+from dgapp.reports.files.result_files import evidence_csv, scores_csv, weight_rows
 from dgapp.ui.shared import exporting, preferences
 from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.theme import THEMES, apply_theme
@@ -22,8 +25,15 @@ from dgapp.ui.shell.manual import show_manual
 from dgapp.ui.shell.projects import Projects
 from dgapp.ui.shell.steps import REPORT, RESULTS, Steps
 
+
+def _tests_csv(result: Result) -> str:
+    return evidence_csv(question_of(result), result)
+
+
 # Each table's file name, its text, and whether it has participants' data.
 _TABLES: dict[str, tuple[str, Callable[[Result], str], bool]] = {
+    "Export every &measure's tests…": ("tests", _tests_csv, False),
+    "Export the &effects…": ("effects", partial(evidence_csv, EffectSizes()), False),
     "Export the &weights…": ("weights", lambda result: csv_text(weight_rows(result)), False),
     "Export participants' s&cores…": ("predictions", scores_csv, True),
     "Export participants' &data…": ("data", lambda result: cohort_csv(result.cohort), True),
@@ -124,8 +134,10 @@ class Menus:
             exporting.export_study(self._window, study, "the present settings")
 
     def _export_table(self, name: str, text_of: Callable[[Result], str], private: bool) -> None:
-        if result := self._steps.workspace.result:
-            exporting.export_table(self._window, name, text_of(result), private)
+        if (result := self._steps.workspace.result) and (text := text_of(result)):
+            exporting.export_table(self._window, name, text, private)
+        else:
+            self._window.announce(FROM_FIRST_RELEASE)
 
     def _add(
         self,

@@ -131,8 +131,8 @@ class Steps(QWidget):
         """The page of the manual that explains what is on show."""
         if not self.isVisible():
             return "tutorial.md"
-        if self.results.view and self.results.view.shows_evidence:
-            return "evidence.md"
+        if self.results.view and self.results.view.isVisible():
+            return self.results.view.manual_page
         return ("window.md#data", "choosing.md", "results.md", "saving.md")[self.step]
 
     @property

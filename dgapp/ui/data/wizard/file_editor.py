@@ -294,7 +294,7 @@ class FileEditor(QWidget):
         records = list(zip(*cells, strict=True))
         preview = TextTable("Preview", [each.name for each in columns], records, "", len(columns))
         if preview != self.preview.table:
-            self.preview.show_table(preview, stretch=False)
+            self.preview.show_table(preview, stretched=None)
 
 
 def _short(cell: str) -> str:

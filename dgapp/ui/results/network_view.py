@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QCheckBox
 
 from dgapp.core.network import Network
@@ -10,7 +11,7 @@ from dgapp.figures.figure import EmptyFigure, Figure
 from dgapp.readers.string_network import MAX_PROTEINS, read_network
 from dgapp.reports.figures.protein_names import protein_names
 from dgapp.reports.figures.weight_figures import interactions, proteins
-from dgapp.ui.results.gallery import Focus, Gallery, Plate, Requests
+from dgapp.ui.results.gallery import Focus, Plate, Requests
 from dgapp.ui.shared import feedback
 from dgapp.ui.shared.feedback import ask_for_files
 from dgapp.ui.shared.waiting import wait_for
@@ -29,31 +30,37 @@ _HELP = (
 )
 
 
-class NetworkTab(Gallery):
+class NetworkView(QObject):
     def __init__(self, focus: Focus, network: Network | None, requests: Requests) -> None:
-        self._network, self._requests = network, requests
+        super().__init__(focus)
+        self._focus, self._network, self._requests = focus, network, requests
         self.common = QCheckBox("Only those in all folds")
         self.copy_button = button("Copy names", self._copy_names, "small")
         self.open_button = button("Open STRING's table…", self._open, "small")
         controls = self.copy_button, self.common, self.open_button
-        super().__init__(focus, [Plate("Network", self._figure, _HELP, controls, True)])
+        self.plate = Plate("Network", self._figure, _HELP, controls, linked=True)
 
     def _copy_names(self) -> None:
         rows = (row for row in proteins(self._focus.rows) if row.weight)
         kept = [row for row in rows if row.frequency == 1 or not self.common.isChecked()]
         names = list(dict.fromkeys(protein_names(self._focus.result.cohort, kept)))
         if not names:
-            feedback.announce(self, "Nothing to copy: no such protein was selected.")
+            feedback.announce(self.copy_button, "Nothing to copy: no such protein was selected.")
             return
         QApplication.clipboard().setText("\n".join(names[:MAX_PROTEINS]))
         most = f"the largest {MAX_PROTEINS} of " if len(names) > MAX_PROTEINS else ""
-        feedback.announce(self, f"Copied {most}{counted(len(names), 'name')} for STRING.")
+        feedback.announce(
+            self.copy_button, f"Copied {most}{counted(len(names), 'name')} for STRING."
+        )
 
     def _open(self) -> None:
-        if files := ask_for_files(self, "Choose the tables from STRING", "*.tsv *.txt *.csv"):
-            with feedback.reporting(self):
-                self._network = wait_for(self, "Reading the network", partial(read_network, files))
-                self.redraw()
+        parent = self.open_button
+        if files := ask_for_files(parent, "Choose the tables from STRING", "*.tsv *.txt *.csv"):
+            with feedback.reporting(parent):
+                self._network = wait_for(
+                    parent, "Reading the network", partial(read_network, files)
+                )
+                self._focus.shown_changed.emit()  # which redraws it
                 self._requests.network.emit(self._network)
 
     def _figure(self) -> Figure:

@@ -1,0 +1,1 @@
+"""Which regions or measures answer the study's question, and how large their effects are."""

@@ -1,0 +1,152 @@
+"""The gene question: which regions go with both the gene and the diagnosis?"""
+
+from itertools import combinations
+from typing import Literal, get_args
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Feature
+from dgapp.core.monitor import Monitor
+from dgapp.core.records import record
+from dgapp.evidence.findings.measures import Batch, Measures
+from dgapp.evidence.findings.verdicts import FDR, Verdict, corrected, diagnosis_tests, kind_of
+from dgapp.stats.least_squares import indicators
+from dgapp.stats.robust import JointTests, normal_scores
+
+Kind = Literal["intermediate", "gene only", "disease only", "neither"]
+FEWEST_FOR_LEVEL = 5  # measures, under which a block's mean is no overall level
+
+
+@record("wilks", eq=True)
+class Wilks:
+    """Wilks' lambda with Rao's F, and the p-value that decides, before and after correction."""
+
+    lambda_: float
+    f: float
+    df1: float
+    df2: float
+    p: float
+    q: float
+
+
+@record("chain link", eq=True)
+class ChainLink:
+    """One region's tests. A run of release 0.1.0 has none of the fields with defaults."""
+
+    feature: Feature
+    people: int
+    gene: Wilks
+    disease: Wilks  # given the gene
+    q_both: float
+    verdict: Kind
+    within: Wilks | None = None  # the gene, given the diagnosis
+    q_within_diagnosis: float = np.nan  # of all three tests
+    p_beyond_level: float = np.nan  # of the first two, given each block's mean
+    q_beyond_level: float = np.nan
+    stronger: tuple[tuple[int, int], ...] = ()  # pairs of blocks, where the first's effect is so
+
+    @property
+    def q_values(self) -> tuple[float, float, float, float]:
+        return self.gene.q, self.disease.q, self.q_both, self.q_within_diagnosis
+
+    @property
+    def within_diagnosis(self) -> bool:
+        return Verdict.of(*self.q_values) is Verdict.WITHIN
+
+    @property
+    def beyond_level(self) -> bool:
+        return self.q_both <= FDR and self.q_beyond_level <= FDR
+
+
+def chain_test(measures: Measures, monitor: Monitor) -> tuple[ChainLink, ...]:
+    """Return each region's tests across its blocks, in rank order."""
+    cohort, regions = measures.cohort, list(measures.cohort.places.values())
+    gene, groups = cohort.y[:, None], indicators(cohort.diagnosis)
+    levels = [_level(values) for values in measures.values]
+    tests = np.full((5, len(JointTests._fields), len(regions)), np.nan)
+    people, differences = np.zeros(len(regions), dtype=int), dict[tuple[int, int, int], float]()
+    for batch in measures.batches(regions, monitor):
+        level = np.hstack([levels[b] for b in batch.blocks])
+        scores = normal_scores(batch.values, batch.nuisance)
+        beyond = normal_scores(batch.values, batch.given(level))
+        tests[:, :, batch.numbers] = (
+            batch.terms(gene).joint_tests(scores),
+            diagnosis_tests(batch, scores, cohort.diagnosis, gene),
+            batch.terms(gene, groups).joint_tests(scores),
+            batch.terms(gene, level).joint_tests(beyond),
+            diagnosis_tests(batch, beyond, cohort.diagnosis, gene, level),
+        )
+        people[batch.numbers] = len(batch.rows)
+        differences |= _block_differences(batch, gene)
+
+    p = tests[:, -1]
+    q, q_both, q_within = [corrected(own) for own in p[:3]], corrected(*p[:2]), corrected(*p[:3])
+    p_beyond, q_beyond = p[3:].max(axis=0), corrected(*p[3:])
+    stronger = _significant({key: p for key, p in differences.items() if q[0][key[0]] <= FDR})
+    links = []
+    for k, ((b, j), *_) in enumerate(regions):
+        own = [Wilks(*map(float, (*tests[t, :, k], q[t][k]))) for t in range(3)]
+        links.append(
+            ChainLink(
+                cohort.blocks[b].features[j],
+                int(people[k]),
+                own[0],
+                own[1],
+                float(q_both[k]),
+                get_args(Kind)[kind_of(own[0].q, own[1].q, q_both[k])],
+                own[2],
+                float(q_within[k]),
+                float(p_beyond[k]),
+                float(q_beyond[k]),
+                tuple(stronger.get(k, ())),
+            )
+        )
+    return tuple(sorted(links, key=_rank))
+
+
+def _level(values: Floats) -> Floats:
+    """Return a column with each person's mean over a block's z-scores, or of zeros if none."""
+    spread = np.nanstd(values, axis=0)
+    if np.count_nonzero(spread) < FEWEST_FOR_LEVEL:
+        return np.zeros((len(values), 1))
+    z = (values - np.nanmean(values, axis=0)) / np.where(spread > 0, spread, np.inf)
+    known = np.maximum(np.isfinite(z).sum(axis=1), 1)
+    return (np.nansum(z, axis=1) / known)[:, None]
+
+
+def _block_differences(batch: Batch, gene: Floats) -> dict[tuple[int, int, int], float]:
+    """Return p for each region's effect being larger, in SDs, in one block than in another.
+
+    The keys are the region, the block with the larger effect, and the other block.
+    """
+    if len(batch.blocks) == 1:
+        return {}
+    terms, found = batch.terms(gene), {}
+    columns = [batch.nuisance.directions(own) for own in batch.values.transpose(2, 0, 1)]
+    effects = np.nan_to_num([terms.estimates(own)[0].effect[:, 0] for own in columns])
+    rising = [own * np.sign(effect) for own, effect in zip(columns, effects, strict=True)]
+    for a, b in combinations(range(len(columns)), 2):
+        _, difference = terms.estimates(rising[a] - rising[b])
+        for number, size, p in zip(batch.numbers, difference.effect, difference.p, strict=True):
+            first, second = (a, b) if size[0] > 0 else (b, a)
+            found[number, batch.blocks[first], batch.blocks[second]] = p[0]
+    return found
+
+
+def _significant(p: dict[tuple[int, int, int], float]) -> dict[int, list[tuple[int, int]]]:
+    pairs: dict[int, list[tuple[int, int]]] = {}
+    for (region, a, b), q in zip(p, corrected(np.array([*p.values()])), strict=True):
+        if q <= FDR:
+            pairs.setdefault(region, []).append((a, b))
+    return pairs
+
+
+def _rank(link: ChainLink) -> tuple[int, int, float, float]:
+    """Return a key that sorts by verdict, then by tier, and then by p-value."""
+    assert link.within
+    p = np.nan_to_num([link.gene.p, link.disease.p, link.within.p], nan=1).tolist()
+    verdict = Verdict.of(*link.q_values)
+    own = verdict.deciding(p[0], p[1], max(p), max(p))
+    size = np.nan_to_num(link.gene.f)  # in a very large cohort, many p-values are zero
+    return get_args(Kind).index(link.verdict), list(Verdict).index(verdict), own, -size

@@ -1,0 +1,179 @@
+"""The findings as they are shown, whichever question was asked."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import Cohort, Feature
+from dgapp.core.notice import counted
+from dgapp.core.regions import Region
+from dgapp.crossval.model import Model, Result
+from dgapp.crossval.scores import LEVEL
+from dgapp.evidence.findings.effects import Effect, Effects, contrast_words
+from dgapp.evidence.findings.measures import Place
+from dgapp.evidence.findings.verdicts import Verdict
+from dgapp.evidence.kind import Evidence, Found
+from dgapp.parts.content import Plot
+from dgapp.stats.association import simes
+
+MOST_NAMED = 6
+FROM_FIRST_RELEASE = (
+    "This run is from dgapp 0.1.0, which named no findings and gave no effects. Run the analysis "
+    "again to get them."
+)
+POSSIBLY_BOTH = (
+    "“Only” means that the other link was not detected, and “possibly both” that each was, but "
+    "not in the stricter test of both."
+)
+BENJAMINI_HOCHBERG = (
+    "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful "
+    "approach to multiple testing. Journal of the Royal Statistical Society B. 1995;57(1):289–300."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A region across its blocks, or one measure of one side."""
+
+    key: str  # among the cohort's `places`
+    feature: Feature
+    places: tuple[Place, ...]  # the one with the largest effect first
+    verdict: Verdict
+    q: float  # of the test that gave the verdict
+    note: str  # a few words for a table's last column
+    remark: str  # the same as a sentence
+
+    @property
+    def label(self) -> str:
+        return self.feature.label
+
+    @property
+    def region(self) -> Region | None:
+        return self.feature.region
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    result: Result
+    effects: Effects
+    rows: Sequence[Finding]  # everything that was tested, in rank order
+    leading: Sequence[Finding]  # the best tier that has any, among those that answer the question
+    named: Sequence[Finding]  # by the sentence
+    top: Sequence[str]  # their names in the result files
+    sentence: str
+    partner: str  # what is linked to besides the diagnosis: "gene", "target" or "other side"
+    contrast: str  # whose effect is shown first
+    note_heading: str
+    legend: str  # what the verdicts mean
+    silent_blocks: frozenset[int]  # those with no confirmed signal, where another has some
+
+    @property
+    def noun(self) -> str:
+        return noun_for(self.result.cohort)
+
+    @property
+    def any_pass(self) -> bool:
+        """Whether any single one is linked to the partner."""
+        return any(row.verdict.has_partner for row in self.rows)
+
+    @property
+    def contrasts(self) -> dict[str, str]:
+        """Every contrast by its words, with the first one first."""
+        ordered = sorted(self.effects.contrasts, key=lambda each: each != self.contrast)
+        return {f"Effect {contrast_words(self.result.cohort, c)}": c for c in ordered}
+
+    def effect(self, row: Finding, contrast: str = "") -> Effect:
+        return self.effects.of(row.places[0], contrast or self.contrast)
+
+    def block_of(self, row: Finding) -> str:
+        return self.result.cohort.blocks[row.places[0][0]].name
+
+    def verdict_words(self, verdict: Verdict) -> str:
+        only = " only" if len(self.result.cohort.groups) > 1 else ""
+        return verdict_words(verdict, self.partner).replace(" only", only)
+
+    def first(self, most: int) -> list[Finding]:
+        """Return the named ones, and after them the rest of their tier or else of the list."""
+        return list(dict.fromkeys((*self.named, *(self.leading or self.rows))))[:most]
+
+
+def verdict_words(verdict: Verdict, partner: str) -> str:
+    """Return the words under the heading "Linked to"."""
+    return {
+        Verdict.WITHIN: "Both, within diagnosis",
+        Verdict.BOTH: "Both",
+        Verdict.EACH: "Possibly both",
+        Verdict.PARTNER: f"{partner.capitalize()} only",
+        Verdict.DISEASE: "Diagnosis only",
+        Verdict.NEITHER: "Neither",
+    }[verdict]
+
+
+def noun_for(cohort: Cohort) -> str:
+    regional = [feature.region is not None for b in cohort.blocks for feature in b.features]
+    return "region" if np.mean(regional) >= 0.9 and not cohort.blocks[0].side else "measure"
+
+
+def single_links(rows: Sequence[Finding], noun: str, partner: str) -> str:
+    """Return a sentence that counts those with one link, or with two that are less sure."""
+    counts = {
+        f"to {partner} only": Verdict.PARTNER,
+        "to the diagnosis only": Verdict.DISEASE,
+        "to each, though not in the stricter test of both": Verdict.EACH,
+    }
+    found = {words: sum(row.verdict is own for row in rows) for words, own in counts.items()}
+    parts = [(count, words) for words, count in found.items() if count]
+    if not parts:
+        return ""
+    (count, words), *rest = parts
+    first = f"{counted(count, f'{noun} was', f'{noun}s were')} linked {words}"
+    return ", and ".join([first, *(f"{count:,} {words}" for count, words in rest)]) + "."
+
+
+def describe_tests(cohort: Cohort) -> str:
+    """Return the methods text's sentences on how each single test was made."""
+    errors = "HC3 errors" if cohort.families is None else f"errors by {cohort.cluster_name}"
+    values = "covariate-adjusted values" if cohort.confounds else "values"
+    trend = (
+        " For diagnosis, the omnibus test and a test for trend were combined by Simes' method."
+        if len(cohort.groups) > 2
+        else ""
+    )
+    return (
+        f"The tests used normal scores of the {values}, and took the larger p-value of the "
+        f"classical F test (Wilks' lambda) and a Wald test with {errors}.{trend}"
+    )
+
+
+def silent_blocks(result: Result, p: Floats) -> frozenset[int]:
+    """Return the blocks with no signal, where another on their side has some.
+
+    A block has signal if its measures' `p`-values or its own held-out test show that, after
+    correction for the number of blocks.
+    """
+    blocks, alone = result.cohort.blocks, result.chosen.blocks_that_predict
+    ends = np.cumsum([len(block.features) for block in blocks])[:-1]
+    tested = [simes(own) * len(blocks) for own in np.split(np.nan_to_num(p, nan=1), ends)]
+    signal = {b for b, own in enumerate(tested) if own <= LEVEL or b in alone}
+    sides = {blocks[b].side for b in signal}
+    return frozenset(b for b, each in enumerate(blocks) if each.side in sides and b not in signal)
+
+
+class Question(Evidence[Found]):
+    """The tests that name the findings of one family of models. Every run has them."""
+
+    among_findings = True
+    needs_target: bool
+
+    def applies(self, model: Model) -> bool:
+        return model.needs_target == self.needs_target
+
+    @abstractmethod
+    def findings(self, result: Result, found: Found, effects: Effects) -> Findings: ...
+
+    @abstractmethod
+    def plots(self, findings: Findings) -> Iterator[Plot]:
+        """Yield the charts that follow the list of findings."""

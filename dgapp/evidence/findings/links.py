@@ -1,0 +1,174 @@
+"""The protein question's findings: their sentence, table of tests and links.csv."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from dgapp.core.cohort import SIDES, Cohort
+from dgapp.core.executor import Executor
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import counted, full_listing, sentences
+from dgapp.crossval.model import Result
+from dgapp.evidence.findings import finding, plots
+from dgapp.evidence.findings.effects import Effects
+from dgapp.evidence.findings.finding import MOST_NAMED, Finding, Findings, Question
+from dgapp.evidence.findings.link_test import MeasureLinks, link_test
+from dgapp.evidence.findings.measures import Measures
+from dgapp.evidence.findings.verdicts import FDR, Verdict, kind_of
+from dgapp.parts.citations import Citations
+from dgapp.parts.content import Content, Plot
+from dgapp.parts.csv_text import Cell
+from dgapp.parts.tables import NONE, TextTable, p_text
+from dgapp.stats.least_squares import indicators
+
+_KINDS = ("both", "other side only", "disease only", "neither")
+_PARTNER, _MOST_REPORTED = "other side", 40
+_LEGEND = (
+    "“Both” means that a measure differs by diagnosis, and goes with the other side's held-out "
+    "score among people with the same diagnosis: r is that correlation. q is the p-value "
+    f"corrected for a false discovery rate, and links count at {FDR}."
+)
+_ALLOWED = "The test against the score allowed for the measure's part in training the other folds."
+_ONE_GROUP = (
+    "r is a measure's correlation with the other side's held-out score. q is its p-value corrected "
+    f"for a false discovery rate, and links count at {FDR}."
+)
+
+
+class Links(Question[MeasureLinks]):
+    key, name = "links", "Tests"
+    question = "Which measures go with both the other side and the diagnosis?"
+    file_name, needs_target = "links.csv", False
+
+    def compute(self, result: Result, monitor: Monitor, executor: Executor) -> MeasureLinks:
+        monitor.stage("Testing each measure")
+        scores = np.column_stack([*result.model.score_columns(result).values()])
+        signs = np.array([m.sign_towards(result.chosen.refit) for m in result.chosen.fold_models])
+        aligned, folds = scores * signs[result.folds, None], indicators(result.folds)
+        confirmed = result.chosen.overall.found_within_diagnosis
+        return link_test(Measures.of(result), aligned, folds, confirmed, monitor)
+
+    def findings(self, result: Result, found: MeasureLinks, effects: Effects) -> Findings:
+        cohort = result.cohort
+        rows = [row for _, row in _ranked(cohort, found)]
+        leading, named, sentence = _answer(cohort, rows)
+        return Findings(
+            result,
+            effects,
+            rows,
+            leading,
+            named,
+            [row.feature.name for row in named],
+            sentence,
+            _PARTNER,
+            effects.contrasts[-1] if effects.contrasts else "",
+            "r",
+            _LEGEND if len(cohort.groups) > 1 else _ONE_GROUP,
+            finding.silent_blocks(result, found.p_other_side),
+        )
+
+    def plots(self, findings: Findings) -> Iterator[Plot]:
+        if findings.contrast:
+            yield plots.volcano_plot(findings)
+            yield plots.forest_plot(findings)
+        yield from filter(None, [plots.correlation_plot(findings)])
+
+    def content(self, result: Result, found: MeasureLinks) -> Iterator[Content]:
+        every = _ranked(result.cohort, found)
+        if linked := [each for each in every if each[1].verdict is not Verdict.NEITHER]:
+            title = f"Each measure's tests: {len(linked):,} of {len(every):,} have a link"
+            if len(linked) > _MOST_REPORTED:
+                title += f", of which the first {_MOST_REPORTED}"
+            yield _table(title, result.cohort, found, linked[:_MOST_REPORTED])
+
+    def views(self, result: Result, found: MeasureLinks) -> dict[str, Content]:
+        rows = _ranked(result.cohort, found)
+        return {"Tests": _table("Each measure's tests", result.cohort, found, rows)}
+
+    def describe(self, result: Result, found: MeasureLinks, cite: Citations) -> str:
+        grouped = len(result.cohort.groups) > 1
+        return sentences(
+            "Each measure was tested for association with the other side's held-out score, given "
+            + ("diagnosis and fold, and with diagnosis." if grouped else "the fold."),
+            finding.describe_tests(result.cohort),
+            "" if result.chosen.overall.found_within_diagnosis else _ALLOWED,
+            ("A measure was linked to both if the larger p-value passed" if grouped else "Links")
+            + f"{'' if grouped else ' counted'} at a false discovery rate of {FDR} "
+            f"{cite(finding.BENJAMINI_HOCHBERG)}.",
+        )
+
+    def file_rows(self, result: Result, found: MeasureLinks) -> list[list[Cell]]:
+        statistics = "r_other_side", "p_other_side", "q_other_side", "p_disease", "q_disease"
+        rows: list[list[Cell]] = [["block", "feature", "verdict", *statistics, "q_both"]]
+        rows[0] += ["side", "people"]
+        q = found.q_values
+        for k, row in _ranked(result.cohort, found):
+            block = result.cohort.blocks[row.places[0][0]]
+            tests = found.r[k], found.p_other_side[k], q[k, 0], found.p_disease[k], *q[k, 1:]
+            own = block.name, row.feature.name, _KINDS[kind_of(*q[k])]
+            rows.append([*own, *tests, f"{block.side}", found.people[k]])
+        return rows
+
+
+def _ranked(cohort: Cohort, found: MeasureLinks) -> list[tuple[int, Finding]]:
+    """Return every measure with its number, by verdict and then by p-value."""
+    rows, q = [], found.q_values.tolist()
+    p = np.nan_to_num([found.p_other_side, found.p_disease], nan=1).T.tolist()
+    for k, (key, ((b, j),)) in enumerate(cohort.places.items()):
+        block, verdict = cohort.blocks[b], Verdict.of(*q[k])
+        r, other = found.r[k], cohort.side_name(SIDES[block.side == SIDES[0]])
+        note = NONE if np.isnan(r) else f"{r:z.2f}"
+        who = " among people with the same diagnosis" if len(cohort.groups) > 1 else ""
+        remark = f"Its r with the {other} score is {note}{who}." if note != NONE else ""
+        deciding = verdict.deciding(*q[k])
+        row = Finding(key, block.features[j], ((b, j),), verdict, deciding, note, remark)
+        own = verdict.deciding(p[k][0], p[k][1], max(p[k]))
+        rows.append(((kind_of(*q[k]), list(Verdict).index(verdict), own), k, row))
+    return [(k, row) for _, k, row in sorted(rows, key=lambda each: each[:2])]
+
+
+def _answer(cohort: Cohort, rows: Sequence[Finding]) -> tuple[list[Finding], list[Finding], str]:
+    """Return those that answer the question, those that are named, and the sentence that does."""
+    grouped = len(cohort.groups) > 1
+    leading = [row for row in rows if row.verdict is (Verdict.BOTH if grouped else Verdict.PARTNER)]
+    linked = f"linked to {'both the other side and the diagnosis' if grouped else 'the other side'}"
+    if not leading:
+        others = finding.single_links(rows, "measure", "the other side")
+        return [], [], sentences(f"No measure was {linked}.", others)
+    sides = [[r for r in leading if cohort.blocks[r.places[0][0]].side == side] for side in SIDES]
+    in_turn = [row for pair in zip_longest(*sides) for row in pair if row][:MOST_NAMED]
+    by_block = [
+        (block.name, [row for row in in_turn if row.places[0][0] == b])
+        for b, block in sorted(enumerate(cohort.blocks), key=lambda each: f"{each[1].side}")
+    ]
+    names = [f"{full_listing(row.label for row in own)} in {name}" for name, own in by_block if own]
+    x, y = (
+        f"{counted(len(own), 'measure')} of {cohort.side_name(side)}"
+        for side, own in zip(SIDES, sides, strict=True)
+    )
+    text = f"{x} and {y} change together{', and with the diagnosis' if grouped else ''}"
+    if not all(sides):
+        text = f"{x if sides[0] else y} {'is' if len(leading) == 1 else 'are'} {linked}"
+    lead = ", led by" if len(leading) > MOST_NAMED else ":"
+    named = [row for _, own in by_block for row in own]
+    return leading, named, f"{text}{lead} {'; '.join(names)}."
+
+
+def _table(
+    title: str, cohort: Cohort, found: MeasureLinks, rows: Sequence[tuple[int, Finding]]
+) -> TextTable:
+    q = found.q_values
+    cells = [
+        (
+            row.label,
+            cohort.blocks[row.places[0][0]].name,
+            finding.verdict_words(row.verdict, _PARTNER),
+            row.note,
+            *map(p_text, q[k]),
+        )
+        for k, row in rows
+    ]
+    columns = "Measure", "Block", "Linked to", "r", "q, other side", "q, diagnosis", "q, both"
+    legend = f"{_LEGEND} {finding.POSSIBLY_BOTH}" if len(cohort.groups) > 1 else _ONE_GROUP
+    return TextTable(title, columns, cells, legend, text_columns=3)

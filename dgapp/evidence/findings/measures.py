@@ -1,0 +1,90 @@
+"""The measures as every test of a single one sees them: logged and clipped, with their gaps."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import Cohort
+from dgapp.core.monitor import Monitor
+from dgapp.crossval.model import Result
+from dgapp.prepare.clip import Clip
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import learn, logged_features
+from dgapp.prepare.published import without_later_steps
+from dgapp.stats.least_squares import Nuisance
+from dgapp.stats.robust import AddedTerms
+
+Place = tuple[int, int]  # a block, and a column of it
+_MOST_AT_ONCE = 300_000  # values
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Regions that have the same blocks, in the people who have all of their values."""
+
+    numbers: list[int]  # among the regions that were asked for
+    blocks: tuple[int, ...]
+    rows: Ints
+    values: Floats  # people by regions by blocks
+    nuisance: Nuisance  # the blocks' covariates, and the sites
+    families: Ints | None
+
+    def terms(self, tested: Floats, *given: Floats) -> AddedTerms:
+        """Return the model that adds `tested` to the nuisance and `given`, all for everyone."""
+        return AddedTerms(self.given(*given), tested[self.rows], self.families)
+
+    def given(self, *columns: Floats) -> Nuisance:
+        return self.nuisance.plus(np.hstack(columns)[self.rows]) if columns else self.nuisance
+
+
+class Measures:
+    def __init__(self, cohort: Cohort) -> None:
+        everyone, self.cohort = np.arange(len(cohort)), cohort
+        learnt = [learn(cohort, b, everyone, kinds=(Logarithm, Clip)) for b in cohort.blocks]
+        self.values = [values for _, values in learnt]
+        self.logged = [*map(logged_features, cohort.blocks, (steps for steps, _ in learnt))]
+
+    @staticmethod
+    def of(result: Result) -> "Measures":
+        published = result.analysis.as_published
+        return Measures(without_later_steps(result.cohort) if published else result.cohort)
+
+    @property
+    def places(self) -> list[Place]:
+        return [(b, j) for b, own in enumerate(self.values) for j in range(own.shape[1])]
+
+    def design(self, blocks: Iterable[int]) -> Floats:
+        """Return the covariates of these blocks, and the sites, as the columns of a regression."""
+        cohort = self.cohort
+        names = {name for b in blocks for name in cohort.blocks[b].covariates}
+        own = tuple(each for each in cohort.covariates if each.name in names)
+        return replace(cohort, covariates=own).design()
+
+    def batches(self, regions: Iterable[Sequence[Place]], monitor: Monitor) -> Iterator[Batch]:
+        alike: dict[tuple[tuple[int, ...], bytes], list[tuple[int, Sequence[Place]]]] = {}
+        for number, places in enumerate(regions):
+            key = tuple(b for b, _ in places), np.packbits(self._complete(places)).tobytes()
+            alike.setdefault(key, []).append((number, places))
+        nuisances = {own: Nuisance(self.design(own)) for own in {own for own, _ in alike}}
+        families = self.cohort.families
+        for (blocks, _), members in alike.items():
+            if not (complete := self._complete(members[0][1])).any():
+                continue
+            rows, nuisance = np.flatnonzero(complete), nuisances[blocks].among(complete)
+            step = max(4, _MOST_AT_ONCE // (len(rows) * len(blocks)))
+            for start in range(0, len(members), step):
+                monitor.check()
+                numbers, own = zip(*members[start : start + step], strict=True)
+                columns = np.array(own)[:, :, 1].T
+                parts = [self.values[b][:, js][rows] for b, js in zip(blocks, columns, strict=True)]
+                relatives = None if families is None else families[rows]
+                yield Batch([*numbers], blocks, rows, np.dstack(parts), nuisance, relatives)
+
+    def _complete(self, places: Sequence[Place]) -> Mask:
+        complete = np.ones(len(self.cohort), dtype=bool)
+        for b, j in places:
+            if self.cohort.blocks[b].incomplete[j]:
+                complete &= ~np.isnan(self.values[b][:, j])
+        return complete

@@ -1,0 +1,138 @@
+"""The charts of the findings: a forest plot, a volcano plot and a heat map of correlations."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import SIDES
+from dgapp.evidence.findings.effects import contrast_words
+from dgapp.evidence.findings.finding import Finding, Findings
+from dgapp.evidence.findings.measures import Measures
+from dgapp.evidence.findings.verdicts import Verdict
+from dgapp.parts.charts import (
+    Chart,
+    CorrelationChart,
+    ForestChart,
+    ForestPoint,
+    Named,
+    VolcanoChart,
+    VolcanoPoint,
+)
+from dgapp.parts.content import Plot
+from dgapp.parts.tables import q_equals
+from dgapp.stats.least_squares import Nuisance
+
+_MOST_POINTS, _MOST_ROWS, _MOST_CORRELATED = 30, 16, 12
+
+
+def _forest_rows(findings: Findings) -> list[Finding]:
+    width = max(len(row.places) for row in findings.rows)
+    return findings.first(min(_MOST_ROWS, max(6, _MOST_POINTS // width)))
+
+
+def forest_plot(findings: Findings) -> Plot:
+    rows = _forest_rows(findings)
+    caption = (
+        "Effects with their 95% confidence intervals, in standard deviations of the adjusted "
+        "measure. Effects that were picked out as the clearest tend to be overestimated."
+    )
+    height = 130 + sum(10 + 9 * len(row.places) for row in rows)
+    return Plot(
+        partial(_forest, findings), caption, height, "Forest", {"Effect": findings.contrasts}
+    )
+
+
+def _forest(findings: Findings, contrast: str = "") -> Chart:
+    result, contrast, rows = findings.result, contrast or findings.contrast, _forest_rows(findings)
+    blocks, points = result.cohort.blocks, []
+    for line, row in enumerate(rows):
+        for b, j in sorted(row.places):
+            effect = findings.effects.of((b, j), contrast)
+            words = f"{row.label}, {blocks[b].name}: {effect.text}, {q_equals(effect.q)}"
+            points.append(ForestPoint(line, b, *effect.in_sds, words))
+    which = f"The first {len(rows)} of {len(findings.leading):,} findings"
+    if not findings.leading:
+        which = f"No findings: the first {findings.noun}s of the list"
+    elif len(findings.leading) == len(rows):
+        which = "The findings' effects"
+    return ForestChart(
+        result.cohort.labelled(which),
+        [Named(row.key, row.label) for row in rows],
+        [block.name for block in blocks],
+        points,
+        f"Effect {contrast_words(result.cohort, contrast)} (SD)",
+    )
+
+
+def volcano_plot(findings: Findings) -> Plot:
+    cohort = findings.result.cohort
+    sides: dict[str, str] = {cohort.side_name(side): side for side in SIDES[::-1]}
+    caption = (
+        "Each measure's difference between two groups, against its p-value. The colours are the "
+        "verdicts, whose test of the diagnosis uses all groups."
+    )
+    choices = {"Side": sides, "Effect": findings.contrasts}
+    return Plot(partial(_volcano, findings), caption, 380, "Volcano", choices)
+
+
+def _volcano(findings: Findings, side: str = SIDES[1], contrast: str = "") -> Chart:
+    cohort, contrast, points = findings.result.cohort, contrast or findings.contrast, []
+    own = [row for row in findings.rows if cohort.blocks[row.places[0][0]].side == side]
+    labelled = [row for row in findings.first(len(findings.leading)) if row in own][:6]
+    for row in own:
+        if not np.isnan((effect := findings.effect(row, contrast)).p):
+            words = f"{row.label}, {findings.block_of(row)}: {effect.text}, {q_equals(effect.q)}"
+            place = effect.in_sds[0], -np.log10(max(effect.p, 1e-300))
+            kind = list(Verdict).index(row.verdict)
+            points.append(VolcanoPoint(row.key, row.label, *place, kind, row in labelled, words))
+    return VolcanoChart(
+        cohort.labelled(next(cohort.side_name(each) for each in SIDES if each == side)),
+        points,
+        [findings.verdict_words(verdict) for verdict in Verdict],
+        f"Effect {contrast_words(cohort, contrast)} (SD)",
+    )
+
+
+def correlation_plot(findings: Findings) -> Plot | None:
+    """Return a heat map of the two sides' findings, if each side has some."""
+    cohort = findings.result.cohort
+    linked = [row for row in findings.rows if row.verdict.has_partner]
+    x, y = (
+        [row for row in rows if row in findings.leading][:_MOST_CORRELATED]
+        or rows[:_MOST_CORRELATED]
+        for side in SIDES
+        for rows in [[row for row in linked if cohort.blocks[row.places[0][0]].side == side]]
+    )
+    if not (x and y):
+        return None
+    caption = (
+        "Correlations between the two sides' findings, in everyone who has both. They describe "
+        "measures that were chosen for their link, so they are no test of it."
+    )
+    within = {"Within diagnosis": True} if len(cohort.groups) > 1 else {}
+    choices = {"People to compare": {"Across everyone": False, **within}}
+    make = partial(_correlations, findings, x, y)
+    return Plot(make, caption, 210 + 19 * len(x), "Correlations", choices)
+
+
+def _correlations(
+    findings: Findings, x: Sequence[Finding], y: Sequence[Finding], within: bool = False
+) -> Chart:
+    measures = Measures.of(findings.result)
+    cohort, nuisance = measures.cohort, Nuisance.of(measures.cohort, slice(None), within)
+
+    def r(one: Finding, other: Finding) -> Floats:
+        pair = np.column_stack([measures.values[b][:, j] for b, j in (*one.places, *other.places)])
+        rows = ~np.isnan(pair.sum(axis=1))
+        return nuisance.among(rows).correlation(*pair[rows].T)
+
+    name = "Partial r" if cohort.confounds else "r"
+    return CorrelationChart(
+        cohort.labelled(" against ".join(map(cohort.side_name, SIDES))),
+        [Named(row.key, row.label) for row in x],
+        [Named(row.key, row.label) for row in y],
+        np.array([[r(one, other) for other in y] for one in x]),
+        f"{name} within diagnosis" if within else name,
+    )

@@ -1,0 +1,53 @@
+"""The ranked list of findings, and the table of their effects."""
+
+from collections.abc import Sequence
+
+from dgapp.core.notice import sentences
+from dgapp.evidence.findings.effects import contrast_words
+from dgapp.evidence.findings.finding import Finding, Findings
+from dgapp.parts.tables import TextTable, p_text
+
+_UNITS = "Effects are in each measure's own units, or in percent where it was log-transformed."
+
+
+def ranked_table(
+    findings: Findings, rows: Sequence[Finding], contrast: str = "", notes: bool = True
+) -> TextTable:
+    """Return each row's verdict, its largest effect and its q."""
+    cohort, contrast = findings.result.cohort, contrast or findings.contrast
+    columns = {
+        findings.noun.capitalize(): [row.label for row in rows],
+        "Linked to": [findings.verdict_words(row.verdict) for row in rows],
+        findings.note_heading if notes else "": [row.note for row in rows],
+        "Block" if len(cohort.blocks) > 1 else "": [findings.block_of(row) for row in rows],
+    }
+    columns.pop("", None)
+    words, about = len(columns), ""
+    if contrast:
+        columns["Effect (95% CI)"] = [findings.effect(row, contrast).text for row in rows]
+        about = f"The effect is that {contrast_words(cohort, contrast)}"
+        several = any(len(row.places) > 1 for row in rows)
+        about += ", in the block where it is largest. " if several else ". "
+        about += _UNITS
+    columns["q"] = [p_text(row.q) for row in rows]
+    whole = len(rows) == len(findings.rows)
+    title = f"{findings.noun.capitalize()}s in rank order"
+    title += "" if whole else f": the first {len(rows)} of {len(findings.rows):,}"
+    cells = list(zip(*columns.values(), strict=True))
+    return TextTable(title, [*columns], cells, sentences(findings.legend, about), words)
+
+
+def effects_table(findings: Findings, rows: Sequence[Finding], contrast: str) -> TextTable:
+    """Return one contrast in every block of these rows."""
+    cohort, cells = findings.result.cohort, []
+    for row in rows:
+        for b, j in sorted(row.places):
+            effect = findings.effects.of((b, j), contrast)
+            numbers = effect.text, effect.sd_text, p_text(effect.p), p_text(effect.q)
+            cells.append((row.label, cohort.blocks[b].name, *numbers))
+    columns = findings.noun.capitalize(), "Block", "Effect (95% CI)", "In SD (95% CI)", "p", "q"
+    footnote = (
+        f"{_UNITS} SD is the measure's standard deviation after adjustment for any covariates. "
+        f"q is corrected for a false discovery rate over all {cohort.feature_count:,} measures."
+    )
+    return TextTable(f"Effects {contrast_words(cohort, contrast)}", columns, cells, footnote, 2)

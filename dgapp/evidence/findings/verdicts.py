@@ -1,0 +1,72 @@
+"""What the gene question and the protein question share: the test of diagnosis, and verdicts."""
+
+from enum import Enum
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.evidence.findings.measures import Batch
+from dgapp.stats.association import benjamini_hochberg, simes
+from dgapp.stats.least_squares import indicators
+from dgapp.stats.robust import JointTests
+
+FDR = 0.05
+
+
+class Verdict(Enum):
+    """What a measure is linked to. Its partner is the target, or the other side."""
+
+    WITHIN = "both, and the partner within diagnosis too"
+    BOTH = "both"
+    EACH = "each, but not in the stricter test of both"
+    PARTNER = "the partner only"
+    DISEASE = "the diagnosis only"
+    NEITHER = "neither"
+
+    @staticmethod
+    def of(partner: float, disease: float, both: float, within: float = 1) -> "Verdict":
+        """Return the verdict from the q-values of the tests."""
+        if both <= FDR:
+            return Verdict.WITHIN if within <= FDR else Verdict.BOTH
+        if partner <= FDR:
+            return Verdict.EACH if disease <= FDR else Verdict.PARTNER
+        return Verdict.DISEASE if disease <= FDR else Verdict.NEITHER
+
+    @property
+    def has_partner(self) -> bool:
+        return self not in (Verdict.DISEASE, Verdict.NEITHER)
+
+    @property
+    def has_disease(self) -> bool:
+        return self not in (Verdict.PARTNER, Verdict.NEITHER)
+
+    def deciding(self, partner: float, disease: float, both: float, within: float = 1) -> float:
+        """Return the one of these p-values or q-values that belongs beside this verdict."""
+        own = {Verdict.WITHIN: within, Verdict.PARTNER: partner, Verdict.DISEASE: disease}
+        return own.get(self, both)
+
+
+def corrected(*p: Floats) -> Floats:
+    """Return the q-values that all these tests pass, which are NaN where one was not made."""
+    largest = np.max(p, axis=0)
+    return np.where(np.isnan(largest), np.nan, benjamini_hochberg(np.nan_to_num(largest, nan=1)))
+
+
+def kind_of(partner: float, disease: float, both: float) -> int:
+    """Return 0 for both, 1 for the partner, 2 for the diagnosis and 3 for neither, from q-values.
+
+    The result files have only these four. Where each link passes alone, the surer one counts.
+    """
+    partner, disease, both = np.nan_to_num([partner, disease, both], nan=1).tolist()
+    if both <= FDR:
+        return 0
+    return 3 if min(partner, disease) > FDR else 1 if partner <= disease else 2
+
+
+def diagnosis_tests(batch: Batch, scores: Floats, diagnosis: Ints, *given: Floats) -> JointTests:
+    """Test for any difference between the groups, and for a trend through three or more."""
+    tests = batch.terms(indicators(diagnosis), *given).joint_tests(scores)
+    if diagnosis.max() < 2:
+        return tests
+    trend = batch.terms(diagnosis[:, None].astype(float), *given).joint_tests(scores)
+    return tests._replace(p=simes(np.array([tests.p, np.nan_to_num(trend.p, nan=1)])))

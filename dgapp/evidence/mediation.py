@@ -1,0 +1,214 @@
+"""Mediation: how much of the target's effect on the diagnosis passes through a region?"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.cohort import Cohort, Feature
+from dgapp.core.executor import Executor
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError
+from dgapp.core.records import record
+from dgapp.core.settings import Analysis, Setting
+from dgapp.crossval.folds import BOOTSTRAP
+from dgapp.crossval.model import Model, Result
+from dgapp.evidence.findings.chain import Chain
+from dgapp.evidence.findings.effects import TARGET, contrast_words
+from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, noun_for
+from dgapp.evidence.findings.measures import Batch, Measures
+from dgapp.evidence.findings.questions import findings_of
+from dgapp.evidence.kind import Evidence
+from dgapp.parts.citations import Citations
+from dgapp.parts.content import Content
+from dgapp.parts.tables import NONE, TextTable
+from dgapp.readers.spelling import fold
+from dgapp.stats.least_squares import ROUNDING
+
+RESAMPLES, MOST_MEDIATORS = 2_000, 20
+_PEOPLE_PER_TERM = 5
+Interval = tuple[float, float, float]  # an estimate, and the ends of its 95% interval
+
+
+@record("path", eq=True)
+class Mediated:
+    """Effects on the probability of being outside the first group. NaN if there are too few."""
+
+    feature: Feature | None  # None for all of them together
+    people: int
+    total: Interval
+    indirect: Interval
+    share: Interval  # NaN unless the total effect is significant
+
+
+@record("mediation")
+class Mediators:
+    paths: tuple[Mediated, ...]
+
+
+class Mediation(Evidence[Mediators]):
+    key, name = "mediation", "Mediation"
+    question = "How much of the effect on the diagnosis passes through each region?"
+    setting: Setting[tuple[str, ...]] = Setting(
+        "mediation",
+        "Regions or measures",
+        "This assumes that the gene acts on the region, and the region on the diagnosis. If the "
+        "region is a consequence of the disease, its share means nothing.",
+        tuple[str, ...],
+        (),
+    )
+    action = "Estimate their shares"
+
+    def applies(self, model: Model) -> bool:
+        return Chain().applies(model)
+
+    def obstacle(self, result: Result) -> str:
+        if result.from_first_release:
+            return FROM_FIRST_RELEASE
+        return "" if len(result.cohort.groups) > 1 else "It needs two or more diagnosis groups."
+
+    def check(self, cohort: Cohort, analysis: Analysis) -> None:
+        if names := analysis[self.setting]:
+            if cohort.target is None or len(cohort.groups) == 1:
+                cause = "Mediation needs a target, and two or more diagnosis groups."
+                raise InputError("no-mediation", cause, "Remove the key mediation.")
+            if len(_keys(cohort, names)) > MOST_MEDIATORS:
+                cause = f"Mediation takes at most {MOST_MEDIATORS} regions or measures."
+                raise InputError("too-many-mediators", cause, "Choose fewer.")
+
+    def options(self, result: Result) -> dict[str, str]:
+        findings = findings_of(result)
+        return {row.label: row.feature.name for row in findings.rows[:200]} if findings else {}
+
+    def suggestion(self, result: Result) -> Sequence[str]:
+        findings = findings_of(result)
+        return [row.feature.name for row in findings.named] if findings else []
+
+    def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Mediators:
+        measures, places = Measures.of(result), result.cohort.places
+        regions = [places[key] for key in _keys(result.cohort, result.analysis[self.setting])]
+        features: list[Feature | None] = [
+            result.cohort.blocks[b].features[j] for (b, j), *_ in regions
+        ]
+        if len(regions) > 1:
+            regions, features = [*regions, [p for own in regions for p in own]], [*features, None]
+        monitor.stage("Resampling the paths to the diagnosis")
+        monitor.plan(len(regions))
+        paths = []
+        for feature, region in zip(features, regions, strict=True):
+            rng = np.random.default_rng([result.analysis.seed, BOOTSTRAP])
+            batch = next(measures.batches([region], monitor), None)
+            paths.append(_mediated(feature, measures.cohort, batch, rng, monitor))
+            monitor.advance()
+        return Mediators(tuple(paths))
+
+    def content(self, result: Result, found: Mediators) -> Iterator[Content]:
+        cohort, noun = result.cohort, noun_for(result.cohort)
+        rows = [
+            (
+                path.feature.label if path.feature else "All of these together",
+                f"{path.people:,}",
+                *(_percent(each, 1, "") for each in (path.total, path.indirect)),
+                _percent(path.share, 0, "%"),
+            )
+            for path in found.paths
+        ]
+        footnote = (
+            f"Effects are in percentage points of the chance of a diagnosis other than "
+            f"{cohort.groups[0]}, {contrast_words(cohort, TARGET)}, with 95% bootstrap intervals. "
+            f"This assumes the order {cohort.target_name}, {noun}, diagnosis, and no unmeasured "
+            "common cause: the data cannot show that, and a consequence of the disease gets a "
+            f"share too. Related {noun}s overlap, so their shares do not add up. No share is given "
+            "unless the total effect is significant."
+        )
+        columns = noun.capitalize(), "People", "Total effect", f"Through the {noun}", "Share"
+        title = f"How much of the effect of {cohort.target_name} on the diagnosis each carries"
+        yield TextTable(title, columns, rows, footnote)
+
+    def describe(self, result: Result, found: Mediators, cite: Citations) -> str:
+        cohort = result.cohort
+        unit = "participants" if cohort.families is None else f"each {cohort.cluster_name}"
+        return (
+            f"Mediation was estimated by linear probability models for a diagnosis other than "
+            f"{cohort.groups[0]}, as the fall in the coefficient of {cohort.target_name} when a "
+            f"{noun_for(cohort)}'s values were added, with percentile intervals from "
+            f"{RESAMPLES:,} bootstrap samples of {unit}. It assumes that order of causes."
+        )
+
+    def summary(self, result: Result, found: Mediators) -> object:
+        return [
+            {"name": path.feature and (path.feature.region or path.feature).name}
+            | {"people": path.people}
+            | {
+                name: None if np.isnan(numbers).any() else numbers
+                for name in ("total", "indirect", "share")
+                for numbers in [getattr(path, name)]
+            }
+            for path in found.paths
+        ]
+
+
+def _keys(cohort: Cohort, names: Sequence[str]) -> list[str]:
+    """Return the regions that have these names, in the files, in the atlas or on the screen."""
+    features = [feature for block in cohort.blocks for feature in block.features]
+    known = {
+        fold(name): f.key for f in features for name in (f.label, (f.region or f).name, f.name)
+    }
+    exact = {feature.name: feature.key for feature in features}
+    for name in names:
+        if fold(name) not in known:
+            cause = f"Mediation is asked for “{name}”, but no block has that region or measure."
+            raise InputError("unknown-mediator", cause, "Name it as its column is named.")
+    return list(dict.fromkeys(exact.get(name, known[fold(name)]) for name in names))
+
+
+def _mediated(
+    feature: Feature | None,
+    cohort: Cohort,
+    batch: Batch | None,
+    rng: np.random.Generator,
+    monitor: Monitor,
+) -> Mediated:
+    people, nothing = len(batch.rows) if batch else 0, (np.nan, np.nan, np.nan)
+    if not batch or people < _PEOPLE_PER_TERM * (len(batch.blocks) + 1) + batch.nuisance.rank:
+        return Mediated(feature, people, nothing, nothing, nothing)
+    gene, ill = cohort.y[batch.rows], (cohort.diagnosis[batch.rows] > 0).astype(float)
+    ends = batch.nuisance.residuals(np.column_stack([gene, ill]))
+    columns = np.column_stack(
+        [ends[:, 0], batch.nuisance.directions(batch.values[:, 0]), ends[:, 1]]
+    )
+    if not batch.nuisance.directions(np.column_stack([gene, ill])).any(axis=0).all():
+        return Mediated(feature, people, nothing, nothing, nothing)
+    clusters = np.unique(cohort.clusters[batch.rows], return_inverse=True)[1]
+    products = np.array([columns.T @ columns, *_resampled(columns, clusters, rng, monitor)])
+    # In units of each column's length, so that the target's own unit cannot matter.
+    lengths = np.sqrt(np.diag(products[0])) + (np.diag(products[0]) == 0)
+    products /= np.outer(lengths, lengths)
+    inverse = np.linalg.pinv(products[:, :-1, :-1], rtol=ROUNDING, hermitian=True)
+    direct = (inverse[:, 0] * products[:, :-1, -1]).sum(axis=1) * lengths[-1] / lengths[0]
+    total = products[:, 0, -1] / products[:, 0, 0] * lengths[-1] / lengths[0]
+    whole, indirect = _interval(total), _interval(total - direct)
+    share = _interval(1 - direct / total) if whole[1] * whole[2] > 0 else nothing
+    return Mediated(feature, people, whole, indirect, share)
+
+
+def _resampled(
+    columns: Floats, clusters: Ints, rng: np.random.Generator, monitor: Monitor
+) -> Iterator[Floats]:
+    """Yield the columns' sums of products in each bootstrap sample of whole families."""
+    count = int(clusters.max()) + 1
+    for _ in range(RESAMPLES):
+        monitor.check()
+        times = np.bincount(rng.integers(count, size=count), minlength=count)[clusters]
+        yield (columns.T * times) @ columns
+
+
+def _interval(values: Floats) -> Interval:
+    """Return the first value, and the 95% interval of the rest."""
+    low, high = np.quantile(values[1:], [0.025, 0.975]).tolist()
+    return float(values[0]), low, high
+
+
+def _percent(numbers: Interval, decimals: int, unit: str) -> str:
+    size, low, high = (f"{100 * each:z.{decimals}f}" for each in numbers)
+    return NONE if np.isnan(numbers[0]) else f"{size}{unit} ({low} to {high})"

@@ -1,0 +1,96 @@
+"""The findings and the effects, laid on an atlas."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dgapp.atlases.atlas import Atlas
+from dgapp.atlases.catalogue import atlases_with
+from dgapp.core.notice import counted
+from dgapp.core.regions import Region
+from dgapp.evidence.findings.effects import contrast_words
+from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.verdicts import FDR, Verdict
+from dgapp.figures import style
+from dgapp.figures.figure import Classes, Scale
+from dgapp.figures.weight_maps import WeightMap
+
+
+class TitledMap(NamedTuple):
+    title: str
+    values: WeightMap
+
+
+def atlases_of(findings: Findings) -> list[Atlas]:
+    """Return the atlases of the regions, in the order of their best ranks."""
+    rows = (*findings.named, *findings.rows)
+    every = atlases_with(findings.result.cohort.own_atlases)
+    return [every[key] for key in dict.fromkeys(row.region.atlas for row in rows if row.region)]
+
+
+def maps_of(findings: Findings) -> Iterator[tuple[str, Callable[[Atlas], TitledMap]]]:
+    """Yield the name of each thing that the brain can show, and what makes its map."""
+    cohort = findings.result.cohort
+    yield "Findings", partial(findings_map, findings)
+    yield "Every verdict", partial(verdict_map, findings)
+    imaging = [b for b, block in enumerate(cohort.blocks) if any(f.region for f in block.features)]
+    for words, contrast in findings.contrasts.items():
+        for b in imaging:
+            yield f"{words}, {cohort.blocks[b].name}", partial(effect_map, findings, b, contrast)
+
+
+def findings_map(findings: Findings, atlas: Atlas) -> TitledMap:
+    """Return the regions that the sentence names, and then the rest of their tier."""
+    named, values = findings.named, dict[Region, float]()
+    for row in findings.first(len(findings.leading)):
+        if row.region and row.region.atlas == atlas.key:
+            values.setdefault(row.region, 1 if row in named else 2)
+    if not values:
+        return _titled(findings, "No region is among the findings", atlas, {}, Scale("", 0, 1))
+    others = "Other findings" if named else "Linked to both"
+    members = ("Named in the summary", style.verdict_colour(0)), (others, style.verdict_colour(1))
+    used = sorted(set(values.values()))
+    members_used = tuple(members[int(number) - 1] for number in used)
+    values = {region: used.index(number) + 1 for region, number in values.items()}
+    title = f"The findings: {counted(len(values), 'region')}"
+    return _titled(findings, title, atlas, values, Classes("", 0, 1, members=members_used))
+
+
+def verdict_map(findings: Findings, atlas: Atlas) -> TitledMap:
+    verdicts: dict[Region, Verdict] = {}
+    for row in findings.rows:
+        if row.region and row.region.atlas == atlas.key and row.verdict is not Verdict.NEITHER:
+            verdicts.setdefault(row.region, row.verdict)
+    used = [verdict for verdict in Verdict if verdict in verdicts.values()]
+    members = tuple(
+        (findings.verdict_words(each), style.verdict_colour(list(Verdict).index(each)))
+        for each in used
+    )
+    values = {region: used.index(verdict) + 1.0 for region, verdict in verdicts.items()}
+    title = "What each region is linked to" if values else "No region has a link"
+    return _titled(findings, title, atlas, values, Classes("", 0, 1, members=members))
+
+
+def effect_map(findings: Findings, block: int, contrast: str, atlas: Atlas) -> TitledMap:
+    """Return one block's significant effects, so that a block with no signal stays blank."""
+    cohort, found = findings.result.cohort, []
+    for j, feature in enumerate(cohort.blocks[block].features):
+        effect = findings.effects.of((block, j), contrast)
+        if feature.region and feature.region.atlas == atlas.key and effect.q <= FDR:
+            found.append((feature.region, effect.in_sds[0]))
+    values: dict[Region, float] = {}
+    for region, size in sorted(found, key=lambda each: -abs(each[1])):
+        values.setdefault(region, size)
+    high = float(np.abs([*values.values()]).max(initial=0)) or 1
+    which = f"{len(values):,} with" if values else "no region has"
+    title = f"{cohort.blocks[block].name}, effect {contrast_words(cohort, contrast)}"
+    title += f": {which} q ≤ {FDR}"
+    return _titled(findings, title, atlas, values, Scale("Effect (SD)", -high, high))
+
+
+def _titled(
+    findings: Findings, title: str, atlas: Atlas, values: dict[Region, float], scale: Scale
+) -> TitledMap:
+    return TitledMap(findings.result.cohort.labelled(title), WeightMap(atlas, values, scale))

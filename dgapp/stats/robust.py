@@ -1,0 +1,172 @@
+"""Least-squares estimates and tests that hold with unequal variances, skew and relatives.
+
+Errors are HC3, which is the jackknife over people. With families it is the jackknife over those.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import fdtrc, ndtri, stdtr, stdtrit
+
+from dgapp.core.arrays import Floats, Ints
+from dgapp.stats.least_squares import Nuisance, unit_columns
+
+_NOTHING = 1e-8  # of a share or a leverage: rounding error
+FEWEST_FOR_HC3 = 15  # effective degrees of freedom, under which HC3's own interval is too short
+
+
+class Estimates(NamedTuple):
+    """Each array is columns by terms, with NaN where a term cannot be estimated."""
+
+    effect: Floats
+    error: Floats
+    freedom: Floats
+
+    @property
+    def half_width(self) -> Floats:
+        """Half of the 95% interval."""
+        return stdtrit(self.freedom, 0.975) * self.error
+
+    @property
+    def p(self) -> Floats:
+        return 2 * stdtr(self.freedom, -np.abs(self.effect / self.error))
+
+
+class JointTests(NamedTuple):
+    """Wilks' lambda with Rao's F, and the p-value that decides. Each has a value for each set."""
+
+    lambda_: Floats
+    f: Floats
+    df1: Floats
+    df2: Floats
+    p: Floats
+
+
+class AddedTerms:
+    """The terms that a linear model adds to a nuisance."""
+
+    def __init__(self, nuisance: Nuisance, terms: Floats, families: Ints | None = None) -> None:
+        self._without, self._full, self._families = nuisance, nuisance.plus(terms), families
+        self._directions = self._full.basis[:, nuisance.rank :]
+        self._freedom = len(terms) - self._full.rank
+        # Least squares gives a term's coefficient as a weighted sum of the values.
+        lengths = np.linalg.norm(terms, axis=0)
+        loadings = self._directions.T @ terms / np.where(lengths > 0, lengths, np.inf)
+        inverse = np.linalg.pinv(loadings, rtol=_NOTHING)
+        estimable = np.abs((inverse * loadings.T).sum(axis=1) - 1) < 1e-6
+        self._to_terms = (inverse / np.where(estimable, lengths, np.nan)[:, None]).T
+        self._jackknife = _left_out(self._directions, self._full.basis, families)
+
+    def estimates(self, values: Floats) -> tuple[Estimates, Estimates]:
+        """Return each term's coefficient for each column of `values`, with two kinds of error.
+
+        The first is HC3's own. The second is cautious: it is at least the classical error, and
+        has Satterthwaite's degrees of freedom. A term that rests on few people gets that twice.
+        """
+        weights, residuals = self._directions @ self._to_terms, self._full.residuals(values)
+        sums = (self._sums(w[:, None] * residuals) for w in (self._jackknife @ self._to_terms).T)
+        robust = np.array([np.einsum("ij,ij->j", each, each) for each in sums]).T
+        shares = self._sums(weights**2)
+        spread = np.einsum("ij,ij->j", residuals, residuals) / max(self._freedom, 1)
+        larger = np.maximum(robust, np.outer(spread, shares.sum(axis=0)))
+        usual = min(self._freedom, len(shares) - 1)
+        effective = np.minimum(shares.sum(axis=0) ** 2 / (shares**2).sum(axis=0), usual)
+        known = np.outer(unit_columns(residuals, values).any(axis=0), effective > 1.5)
+        effect, few = values.T @ weights, effective < FEWEST_FOR_HC3
+
+        def with_errors(variance: Floats, freedom: Floats) -> Estimates:
+            found = effect, np.sqrt(variance), freedom
+            return Estimates(*(np.where(known, each, np.nan) for each in found))
+
+        first = with_errors(np.where(few, larger, robust), np.where(few, effective, usual))
+        return first, with_errors(larger, effective)
+
+    def joint_tests(self, values: Floats) -> JointTests:
+        """Test all terms on all columns of a set together. `values` is people by sets by columns.
+
+        Wilks' test fails where a small group varies more, and Wald's test on HC3 errors where a
+        few people happen to share one value. So the larger p-value decides.
+        """
+        (people, sets, width), k = values.shape, self._directions.shape[1]
+        left = self._without.directions(values.reshape(people, -1))
+        # An orthonormal basis of each set, in which a repeated or constant column is zero.
+        left = np.ascontiguousarray(left.T).reshape(sets, width, people)
+        squares, turn = np.linalg.eigh(left @ left.mT)
+        left = (turn / np.sqrt(np.where(squares > 1e-12, squares, np.inf))[:, None]).mT @ left
+        columns = np.count_nonzero(squares > 1e-12, axis=1)
+        found = np.full((len(JointTests._fields), sets), np.nan)
+        if (tested := (columns * k > 0) & (columns <= self._freedom)).any():
+            left, columns = left[tested], columns[tested]
+            explained = left @ self._directions
+            ratio = np.clip(np.linalg.det(np.eye(width) - explained @ explained.mT), 1e-300, 1)
+            f, df1, df2 = _raos_f(ratio, columns, k, self._freedom)
+            robust = self._wald_p(left - explained @ self._directions.T, explained, columns)
+            found[:, tested] = ratio, f, df1, df2, np.maximum(fdtrc(df1, df2, f), robust)
+        return JointTests(*found)
+
+    def _wald_p(self, residuals: Floats, explained: Floats, columns: Ints) -> Floats:
+        """Return the p-values of Hotelling's T², at the degrees of freedom of its covariance.
+
+        Those are the number of people on whom a term rests, as Satterthwaite's are for one term.
+        """
+        (sets, _, people), k = residuals.shape, self._directions.shape[1]
+        scores = (residuals[:, :, None] * self._jackknife.T).reshape(sets, -1, people)
+        scores, coefficients = self._sums(scores, axis=-1), explained.reshape(sets, -1, 1)
+        precision = np.linalg.pinv(scores @ scores.mT, rtol=1e-12, hermitian=True)
+        wald = (coefficients.mT @ precision @ coefficients).ravel()
+        d, leverage = columns * k, self._sums((self._directions**2).sum(axis=1))
+        freedom = min(k / (leverage**2).sum(), self._freedom, len(leverage) - 1)
+        df2 = np.maximum(freedom - d + 1, _NOTHING)
+        return np.where(df2 > 0.5, fdtrc(d, df2, wald * df2 / (freedom * d)), 1)
+
+    def _sums(self, values: Floats, axis: int = 0) -> Floats:
+        """Return the sums over each family's people."""
+        if self._families is None:
+            return values
+        order = np.argsort(self._families, kind="stable")
+        starts = np.unique(self._families[order], return_index=True)[1]
+        return np.add.reduceat(values.take(order, axis=axis), starts, axis=axis)
+
+
+def _left_out(weights: Floats, basis: Floats, families: Ints | None) -> Floats:
+    """Return (I - H)⁻¹ times the weights, where H is each family's block of the hat matrix.
+
+    Multiplied by the residuals, they sum to the change in an estimate when a family is left out.
+    """
+
+    def inflation(leverage: Floats) -> Floats:
+        return 1 / np.where(leverage < 1 - _NOTHING, 1 - leverage, np.inf)
+
+    result = weights * inflation(np.einsum("ij,ij->i", basis, basis))[:, None]
+    if families is not None:
+        order, sizes = np.argsort(families, kind="stable"), np.bincount(families)[families]
+        for size in np.unique(sizes[sizes > 1]):
+            rows = order[sizes[order] == size].reshape(-1, size)
+            vectors, singular, _ = np.linalg.svd(basis[rows], full_matrices=False)
+            stretch = (inflation(singular**2) - 1)[..., None]
+            result[rows] = weights[rows] + vectors @ (stretch * (vectors.mT @ weights[rows]))
+    return result
+
+
+def _raos_f(ratio: Floats, p: Ints, q: int, v: int) -> tuple[Floats, Floats, Floats]:
+    """Return F and its degrees of freedom, for `p` columns, `q` terms and `v` for the error."""
+    several = p**2 + q**2 > 5
+    t = np.sqrt(np.where(several, (p**2 * q**2 - 4) / np.where(several, p**2 + q**2 - 5, 1), 1))
+    df1, df2 = 1.0 * p * q, (v - (p - q + 1) / 2) * t - (p * q - 2) / 2
+    return (ratio ** (-1 / t) - 1) * df2 / df1, df1, df2
+
+
+def normal_scores(values: Floats, nuisance: Nuisance) -> Floats:
+    """Return the normal quantiles of the ranks of the residuals. Ties share their mean rank."""
+    n, flat = len(values), values.reshape(len(values), -1)
+    # Rounded, or the order of the rows could decide between equal values.
+    residuals = np.ascontiguousarray(nuisance.directions(flat).T).round(11)
+    order = np.argsort(residuals, axis=1)
+    tied = np.diff(np.take_along_axis(residuals, order, axis=1), axis=1) == 0
+    quantiles = ndtri((np.arange(2 * n - 1) / 2 + 0.5) / n)  # at every half rank
+    ordered = np.tile(quantiles[::2], (len(order), 1))
+    for j in np.flatnonzero(tied.any(axis=1)):
+        starts = np.flatnonzero(np.r_[True, ~tied[j], True])
+        ordered[j] = quantiles[starts[:-1] + starts[1:] - 1].repeat(np.diff(starts))
+    np.put_along_axis(residuals, order, ordered, axis=1)
+    return residuals.T.reshape(values.shape)

@@ -1,0 +1,79 @@
+"""The controls that ask for one kind of evidence, with the time that it would take."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from dgapp.core.settings import Setting
+from dgapp.crossval.model import Result
+from dgapp.evidence.kind import Evidence
+from dgapp.executors.cores import core_count
+from dgapp.ui.shared.controls import Choice
+from dgapp.ui.shared.setting_control import NumberBox
+from dgapp.ui.shared.waiting import duration
+from dgapp.ui.shared.widgets import button, label, row
+
+_CHECKED, _VALUE = Qt.CheckState.Checked, Qt.ItemDataRole.UserRole
+
+
+class Offer(QWidget):
+    asked = Signal(object)  # with the value of the setting
+
+    def __init__(self, result: Result, kind: Evidence[Any], setting: Setting[Any]) -> None:
+        super().__init__()
+        self._result, self._kind = result, kind
+        self._estimate = label(role="muted", wrap=False)
+        self.button = button(kind.action, lambda: self.asked.emit(self.value), "primary")
+        earlier = result.analysis[setting]
+        self.control: NumberBox | Choice | QListWidget | None = None
+        if setting.type is int:
+            self.control = self._number(setting, earlier)
+        elif setting.type is str:
+            self.control = Choice(setting.label, lambda _: self._changed())
+            self.control.offer(kind.options(result), earlier, *kind.suggestion(result))
+        elif setting.type is not bool:
+            self.control = self._ticks(setting, earlier or kind.suggestion(result))
+        named = [label(f"{setting.label}:", wrap=False), self.control] if self.control else []
+        self.setLayout(row(*named, self.button, self._estimate, None))
+        self._changed()
+
+    @property
+    def value(self) -> Any:
+        match self.control:
+            case NumberBox():
+                return self.control.number
+            case Choice():
+                return self.control.value
+            case QListWidget():
+                items = map(self.control.item, range(self.control.count()))
+                return tuple(item.data(_VALUE) for item in items if item.checkState() is _CHECKED)
+        return True
+
+    def _number(self, setting: Setting[Any], earlier: int | None) -> NumberBox:
+        box = NumberBox(setting)
+        box.setMinimum(self._kind.fewest)
+        box.suggest(self._result.cohort)
+        if earlier:
+            box.show_number(earlier)
+        box.valueChanged.connect(self._changed)
+        return box
+
+    def _ticks(self, setting: Setting[Any], ticked: Sequence[str]) -> QListWidget:
+        ticks = QListWidget()
+        ticks.setAccessibleName(setting.label)
+        ticks.setFixedSize(320, 8 * self.fontMetrics().height())
+        for text, value in self._kind.options(self._result).items():
+            item = QListWidgetItem(text, ticks)
+            item.setData(_VALUE, value)
+            item.setCheckState(_CHECKED if value in ticked else Qt.CheckState.Unchecked)
+        ticks.itemChanged.connect(self._changed)
+        return ticks
+
+    def _changed(self, *_: object) -> None:
+        result = self._result
+        seconds = self._kind.cost(result, self.value) * result.seconds_per_fold / core_count()
+        text = f"It takes about {duration(seconds)}, and can be cancelled."
+        self._estimate.setText(text if seconds else "")
+        self.button.setEnabled(bool(self.value))

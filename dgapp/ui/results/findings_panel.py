@@ -1,0 +1,95 @@
+"""The ranked list of findings, and the selected one's effect and values."""
+
+import math
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QWidget
+
+from dgapp.core.notice import sentences
+from dgapp.evidence.findings.finding import Finding, Findings
+from dgapp.evidence.findings.measures import Place
+from dgapp.evidence.findings.tables import ranked_table
+from dgapp.parts.tables import p_equals, q_equals
+from dgapp.readers.spelling import fold
+from dgapp.ui.results.gallery import Focus
+from dgapp.ui.results.values_panel import ValuesPanel
+from dgapp.ui.shared.controls import Choice, search_box
+from dgapp.ui.shared.table_view import TableView
+from dgapp.ui.shared.widgets import as_html, column, label, row
+
+
+class FindingsPanel(QWidget):
+    def __init__(self, focus: Focus, findings: Findings) -> None:
+        super().__init__()
+        self._focus, self._findings = focus, findings
+        self._by_key = {each.key: each for each in findings.rows}
+        self._rows: list[Finding] = []
+        self.contrast = Choice("Effect to show", lambda _: self._list(), 18)
+        self.contrast.offer(findings.contrasts, findings.contrast)
+        self.search = search_box(f"Find a {findings.noun}", self._list)
+        self.table, self.remark = TableView(), label(role="muted")
+        self.remark.setFixedHeight(2 * self.fontMetrics().height() + 2)
+        self.values = ValuesPanel(focus.result)
+        self.copy_button = self.table.copy_button()
+        finder = row(self.search, self.contrast, self.copy_button, grow=self.search)
+        parts = finder, self.table, self.remark, self.values
+        self.setLayout(column(*parts, grow=self.table, margin=8, spacing=4))
+        self.contrast.setVisible(bool(findings.contrasts))
+        self.setMinimumWidth(380)
+        self.table.selectionModel().currentRowChanged.connect(self._row_chosen)
+        self.values.block_chosen.connect(self._describe)
+        focus.selection_changed.connect(self._show_selected)
+        self._list()
+        self._show_selected()
+
+    @property
+    def selected(self) -> Finding:
+        return self._by_key[self._focus.selected.key]
+
+    @property
+    def wanted_width(self) -> int:
+        """The width at which the first names are whole, within what the figure can spare."""
+        header, metrics = self.table.horizontalHeader(), self.table.fontMetrics()
+        names = max(metrics.horizontalAdvance(each.label) for each in self._findings.rows[:12])
+        others = sum(map(header.sectionSize, range(1, header.count())))
+        return min(680, max(520, names + others + 60))
+
+    def _list(self) -> None:
+        wanted, findings = [fold(word) for word in self.search.text().split()], self._findings
+        self._rows = [
+            each
+            for each in findings.rows
+            if all(word in fold(f"{each.label} {each.feature.name}") for word in wanted)
+        ]
+        table = ranked_table(findings, self._rows, self.contrast.value or "", notes=False)
+        self.table.show_table(table, stretched=0)
+        self.table.horizontalHeader().setToolTip(as_html(table.footnote))
+        self._mark()
+        if self.values.block.value:
+            self._describe(self.values.block.value)
+
+    def _row_chosen(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self._focus.select(self._rows[index.row()].key)
+
+    def _mark(self) -> None:
+        if self.selected in self._rows:
+            index = self.table.model().index(self._rows.index(self.selected), 0)
+            self.table.setCurrentIndex(index)
+            self.table.scrollTo(index)
+
+    def _show_selected(self) -> None:
+        if self.selected not in self._rows:  # it was picked in a figure
+            self.search.clear()
+        self._mark()
+        self.values.show_places(self.selected.places)
+        self._describe(self.selected.places[0])
+
+    def _describe(self, place: Place) -> None:
+        """Give the effect in the block whose values are on show, and say which blocks have it."""
+        effect, own = self._findings.effects.of(place, self.contrast.value or ""), ""
+        if not math.isnan(effect.p):
+            block = self._focus.result.cohort.blocks[place[0]].name
+            own = f"In {block}: {effect.sd_text} SD, {p_equals(effect.p)}, {q_equals(effect.q)}."
+        self.remark.setText(sentences(self.selected.remark, own))
+        self.remark.setToolTip(as_html(self.remark.text()))

@@ -1,0 +1,49 @@
+"""One region's or measure's values, by genotype and by diagnosis."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from dgapp.crossval.model import Result
+from dgapp.evidence.findings.measures import Place
+from dgapp.figures import distribution
+from dgapp.figures.distribution import DistributionFigure, target_groups
+from dgapp.parts.charts import DistributionChart
+from dgapp.ui.shared.controls import Choice
+from dgapp.ui.shared.figure_box import FigureBox
+from dgapp.ui.shared.widgets import column, label, row
+
+
+class ValuesPanel(QWidget):
+    block_chosen = Signal(object)  # the place whose values the user asked for
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self._result, cohort = result, result.cohort
+        self.block = Choice("Block whose values to show", self._choose, 6)
+        self.box = FigureBox(self._figure)
+        self.box.setToolTip(f"As imported, before any adjustment. {distribution.LEGEND}")
+        lines = len(cohort.groups) + len(list(target_groups(cohort)))
+        self.box.setFixedHeight(min(230, 82 + 15 * lines))
+        controls = self.block, self.box.copy_button, self.box.save_button
+        exports = row(label("Values in", wrap=False), *controls, grow=self.block)
+        self.setLayout(column(exports, self.box, spacing=5))
+
+    def show_places(self, places: Sequence[Place]) -> None:
+        """Offer these columns, and show the first."""
+        blocks = self._result.cohort.blocks
+        self.block.offer({blocks[b].name: (b, j) for b, j in sorted(places)}, places[0])
+        self.block.setEnabled(len(places) > 1)
+        self.box.redraw()
+
+    def _choose(self, place: Place) -> None:
+        self.box.redraw()
+        self.block_chosen.emit(place)
+
+    def _figure(self) -> DistributionFigure:
+        cohort, (b, j) = self._result.cohort, self.block.value
+        block = cohort.blocks[b]
+        title = self._result.figure_title(block.features[j].label, weights=False)
+        axis = f"{block.name}, as imported. Boxes: quartiles"
+        return DistributionFigure(DistributionChart(title, cohort, block.values[:, j], axis, False))

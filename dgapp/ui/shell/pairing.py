@@ -1,0 +1,55 @@
+"""Ask which of a new cohort's blocks stands for each of the model's."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from dgapp.study import Study
+from dgapp.ui.shared.controls import Choice, form
+from dgapp.ui.shared.widgets import column, label
+
+_Button = QDialogButtonBox.StandardButton
+
+
+class PairingDialog(QDialog):
+    def __init__(self, parent: QWidget, names: Sequence[str], study: Study) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Pair the blocks")
+        self._study = study
+        self.choices = {name: Choice(f"Block for {name}", self._check, 20) for name in names}
+        own = {(block.stands_for or block.name).casefold(): block.name for block in study.blocks}
+        for name, choice in self.choices.items():
+            choice.offer([block.name for block in study.blocks], own.get(name.casefold()))
+        self.buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        question = label("Which of the new cohort's blocks has the same kind of measure as each?")
+        self.setLayout(column(question, form(self.choices), self.buttons, margin=16, spacing=12))
+        self._check()
+
+    @property
+    def complete(self) -> bool:
+        return len({choice.value for choice in self.choices.values()} - {None}) == len(self.choices)
+
+    @property
+    def study(self) -> Study:
+        """The new cohort's study, with the paired blocks alone."""
+        roles = {choice.value: name for name, choice in self.choices.items()}
+        blocks = [
+            b.changed(stands_for=roles[b.name]) for b in self._study.blocks if b.name in roles
+        ]
+        return self._study.model_copy(update={"blocks": tuple(blocks)})
+
+    def _check(self, *_: object) -> None:
+        self.buttons.button(_Button.Ok).setEnabled(self.complete)
+
+
+def paired(parent: QWidget, names: Sequence[str], study: Study) -> Study | None:
+    """Return the study with a block for each of these names, or None if the user cancels."""
+    dialog = PairingDialog(parent, names, study)
+    try:
+        if dialog.complete or len(study.blocks) < len(names):  # applying says what is missing
+            return study
+        return dialog.study if dialog.exec() else None
+    finally:
+        dialog.deleteLater()
