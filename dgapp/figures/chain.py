@@ -11,7 +11,7 @@ from dgapp.figures.figure import Figure
 from dgapp.parts.charts import ChainChart, Named
 
 _MOST_LINES = 24  # of names, which the groups share
-_HALF, _END = 0.36, 0.74  # where lines meet the names, and the two ends
+_HALF, _END = 0.6, 1.04  # where lines meet the names, and the two ends
 
 
 class ChainFigure(Figure):
@@ -21,7 +21,7 @@ class ChainFigure(Figure):
         self.rows: dict[float, Named] = {}
         self._labels: dict[str, pg.TextItem] = {}
         self.lines: list[tuple[int, float, str]] = []  # the side, the height and the colour
-        y, most = 0.0, _MOST_LINES // len(chart.groups)
+        y, most = 0.0, min(10, _MOST_LINES // len(chart.groups))
         for group in chart.groups:
             own, colour = group.members, style.verdict_colour(group.verdict)
             count = f"{f'top {most} of ' if len(own) > most else ''}{len(own) or 'none'}"
@@ -37,16 +37,16 @@ class ChainFigure(Figure):
             self.view.addItem(
                 style.line([side * _HALF, side * _END], [height, middle], colour, 1.6)
             )
-        self._write(style.shortened(chart.target, 16), -_END, middle, bold=True, anchor=1)
-        self._write("Diagnosis", _END, middle, bold=True, anchor=0)
+        for side, name in ((-1, style.shortened(chart.target, 36)), (1, "Diagnosis")):
+            self._write(name, side * (_END + 0.06), middle, bold=True).setAngle(90)
         margin = max(0.7, (14 - y) / 2)
         self.view.setRange(xRange=(-1.15, 1.15), yRange=(-margin, y - 1.4 + margin), padding=0)
         self._height = y - 1.4 + 2 * margin
         self.view.sigResized.connect(self._fit)
 
-    def _write(self, text: str, x: float, y: float, bold: bool = False, anchor: float = 0.5) -> Any:
+    def _write(self, text: str, x: float, y: float, bold: bool = False) -> Any:
         text = text if bold else style.shortened(text, 30)
-        item = style.write(self.view, text, self.theme.ink, x, y, (anchor, 0.5))
+        item = style.write(self.view, text, self.theme.ink, x, y)
         font = QFont()
         font.setBold(bold)
         item.setFont(font)

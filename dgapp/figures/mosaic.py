@@ -12,6 +12,7 @@ from dgapp.figures.weight_maps import Look, WeightMap
 
 MOST_CUTS = 10
 IN_A_ROW = 5
+Grid = tuple[int, int]
 _WELL_CUT = 0.4  # of a region's largest cross-section
 
 
@@ -36,19 +37,19 @@ def choose_cuts(
 
 class MosaicFigure(SlicesFigure):
     def __init__(
-        self, title: str, weights: WeightMap, look: Look, axis: int, ranked: bool = True
+        self, title: str, weights: WeightMap, look: Look, axis: int, grid: Grid | None = None
     ) -> None:
-        """Unless the regions are `ranked` by size, there is one row of cuts, and no list."""
+        """With a `grid` of rows and columns, the cuts keep to that, and the regions go unlisted."""
         super().__init__(title, weights, weights.footer(look))
-        most = MOST_CUTS if ranked else IN_A_ROW
-        cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis, most)
+        rows, columns = grid or (MOST_CUTS // IN_A_ROW, IN_A_ROW)
+        cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis, rows * columns)
         colours = weights.colours(look)
-        across = len(cuts) if len(cuts) <= IN_A_ROW else -(-len(cuts) // 2)
+        across = -(-len(cuts) // -(-len(cuts) // columns))  # as few rows as will do, evenly filled
         self.slices = [Slice(axis, weights.atlas, look.radiological) for _ in cuts]
         for number, view in enumerate(self.slices):
             view.draw(cuts[number] * np.eye(3)[axis], colours)
             self.body.addItem(view, *divmod(number, across))
         names = [region.label for region in weights.drawn(look)]
-        largest = f"Largest first: {listing(names, 10)}." if names and ranked else ""
+        largest = f"Largest first: {listing(names, 10)}." if names and not grid else ""
         uncut = f"No cut meets {counted(missed, 'region')}." if missed else ""
         self.note.set_text(sentences(largest, self.note.text, uncut))

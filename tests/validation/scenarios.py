@@ -80,7 +80,7 @@ def gene_study(rng, scenario="traits", n=900, regions=90, uneven=False, one_bloc
 
 
 def protein_study(rng, linked=True, n=176, regions=40, proteins=80, uneven=False):
-    """One link follows the disease, and one does not. For *narrow*, ask for few proteins."""
+    """One link follows the disease, and one does not."""
     age = rng.normal(73, 7, n).round(1)
     severity, unrelated = rng.normal(size=(2, n))
     diagnosis = _diagnose(severity + 0.25 * _z(age) + 0.7 * rng.normal(size=n), uneven)
@@ -96,6 +96,17 @@ def protein_study(rng, linked=True, n=176, regions=40, proteins=80, uneven=False
             z[:, DISEASE_ONLY] += 0.5 * sign * _z(diagnosis)[:, None]
         blocks[name] = names, z
     return _cohort(rng, diagnosis, age, None, blocks, uneven, "XY")
+
+
+def narrow(cohort, count):
+    """Keep up to five proteins: one linked, one that follows the disease alone, and then noise."""
+    columns, (*others, block) = (
+        [LINKED.start, DISEASE_ONLY.start, 30, 31, 32][:count],
+        cohort.blocks,
+    )
+    features = tuple(block.features[j] for j in columns)
+    few = replace(block, features=features, values=block.values[:, columns])
+    return replace(cohort, blocks=(*others, few))
 
 
 def _changed(cohort, which, change):

@@ -217,12 +217,12 @@ def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
     kind, groups = _kind(cohort), []
     for verdict in list(Verdict)[:-1]:
         own = [link.feature for link in links if Verdict.of(*link.q_values) is verdict]
-        if own or verdict in (Verdict.BOTH, Verdict.PARTNER, Verdict.DISEASE):
+        if own or (verdict is Verdict.BOTH and not groups):
             sides = verdict.has_partner, verdict.has_disease
             names = [Named(feature.key, feature.label) for feature in own]
             number = list(Verdict).index(verdict)
             groups.append(ChainGroup(finding.verdict_words(verdict, kind), number, names, *sides))
-    title = cohort.labelled(f"Linked to the {kind}, and to diagnosis given the {kind}")
+    title = cohort.labelled(f"What each {noun_for(cohort)} is linked to")
     caption = (
         f"The chain test. No verdict shows that the {kind} acts through a {noun_for(cohort)}, and "
         "“only” means that the other link was not detected."

@@ -34,7 +34,7 @@ def of_findings(findings: Findings, radiological: bool) -> Iterator[Picture]:
         title, regions = finding_maps.findings_map(findings, atlas)
         if regions.values:
             look = Look(top=None, radiological=radiological)
-            make = partial(MosaicFigure, title, regions, look, 2, ranked=False)
+            make = partial(MosaicFigure, title, regions, look, 2, grid=(1, IN_A_ROW))
             yield _picture(make, 250, "The findings, on cuts through the first of them.")
 
 

@@ -27,7 +27,7 @@ from dgapp.ui.shared.widgets import button, label
 
 _AXES = {"Axial": 2, "Coronal": 1, "Sagittal": 0}
 _WEIGHTS = "The model's weights"
-_HELP = "Click a region to select it. The papers' maps of the weights are under Weight maps."
+_HELP = "Click a region to select it."
 
 
 class FindingsTab(QSplitter):
@@ -42,6 +42,7 @@ class FindingsTab(QSplitter):
         self.addWidget(self.gallery)
         if self.panel:
             self.addWidget(self.panel)
+            self.gallery.turned.connect(self.panel.setVisible)  # a table needs the whole width
             self.setSizes([1160 - self.panel.wanted_width, self.panel.wanted_width])
 
 
@@ -94,7 +95,7 @@ class _WithBrain(Gallery):
         if cuts == "Surface" and values.atlas.on_surface:
             return SurfaceFigure(title, values, self._look)
         if cuts in _AXES:
-            return MosaicFigure(title, values, self._look, _AXES[cuts], ranked=False)
+            return MosaicFigure(title, values, self._look, _AXES[cuts], grid=(2, 3))
         regions = (self._focus.selected.region, *values.values, *values.atlas.regions)
         region = next(each for each in regions if each and each.atlas == values.atlas.key)
         return BrainFigure(title, values, self._look, values.atlas.centre(region))

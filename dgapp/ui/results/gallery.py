@@ -74,6 +74,8 @@ class Plate:
 
 
 class Gallery(QWidget):
+    turned = Signal(bool)  # whether to a figure
+
     def __init__(
         self,
         focus: Focus,
@@ -131,6 +133,7 @@ class Gallery(QWidget):
             exports.setVisible(box is self.page)
         self.readout.setVisible(isinstance(self.page, FigureBox))
         self.show_readout("")
+        self.turned.emit(isinstance(self.page, FigureBox))
 
     def redraw(self) -> None:
         for box in self._stack.findChildren(FigureBox):
