@@ -6,6 +6,7 @@ A new model subclasses `Model` or one of its families. Python then names whateve
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic
 
 import numpy as np
@@ -30,7 +31,7 @@ from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable
 from dgapp.prepare.pipeline import Pipeline, Split
 from dgapp.prepare.published import adjusted_beforehand
-from dgapp.stats.association import fisher_interval
+from dgapp.stats.association import fisher_interval, influence_on_z
 from dgapp.stats.least_squares import Nuisance
 
 _SPARSEST = "in the row of the brightest cell: the sparsest model within one standard error of it"
@@ -144,6 +145,10 @@ class Model(ABC):
     @abstractmethod
     def notices(self, result: "Result[Any]") -> Iterator[Notice]:
         """Yield what the user must know about how it went."""
+
+    @abstractmethod
+    def held_out_pair(self, result: "Result[Any]") -> Floats:
+        """Return the two columns that the held-out r correlates, with all folds' signs alike."""
 
     @abstractmethod
     def score(self, result: "Result[Any]", blocks: Sequence[Floats]) -> Floats:
@@ -317,15 +322,20 @@ class Result(Generic[AnyOutcome]):
     def r_name(self) -> str:
         return "partial r" if self.partial else "r"
 
-    @property
+    @cached_property
     def r_interval(self) -> tuple[float, float]:
         """The 95% interval of the mean held-out r.
 
-        It is Fisher's, for half as many people, since the folds train each other's models.
-        Relatives count as one, which errs on the wide side.
+        It is Fisher's, widened by √2 since the folds train each other's models. It is wider
+        still where relatives go together, or a few people decide r, as with a rare variant.
         """
-        terms = Nuisance(self.cohort.design()).rank if self.partial else 1
-        freedom = len(np.unique(self.cohort.clusters)) - FOLDS * terms - 2
+        pair, influence, freedom = self.model.held_out_pair(self), np.zeros(len(self.folds)), -2.0
+        for rows in (self.folds == fold for fold in range(FOLDS)):
+            nuisance = Nuisance(self.cohort.design(rows)[:, : None if self.partial else 0])
+            influence[rows] = influence_on_z(*nuisance.directions(pair[rows]).T) / FOLDS
+            freedom += int(rows.sum()) - nuisance.rank
+        variance = np.sum(np.bincount(self.cohort.clusters, influence) ** 2)
+        freedom = min(freedom, 1 / variance) if variance else freedom
         return fisher_interval(self.chosen.overall.r.mean(), freedom / 2)
 
     def figure_title(self, text: str, weights: bool = True) -> str:

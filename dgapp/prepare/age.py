@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dgapp.core.cohort import Cohort, Covariate
+from dgapp.core.notice import Notice
 from dgapp.stats.least_squares import Nuisance
 
 _AGE = re.compile(r"age|âge|\balter|edad|\betà|idade|leeftijd|ålder|wiek|возраст|年齢|年龄|나이")
@@ -27,6 +28,8 @@ def is_age(name: str) -> bool:
 def with_age_spline(cohort: Cohort) -> Cohort:
     terms = Nuisance(cohort.design()).rank + 3
 
+    notices = []
+
     def curved(age: Covariate) -> Covariate:
         if age.levels or not is_age(age.name) or len(np.unique(age.values)) < _FEWEST_AGES:
             return age
@@ -35,6 +38,15 @@ def with_age_spline(cohort: Cohort) -> Cohort:
             for knots, fewest in _FEWEST_PEOPLE.items()
             if len(cohort) >= max(fewest, _PEOPLE_PER_TERM * (terms + knots - 2))
         )
-        return replace(age, knots=next(allowed, 0))
+        if not (knots := next(allowed, 0)):
+            cause = (
+                f"{age.name} was adjusted for as a straight line, since {len(cohort):,} people are "
+                "too few for a curve beside the other covariates. Measures that both bend with age "
+                "can then seem linked."
+            )
+            remedy = "Fewer covariates, or fewer sites and plates, leave room for a curve."
+            notices.append(Notice("age-straight", "warning", cause, remedy))
+        return replace(age, knots=knots)
 
-    return replace(cohort, covariates=tuple(map(curved, cohort.covariates)))
+    covariates = tuple(map(curved, cohort.covariates))
+    return replace(cohort, covariates=covariates, notices=(*cohort.notices, *notices))

@@ -87,7 +87,7 @@ def samples_that_stand_out(cohort: Cohort) -> Iterator[Notice]:
                 "warning",
                 f"In {block.name}, a subgroup of {counted(len(others), 'person', 'people')} lay "
                 "far from the rest. That can be real, as with high amyloid, or a failed batch.",
-                "Look at the samples under Data.",
+                "Look at them in the Samples tab of Data.",
                 details=people_named(cohort.ids[row] for row in others),
             )
         if len(rows):
@@ -95,7 +95,7 @@ def samples_that_stand_out(cohort: Cohort) -> Iterator[Notice]:
                 "samples-stand-out",
                 "warning",
                 f"In {block.name}, {counted(len(rows), 'sample stands', 'samples stand')} out "
-                "across many measures, as a failed assay or scan would. Nobody was left out.",
-                "Look at them under Data, and leave out any that you know to be faulty.",
+                "across many measures, as a failed assay or scan would. That leaves nobody out.",
+                "Look at them in the Samples tab of Data, and leave out any known to be faulty.",
                 details=people_named(cohort.ids[row] for row in rows),
             )

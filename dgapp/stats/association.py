@@ -116,3 +116,9 @@ def fisher_interval(r: float, freedom: float) -> tuple[float, float]:
     z, half = np.arctanh(np.clip(r, -0.999999, 0.999999)), 1.96 / np.sqrt(max(freedom, 1e-6))
     low, high = np.tanh([z - half, z + half]).tolist()
     return low, high
+
+
+def influence_on_z(x: Floats, y: Floats) -> Floats:
+    """Return each person's influence on Fisher's z, from centred columns of length one."""
+    r = x @ y
+    return (x * y - r * (x**2 + y**2) / 2) / max(1 - r**2, ROUNDING)

@@ -85,14 +85,15 @@ class Scenario:
         return (0, 1, 2) if self.has_gene else (1,)
 
 
-UNEVEN, FEW = {"uneven": True}, {"regions": 30}
+UNEVEN, FEW, STRONG = {"uneven": True}, {"regions": 30}, {"effect": 0.3}
 SCENARIOS = {
-    "traits": Scenario("traits", 900),
+    "traits": Scenario("traits", 900, keys=STRONG),
+    "traits, weak": Scenario("traits", 900),
     "process": Scenario("process", 900),
     "global": Scenario("global", 900),
-    "one block": Scenario("traits", 900, keys={"one_block": True}),
-    "traits, laboratory": Scenario("traits", 900, "laboratory"),
-    "traits, uneven": Scenario("traits", 900, keys=UNEVEN),
+    "one block": Scenario("traits", 900, keys=STRONG | {"one_block": True}),
+    "traits, laboratory": Scenario("traits", 900, "laboratory", STRONG),
+    "traits, uneven": Scenario("traits", 900, keys=STRONG | UNEVEN),
     "null": Scenario("null", 300),
     "null, tuned": Scenario("null", 200, keys=FEW, tuned=True),
     "null, gaps": Scenario("null", 300, "gaps", FEW),
@@ -261,7 +262,8 @@ def measure(name, number):
 
 def stable(planted, seed):
     """Return the stable regions that are true, that follow the gene alone, and that are noise."""
-    cohort = with_age_spline(scenarios.gene_study(np.random.default_rng([18, seed]), planted))
+    rng = np.random.default_rng([18, seed])
+    cohort = with_age_spline(scenarios.gene_study(rng, planted, **STRONG))
     found = run(cohort, seed=seed, stability=None).evidence["stability"]
     kept = found.shares[0] >= 0.75
     noise = kept[CONSEQUENCES.stop :] if planted == "traits" else kept

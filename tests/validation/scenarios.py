@@ -51,16 +51,21 @@ def _noise(rng, diagnosis, features, shared, uneven):
     return noise * (np.array([0.8, 1.2, 2])[diagnosis, None] if uneven else 1)
 
 
-def gene_study(rng, scenario="traits", n=900, regions=90, uneven=False, one_block=False):
-    """`scenario` is traits, process, global or null. With `one_block`, only VBM has signal."""
+def gene_study(
+    rng, scenario="traits", n=900, regions=90, uneven=False, one_block=False, effect=0.25
+):
+    """`scenario` is traits, process, global or null. With `one_block`, only VBM has signal.
+
+    `effect` is how far one SD of the gene moves a true region's trait, in traits.
+    """
     frequency = 0.02 if uneven else 0.27
     gene, age = rng.binomial(2, frequency, n).astype(float), rng.normal(73, 7, n).round(1)
     gene[:6] = np.maximum(gene[:6], 1)  # so that even a small cohort has carriers
     g, signal = _z(gene), rng.normal(size=(n, 90))
     liability = 0.4 * _z(age) + rng.normal(size=n)
     if scenario == "traits":
-        signal[:, TRUE] += 0.25 * g[:, None]
-        signal[:, GENE_ONLY] += 0.3 * g[:, None]
+        signal[:, TRUE] += effect * g[:, None]
+        signal[:, GENE_ONLY] += (effect + 0.05) * g[:, None]
         liability += signal[:, TRUE].sum(axis=1) * 0.5 + signal[:, CAUSES].sum(axis=1) * 0.35
     elif scenario != "null":
         severity = 0.35 * g + rng.normal(size=n)

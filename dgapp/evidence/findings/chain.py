@@ -26,6 +26,7 @@ from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable, p_text
 
 _MOST_REPORTED = 40
+_NONE_APART = "No link beyond that shift was confirmed."
 _FEWEST_FOR_SHIFT, _FEWEST_FOR_BRAIN = 10, 20  # that were tested
 
 
@@ -199,7 +200,7 @@ def _answer(
             f"{name} and the diagnosis both go with a shift of {whole}: {len(both):,} of "
             f"{len(rows):,} {noun}s are linked to both."
         )
-        apart = naming(beyond, "linked beyond that shift") if beyond else "None stands out from it."
+        apart = naming(beyond, "linked beyond that shift") if beyond else _NONE_APART
         return both, beyond[:MOST_NAMED], sentences(text, apart)
     if within:
         text = naming(within, f"{linked}, and to {again} even among people with the same diagnosis")

@@ -43,11 +43,9 @@ class Links(Question[MeasureLinks]):
 
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> MeasureLinks:
         monitor.stage("Testing each measure")
-        scores = np.column_stack([*result.model.score_columns(result).values()])
-        signs = np.array([m.sign_towards(result.chosen.refit) for m in result.chosen.fold_models])
-        aligned, folds = scores * signs[result.folds, None], indicators(result.folds)
+        scores, folds = result.model.held_out_pair(result), indicators(result.folds)
         confirmed = result.chosen.overall.found_within_diagnosis
-        return link_test(Measures.of(result), aligned, folds, confirmed, monitor)
+        return link_test(Measures.of(result), scores, folds, confirmed, monitor)
 
     def findings(self, result: Result, found: MeasureLinks, effects: Effects) -> Findings:
         cohort = result.cohort

@@ -81,6 +81,10 @@ class Canonical(Model):
                 "pooling.",
             )
 
+    def held_out_pair(self, result: CanonicalResult) -> Floats:
+        signs = np.array([m.sign_towards(result.chosen.refit) for m in result.chosen.fold_models])
+        return result.chosen.held_out * signs[result.folds, None]
+
     def score(self, result: Result, blocks: Sequence[Floats]) -> Floats:
         parts = [z @ w for z, w in zip(blocks, result.chosen.refit.weights, strict=True)]
         sides = [[block.side == side for side in SIDES] for block in result.cohort.blocks]

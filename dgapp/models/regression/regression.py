@@ -79,6 +79,9 @@ class Regression(Model):
                 "Give the same region the same name in every block.",
             )
 
+    def held_out_pair(self, result: RegressionResult) -> Floats:
+        return np.column_stack([result.chosen.overall.held_out, result.cohort.y])
+
     def score(self, result: RegressionResult, blocks: Sequence[Floats]) -> Floats:
         model = result.chosen.refit
         total = np.hstack(blocks) @ np.concatenate(model.predicting_weights)

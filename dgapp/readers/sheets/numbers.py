@@ -184,9 +184,12 @@ def _range_notices(owner: str, columns: Sequence[Column]) -> Iterator[Notice]:
         counts = Counter(column.name for column, sides in texts for _ in sides[sides == side])
         if counts:
             each = listing(f"{name} ({count:,})" for name, count in counts.most_common())
-            cause = f"In {owner}, {counted(counts.total(), 'value')} {where} took {value}: {each}."
+            cause = (
+                f"In {owner}, before anyone was left out, {counted(counts.total(), 'value')} "
+                f"{where} took {value}: {each}."
+            )
             if side == LOW:
-                cause += " Logarithms and measures that can be negative take the smallest itself."
+                cause += " In a column of logarithms or signed values, they took the smallest."
             yield Notice(code, "info", cause)
     if unclear := [c.name for c, _ in texts if any(map(may_mean_not_done, set(c.cells)))]:
         cause = f"In {owner}, ND was read as “not detected”, and so as low: {listing(unclear)}."

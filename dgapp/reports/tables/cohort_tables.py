@@ -140,9 +140,11 @@ def preparation_table(
     if as_published:
         notes.append("This run follows the published protocol, which has no logarithm or clipping.")
     else:
-        notes.append("The counts are for everyone. Each fold decides from its own training rows.")
+        notes.append(
+            "The counts are for all who are analysed. Each fold decides from its own training rows."
+        )
     if as_published is None:
-        notes.append("The published protocol, if it is chosen under Model, skips these steps.")
+        notes.append("The expert setting “Follow the protocol as published” skips these steps.")
     columns = ("Block", "Measures log-transformed", "Values clipped")
     return TextTable("Preparation of the measures", columns, rows, " ".join(notes))
 

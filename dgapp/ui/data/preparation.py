@@ -15,7 +15,7 @@ _SWITCHES = {
     "age_spline": (
         "Adjust for age as a curve",
         "With a straight line, two things that both speed up with age can seem linked.",
-        ("Age now enters as a straight line.", "Age now enters as a curve."),
+        ("Age now enters as a straight line.", "Age now enters as a curve, given enough people."),
     ),
     "duplicates_together": (
         "Look for people who are in the data twice",

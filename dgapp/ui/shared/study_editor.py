@@ -10,6 +10,8 @@ from dgapp.figures.people import Person
 from dgapp.study import Study
 from dgapp.ui.shared.widgets import button, label, row
 
+_HINT = "Click to leave this person out. Do so for a known fault, and never to improve a result."
+
 
 class StudyEditor(QFrame):
     """The bar that says what was changed. A page keeps it as `editor`, for `editor_of` to find.
@@ -55,7 +57,7 @@ class StudyEditor(QFrame):
         return self.change(study.changed(participants=study.participants.changed(**keys)), done)
 
     def hint(self, person: Person) -> str:
-        return self._why_kept(person) or "Click to leave this person out"
+        return self._why_kept(person) or _HINT
 
     def leave_out(self, person: Person) -> None:
         if why := self._why_kept(person):
@@ -65,7 +67,12 @@ class StudyEditor(QFrame):
             done = f"{person.id} ({person.group}) is now left out of the study."
             self.change_participants(done, leave_out=ids)
 
+    def can_undo(self) -> bool:
+        return bool(self._history)
+
     def undo(self) -> None:
+        if not self._history:
+            return
         if self._obstacle(None):
             self._say(f"{self._history[-1][0]} {self._obstacle(None)}", undoable=True)
             return

@@ -68,6 +68,9 @@ class Menus:
         add(file, "&Quit", window.close, "Ctrl+Q")
 
         copy = partial(self._with_figure, FigureBox.copy)
+        add(
+            edit, "&Undo the change to the data", steps.editor.undo, Key.Undo, steps.editor.can_undo
+        )
         add(edit, "&Copy the figure", copy, "Ctrl+Shift+C", has_study)
         add(edit, "&Find a region or measure", self._find_feature, Key.Find, has_result)
 

@@ -196,7 +196,7 @@ class Steps(QWidget):
             "Data": "Reading…" if busy and not self.analysing else data,
             "Model": f"{workspace.study.model.label}, ready" if cohort else "Needs data",
             "Results": "Running…" if self.analysing else results,
-            "Report": "Ready" if result else "Needs a run",
+            "Report": "Needs a run" if not result else "Outdated" if outdated else "Ready",
         }
         for step, (name, state) in enumerate(states.items()):
             self.rail.item(step).setText(f"{step + 1}  {name}\n    {state}")
