@@ -41,7 +41,7 @@ from tests.validation.scenarios import (
 )
 
 COHORTS = 50  # from each population
-SHARES = (0.03, 0.08, 0.15, 0.25)  # of people with high values, in each bimodal population
+SHARES = (0.06, 0.11, 0.17, 0.22)  # of high values, by population: the quarters of 3% to 25%
 SPARSITIES = (0.1, 0.3, 0.5)  # that the cohorts take in turn, unless they are tuned
 
 
@@ -49,10 +49,11 @@ SPARSITIES = (0.1, 0.3, 0.5)  # that the cohorts take in turn, unless they are t
 class Scenario:
     planted: str  # traits, process, global or null for a gene; linked or unlinked for proteins
     people: int
-    shape: str = ""  # laboratory, bimodal, gaps or ageing
+    shape: str = ""  # laboratory, bimodal or gaps
     keys: dict = field(default_factory=dict)  # of the generator
     narrow: int = 0  # how many proteins are kept
     tuned: bool = False
+    share: float = 0  # of high values, if it is the same in all populations
 
     @property
     def has_gene(self):
@@ -70,8 +71,8 @@ class Scenario:
             cohort = scenarios.log_normal(cohort, rng, self.assayed)
             cohort = scenarios.detection_limit(cohort, rng, self.assayed, number % 2)
         if self.shape == "bimodal":
-            cohort = scenarios.bimodal(cohort, rng, SHARES[number])
-        return scenarios.ageing(cohort, rng) if self.shape == "ageing" else cohort
+            cohort = scenarios.bimodal(cohort, rng, self.share or SHARES[number])
+        return cohort
 
     def sample(self, population, number):
         rng = np.random.default_rng([17, number])
@@ -105,6 +106,7 @@ SCENARIOS = {
     "linked": Scenario("linked", 176),
     "linked, laboratory": Scenario("linked", 176, "laboratory"),
     "linked, bimodal": Scenario("linked", 176, "bimodal"),
+    "linked, bimodal 3%": Scenario("linked", 176, "bimodal", share=0.03),
     "linked, narrow": Scenario("linked", 176, narrow=3),
     "linked, uneven": Scenario("linked", 176, keys=UNEVEN),
     "unlinked": Scenario("unlinked", 176),
