@@ -112,7 +112,14 @@ def run_apart(folder, first):
 
 
 def test_run_needs_no_display_and_keeps_its_numbers_where_qt_cannot_load(tmp_path):
-    numbers = {"chain.csv", "summary.json", "weights.csv", "predictions.csv", "study.dgproj"}
+    numbers = {
+        "chain.csv",
+        "effects.csv",
+        "summary.json",
+        "weights.csv",
+        "predictions.csv",
+        "study.dgproj",
+    }
     reports = {"report.html", "report.pdf", "report.docx", "report.xlsx"}
     assert run_apart(tmp_path, "") == (0, numbers | reports)
     assert run_apart(tmp_path, "sys.modules['PySide6'] = None") == (2, numbers)

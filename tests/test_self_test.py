@@ -27,14 +27,16 @@ def test_a_broken_installation_fails_exactly_the_checks_that_it_should(
     assert failed == ["DSCCA", "SPSS", "PLINK .ped"]
 
 
-def test_an_unexpected_error_is_explained_and_logged_without_data(monkeypatch, capfd, log_file):
+def test_an_unexpected_error_is_explained_and_logged_without_data(
+    monkeypatch, capfd, log_file, tmp_path
+):
     def fail(*_, **__):
         raise KeyError("participant " + "007")
 
     monkeypatch.setattr(workflow, "run", fail)
     monkeypatch.setattr(failure, "LOG_BYTES", 1000)
     for _ in range(6):
-        assert main(["run", str(checks.FOLDER / "dgmm.toml"), "--out", "nowhere"]) == 1
+        assert main(["run", str(checks.FOLDER / "dgmm.toml"), "--out", str(tmp_path / "out")]) == 1
     message = capfd.readouterr().err
     assert ("Traceback" in message, str(log_file) in message) == (False, True)
     logs = [file.read_text() for file in log_file.parent.glob("dgapp.log*")]

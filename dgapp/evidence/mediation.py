@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.special import stdtrit
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort, Feature
@@ -14,7 +15,7 @@ from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.folds import BOOTSTRAP
 from dgapp.crossval.model import Model, Result
 from dgapp.evidence.findings.chain import Chain
-from dgapp.evidence.findings.effects import TARGET, contrast_words
+from dgapp.evidence.findings.effects import TARGET, contrast_words, target_step
 from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, noun_for
 from dgapp.evidence.findings.measures import Batch, Measures
 from dgapp.evidence.findings.questions import findings_of
@@ -24,6 +25,7 @@ from dgapp.parts.content import Content
 from dgapp.parts.tables import NONE, TextTable
 from dgapp.readers.spelling import fold
 from dgapp.stats.least_squares import ROUNDING
+from dgapp.stats.robust import resting_on
 
 RESAMPLES, MOST_MEDIATORS = 2_000, 20
 _PEOPLE_PER_TERM = 5
@@ -108,7 +110,10 @@ class Mediation(Evidence[Mediators]):
             (
                 path.feature.label if path.feature else "All of these together",
                 f"{path.people:,}",
-                *(_percent(each, 1, "") for each in (path.total, path.indirect)),
+                *(
+                    _percent(target_step(cohort) * np.array(each), 1, "")
+                    for each in (path.total, path.indirect)
+                ),
                 _percent(path.share, 0, "%"),
             )
             for path in found.paths
@@ -187,6 +192,10 @@ def _mediated(
     inverse = np.linalg.pinv(products[:, :-1, :-1], rtol=ROUNDING, hermitian=True)
     direct = (inverse[:, 0] * products[:, :-1, -1]).sum(axis=1) * lengths[-1] / lengths[0]
     total = products[:, 0, -1] / products[:, 0, 0] * lengths[-1] / lengths[0]
+    # The resamples reuse one fit of the covariates, and few carriers make the error itself unsure.
+    freedom = max(2, resting_on(np.bincount(clusters, columns[:, 0] ** 2).astype(float)))
+    widening = (people / (people - batch.nuisance.rank)) ** 0.5 * stdtrit(freedom, 0.975) / 1.96
+    total, direct = (each[0] + widening * (each - each[0]) for each in (total, direct))
     whole, indirect = _interval(total), _interval(total - direct)
     share = _interval(1 - direct / total) if whole[1] * whole[2] > 0 else nothing
     return Mediated(feature, people, whole, indirect, share)
@@ -209,6 +218,6 @@ def _interval(values: Floats) -> Interval:
     return float(values[0]), low, high
 
 
-def _percent(numbers: Interval, decimals: int, unit: str) -> str:
+def _percent(numbers: Interval | Floats, decimals: int, unit: str) -> str:
     size, low, high = (f"{100 * each:z.{decimals}f}" for each in numbers)
     return NONE if np.isnan(numbers[0]) else f"{size}{unit} ({low} to {high})"

@@ -13,7 +13,13 @@ from dgapp.core.notice import InputError, counted, full_listing, listing
 from dgapp.core.records import record
 from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.model import Result
-from dgapp.evidence.findings.effects import Effect, contrast_words, linear_models
+from dgapp.evidence.findings.effects import (
+    TARGET,
+    Effect,
+    contrast_words,
+    linear_models,
+    target_step,
+)
 from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, noun_for
 from dgapp.evidence.findings.measures import Measures
 from dgapp.evidence.findings.questions import findings_of
@@ -105,21 +111,17 @@ class Subgroups(Evidence[Interactions]):
             yield Paragraph(f"There were no findings with an effect to compare by {found.column}.")
             return
         cohort, q, rows = result.cohort, corrected(found.p), []
+        step = target_step(cohort) if found.contrast == TARGET else 1
         for k in np.argsort(np.nan_to_num(q, nan=1) > FDR, kind="stable")[:_MOST_LISTED]:
             block, ends = cohort.blocks[found.places[k, 0]], (found.size, found.low, found.high)
             effects = (
-                Effect(size, low, high, 1, 1, 1, found.logged[k], 0).text
+                Effect(size, low, high, 1, 1, 1, found.logged[k], 0, step).text
                 for size, low, high in zip(*(each[k] for each in ends), strict=True)
             )
             label = block.features[found.places[k, 1]].label
             rows.append((label, block.name, *effects, p_text(found.p[k]), p_text(q[k])))
         levels = (f"{name} (n = {n:,})" for name, n in zip(found.levels, found.people, strict=True))
-        differing, count = int(np.sum(q <= FDR)), counted(len(q), "finding")
-        title = f"No significant difference by {found.column} in the {count}"
-        if differing:
-            title = (
-                f"{differing:,} of {count} differ{'s' if differing == 1 else ''} by {found.column}"
-            )
+        title = _title(found.column, q)
         footnote = (
             f"Effects {contrast_words(cohort, found.contrast)}, with 95% confidence intervals, in "
             "each measure's own units or in percent. p tests the interaction, and q corrects it "
@@ -150,6 +152,17 @@ class Subgroups(Evidence[Interactions]):
         ]
         about = {"column": found.column, "levels": found.levels, "contrast": found.contrast}
         return about | {"findings": rows}
+
+
+def _title(column: str, q: Floats) -> str:
+    differing, untested = int(np.sum(q <= FDR)), int(np.isnan(q).sum())
+    count = counted(len(q) - untested, "finding")
+    if untested == len(q):
+        return f"The findings could not be compared by {column}, as too few people differ in each"
+    title = f"No significant difference by {column} in the {count}"
+    if differing:
+        title = f"{differing:,} of {count} differ{'s' if differing == 1 else ''} by {column}"
+    return f"{title}, and {untested:,} could not be tested" if untested else title
 
 
 def categories(cohort: Cohort) -> list[Covariate]:

@@ -45,7 +45,7 @@ def _result(result: Json) -> Json:
     return _tagged(
         "result",
         _take(result, "title", "cohort", "folds", "notices", "versions"),
-        analysis={"$analysis": result["analysis"]},
+        analysis={"$analysis": {"stability": 0} | result["analysis"]},
         pipelines=[[*map(_pipeline, fold)] for fold in result["preprocessors"]],
         methods=[
             _regression(each, result) if "mean_only" in result else _canonical(each, blocks)

@@ -43,7 +43,7 @@ def _contrast(findings: Findings) -> str:
     """Return a sentence for when the tests of single measures and that of the model disagree."""
     predicts, noun = findings.result.chosen.overall.found, findings.noun
     if findings.any_pass and not predicts:
-        return f"Single {noun}s pass their tests, but the model as a whole does not predict."
+        return f"Single {noun}s pass their tests, but the model was not shown to predict."
     if predicts and not findings.any_pass:
         return (
             f"The model as a whole predicts, but no single {noun} passes its test against the "

@@ -120,5 +120,5 @@ def fisher_interval(r: float, freedom: float) -> tuple[float, float]:
 
 def influence_on_z(x: Floats, y: Floats) -> Floats:
     """Return each person's influence on Fisher's z, from centred columns of length one."""
-    r = x @ y
+    r = float(x @ y)
     return (x * y - r * (x**2 + y**2) / 2) / max(1 - r**2, ROUNDING)

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc, ndtri, stdtr, stdtrit
 
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.stats.least_squares import Nuisance, unit_columns
 
 _NOTHING = 1e-8  # of a share or a leverage: rounding error
+_ONE_PERSON = 1.5  # effective degrees of freedom, with which nothing can be tested
+_MOST_TIED = 0.1  # the share of people with one value, over which a measure is ranked as it is
 FEWEST_FOR_HC3 = 15  # effective degrees of freedom, under which HC3's own interval is too short
 
 
@@ -70,8 +72,8 @@ class AddedTerms:
         spread = np.einsum("ij,ij->j", residuals, residuals) / max(self._freedom, 1)
         larger = np.maximum(robust, np.outer(spread, shares.sum(axis=0)))
         usual = min(self._freedom, len(shares) - 1)
-        effective = np.minimum(shares.sum(axis=0) ** 2 / (shares**2).sum(axis=0), usual)
-        known = np.outer(unit_columns(residuals, values).any(axis=0), effective > 1.5)
+        effective = np.minimum(resting_on(shares), usual)
+        known = np.outer(unit_columns(residuals, values).any(axis=0), effective > _ONE_PERSON)
         effect, few = values.T @ weights, effective < FEWEST_FOR_HC3
 
         def with_errors(variance: Floats, freedom: Floats) -> Estimates:
@@ -117,7 +119,8 @@ class AddedTerms:
         d, leverage = columns * k, self._sums((self._directions**2).sum(axis=1))
         freedom = min(k / (leverage**2).sum(), self._freedom, len(leverage) - 1)
         df2 = np.maximum(freedom - d + 1, _NOTHING)
-        return np.where(df2 > 0.5, fdtrc(d, df2, wald * df2 / (freedom * d)), 1)
+        testable = (df2 > 0.5) & (freedom > _ONE_PERSON)
+        return np.where(testable, fdtrc(d, df2, wald * df2 / (max(freedom, _NOTHING) * d)), np.nan)
 
     def _sums(self, values: Floats, axis: int = 0) -> Floats:
         """Return the sums over each family's people."""
@@ -126,6 +129,12 @@ class AddedTerms:
         order = np.argsort(self._families, kind="stable")
         starts = np.unique(self._families[order], return_index=True)[1]
         return np.add.reduceat(values.take(order, axis=axis), starts, axis=axis)
+
+
+def resting_on(shares: Floats) -> Floats:
+    """Return on how many people an estimate in effect rests, from their squared weights in it."""
+    squares = (shares**2).sum(axis=0)
+    return shares.sum(axis=0) ** 2 / np.where(squares > 0, squares, np.inf)
 
 
 def _left_out(weights: Floats, basis: Floats, families: Ints | None) -> Floats:
@@ -156,11 +165,26 @@ def _raos_f(ratio: Floats, p: Ints, q: int, v: int) -> tuple[Floats, Floats, Flo
     return (ratio ** (-1 / t) - 1) * df2 / df1, df1, df2
 
 
-def normal_scores(values: Floats, nuisance: Nuisance) -> Floats:
-    """Return the normal quantiles of the ranks of the residuals. Ties share their mean rank."""
+def heavily_tied(values: Floats) -> Mask:
+    """Return the columns in which many people share one value, as under a detection limit."""
+    ordered, span = np.sort(values.reshape(len(values), -1).T), int(_MOST_TIED * len(values)) + 1
+    return np.logical_or.reduce(ordered[:, span:] == ordered[:, :-span], axis=1).reshape(
+        values.shape[1:]
+    )
+
+
+def normal_scores(values: Floats, nuisance: Nuisance, tied: Mask | None = None) -> Floats:
+    """Return the normal quantiles of the ranks of the residuals. Ties share their mean rank.
+
+    The `tied` columns are ranked as they are. Adjusting them first would break their ties by the
+    covariates, and so make the scores a curve of those, which no straight line takes out again.
+    """
     n, flat = len(values), values.reshape(len(values), -1)
     # Rounded, or the order of the rows could decide between equal values.
     residuals = np.ascontiguousarray(nuisance.directions(flat).T).round(11)
+    if tied is not None:
+        raw = tied.ravel() & residuals.any(axis=1)
+        residuals[raw] = flat.T[raw]
     order = np.argsort(residuals, axis=1)
     tied = np.diff(np.take_along_axis(residuals, order, axis=1), axis=1) == 0
     quantiles = ndtri((np.arange(2 * n - 1) / 2 + 0.5) / n)  # at every half rank

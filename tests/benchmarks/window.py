@@ -82,7 +82,7 @@ def measure(app, example):
         f"then {drawing:.0f} ms to draw the result"
     )
     if (view := window.steps.results.view).brain:
-        view.turn_to("Brain")
+        view.turn_to("Weight maps")
         app.processEvents()
         rates = [frames_per_second(view.brain.gallery.box.figure, axis) for axis in range(3)]
         print(f"  scrolling: {min(rates):.0f} frames a second on the slowest axis")

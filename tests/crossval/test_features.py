@@ -45,7 +45,8 @@ def test_blocks_combine_as_a_length_and_one_block_keeps_its_sign(regression):
     assert together.weight == pytest.approx(np.linalg.norm([w[0] for w in chosen.refit.weights]))
     assert alone.weight == chosen.refit.weights[1][0] < 0
     mean = feature_rows(regression, Shown(block=1, model=MEAN))[0]
-    assert mean.weight == pytest.approx(np.mean([m.weights[1][0] for m in chosen.fold_models]))
+    shares = [m.weights[1][0] / np.linalg.norm(m.weights) for m in chosen.fold_models]
+    assert mean.weight == pytest.approx(np.mean(shares) * np.linalg.norm(chosen.refit.weights))
     for row in feature_rows(regression, Shown(Quantity.FREQUENCY)):
         assert 5 * row.frequency == pytest.approx(
             sum(any(m.weights[b][j] for b, j in row.places) for m in chosen.fold_models)

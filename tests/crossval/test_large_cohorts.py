@@ -20,7 +20,6 @@ from dgapp.stats import association
 from dgapp.stats.association import permutation_p
 from dgapp.stats.least_squares import Nuisance, indicators
 from dgapp.stats.shuffling import Shuffler
-from dgapp.stats.wilks import wilks
 from tests.support import make_cohort, run, two_sided
 from tests.validation import scenarios
 
@@ -142,16 +141,6 @@ def test_what_a_diagnosis_at_a_site_shares_is_no_link_in_a_large_fold():
         p += [*permutation_p(score[:, None], target, nuisance, Shuffler(cells), rng, Monitor())]
     assert np.sum(np.array(p) <= 0.05) <= 7
     assert 0.4 < np.mean(p) < 0.6
-
-
-def test_the_chain_test_bears_a_region_that_is_nearly_repeated():
-    rng = np.random.default_rng(0)
-    first, other, gene, constant = *rng.normal(size=(3, 40_000, 1)), np.ones((40_000, 1))
-    plain, near = (
-        wilks(np.hstack([first, second]), Nuisance(constant), Nuisance(gene)).p
-        for second in (other, first + 3e-6 * other)
-    )
-    assert near == pytest.approx(plain, abs=1e-3)
 
 
 def test_a_rare_variant_is_permuted_however_large_the_fold():

@@ -1,24 +1,17 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
-import statsmodels.api as sm
-from statsmodels.multivariate.manova import MANOVA
-from statsmodels.stats.multitest import multipletests
 
 from dgapp.core.cohort import Covariate
 from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Cancelled, Monitor
-from dgapp.evidence.chain_test import chain_test
 from dgapp.evidence.permutation import null_values, shuffled_cohorts
 from dgapp.evidence.resampling import Refitting
 from dgapp.evidence.stability import Pool
-from dgapp.examples import genetics
-from dgapp.examples.catalogue import GENETICS
 from dgapp.study import with_setting
 from dgapp.workflow import add_evidence
-from tests.support import codes, load_files, make_cohort, run, two_sided
+from tests.support import codes, make_cohort, run, two_sided
 
 FIXED = {"sparsity": 0.2, "guidance": 3}
 
@@ -90,52 +83,16 @@ def test_the_planted_region_alone_is_stable(method):
         assert shares.sum() <= 3 + 1e-9
 
 
+def test_stability_is_part_of_a_run_unless_it_is_large_or_switched_off():
+    small, large = make_cohort(), make_cohort(n=2000, features=90)
+    found = run(small, stability=None, **FIXED).evidence["stability"]
+    assert (found.pools[0].kept, found.shares[0][0]) == (2, 1)
+    assert "stability" not in run(small, stability=0, **FIXED).evidence
+    assert "stability" not in run(large, stability=None, **FIXED).evidence
+
+
 def test_the_bound_is_meinshausen_and_buhlmanns():
     assert Pool("", 90, 6).expected_false == pytest.approx(36 / (0.5 * 90))
-
-
-@pytest.mark.parametrize("blocks", [1, 3])
-def test_the_chain_tests_p_values_are_statsmodels(blocks):
-    cohort = make_cohort(blocks=blocks, covariates=True, gaps=True, signal=0.5)
-    links = {link.feature.key: link for link in chain_test(cohort, Monitor())}
-    expected = []
-    for j in range(8):
-        frame = pd.DataFrame({f"v{b}": block.values[:, j] for b, block in enumerate(cohort.blocks)})
-        left = " + ".join(frame)
-        frame = frame.assign(
-            gene=cohort.y, dx=cohort.diagnosis, **{c.name: c.values for c in cohort.covariates}
-        ).dropna()
-        row = []
-        for term, more in (("gene", ""), ("C(dx)", " + C(dx)")):
-            formula = f"{left} ~ age + sex + gene{more}"
-            if blocks == 1:
-                row.append(
-                    sm.stats.anova_lm(sm.OLS.from_formula(formula, frame).fit(), typ=2)["PR(>F)"][
-                        term
-                    ]
-                )
-            else:
-                tests = MANOVA.from_formula(formula, frame).mv_test().results
-                row.append(float(tests[term]["stat"]["Pr > F"]["Wilks' lambda"]))
-        expected.append(row)
-    ours = [links[feature.key] for feature in cohort.blocks[0].features]
-    np.testing.assert_allclose([(o.gene.p, o.disease.p) for o in ours], expected, rtol=1e-7)
-    np.testing.assert_allclose(
-        [o.q_both for o in ours],
-        multipletests(np.max(expected, axis=1), method="fdr_bh")[1],
-        rtol=1e-7,
-    )
-
-
-def test_the_chain_test_tells_the_planted_kinds_apart():
-    verdicts = {
-        c.feature.name: c.verdict for c in chain_test(load_files(GENETICS.files()), Monitor())
-    }
-    both = {name for name in verdicts if verdicts[name] == "intermediate"}
-    assert len(both) >= 5
-    assert both <= {*genetics.INTERMEDIATE}
-    for kind, names in (("gene only", genetics.GENE_ONLY), ("disease only", genetics.DISEASE_ONLY)):
-        assert sum(verdicts[name] == kind for name in names) >= 4
 
 
 def test_a_control_is_analysed_as_if_it_were_the_target():

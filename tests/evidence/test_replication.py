@@ -1,3 +1,4 @@
+import io
 import json
 
 import numpy as np
@@ -11,6 +12,7 @@ from dgapp.core.monitor import Monitor
 from dgapp.project.project import Run
 from dgapp.project.project_file import read_project
 from dgapp.project.study_file import read_study
+from dgapp.reports.files.result_files import replication_files
 from tests.support import Files, codes, refused, z_scores
 
 FIXED = "sparsity = 0.02\nguidance = 3"
@@ -155,3 +157,31 @@ def test_the_command_writes_scores_a_report_and_a_project(tmp_path, capfd, qapp)
         "Repeated",
     ):
         assert words in page
+
+
+def test_the_findings_are_tested_in_paired_blocks_for_every_pair_of_groups(tmp_path):
+    (tmp_path / "new").mkdir()
+    files, new = Files(tmp_path, n=500), Files(tmp_path / "new", n=500)
+    for own, rows in ((files, slice(300)), (new, slice(300, None))):
+        own.people, own.vbm, own.fdg = own.people[rows], own.vbm[rows].copy(), own.fdg[rows].copy()
+    plain = 'transform = "none"\nclip = false'
+    run = trained(files, vbm=plain, fdg=plain)
+    new.people["DX"] = new.people.DX.str.lower()
+    file = new.write(participants='groups = ["ad", "cn", "mci"]', vbm='stands_for = "VBM"')
+    file.write_text(file.read_text().replace('name = "VBM"', 'name = "Grey matter"'))
+    found = workflow.apply(run, read_study(file), Monitor())
+    written = replication_files(run.result, found)
+    effects = pd.read_csv(io.StringIO(written["effects.csv"])).set_index("contrast")
+    assert effects.index.tolist() == ["target", "MCI - CN", "AD - CN", "AD - MCI"]
+    assert len(found.aucs) == 3
+    for own, column in ((new, "effect"), (files, "first_effect")):
+        values = (own.vbm if effects.block.iloc[0] == "VBM" else own.fdg).Hippocampus_L
+        means = values.groupby(own.truth.diagnosis[values.index]).mean()
+        slope = np.polyfit(own.truth.y[values.index], values, 1)[0]
+        expected = slope, means[1] - means[0], means[2] - means[0], means[2] - means[1]
+        np.testing.assert_allclose(effects[column], expected)
+    assert "replicated for 1 of 1 finding" in json.loads(written["summary.json"])["headline"]
+
+    for frame in (new.vbm, new.fdg):
+        frame["Hippocampus_L"] = 2 * frame.Hippocampus_L.mean() - frame.Hippocampus_L
+    assert applied(run, new).effects.replicates(0, "target") is False

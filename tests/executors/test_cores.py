@@ -86,4 +86,4 @@ def test_the_caller_and_its_workers_have_one_blas_thread(tmp_path, monkeypatch):
     with Cores(2) as cores, one_blas_thread():
         found = cores.map(partial(blas_limits, os.getpid(), tmp_path / "mark"), [1, 2], Monitor())
         assert cores.done_by_workers
-    assert all(threads <= {1} and accelerate == "1" for threads, accelerate in found)
+    assert found == [({}, "1")] * 2

@@ -60,7 +60,8 @@ def dying_once(mark, work, item, monitor):
 
 
 def blas_limits(caller, mark, number, monitor):
-    """The threads of each library that threadpoolctl knows, and the limit set for Accelerate."""
+    """The libraries that threadpoolctl finds unlimited, and the limit set for Accelerate."""
     square(caller, mark, None, number, monitor)
-    threads = {library["num_threads"] for library in threadpool_info()}
+    threads = {each["filepath"]: each["num_threads"] for each in threadpool_info()}
+    threads = {name: count for name, count in threads.items() if count > 1}
     return threads, os.environ.get("VECLIB_MAXIMUM_THREADS")

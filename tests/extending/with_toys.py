@@ -26,7 +26,7 @@ def test_the_toys(user, tmp_path):  # noqa: F811
     user.click(page.offers["Ridge: keep every measure"])
     user.type(page.controls["penalty"].spin, "25")
     user.run()
-    user.click(user.open_view("Evidence", "Best folds").parent().buttons["best_folds"])
+    user.click(user.open_view("Evidence", "Best folds").parent().offers["best_folds"].button)
     user.wait()
     user.save_as(tmp_path / "toys.dgproj")
 
@@ -45,7 +45,7 @@ def test_the_toys(user, tmp_path):  # noqa: F811
     user.click(user.steps.report.buttons[".html"])
     report = (tmp_path / "toys.html").read_text(encoding="utf-8")
     for words in (
-        "ridge regression [2], at 25",
+        "ridge regression [4], at 25",
         best,
         "averaged the best",
         "four-quadrant atlas [1]",

@@ -87,6 +87,7 @@ def upgraded(study_file, folder):
     copy = shutil.copytree(study_file.parent, folder / "upgraded") / study_file.name
     keys = tomllib.loads(copy.read_text(encoding="utf-8"))
     keys["participants"] |= {"age_spline": False, "duplicates_together": False}
+    keys["analysis"].setdefault("stability", 0)
     for block in keys["block"]:
         block |= {"transform": "none", "clip": False, "covariates": block.get("covariates", [])}
     copy.write_text(tomli_w.dumps(keys), encoding="utf-8")

@@ -6,7 +6,6 @@ rejects only if none reaches the observed value, and can stop at the first that 
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,12 +14,8 @@ from dgapp.core.blas import one_blas_thread
 from dgapp.core.cohort import Block, Cohort, Covariate
 from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Monitor
-from dgapp.evidence.chain_test import chain_test
 from dgapp.evidence.permutation import null_values
-from dgapp.examples import genetics
-from dgapp.examples.catalogue import GENETICS
-from dgapp.examples.tables import genetics_tables
-from tests.support import REGIONS, load_files, match_features, run
+from tests.support import REGIONS, match_features, run
 
 COHORTS, PEOPLE, FEATURES = 200, 150, 6
 SCENARIOS = ("plain", "covariate", "ancestry", "site", "families", "diagnosis alone", "small sites")
@@ -98,21 +93,6 @@ def power(features, seed):
     return run(cohort, "sm", seed=seed).chosen.overall.p_value <= 0.05
 
 
-def chain(seed):
-    cohort = load_files(GENETICS.files() | genetics_tables(seed))
-    found = {c.feature.name for c in chain_test(cohort, Monitor()) if c.verdict == "intermediate"}
-    false = found - {*genetics.INTERMEDIATE}
-    return len(found - false), len(false), len(false) / max(1, len(found))
-
-
-def stable_noise(seed):
-    """Among 40 regions of noise, with five kept: the bound is 1.25."""
-    cohort, rng = null_cohort("plain", seed, False), np.random.default_rng([98, seed])
-    block = Block("X", match_features(REGIONS[:40]), rng.normal(size=(PEOPLE, 40)))
-    result = run(replace(cohort, blocks=(block,)), stability=5, **FIXED)
-    return np.sum(result.evidence["stability"].shares[0] >= 0.75)
-
-
 def main(*parts):
     with ProcessPoolExecutor() as pool:
 
@@ -134,12 +114,7 @@ def main(*parts):
         if "power" in parts:
             for features in (1, 10):
                 print(f"power among {features}:", each(partial(power, features)).mean(), flush=True)
-        if "regions" in parts:
-            found = each(chain, 50)
-            print("chain: found, false, FDP", found.mean(axis=0), "fewest", found[:, 0].min())
-            print("cohorts with 5 or 6 found:", np.sum(found[:, 0] >= 5))
-            print("stable noise regions:", each(stable_noise, 50).mean())
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:] or ("dgmm", "dscca", "tuned", "power", "regions"))
+    main(*sys.argv[1:] or ("dgmm", "dscca", "tuned", "power"))

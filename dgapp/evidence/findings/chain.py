@@ -1,6 +1,6 @@
 """The gene question's findings: their sentence, diagram, table of tests and chain.csv."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 from functools import partial
 
@@ -9,7 +9,7 @@ import numpy as np
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import counted, full_listing, sentences
+from dgapp.core.notice import counted, full_listing, listing, sentences
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings import finding
@@ -47,6 +47,8 @@ class Chain(Question[ChainLinks]):
         cohort, places = result.cohort, result.cohort.places
         rows = [_finding(cohort, link, places[link.feature.key], effects) for link in found.links]
         leading, named, sentence = _answer(cohort, rows, found.links)
+        p = np.array([(link.gene.p, link.disease.p) for link in found.links])
+        sentence = sentences(sentence, finding.untested(cohort, *p.T))
         return Findings(
             result,
             effects,
@@ -145,32 +147,32 @@ def _finding(
     ordered = sorted(places, key=lambda place: -np.nan_to_num(abs(own[place].in_sds[0])))
     verdict, note, remark = Verdict.of(*link.q_values), "", ""
     if verdict.has_partner and len(places) > 1:
-        seen = [b for (b, _), effect in own.items() if effect.q <= FDR]
+        seen = {b: effect.size for (b, _), effect in own.items() if effect.q <= FDR}
         note = ", ".join(cohort.blocks[b].name for b in seen) or "No block alone"
-        remark = _in_which_blocks(cohort, seen, len(places), link.stronger)
+        known = sum(not np.isnan(effect.size) for effect in own.values())
+        remark = _in_which_blocks(cohort, seen, known, link.stronger)
     q = verdict.deciding(*link.q_values)
     return Finding(link.feature.key, link.feature, tuple(ordered), verdict, q, note, remark)
 
 
 def _in_which_blocks(
-    cohort: Cohort, seen: Sequence[int], blocks: int, stronger: Sequence[tuple[int, int]]
+    cohort: Cohort, seen: Mapping[int, float], blocks: int, stronger: Sequence[tuple[int, int]]
 ) -> str:
-    """Return where the target's effect is seen. Only a significant difference is called one."""
+    """Return where the target's effect is seen. Only a significant difference is called one.
 
-    def named(numbers: Sequence[int]) -> str:
-        return full_listing(cohort.blocks[b].name for b in numbers)
-
-    effect = f"The {_kind(cohort)}'s effect"
-    weaker = {a: [b for first, b in stronger if first == a] for a in seen}
-    compared = [f"in {named([a])} than in {named(own)}" for a, own in weaker.items() if own]
+    `seen` has the effects that pass, by block, and `blocks` counts those that have an estimate.
+    """
+    names, effect = [block.name for block in cohort.blocks], f"The {_kind(cohort)}'s effect"
     if not seen:
         return f"{effect} shows in the blocks together, but in none alone."
-    if len(seen) == 1 and len(weaker[seen[0]]) == blocks - 1:
-        return f"{effect} is specific to {named(seen)}."
-    where = f"{effect} is {'shared by' if len(seen) > 1 else 'seen in'} {named(seen)}"
-    if compared:
-        return f"{where}, and is stronger {full_listing(compared)}."
-    return f"{where}, with no significant difference between the blocks."
+    where = full_listing(f"{names[b]} ({'lower' if e < 0 else 'higher'})" for b, e in seen.items())
+    weaker = {a: [names[b] for first, b in stronger if first == a] for a in seen}
+    if len(seen) == 1 and 0 < len(*weaker.values()) == blocks - 1:
+        return f"{effect} is specific to {where}."
+    text = f"{effect} is {'shared by' if len(seen) > 1 else 'seen in'} {where}"
+    if more := [f"in {names[a]} than in {full_listing(own)}" for a, own in weaker.items() if own]:
+        return f"{text}, and is stronger {full_listing(more)}."
+    return f"{text}, with no significant difference in size." if blocks > 1 else f"{text}."
 
 
 def _answer(
@@ -210,12 +212,18 @@ def _answer(
             f"The diagnosis alone could explain this, since no link to {again} was confirmed "
             "among people with the same diagnosis."
         )
+        pairs = zip(rows, links, strict=True)
+        if also := [r.label for r, k in pairs if r in weaker and k.within and k.within.q <= FDR]:
+            caution = (
+                "None passed all three tests together, so the diagnosis alone could explain them, "
+                f"though {listing(also, 3)} went with {again} within diagnosis too."
+            )
         return weaker, weaker[:MOST_NAMED], sentences(naming(weaker, linked), caution)
     return [], [], sentences(f"No {noun} was {linked}.", finding.single_links(rows, noun, again))
 
 
 def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
-    kind, groups = _kind(cohort), []
+    kind, groups = _kind(cohort), list[ChainGroup]()
     for verdict in list(Verdict)[:-1]:
         own = [link.feature for link in links if Verdict.of(*link.q_values) is verdict]
         if own or (verdict is Verdict.BOTH and not groups):
@@ -234,7 +242,7 @@ def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
 def _table(title: str, cohort: Cohort, links: Sequence[ChainLink]) -> TextTable:
     kind = _kind(cohort)
     columns = [noun_for(cohort).capitalize(), "Linked to", f"q, {kind}", "q, diagnosis", "q, both"]
-    columns += ["q, within", "q, beyond mean"] if links[0].within else []
+    columns += ["q, all three", "q, beyond mean"] if links[0].within else []
     rows = [
         (
             link.feature.label,

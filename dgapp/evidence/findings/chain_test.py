@@ -11,10 +11,11 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.records import record
 from dgapp.evidence.findings.measures import Batch, Measures
 from dgapp.evidence.findings.verdicts import FDR, Verdict, corrected, diagnosis_tests, kind_of
-from dgapp.stats.least_squares import indicators
+from dgapp.stats.least_squares import Nuisance, indicators
 from dgapp.stats.robust import JointTests, normal_scores
 
 Kind = Literal["intermediate", "gene only", "disease only", "neither"]
+_SAME = 1e-4  # in SDs: two columns that differ by less are one measure, in other units or rounded
 FEWEST_FOR_LEVEL = 5  # measures, under which a block's mean is no overall level
 
 
@@ -63,22 +64,30 @@ def chain_test(measures: Measures, monitor: Monitor) -> tuple[ChainLink, ...]:
     """Return each region's tests across its blocks, in rank order."""
     cohort, regions = measures.cohort, list(measures.cohort.places.values())
     gene, groups = cohort.y[:, None], indicators(cohort.diagnosis)
+    given_gene = gene
+    if len(np.unique(gene)) > 3:  # a measure may follow a skewed target along a curve
+        given_gene = np.hstack([gene, normal_scores(gene, Nuisance(gene[:, :0]))])
     levels = [_level(values) for values in measures.values]
     tests = np.full((5, len(JointTests._fields), len(regions)), np.nan)
     people, differences = np.zeros(len(regions), dtype=int), dict[tuple[int, int, int], float]()
     for batch in measures.batches(regions, monitor):
-        level = np.hstack([levels[b] for b in batch.blocks])
-        scores = normal_scores(batch.values, batch.nuisance)
-        beyond = normal_scores(batch.values, batch.given(level))
-        tests[:, :, batch.numbers] = (
-            batch.terms(gene).joint_tests(scores),
-            diagnosis_tests(batch, scores, cohort.diagnosis, gene),
-            batch.terms(gene, groups).joint_tests(scores),
-            batch.terms(gene, level).joint_tests(beyond),
-            diagnosis_tests(batch, beyond, cohort.diagnosis, gene, level),
+        tests[:3, :, batch.numbers] = first = np.array(
+            [
+                batch.test(gene),
+                diagnosis_tests(batch, cohort.diagnosis, given_gene),
+                batch.test(gene, groups),
+            ]
         )
         people[batch.numbers] = len(batch.rows)
-        differences |= _block_differences(batch, gene)
+        # The rest is asked only of regions that can still pass.
+        if (linked := batch.only(first[0, -1] <= FDR)).numbers:
+            differences |= _block_differences(linked, gene)
+        if (linked := batch.only(first[:2, -1].max(axis=0) <= FDR)).numbers:
+            level = np.hstack([levels[b] for b in batch.blocks])
+            tests[3:, :, linked.numbers] = (
+                linked.test(gene, level),
+                diagnosis_tests(linked, cohort.diagnosis, given_gene, level),
+            )
 
     p = tests[:, -1]
     q, q_both, q_within = [corrected(own) for own in p[:3]], corrected(*p[:2]), corrected(*p[:3])
@@ -124,10 +133,11 @@ def _block_differences(batch: Batch, gene: Floats) -> dict[tuple[int, int, int],
         return {}
     terms, found = batch.terms(gene), {}
     columns = [batch.nuisance.directions(own) for own in batch.values.transpose(2, 0, 1)]
-    effects = np.nan_to_num([terms.estimates(own)[0].effect[:, 0] for own in columns])
+    effects = np.array([terms.estimates(own)[0].effect[:, 0] for own in columns])
     rising = [own * np.sign(effect) for own, effect in zip(columns, effects, strict=True)]
     for a, b in combinations(range(len(columns)), 2):
-        _, difference = terms.estimates(rising[a] - rising[b])
+        apart = np.nan_to_num(rising[a] - rising[b])  # nothing, where one has no estimate
+        _, difference = terms.estimates(apart * (np.linalg.norm(apart, axis=0) > _SAME))
         for number, size, p in zip(batch.numbers, difference.effect, difference.p, strict=True):
             first, second = (a, b) if size[0] > 0 else (b, a)
             found[number, batch.blocks[first], batch.blocks[second]] = p[0]
@@ -148,5 +158,5 @@ def _rank(link: ChainLink) -> tuple[int, int, float, float]:
     p = np.nan_to_num([link.gene.p, link.disease.p, link.within.p], nan=1).tolist()
     verdict = Verdict.of(*link.q_values)
     own = verdict.deciding(p[0], p[1], max(p), max(p))
-    size = np.nan_to_num(link.gene.f)  # in a very large cohort, many p-values are zero
+    size = np.nan_to_num(link.gene.f)  # for ties, as with one group or where p-values are zero
     return get_args(Kind).index(link.verdict), list(Verdict).index(verdict), own, -size

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
@@ -40,10 +40,16 @@ class Effect(NamedTuple):
     sd: float  # of the measure, once adjusted for the covariates
     logged: bool
     people: int
+    step: float = 1  # it is shown for so many units of the target
+
+    @property
+    def shown(self) -> Floats:
+        return self.step * np.array(self[:3])
 
     @property
     def in_sds(self) -> tuple[float, float, float]:
-        return self.size / self.sd, self.low / self.sd, self.high / self.sd
+        size, low, high = (self.shown / self.sd).tolist()
+        return size, low, high
 
     @property
     def text(self) -> str:
@@ -52,9 +58,9 @@ class Effect(NamedTuple):
             return NONE
         if self.logged:
             with np.errstate(over="ignore"):
-                size, low, high = 100 * np.expm1(self[:3])
+                size, low, high = 100 * np.expm1(self.shown)
             return _with_interval(size, low, high, "%")
-        return _with_interval(*self[:3])
+        return _with_interval(*self.shown)
 
     @property
     def sd_text(self) -> str:
@@ -63,7 +69,12 @@ class Effect(NamedTuple):
     @property
     def cells(self) -> list[Cell]:
         """Its values under `COLUMNS`."""
-        return [*self[:5], *self.in_sds, str(self.logged).lower(), self.people]
+        return [
+            *self[:5],
+            *(each / self.sd for each in self[:3]),
+            str(self.logged).lower(),
+            self.people,
+        ]
 
 
 def _with_interval(size: float, low: float, high: float, unit: str = "") -> str:
@@ -87,8 +98,9 @@ class Effects:
     p_cautious: Floats  # what `q` corrects. It holds far out in the tail, where HC3's does not.
     q: Floats
     sd: Floats
-    logged: Mask
+    logged: tuple[bool, ...]
     people: Ints
+    target_step: float
 
     def of(self, place: Place, contrast: str) -> Effect:
         return self.in_row(self._rows[place], contrast)
@@ -103,8 +115,16 @@ class Effects:
             arrays = self.size, self.low, self.high, self.p, self.q
             numbers = [float(each[row, self.contrasts.index(contrast)]) for each in arrays]
         size, low, high, p, q = numbers
-        sd, logged, people = float(self.sd[row]), bool(self.logged[row]), int(self.people[row])
-        return Effect(size, low, high, p, q, sd, logged, people)
+        sd, logged, people = float(self.sd[row]), self.logged[row], int(self.people[row])
+        step = self.target_step if contrast == TARGET else 1
+        return Effect(size, low, high, p, q, sd, logged, people, step)
+
+
+def target_step(cohort: Cohort) -> float:
+    """Return a round change in the target, near its SD, for which its effects are readable."""
+    if cohort.target is None or 0.3 <= cohort.y.std() < 30 or {*np.unique(cohort.y)} <= {0, 1, 2}:
+        return 1
+    return 1 if cohort.genotyping else 10.0 ** math.floor(math.log10(cohort.y.std()))
 
 
 def contrast_words(cohort: Cohort, contrast: str) -> str:
@@ -114,7 +134,8 @@ def contrast_words(cohort: Cohort, contrast: str) -> str:
         return next((f"of {a} against {b}" for a, b in pairs if f"{a} - {b}" == contrast), contrast)
     if cohort.genotyping and cohort.genotyping.allele and cohort.target_name.endswith(" count"):
         return f"per {cohort.genotyping.allele} allele"
-    return f"per unit of {cohort.target_name}"
+    step = target_step(cohort)
+    return f"per {'unit' if step == 1 else f'{step:,.12g} units'} of {cohort.target_name}"
 
 
 def linear_models(cohort: Cohort, every_pair: bool = False) -> Iterator[tuple[list[str], Floats]]:
@@ -149,11 +170,10 @@ def estimate_effects(
         sd[batch.numbers], people[batch.numbers] = np.where(spread, spread, np.nan), len(values)
     size, half, p, cautious_p = found
     q = np.array([corrected(own) for own in cautious_p.T]).reshape(p.T.shape).T
-    logged = np.array([measures.logged[b][j] for b, j in places], dtype=bool)
+    logged = tuple(bool(measures.logged[b][j]) for b, j in places)
     where = np.array(places, dtype=np.intp).reshape(-1, 2)
-    return Effects(
-        contrasts, where, size, size - half, size + half, p, cautious_p, q, sd, logged, people
-    )
+    numbers = size, size - half, size + half, p, cautious_p, q
+    return Effects(contrasts, where, *numbers, sd, logged, people, target_step(measures.cohort))
 
 
 class EffectSizes(Evidence[Effects]):
@@ -181,7 +201,7 @@ class EffectSizes(Evidence[Effects]):
         return (
             f"Effects {' and, in a second model, '.join(kinds)} were estimated by least squares"
             f"{given} with 95% confidence intervals from {errors}."
-            f"{logs if found.logged.any() else ''}"
+            f"{logs if any(found.logged) else ''}"
             if kinds
             else ""
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort, Feature
@@ -131,6 +132,13 @@ def single_links(rows: Sequence[Finding], noun: str, partner: str) -> str:
     (count, words), *rest = parts
     first = f"{counted(count, f'{noun} was', f'{noun}s were')} linked {words}"
     return ", and ".join([first, *(f"{count:,} {words}" for count, words in rest)]) + "."
+
+
+def untested(cohort: Cohort, partner: ArrayLike, disease: ArrayLike) -> str:
+    """Return a sentence that counts those whose p-values are NaN, so none is taken for a null."""
+    lacking = np.isnan(partner) | (np.isnan(disease) & (len(cohort.groups) > 1))
+    count = counted(int(lacking.sum()), noun_for(cohort))
+    return f"{count} could not be fully tested, as too few people differ." if lacking.any() else ""
 
 
 def describe_tests(cohort: Cohort) -> str:

@@ -44,8 +44,7 @@ def link_test(
     found = np.full((4, len(regions)), np.nan)
     for batch in measures.batches(regions, monitor):
         own = int(cohort.blocks[batch.blocks[0]].side == SIDES[1])
-        scores = normal_scores(batch.values, batch.nuisance)
-        disease = diagnosis_tests(batch, scores, cohort.diagnosis)
+        scores, disease = batch.scores(*given), diagnosis_tests(batch, cohort.diagnosis)
         p = batch.terms(sides[:, [1 - own]], *given).joint_tests(scores).p
         within = batch.given(*given)
         r = within.directions(sides[batch.rows]).T @ within.directions(scores[:, :, 0])

@@ -51,6 +51,9 @@ class Links(Question[MeasureLinks]):
         cohort = result.cohort
         rows = [row for _, row in _ranked(cohort, found)]
         leading, named, sentence = _answer(cohort, rows)
+        sentence = sentences(
+            sentence, finding.untested(cohort, found.p_other_side, found.p_disease)
+        )
         return Findings(
             result,
             effects,
@@ -122,7 +125,7 @@ def _ranked(cohort: Cohort, found: MeasureLinks) -> list[tuple[int, Finding]]:
         deciding = verdict.deciding(*q[k])
         row = Finding(key, block.features[j], ((b, j),), verdict, deciding, note, remark)
         own = verdict.deciding(p[k][0], p[k][1], max(p[k]))
-        rows.append(((kind_of(*q[k]), list(Verdict).index(verdict), own), k, row))
+        rows.append(((kind_of(*q[k]), list(Verdict).index(verdict), own, p[k][0]), k, row))
     return [(k, row) for _, k, row in sorted(rows, key=lambda each: each[:2])]
 
 

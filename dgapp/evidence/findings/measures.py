@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -14,10 +16,10 @@ from dgapp.prepare.logarithm import Logarithm
 from dgapp.prepare.pipeline import learn, logged_features
 from dgapp.prepare.published import without_later_steps
 from dgapp.stats.least_squares import Nuisance
-from dgapp.stats.robust import AddedTerms
+from dgapp.stats.robust import AddedTerms, JointTests, heavily_tied, normal_scores
 
 Place = tuple[int, int]  # a block, and a column of it
-_MOST_AT_ONCE = 300_000  # values
+_AT_ONCE = 60_000  # values in a batch, or a twentieth of a larger cohort's
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,23 @@ class Batch:
     def terms(self, tested: Floats, *given: Floats) -> AddedTerms:
         """Return the model that adds `tested` to the nuisance and `given`, all for everyone."""
         return AddedTerms(self.given(*given), tested[self.rows], self.families)
+
+    def test(self, tested: Floats, *given: Floats) -> JointTests:
+        """Test each region on the normal scores of what the nuisance and `given` leave of it."""
+        return self.terms(tested, *given).joint_tests(self.scores(*given))
+
+    def scores(self, *given: Floats) -> Floats:
+        return normal_scores(self.values, self.given(*given), self._tied)
+
+    @cached_property
+    def _tied(self) -> Mask:
+        return heavily_tied(self.values)
+
+    def only(self, wanted: Mask) -> "Batch":
+        """Return it with some of its regions."""
+        return replace(
+            self, numbers=[*compress(self.numbers, wanted)], values=self.values[:, wanted]
+        )
 
     def given(self, *columns: Floats) -> Nuisance:
         return self.nuisance.plus(np.hstack(columns)[self.rows]) if columns else self.nuisance
@@ -68,12 +87,12 @@ class Measures:
             key = tuple(b for b, _ in places), np.packbits(self._complete(places)).tobytes()
             alike.setdefault(key, []).append((number, places))
         nuisances = {own: Nuisance(self.design(own)) for own in {own for own, _ in alike}}
-        families = self.cohort.families
+        families, most = self.cohort.families, max(_AT_ONCE, sum(v.size for v in self.values) // 20)
         for (blocks, _), members in alike.items():
             if not (complete := self._complete(members[0][1])).any():
                 continue
             rows, nuisance = np.flatnonzero(complete), nuisances[blocks].among(complete)
-            step = max(4, _MOST_AT_ONCE // (len(rows) * len(blocks)))
+            step = max(1, most // (len(rows) * len(blocks)))
             for start in range(0, len(members), step):
                 monitor.check()
                 numbers, own = zip(*members[start : start + step], strict=True)

@@ -43,7 +43,7 @@ class Verdict(Enum):
     def deciding(self, partner: float, disease: float, both: float, within: float = 1) -> float:
         """Return the one of these p-values or q-values that belongs beside this verdict."""
         own = {Verdict.WITHIN: within, Verdict.PARTNER: partner, Verdict.DISEASE: disease}
-        return own.get(self, both)
+        return own.get(self, partner if np.isnan(disease) else both)
 
 
 def corrected(*p: Floats) -> Floats:
@@ -63,10 +63,12 @@ def kind_of(partner: float, disease: float, both: float) -> int:
     return 3 if min(partner, disease) > FDR else 1 if partner <= disease else 2
 
 
-def diagnosis_tests(batch: Batch, scores: Floats, diagnosis: Ints, *given: Floats) -> JointTests:
+def diagnosis_tests(batch: Batch, diagnosis: Ints, *given: Floats) -> JointTests:
     """Test for any difference between the groups, and for a trend through three or more."""
+    scores = batch.scores(*given)
     tests = batch.terms(indicators(diagnosis), *given).joint_tests(scores)
     if diagnosis.max() < 2:
         return tests
     trend = batch.terms(diagnosis[:, None].astype(float), *given).joint_tests(scores)
-    return tests._replace(p=simes(np.array([tests.p, np.nan_to_num(trend.p, nan=1)])))
+    p = np.array([tests.p, trend.p])
+    return tests._replace(p=np.where(np.isnan(p).all(0), np.nan, simes(np.nan_to_num(p, nan=1))))

@@ -84,7 +84,8 @@ def effects_again(
     )
     again = Measures(_with_groups_of(result.cohort, replace(new, blocks=blocks)))
     first, second = (estimate_effects(m, places, monitor, True) for m in (measures, again))
-    return EffectsAgain(findings.contrast, first, replace(second, logged=first.logged))
+    second = replace(second, logged=first.logged, target_step=first.target_step)
+    return EffectsAgain(findings.contrast, first, second)
 
 
 def _with_groups_of(trained: Cohort, new: Cohort) -> Cohort:

@@ -60,7 +60,7 @@ class Inclusion:
         )
         self._exclude(np.isnan(people.groups.values), f"diagnosis {listing(others)}", expected=True)
         for each in self._restrictions:
-            self._exclude(each.unknown, f"no {each.column} recorded", each.tables)
+            self._exclude(each.unknown, f"no value for {each.column}", each.tables)
 
     def _exclude_incomplete(self, blocks: Sequence[Block]) -> None:
         """Exclude those who lack what the analysis needs."""

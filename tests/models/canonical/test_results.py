@@ -12,6 +12,7 @@ from dgapp.cli import main
 from dgapp.core.notice import InputError
 from dgapp.core.settings import Analysis
 from dgapp.crossval.features import feature_rows
+from dgapp.evidence.findings.questions import findings_of
 from dgapp.prepare.published import adjusted_beforehand
 from dgapp.reports.files.result_files import result_files
 from dgapp.reports.headline import headline
@@ -69,7 +70,9 @@ def test_metrics_follow_from_the_scores():
         sm.OLS(scores[test], np.column_stack([telling, np.eye(3)[label]])[test]).fit().params[0]
     )
     scores = scores - np.outer(telling * test, slopes)
-    svm = SVC(kernel="linear", C=1).fit(scores[pair & ~test], label[pair & ~test])
+    svm = SVC(kernel="linear", C=1, class_weight="balanced").fit(
+        scores[pair & ~test], label[pair & ~test]
+    )
     truth, predicted = label[pair & test], svm.predict(scores[pair & test])
     assert contrast.accuracy[2] == pytest.approx(accuracy_score(truth, predicted))
     assert contrast.balanced_accuracy[2] == pytest.approx(balanced_accuracy_score(truth, predicted))
@@ -269,7 +272,7 @@ def test_a_link_between_two_single_features_is_found():
         blocks.append(replace(block, values=values))
     result = run(replace(data, blocks=tuple(blocks)), "scca", sparsity=0.2)
     assert [markers(result, side)[0].label for side in "XY"] == ["f7", "f7"]
-    assert "higher f7 (B0); higher f7 (B1)" in headline(result).replace("lower", "higher")
+    assert [row.label for row in findings_of(result).rows[:2]] == ["f7", "f7"]
 
 
 def test_a_link_that_ignores_diagnosis_is_called_that():

@@ -39,7 +39,7 @@ def test_all_conditions_must_hold_and_a_missing_value_fails(files):
     assert reasons(cohort) == {
         "amyloid other than Pos": 18,
         "AGE below 65": sum(~old & (ROW % 5 != 2)),
-        "no amyloid": sum(old & (ROW % 5 == 4)),
+        "no value for amyloid": sum(old & (ROW % 5 == 4)),
     }
     assert people_left(read_study(files.folder / "study.toml"), False, Monitor()) == len(cohort)
 
@@ -177,9 +177,9 @@ def test_keep_on_a_second_table_restricts_the_study_under_the_true_reasons(files
     assert reasons(cohort) == {
         "left out by hand": 1,
         "no row with PET pos": 10,
-        "no PET": 1,
-        "no PET: failed quality control": 2,
-        "no PET: no row at the visit “baseline”": 3,
+        "no value for PET": 1,
+        "no value for PET: failed quality control": 2,
+        "no value for PET: no row at the visit “baseline”": 3,
         "no FDG data: failed quality control": 4,
     }
     assert [step.lost for step in cohort.flow] == [0, 1, 10, 1, 2, 3, 4]

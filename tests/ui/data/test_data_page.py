@@ -136,7 +136,7 @@ def test_a_bad_sample_is_named_left_out_by_a_click_and_brought_back(user, clinic
     assert [row[0] for row in samples.list.view.table.rows] == [BAD]
     figure = samples.box.figure
     point_at(user, figure, 7)
-    assert figure.caption == f"{BAD} (MCI)\nClick to leave this person out"
+    assert figure.caption.startswith(f"{BAD} (MCI)\nClick to leave this person out.")
     click_person(user, figure, 7)
     editor = user.steps.editor
     assert left_out(user) == (BAD,)
@@ -212,7 +212,7 @@ def test_results_name_people_and_become_outdated_when_one_is_left_out(user, clin
     file = clinic.write()
     user.open_study(file)
     user.run()
-    figure = user.steps.results.view.features.values.figure
+    figure = user.steps.results.view.features.values.box.figure
     QApplication.processEvents()
     click_person(user, figure, row := rightmost(figure))
     assert left_out(user) == (figure.cohort.ids[row],)

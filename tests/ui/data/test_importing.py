@@ -77,7 +77,7 @@ def test_adnis_downloads_to_a_finished_run(user, tmp_path):
 
     result = user.run()
     assert result.analysis.method == "dgmm"
-    assert "Left hippocampus" in user.steps.results.view.details.text()
+    assert user.steps.results.view.findings.panel.selected.label == "Left hippocampus"
 
 
 def test_the_five_groups_are_offered_and_can_be_ordered(user, tmp_path):

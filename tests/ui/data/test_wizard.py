@@ -50,11 +50,11 @@ def test_from_the_wizard_to_the_brain_map(user, tmp_path):
     user.wait()
 
     view = user.steps.results.view
-    assert "Left hippocampus" in view.details.text()
+    assert view.findings.panel.selected.label == "Left hippocampus"
     assert view.brain.isVisible()
     assert "Hippocampus_L" in view.brain.gallery.readout.text()
     user.select(view.features.block, "vbm")
-    figure = user.open_view("Brain").box.figure
+    figure = user.open_view("Weight maps").box.figure
     assert figure.position[0] < 0
     for plane in figure.slices[1:]:
         points, colours = coloured_pixels(figure, plane)

@@ -40,7 +40,7 @@ def test_from_the_start_page_to_the_canonical_plot(user, tmp_path):
         ("Y", False),
     ]
 
-    tab = user.steps.results.view.pages["Scores"]
+    tab = user.open_view("Scores")
     assert tab.box.figure.isVisible()
     user.select(tab.plates[0].controls[0], "Fold 3 of 5")
     figure, model, test = tab.box.figure, result.chosen.fold_models[2], result.folds == 2
@@ -57,7 +57,7 @@ def test_from_the_start_page_to_the_canonical_plot(user, tmp_path):
         f"held-out partial r = {result.chosen.overall.r[2]:.2f}" in figure.body.getItem(0, 0).text
     )
 
-    user.open_view("Brain", "Mosaic")
+    user.open_view("Weight maps", "Mosaic")
     brain = user.steps.results.view.brain
     user.click(brain.controls.common)
     user.select(brain.controls.top, "All")
@@ -107,7 +107,10 @@ def test_the_papers_tables_and_the_live_curve(user, tmp_path):
 
     user.window.jobs.progressed.connect(note_what_is_drawn)
     result = user.run()
-    tables = {v.table.title: v.table for v in user.open_view("Performance").findChildren(TableView)}
+    tables = {
+        v.table.title: v.table
+        for v in user.open_view("Scores", "Performance").findChildren(TableView)
+    }
     link = result.chosen.overall
     training, held_out, *others = tables["Canonical correlation in each fold"].rows
     assert training[:3] == ("DSCCA", "Training", f"{link.train_r[0]:.3f}")

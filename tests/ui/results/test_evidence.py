@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel
 
 from dgapp.core.monitor import Monitor
 from dgapp.evidence.catalogue import EVIDENCE
@@ -10,6 +11,7 @@ from dgapp.project.project_file import read_project
 from dgapp.reports.files.result_files import result_files
 from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.table_view import TableView
+from dgapp.ui.shell.pairing import PairingDialog
 from tests.support import Files
 
 FIXED = "sparsity = 0.1\nguidance = 3"
@@ -19,8 +21,8 @@ def ask(user, view, key, number=None):
     user.open_view("Evidence", view)
     tab = user.steps.results.view.evidence
     if number:
-        user.type(tab.numbers[key], str(number))
-    user.click(tab.buttons[key])
+        user.type(tab.offers[key].control, str(number))
+    user.click(tab.offers[key].button if key in tab.offers else tab.buttons[key])
 
 
 def shown(user):
@@ -51,7 +53,7 @@ def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
     )
 
     ask(user, "Chance", "permutations", 9999)
-    assert not user.steps.results.view.evidence.buttons["permutations"].isEnabled()
+    assert not user.steps.results.view.evidence.offers["permutations"].button.isEnabled()
     user.click(user.window.status.cancel)
     user.wait()
     assert user.workspace.result is first
@@ -60,7 +62,7 @@ def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
     figure = shown(user).findChild(FigureBox).figure
     assert figure.bars[0].opts["height"].sum() == 19
     assert figure.lines[0].getData()[0][0] == first.chosen.overall.r.mean()
-    assert "none of 19 permutations" in user.steps.results.view.headline.text().replace("\xa0", " ")
+    assert "none of 19 permutations" in user.steps.results.view.details.text().replace("\xa0", " ")
 
     for view, key, number, rows in (
         ("Repeats", "repeats", 3, 4),
@@ -71,7 +73,7 @@ def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
         assert len(shown(user).findChild(TableView).table.rows) == rows
     ask(user, "Stability", "stability", 2)
     user.wait()
-    user.open_view("Brain")
+    user.open_view("Weight maps")
     view = user.steps.results.view
     user.select(view.features.quantity, "Stability")
     assert view.features.table.table.rows[0][::4] == ("Left hippocampus", "100%")
@@ -100,44 +102,50 @@ def test_every_kind_of_evidence_with_a_setting_has_a_control_that_adds_it(user, 
     model, asked = user.run().model, {}
     for kind in EVIDENCE:
         if kind.setting and kind.applies(model):
-            key, number = kind.setting.key, None if kind.setting.type is bool else kind.fewest + 1
+            key, number = kind.setting.key, kind.fewest + 1 if kind.setting.type is int else None
             ask(user, kind.name, key, number)
             user.wait()
-            asked[key] = number or True
+            asked[key] = number or {"mediation": ("Hippocampus_L",), "differs_by": "SEX"}.get(
+                key, True
+            )
             assert user.workspace.result.analysis.evidence == asked
             assert kind.found_in(user.workspace.result)
             assert user.steps.results.view.evidence.gallery.buttons[kind.name].isChecked()
     assert len(asked) >= 4
 
 
-def test_the_chain_diagram_selects_a_region(user, tmp_path):
-    user.open_study(Files(tmp_path, n=300).write(analysis=FIXED))
-    user.run()
-    user.click_row(user.steps.results.view.features.table, 2)
-    figure = user.open_view("Chain").box.figure
-    y = next(y for y, link in figure.rows.items() if link.verdict == "intermediate")
-    user.click_in(figure, figure.view, 0, y)
-    assert user.steps.results.view.focus.selected.label == "Left hippocampus"
-
-
-def test_a_new_cohort_comes_through_the_wizard_which_says_what_does_not_fit(user, tmp_path):
-    user.open_study(Files(tmp_path).write(analysis=FIXED))
+def test_a_new_cohort_comes_through_the_wizard_and_its_blocks_are_paired(user, tmp_path):
+    user.open_study(Files(tmp_path, n=200).write(analysis=FIXED))
     user.run()
     ask(user, "New cohort", "wizard")
     wizard, press = user.window.importing.wizard, user.press
 
+    def pair():
+        dialog = QApplication.activeModalWidget()
+        ok = dialog.buttons.button(QDialogButtonBox.StandardButton.Ok)
+        seen.append(([choice.value for choice in dialog.choices.values()], ok.isEnabled()))
+        user.select(dialog.choices["VBM"], "Other")
+        user.click(ok)
+
     wizard.participants.add_files([tmp_path / "people.csv"])
     press("Next")
     press("Next")
-    wizard.blocks.add_files([tmp_path / "vbm.csv", tmp_path / "fdg.csv"])
-    wizard.blocks.editors[0].name.setText("Other")
+    wizard.blocks.add_files([tmp_path / "vbm.csv"])
     for name in ("Next", "Next", "Finish"):
         press(name)
     assert (wizard.isVisible(), wizard.check.problem.notice.code) == (True, "missing-block")
     press("Back")
     press("Back")
-    wizard.blocks.editors[0].name.setText("VBM")
-    for name in ("Next", "Next", "Finish"):
-        press(name)
-    assert not wizard.isVisible()
-    assert "link was found in the new cohort" in shown(user).findChild(QLabel).text()
+    wizard.blocks.add_files([tmp_path / "fdg.csv"])
+    wizard.blocks.editors[0].name.setText("Other")
+    press("Next")
+    press("Next")
+    seen, opened = [], PairingDialog.showEvent
+    user.monkeypatch.setattr(
+        PairingDialog, "showEvent", lambda *a: (opened(*a), QTimer.singleShot(0, pair))[0]
+    )
+    press("Finish")
+    assert (seen, wizard.isVisible()) == ([([None, "fdg"], False)], False)
+    text = shown(user).findChild(QLabel).text()
+    assert "link was found in the new cohort" in text
+    assert "replicated for 1 of 1 finding" in text

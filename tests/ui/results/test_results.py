@@ -29,6 +29,7 @@ NO_BUTTON, NO_KEY = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 def view(user, tmp_path):
     user.open_study(Files(tmp_path).write(analysis=FIXED))
     user.run()
+    user.open_view("Weight maps")
     return user.steps.results.view
 
 
@@ -43,16 +44,16 @@ def test_the_table_the_brain_and_the_plots_follow_each_other(user, view):
     user.type(panel.search, "amygdala_r")
     assert listed(view) == ["Right amygdala"]
     user.click_row(panel.table, 0)
-    brain = user.open_view("Brain").box.figure
+    brain = user.open_view("Weight maps").box.figure
     assert AAL.region_at(brain.position).name == "Amygdala_R"
-    user.select(panel.values_block, "FDG")
-    values, drawn = cohort.blocks[1].values[:, 5], panel.values.figure.quartiles
+    user.select(panel.values.block, "FDG")
+    values, drawn = cohort.blocks[1].values[:, 5], panel.values.box.figure.quartiles
     for name, rows in (("1 × ε4", cohort.y == 1), ("MCI", cohort.diagnosis == 1)):
         np.testing.assert_allclose(drawn[name], np.percentile(values[rows], [25, 50, 75]))
 
     user.click_in(brain, brain.slices[2], -24, -1)
     assert panel.table.currentIndex().data() == "Left amygdala"
-    assert panel.values.figure.title.text == "Left amygdala"
+    assert panel.values.box.figure.title.text == "Left amygdala"
 
     for plate in ("Largest", "By method", "Across folds"):
         figure = user.open_view("Weights", plate).box.figure
@@ -80,12 +81,12 @@ def test_the_table_sorts_by_any_column(user, view):
 
 def test_a_page_that_is_made_when_first_seen_fills_its_tab(user, view):
     user.open_view("Prediction")
-    page = user.open_view("Performance").page
+    page = user.open_view("Prediction", "Performance").page
     assert page.findChild(QScrollArea).size() == page.size()
 
 
 def test_the_wheel_scrolls_and_the_pointer_reads(user, view):
-    gallery = user.open_view("Brain")
+    gallery = user.open_view("Weight maps")
     figure, start = gallery.box.figure, gallery.box.figure.position
     point = QPointF(user.point(figure, figure.slices[2], -28, -24))
     wheel = QPoint(), QPoint(0, 120), NO_BUTTON, NO_KEY, Qt.ScrollPhase.NoScrollPhase, False
@@ -139,19 +140,20 @@ def test_the_heat_maps_and_the_tuning_show_the_models_own_numbers(user, tmp_path
         user.open_view("Weights", "Across folds").box.figure,
         (*result.chosen.fold_models, result.chosen.refit),
     )
-    np.testing.assert_allclose(grid.values[grid.keys.index(key)], [m.weights[0][0] for m in models])
-    points = user.open_view("Performance", "Fold by fold").box.figure.values
+    relative = [m.weights[0][0] / np.abs(m.weights[0]).max() for m in models]
+    np.testing.assert_allclose(grid.values[grid.keys.index(key)], relative)
+    points = user.open_view("Prediction", "Fold by fold").box.figure.values
     np.testing.assert_array_equal(points.T, [method.overall.r for method in result.methods])
     (solve,), (column, _) = (
         result.chosen.refit.solves,
-        user.open_view("Tuning").box.figure.ring.getData(),
+        user.open_view("Prediction", "Tuning").box.figure.ring.getData(),
     )
     assert solve.tuning.sparsity[int(column[0])] == solve.sparsity
 
 
 def test_figures_are_copied_and_saved_on_white_in_the_dark_theme(user, view, tmp_path):
     user.window.menus.actions["Dark"].trigger()
-    box = user.open_view("Brain").box
+    box = user.open_view("Weight maps").box
     assert rgb_of(box.figure.grab().toImage())[5, 5].max() < 60
     user.click(box.copy_button)
     for kind in ("png", "svg", "pdf"):
@@ -172,7 +174,7 @@ def test_figures_are_copied_and_saved_on_white_in_the_dark_theme(user, view, tmp
 def test_exported_lines_have_real_widths(user, view):
     """Many programs ignore the attribute that keeps a line one pixel wide, and draw a blob."""
     drawing = ElementTree.fromstring(
-        figure_bytes(view.features.values.make, QSize(600, 400), "svg")
+        figure_bytes(view.features.values.box.make, QSize(600, 400), "svg")
     )
     effects = {
         shape.get("vector-effect")
@@ -189,6 +191,7 @@ def test_a_copied_table_keeps_its_cells_and_runs_nothing(user, tmp_path):
     files.people["RID"] = files.vbm["RID"] = files.fdg["RID"] = "simulated-" + files.people["RID"]
     user.open_study(files.write(analysis=FIXED))
     user.run()
+    user.open_view("Weights")
     panel = user.steps.results.view.features
     user.select(panel.block, "VBM")
     user.click(panel.copy_button)
@@ -206,8 +209,8 @@ def test_the_way_to_string_and_back(user, tmp_path):
     files.fdg.columns = ["RID", *(f"FDG_{n}" for n in ("Apolipoprotein_E", "IL6", "AXL", *"abcde"))]
     user.open_study(files.write(analysis=FIXED))
     user.run()
-    gallery, view = user.open_view("Network"), user.steps.results.view
-    tab = view.pages["Network"]
+    gallery, view = user.open_view("Weights", "Network"), user.steps.results.view
+    tab = view.network
     user.click(tab.copy_button)
     assert QApplication.clipboard().text().splitlines()[0] == "Apolipoprotein E"
     user.choose_files(tab.open_button, tmp_path / "fdg.csv")
@@ -221,7 +224,7 @@ def test_the_way_to_string_and_back(user, tmp_path):
     )
     user.choose_files(tab.open_button, tmp_path / "edges.tsv", tmp_path / "names.tsv")
     assert user.workspace.current.network.edges == (("APOE", "IL6", 0.912), ("IL6", "TNF", 0.4))
-    figure = user.open_view("Network").box.figure
+    figure = user.open_view("Weights", "Network").box.figure
     user.click_in(figure, figure.view, *figure.places["APOE"])
     assert view.focus.selected.label == "FDG_Apolipoprotein_E"
     assert gallery.box.figure is figure
@@ -268,7 +271,7 @@ def test_the_window_remembers_its_size_and_the_convention(user, view, make_widge
     make_widget(again)
     user.window.show()
     user.run()
-    assert user.open_view("Brain").box.figure.slices[2].xInverted()
+    assert user.open_view("Weight maps").box.figure.slices[2].xInverted()
 
 
 @pytest.mark.parametrize("case", ["no regions", "nothing selected", "5,000 features"])
@@ -295,6 +298,6 @@ def test_every_page_of_an_unusual_result_draws_and_exports(user, tmp_path, metho
         if user.window.status.stage.text() == "Copied the figure.":
             assert rgb_of(QApplication.clipboard().image().scaledToWidth(600)).min() < 150
         else:
-            assert name.startswith(
-                ("Notes", "Performance-Tables", "Tuning-Chosen settings", "Evidence", "Chain-Table")
+            assert name.startswith(("Notes", "Evidence")) or name.endswith(
+                ("Performance", "Chosen settings", "Tests")
             )

@@ -244,9 +244,9 @@ def test_the_report_is_previewed_and_saved_with_the_chosen_sections(user, ran, t
         assert len(pages) == len(page.preview.pages) < whole
         return " ".join(" ".join(each.extract_text() for each in pages).split())
 
-    for key in ("brain", "figures", "performance", "evidence", "convergence"):
+    for key in ("effects", "brain", "figures", "performance", "evidence", "convergence"):
         user.click(page.sections[key])
     text = saved()
-    assert ("link was found" in text, "Figure" in text, "remark" in text) == (True, False, False)
+    assert ("link was found" in text, "Figure 2" in text, "remark" in text) == (True, False, False)
     user.click(page.sections["notes"])
     assert "My own remark" in saved()

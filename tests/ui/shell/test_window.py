@@ -27,7 +27,7 @@ def held(monkeypatch):
     hold = SimpleNamespace(reached=threading.Event(), release=threading.Event())
     advance, steps = Monitor.advance, []
 
-    def slow(self, amount):
+    def slow(self, amount=1):
         steps.append(amount)
         while len(steps) == 40 and not hold.release.wait(0.01):
             hold.progress = self.progress()
@@ -147,7 +147,10 @@ def test_comparing_fills_the_table(user, tmp_path):
     user.go_to(1)
     user.click(user.steps.model.controls["compare"].box)
     result = user.run()
-    tables = {v.table.title: v.table for v in user.open_view("Performance").findChildren(TableView)}
+    tables = {
+        v.table.title: v.table
+        for v in user.open_view("Prediction", "Performance").findChildren(TableView)
+    }
     rows = tables["How well APOE ε4 count is predicted"].rows
     assert [row[0] for row in rows] == ["SM", "DGSM", "CM", "DGCM", "MM", "DGMM", "Mean only"]
     assert rows[2][2].startswith(f"{result.methods[2].overall.r.mean():.3f} ±")
@@ -207,7 +210,7 @@ def test_nothing_selected_is_shown_plainly(user, tmp_path):
     user.open_study(Files(tmp_path).write(analysis="sparsity = 1\nguidance = 3"))
     user.run()
     view = user.steps.results.view
-    assert view.headline.text().startswith("The sparsity removes every measure")
+    assert view.details.text().startswith("The sparsity removes every measure")
     assert "no region was selected" in view.brain.gallery.box.figure.title.text
 
 
@@ -219,9 +222,10 @@ def test_names_are_never_read_as_html(user, tmp_path):
     labels = [label for label in user.window.findChildren(QLabel) if "<b>" in label.text()]
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
     view = user.steps.results.view
+    user.open_view("Weight maps")
     user.select(view.features.block, "<b>x</b>")
     assert "<b>x</b>" in view.brain.gallery.box.figure.title.text
-    assert "<b>x</b>" in view.features.values.figure.plot.getAxis("bottom").label.toPlainText()
+    assert "<b>x</b>" in view.features.values.box.figure.plot.getAxis("bottom").label.toPlainText()
 
 
 def test_the_freesurfer_notice_is_in_the_app(make_widget):

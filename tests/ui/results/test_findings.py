@@ -1,0 +1,109 @@
+"""The first screen, by clicks."""
+
+import nibabel as nib
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from dgapp.evidence.findings.questions import findings_of
+from dgapp.evidence.findings.verdicts import Verdict
+from dgapp.ui.shared.table_view import TableView
+from tests.project.expectations import FORMAT_1
+from tests.support import Files
+
+FIXED = "sparsity = 0.1\nguidance = 3"
+
+
+def opened(user, tmp_path, method="dgmm"):
+    file = Files(tmp_path, n=300).write(analysis=FIXED)
+    file.write_text(file.read_text().replace("dgmm", method))
+    user.open_study(file)
+    user.run()
+    return user.steps.results.view
+
+
+@pytest.fixture
+def view(user, tmp_path):
+    return opened(user, tmp_path)
+
+
+def test_results_open_on_the_named_findings(user, view):
+    tab, findings = view.findings, findings_of(view.run.result)
+    assert (view.tabs.currentWidget(), view.tabs.count()) == (tab, 6)
+    assert view.headline.text().endswith(": Left hippocampus.")
+    assert "95% CI" in view.details.text()
+    assert [region.name for region in tab.gallery.box.figure.weights.values] == ["Hippocampus_L"]
+    first, effect = tab.panel.table.table.rows[0], findings.effect(findings.rows[0])
+    assert first[:2] + first[3:4] == ("Left hippocampus", "Both, within diagnosis", effect.text)
+    user.select(tab.panel.contrast, "Effect of AD against CN")
+    assert tab.panel.table.table.rows[0][3] == findings.effect(findings.rows[0], "AD - CN").text
+
+
+def test_choosing_one_shows_its_values_and_marks_it_everywhere(user, view):
+    panel, cohort = view.findings.panel, view.run.result.cohort
+    user.type(panel.search, "amygdala right")
+    user.click_row(panel.table, 0)
+    user.select(panel.values.block, "FDG")
+    values, drawn = cohort.blocks[1].values[:, 5], panel.values.box.figure.quartiles
+    for name, rows in (("1 × ε4", cohort.y == 1), ("AD", cohort.diagnosis == 2)):
+        np.testing.assert_allclose(drawn[name], np.percentile(values[rows], [25, 50, 75]))
+    assert ("In FDG" in panel.remark.text(), view.focus.selected.label) == (True, "Right amygdala")
+
+    forest = user.open_view("Findings", "Forest").box.figure
+    effects = [findings_of(view.run.result).effects.of((b, 0), "target") for b in (0, 1)]
+    assert [point[2:5] for point in forest.points.values()] == [e.in_sds for e in effects]
+    user.click_in(forest, forest.plot.vb, 0, 0)
+    assert panel.table.currentIndex().data() == "Left hippocampus"
+
+
+def test_the_brain_shows_findings_effects_or_weights(user, view, tmp_path):
+    gallery, effects = view.findings.gallery, view.run.result.evidence["effects"]
+    user.select(gallery.painted, "Effect per ε4 allele, FDG")
+    user.select(gallery.cuts, "Crosshair")
+    size = effects.of((1, 0), "target").in_sds[0]
+    assert next(iter(gallery.box.figure.weights.values.values())) == size
+    user.answer("getSaveFileName", (str(tmp_path / "map"), ""))
+    user.click(gallery.nifti_button)
+    assert nib.load(tmp_path / "map.nii.gz").get_fdata().min() == pytest.approx(size)
+    user.select(gallery.painted, "The model's weights")
+    assert gallery.box.figure.weights.values == view.brain.weights.values
+
+
+def test_the_diagram_has_a_line_for_each_link_in_its_table(user, view):
+    figure = user.open_view("Findings", "Diagram").box.figure
+    verdicts = {row.key: row.verdict for row in findings_of(view.run.result).rows}
+    for y, row in figure.rows.items():
+        sides, own = {side for side, height, _ in figure.lines if height == y}, verdicts[row.key]
+        assert (-1 in sides, 1 in sides) == (own.has_partner, own.has_disease)
+    assert len(figure.rows) == sum(own is not Verdict.NEITHER for own in verdicts.values()) > 0
+    table = user.open_view("Findings", "Tests").page.findChild(TableView).table
+    assert table.rows[0][:2] == ("Left hippocampus", "Both, within diagnosis")
+
+
+def test_the_volcano_and_the_heat_map_select_a_measure(user, tmp_path):
+    view = opened(user, tmp_path, "dscca")
+    panel, volcano = view.findings.panel, user.open_view("Findings", "Volcano").box.figure
+    for point in (volcano.points[-1], volcano.points[0]):
+        user.click_in(volcano, volcano.plot.vb, point.size, point.surprise)
+        assert panel.selected.key == point.key
+    assert (point.label, point.labelled, len(volcano.points)) == ("Left hippocampus", True, 8)
+    heat_map = user.open_view("Findings", "Correlations").box.figure
+    user.click_in(heat_map, heat_map.plot.vb, 0, 0)
+    assert panel.table.table.rows[panel.table.currentIndex().row()][:3:2] == (point.label, "VBM")
+
+
+def test_the_effects_are_exported(user, view, tmp_path):
+    user.answer("getSaveFileName", (str(tmp_path / "effects.csv"), ""))
+    user.menu("Export the effects…")
+    saved = pd.read_csv(tmp_path / "effects.csv")
+    np.testing.assert_allclose(saved.effect, view.run.result.evidence["effects"].size.ravel())
+
+
+def test_a_run_from_the_first_release_keeps_its_chain_test_and_says_so(user):
+    user.open_study(FORMAT_1 / "regression.dgproj")
+    user.go_to(2)
+    gallery = user.open_view("Findings", "Tests")
+    assert any("0.1.0" in each.text() for each in gallery.findChildren(QLabel))
+    links = user.workspace.result.evidence["chain"].links
+    assert len(gallery.page.findChild(TableView).table.rows) == len(links)
