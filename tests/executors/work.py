@@ -60,8 +60,12 @@ def dying_once(mark, work, item, monitor):
 
 
 def blas_limits(caller, mark, number, monitor):
-    """The libraries that threadpoolctl finds unlimited, and the limit set for Accelerate."""
+    """The BLAS libraries that threadpoolctl finds unlimited, and the limit set for Accelerate."""
     square(caller, mark, None, number, monitor)
-    threads = {each["filepath"]: each["num_threads"] for each in threadpool_info()}
+    threads = {
+        each["filepath"]: each["num_threads"]
+        for each in threadpool_info()
+        if each["user_api"] == "blas"
+    }
     threads = {name: count for name, count in threads.items() if count > 1}
     return threads, os.environ.get("VECLIB_MAXIMUM_THREADS")

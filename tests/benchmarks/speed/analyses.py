@@ -61,7 +61,7 @@ def permutations():
 def _timed(method, times, make, *size):
     cohort = make(*size)
     run(cohorts.example(PROTEOMICS), "pma", sparsity=0.5)  # imports everything
-    return seconds(lambda: run(cohort, method), times)
+    return seconds(lambda: run(cohort, method, stability=None), times)
 
 
 def _growth(method, times, make, *sizes):
