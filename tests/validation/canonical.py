@@ -64,8 +64,7 @@ def main():
     choose = fitting.choose
     with patch.object(fitting, "choose", lambda scores, allowed, _: choose(scores, allowed, False)):
         show("best score")
-    for correlation in (0, 0.6):
-        print(f"null, age with diagnosis {correlation}:", null(30, correlation), flush=True)
+    print("null, age with diagnosis 0.6:", null(30, 0.6, sparsity=0.1, guidance=10), flush=True)
     print("null, as published:", null(10, 0, protocol="as published", sparsity=0.1, guidance=0))
 
 

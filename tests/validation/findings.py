@@ -110,13 +110,13 @@ SCENARIOS = {
     "linked, narrow": Scenario("linked", 176, narrow=3),
     "linked, uneven": Scenario("linked", 176, keys=UNEVEN),
     "unlinked": Scenario("unlinked", 176),
-    "unlinked, tuned": Scenario("unlinked", 100, keys={"regions": 8, "proteins": 12}, tuned=True),
     "unlinked, wide": Scenario("unlinked", 100, keys={"proteins": 400}),
     "unlinked, laboratory": Scenario("unlinked", 176, "laboratory"),
     "unlinked, bimodal": Scenario("unlinked", 176, "bimodal"),
     "unlinked, narrow 1": Scenario("unlinked", 176, narrow=1),
     "unlinked, narrow 3": Scenario("unlinked", 176, narrow=3),
     "unlinked, uneven": Scenario("unlinked", 176, keys=UNEVEN),
+    "unlinked, tuned": Scenario("unlinked", 100, keys={"regions": 4, "proteins": 6}, tuned=True),
 }
 
 
