@@ -37,7 +37,6 @@ README = {
     "simulated-genetics-Light-Findings-Brain": "findings",
     "simulated-proteomics-Light-Findings-Volcano": "volcano",
     "simulated-proteomics-Dark-Weight maps-Surface": "surface",
-    "simulated-proteomics-Light-Scores-Scores": "scores",
 }
 
 
