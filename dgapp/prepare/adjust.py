@@ -64,7 +64,7 @@ class Adjust(Step):
             yield f"We adjusted {'; and '.join(each)}, by linear regression {how}."
         for age in (each for each in cohort.covariates if each.knots):
             yield (
-                f"{age.name} entered this and every partial correlation and test as a natural "
+                f"Here and in every partial correlation and test, {age.name} entered as a natural "
                 f"cubic spline with {age.knots} knots."
             )
 

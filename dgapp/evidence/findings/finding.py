@@ -151,7 +151,8 @@ def describe_tests(cohort: Cohort) -> str:
         else ""
     )
     return (
-        f"The tests used normal scores of the {values}, and took the larger p-value of the "
+        f"The tests used normal scores of the {values}, without imputation, and took "
+        f"the larger p-value of the "
         f"classical F test (Wilks' lambda) and a Wald test with {errors}.{trend}"
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dgapp import __version__
-from dgapp.core.notice import counted, listing, sentences
+from dgapp.core.notice import counted, full_listing, listing, sentences
 from dgapp.crossval.features import selected_rows
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
@@ -105,8 +105,9 @@ def _effects(findings: Findings) -> Iterator[Part]:
         rows = findings.first(_MOST_EFFECTS // max(len(row.places) for row in findings.leading))
         groups = [each for each in findings.effects.contrasts[-1:] if each != findings.contrast]
         yield from (effects_table(findings, rows, each) for each in (findings.contrast, *groups))
-        remarks = [f"{row.label}: {row.remark}" for row in rows if len(row.places) > 1]
-        yield from (Paragraph(remark, "item") for remark in remarks)
+        for remark in dict.fromkeys(row.remark for row in rows if len(row.places) > 1):
+            names = full_listing(row.label for row in rows if row.remark == remark)
+            yield Paragraph(f"{names}: {remark}", "item")
         yield Paragraph("The workbook has every measure's effects, for every group.", "item")
 
 
