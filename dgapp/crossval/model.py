@@ -326,7 +326,7 @@ class Result(Generic[AnyOutcome]):
     def r_interval(self) -> tuple[float, float]:
         """The 95% interval of the mean held-out r.
 
-        It is Fisher's, widened by √2 since the folds train each other's models. It is wider
+        It is Fisher's, widened by half since the folds train each other's models. It is wider
         still where relatives go together, or a few people decide r, as with a rare variant.
         """
         pair, influence, freedom = self.model.held_out_pair(self), np.zeros(len(self.folds)), -2.0
@@ -336,7 +336,7 @@ class Result(Generic[AnyOutcome]):
             freedom += int(rows.sum()) - nuisance.rank
         variance = np.sum(np.bincount(self.cohort.clusters, influence) ** 2)
         freedom = min(freedom, 1 / variance) if variance else freedom
-        return fisher_interval(self.chosen.overall.r.mean(), freedom / 2)
+        return fisher_interval(self.chosen.overall.r.mean(), freedom / 1.5**2)
 
     def figure_title(self, text: str, weights: bool = True) -> str:
         """Return a title that begins with any cautions, since a picture travels alone."""

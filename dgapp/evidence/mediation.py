@@ -123,8 +123,8 @@ class Mediation(Evidence[Mediators]):
             f"{cohort.groups[0]}, {contrast_words(cohort, TARGET)}, with 95% bootstrap intervals. "
             f"This assumes the order {cohort.target_name}, {noun}, diagnosis, and no unmeasured "
             "common cause: the data cannot show that, and a consequence of the disease gets a "
-            f"share too. Related {noun}s overlap, so their shares do not add up. No share is given "
-            "unless the total effect is significant."
+            f"share too. A {noun} counts with all its blocks. Related ones overlap, so their "
+            "shares do not add up. No share is given unless the total effect is significant."
         )
         columns = noun.capitalize(), "People", "Total effect", f"Through the {noun}", "Share"
         title = f"How much of the effect of {cohort.target_name} on the diagnosis each carries"

@@ -210,6 +210,7 @@ def _compare(
         return p, found[0], found[1]
     names, terms = next(model for model in linear_models(measures.cohort) if contrast in model[0])
     known, members, tested = ~np.isnan(by.values), by.design, names.index(contrast)
+    cells = members.argmax(axis=1) * len(measures.cohort.groups) + measures.cohort.diagnosis
     slopes = members * terms[:, [tested]]
     for batch in measures.batches(([place] for place in places), monitor):
         if not (own := known[batch.rows]).any():
@@ -222,5 +223,7 @@ def _compare(
         each, _ = AddedTerms(nuisance, slopes[rows], families).estimates(values[:, :, 0])
         found[:, batch.numbers] = each.effect, each.half_width
         shared = nuisance.plus(terms[rows][:, [tested]])
-        p[batch.numbers] = AddedTerms(shared, slopes[rows], families).joint_tests(values).p
+        p[batch.numbers] = (
+            AddedTerms(shared, slopes[rows], families).joint_tests(values, cells[rows]).p
+        )
     return p, found[0], found[1]

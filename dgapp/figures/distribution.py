@@ -62,6 +62,8 @@ class DistributionFigure(PeopleFigure):
             self.plot.addItem(pg.InfiniteLine(gap - 0.3, 0, pen=pg.mkPen(self.theme.faded)))
         low, high = np.nanmin(values), np.nanmax(values)
         self.plot.setXRange(low - (low == high), high + (low == high), padding=0.03)
+        if chart.in_logs:
+            self.plot.getAxis("bottom").setTicks([_logarithmic_ticks(low, high)])
         self.plot.setYRange(-0.55, ticks[-1][0] + 0.55, padding=0)
 
     def _add_points(
@@ -88,3 +90,10 @@ class DistributionFigure(PeopleFigure):
         self.plot.addItem(style.line(*corners, self.theme.ink, smooth=False))
         median = [middle] * 2, [y - 0.35, y + 0.35]
         self.plot.addItem(style.line(*median, self.theme.ink, 2.5, smooth=False))
+
+
+def _logarithmic_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """Return round numbers at about even steps of their logarithms."""
+    places = np.linspace(low, high, 7)[1:-1]
+    numbers = {float(f"{value:.{1 if high - low > 3 else 2}g}") for value in np.exp(places)}
+    return [(np.log(number), f"{number:,g}") for number in sorted(numbers)]

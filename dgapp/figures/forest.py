@@ -21,8 +21,8 @@ class ForestFigure(RowsFigure):
             heights = y + (np.arange(len(own)) - (len(own) - 1) / 2) * 0.78 / len(own)
             self.points |= {h: p for h, p in zip(heights, own, strict=True) if np.isfinite(p.size)}
         ends = [0, *(end for point in self.points.values() for end in (point.low, point.high))]
-        self.plot.setXRange(min(ends), max(ends) or 0.0 + (min(ends) == 0), padding=0.05)
-        self.plot.setYRange(-0.55, max(len(chart.rows), 4) - 0.45, padding=0)
+        self.plot.setXRange(min(ends), max(ends) if any(ends) else 1, padding=0.05)
+        self.plot.setYRange(-0.55, len(chart.rows) - 0.45, padding=0)
         self._add_stripes(len(chart.rows), max(map(abs, ends)) or 1)
         pen = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
         self.plot.addItem(pg.InfiniteLine(0, pen=pen))

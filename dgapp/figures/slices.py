@@ -52,7 +52,7 @@ class Slice(pg.ViewBox):
         self.setRange(QRectF(left - 4, bottom - 20, self.span, top - bottom + 20), padding=0)
 
         self._anatomy, self._overlay = SmoothImage(), pg.ImageItem(axisOrder="col-major")
-        self._outline = pg.PlotCurveItem(pen=pg.mkPen(style.SELECTED, width=2), connect="pairs")
+        self._outline = pg.PlotCurveItem(pen=pg.mkPen(style.SELECTED, width=1.3), connect="pairs")
         colour = pg.mkColor(themes.current.ink)
         colour.setAlpha(130)
         pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine)

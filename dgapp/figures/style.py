@@ -66,4 +66,4 @@ def group_colour(number: int) -> str:
 
 def verdict_colour(number: int) -> str:
     """Return a verdict's colour, from the strongest to none. They suit colour blindness."""
-    return ("#d55e00", "#e69f00", "#cc79a7", "#009e73", "#0072b2", "#9aa5b1")[number]
+    return ("#d55e00", "#e69f00", "#cc79a7", "#7b3294", "#0072b2", "#9aa5b1")[number]

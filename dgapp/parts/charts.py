@@ -42,6 +42,7 @@ class DistributionChart(Chart):
     legend: bool = True
     by_target: bool = True
     marked: Ints = field(default_factory=lambda: np.arange(0))  # the rows to put a ring on
+    in_logs: bool = False  # the values are natural logarithms, and the axis shows the originals
 
 
 class Histogram(NamedTuple):

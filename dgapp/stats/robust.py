@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import fdtrc, ndtri, stdtr, stdtrit
 
 from dgapp.core.arrays import Floats, Ints, Mask
-from dgapp.stats.least_squares import Nuisance, unit_columns
+from dgapp.stats.least_squares import Nuisance, indicators, unit_columns
 
 _NOTHING = 1e-8  # of a share or a leverage: rounding error
 _ONE_PERSON = 1.5  # effective degrees of freedom, with which nothing can be tested
@@ -83,11 +83,12 @@ class AddedTerms:
         first = with_errors(np.where(few, larger, robust), np.where(few, effective, usual))
         return first, with_errors(larger, effective)
 
-    def joint_tests(self, values: Floats) -> JointTests:
+    def joint_tests(self, values: Floats, groups: Ints | None = None) -> JointTests:
         """Test all terms on all columns of a set together. `values` is people by sets by columns.
 
         Wilks' test fails where a small group varies more, and Wald's test on HC3 errors where a
-        few people happen to share one value. So the larger p-value decides.
+        few people happen to share one value. So the larger p-value decides. With `groups`, the
+        degrees of freedom of Wald's test allow for each having its own variance.
         """
         (people, sets, width), k = values.shape, self._directions.shape[1]
         left = self._without.directions(values.reshape(people, -1))
@@ -102,25 +103,35 @@ class AddedTerms:
             explained = left @ self._directions
             ratio = np.clip(np.linalg.det(np.eye(width) - explained @ explained.mT), 1e-300, 1)
             f, df1, df2 = _raos_f(ratio, columns, k, self._freedom)
-            robust = self._wald_p(left - explained @ self._directions.T, explained, columns)
+            residuals = left - explained @ self._directions.T
+            robust = self._wald_p(residuals, explained, columns, self._people(residuals, groups))
             found[:, tested] = ratio, f, df1, df2, np.maximum(fdtrc(df1, df2, f), robust)
         return JointTests(*found)
 
-    def _wald_p(self, residuals: Floats, explained: Floats, columns: Ints) -> Floats:
-        """Return the p-values of Hotelling's T², at the degrees of freedom of its covariance.
+    def _people(self, residuals: Floats, groups: Ints | None) -> Floats:
+        """Return for each set on how many people a term rests, as Satterthwaite counts them."""
+        k, leverage = self._directions.shape[1], (self._directions**2).sum(axis=1, keepdims=True)
+        people = resting_on(self._sums(leverage))
+        if groups is not None:
+            members = indicators(groups)
+            variances = (residuals**2).sum(axis=1) @ members / members.sum(axis=0)
+            people = np.minimum(people, resting_on(self._sums(leverage * (members @ variances.T))))
+        return np.minimum(people / k, min(self._freedom, len(self._sums(leverage)) - 1))
 
-        Those are the number of people on whom a term rests, as Satterthwaite's are for one term.
-        """
+    def _wald_p(
+        self, residuals: Floats, explained: Floats, columns: Ints, freedom: Floats
+    ) -> Floats:
+        """Return the p-values of Hotelling's T², whose covariance has so much `freedom`."""
         (sets, _, people), k = residuals.shape, self._directions.shape[1]
         scores = (residuals[:, :, None] * self._jackknife.T).reshape(sets, -1, people)
         scores, coefficients = self._sums(scores, axis=-1), explained.reshape(sets, -1, 1)
         precision = np.linalg.pinv(scores @ scores.mT, rtol=1e-12, hermitian=True)
         wald = (coefficients.mT @ precision @ coefficients).ravel()
-        d, leverage = columns * k, self._sums((self._directions**2).sum(axis=1))
-        freedom = min(k / (leverage**2).sum(), self._freedom, len(leverage) - 1)
-        df2 = np.maximum(freedom - d + 1, _NOTHING)
-        testable = (df2 > 0.5) & (freedom > _ONE_PERSON)
-        return np.where(testable, fdtrc(d, df2, wald * df2 / (max(freedom, _NOTHING) * d)), np.nan)
+        d = columns * k
+        df2 = freedom - d + 1
+        with np.errstate(divide="ignore", invalid="ignore"):
+            p = fdtrc(d, df2, wald * df2 / (freedom * d))
+        return np.where((df2 > 0.5) & (freedom > _ONE_PERSON), p, np.nan)
 
     def _sums(self, values: Floats, axis: int = 0) -> Floats:
         """Return the sums over each family's people."""

@@ -221,7 +221,7 @@ def mediated(result, cohort):
 
 def measure(name, number):
     """Return every value of every figure, over one population's cohorts."""
-    association.PERMUTATIONS, mediation.RESAMPLES = 999, 500
+    association.PERMUTATIONS = 999
     scenario, figures, through = SCENARIOS[name], defaultdict(list), None
     population = scenario.population(number)
     measures = Measures(with_age_spline(population))
@@ -239,7 +239,7 @@ def measure(name, number):
         kind = "FPR" if scenario.planted in ("null", "unlinked") else "power"
         found += [(f"{kind} held-out", link.found)]
         found += [(f"{kind} held-out within", link.found_within_diagnosis)]
-        effects, same = findings.effects, findings.effects.logged == truth.logged
+        effects, same = findings.effects, np.equal(findings.effects.logged, truth.logged)
         for contrast, low, true, high in zip(
             truth.contrasts, effects.low.T, truth.size.T, effects.high.T, strict=True
         ):
@@ -252,9 +252,9 @@ def measure(name, number):
         if len(p := result.evidence["subgroups"].p):
             found += rates("by sex", p, corrected(p) <= 0.05, among(len(p)))
         if scenario.planted == "traits" and not scenario.keys.get("one_block"):
-            mediation.RESAMPLES = 500 if through else 2
+            mediation.RESAMPLES = 2  # the truth needs no interval
             through = through or [each[0] for each in mediated(result, measures.cohort)]
-            mediation.RESAMPLES = 500
+            mediation.RESAMPLES = 1_000
             for true, (_, low, high) in zip(through, mediated(result, cohort), strict=True):
                 found.append(("covers mediation", low <= true <= high))
         for key, value in found:

@@ -27,6 +27,10 @@ from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable, p_text
 
 _MOST_REPORTED = 40
+_HINT = (
+    "A strong link also holds among people with the same diagnosis. A weaker one could be a mere "
+    "consequence of it."
+)
 
 
 @record("chain")
@@ -60,6 +64,7 @@ class Chain(Question[ChainLinks]):
             TARGET,
             "Seen in" if any(len(row.places) > 1 for row in rows) else "",
             _legend(cohort),
+            _HINT if len(cohort.groups) > 1 else "",
             finding.silent_blocks(result, effects.p_cautious[:, 0]),
         )
 
@@ -129,9 +134,9 @@ def _legend(cohort: Cohort) -> str:
     if len(cohort.groups) == 1:
         return rate
     return (
-        f"“Both” means linked to the {kind}, and to the diagnosis given the {kind}. “Within "
-        f"diagnosis” adds that the link to the {kind} holds among people with the same diagnosis, "
-        f"which that of a mere consequence of the diagnosis would not. {rate}"
+        f"“Both” means linked to the {kind}, and to the diagnosis given the {kind}. It is “strong” "
+        f"if the link to the {kind} also holds among people with the same diagnosis, and “weaker” "
+        f"if it could be a mere consequence of the diagnosis. {rate}"
     )
 
 
@@ -146,8 +151,8 @@ def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
             groups.append(ChainGroup(finding.verdict_words(verdict, kind), number, names, *sides))
     title = cohort.labelled(f"What each {noun_for(cohort)} is linked to")
     caption = (
-        f"The chain test. No verdict shows that the {kind} acts through a {noun_for(cohort)}, and "
-        "“only” means that the other link was not detected."
+        f"These are associations: they do not prove that the {kind} acts through a "
+        f"{noun_for(cohort)}. “Only” means that the other link was not detected."
     )
     return Plot(partial(ChainChart, title, groups, cohort.target_name), caption, 440)
 

@@ -24,8 +24,10 @@ def finding_of(
     cohort: Cohort, link: ChainLink, places: Sequence[tuple[int, int]], effects: Effects
 ) -> Finding:
     own = {place: effects.of(place, TARGET) for place in places}
-    ordered = sorted(places, key=lambda place: -np.nan_to_num(abs(own[place].in_sds[0])))
     verdict, note, remark = Verdict.of(*link.q_values), "", ""
+    contrasts = effects.contrasts[1:] if verdict is Verdict.DISEASE else [TARGET]
+    sizes = {p: np.abs([effects.of(p, each).in_sds[0] for each in contrasts]) for p in places}
+    ordered = sorted(places, key=lambda place: -np.nan_to_num(sizes[place]).max())
     if verdict.has_partner and len(places) > 1:
         seen = {b: effect.size for (b, _), effect in own.items() if effect.q <= FDR}
         note = ", ".join(cohort.blocks[b].name for b in seen) or "No block alone"

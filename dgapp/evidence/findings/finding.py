@@ -21,6 +21,7 @@ from dgapp.parts.content import Plot
 from dgapp.stats.association import simes
 
 MOST_NAMED = 6
+OTHER_SIDE = "other side"
 FROM_FIRST_RELEASE = (
     "This run is from dgapp 0.1.0, which named no findings and gave no effects. Run the analysis "
     "again to get them."
@@ -41,7 +42,7 @@ class Finding:
 
     key: str  # among the cohort's `places`
     feature: Feature
-    places: tuple[Place, ...]  # the one with the largest effect first
+    places: tuple[Place, ...]  # the one with the clearest link first
     verdict: Verdict
     q: float  # of the test that gave the verdict
     note: str  # a few words for a table's last column
@@ -69,6 +70,7 @@ class Findings:
     contrast: str  # whose effect is shown first
     note_heading: str
     legend: str  # what the verdicts mean
+    hint: str  # the same in two lines
     silent_blocks: frozenset[int]  # those with no confirmed signal, where another has some
 
     @property
@@ -104,8 +106,8 @@ class Findings:
 def verdict_words(verdict: Verdict, partner: str) -> str:
     """Return the words under the heading "Linked to"."""
     return {
-        Verdict.WITHIN: "Both, within diagnosis",
-        Verdict.BOTH: "Both",
+        Verdict.WITHIN: "Both (strong)",
+        Verdict.BOTH: "Both" if partner == OTHER_SIDE else "Both (weaker)",
         Verdict.EACH: "Possibly both",
         Verdict.PARTNER: f"{partner.capitalize()} only",
         Verdict.DISEASE: "Diagnosis only",

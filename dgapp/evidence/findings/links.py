@@ -23,12 +23,13 @@ from dgapp.parts.tables import NONE, TextTable, p_text
 from dgapp.stats.least_squares import indicators
 
 _KINDS = ("both", "other side only", "disease only", "neither")
-_PARTNER, _MOST_REPORTED = "other side", 40
+_MOST_REPORTED = 40
 _LEGEND = (
     "“Both” means that a measure differs by diagnosis, and goes with the other side's held-out "
     "score among people with the same diagnosis: r is that correlation. q is the p-value "
     f"corrected for a false discovery rate, and links count at {FDR}."
 )
+_HINT = "“Both” means linked to the diagnosis, and to the other side within diagnosis."
 _ALLOWED = "The test against the score allowed for the measure's part in training the other folds."
 _ONE_GROUP = (
     "r is a measure's correlation with the other side's held-out score. q is its p-value corrected "
@@ -48,7 +49,8 @@ class Links(Question[MeasureLinks]):
         return link_test(Measures.of(result), scores, folds, confirmed, monitor)
 
     def findings(self, result: Result, found: MeasureLinks, effects: Effects) -> Findings:
-        cohort = result.cohort
+        cohort, direction = result.cohort, result.model.direction(result)
+        grouped = len(cohort.groups) > 1
         rows = [row for _, row in _ranked(cohort, found)]
         leading, named, sentence = _answer(cohort, rows)
         sentence = sentences(
@@ -62,10 +64,11 @@ class Links(Question[MeasureLinks]):
             named,
             [row.feature.name for row in named],
             sentence,
-            _PARTNER,
+            finding.OTHER_SIDE,
             effects.contrasts[-1] if effects.contrasts else "",
             "r",
-            _LEGEND if len(cohort.groups) > 1 else _ONE_GROUP,
+            sentences(_LEGEND if grouped else _ONE_GROUP, direction),
+            sentences(_HINT if grouped else "", direction),
             finding.silent_blocks(result, found.p_other_side),
         )
 
@@ -120,7 +123,7 @@ def _ranked(cohort: Cohort, found: MeasureLinks) -> list[tuple[int, Finding]]:
         block, verdict = cohort.blocks[b], Verdict.of(*q[k])
         r, other = found.r[k], cohort.side_name(SIDES[block.side == SIDES[0]])
         note = NONE if np.isnan(r) else f"{r:z.2f}"
-        who = " among people with the same diagnosis" if len(cohort.groups) > 1 else ""
+        who = " within diagnosis" if len(cohort.groups) > 1 else ""
         remark = f"Its r with the {other} score is {note}{who}." if note != NONE else ""
         deciding = verdict.deciding(*q[k])
         row = Finding(key, block.features[j], ((b, j),), verdict, deciding, note, remark)
@@ -164,7 +167,7 @@ def _table(
         (
             row.label,
             cohort.blocks[row.places[0][0]].name,
-            finding.verdict_words(row.verdict, _PARTNER),
+            finding.verdict_words(row.verdict, finding.OTHER_SIDE),
             row.note,
             *map(p_text, q[k]),
         )

@@ -18,6 +18,7 @@ def ranked_table(
     columns = {
         findings.noun.capitalize(): [row.label for row in rows],
         "Linked to": [findings.verdict_words(row.verdict) for row in rows],
+        "q of link": [p_text(row.q) for row in rows],
         findings.note_heading if notes else "": [row.note for row in rows],
         "Block" if len(cohort.blocks) > 1 else "": [findings.block_of(row) for row in rows],
     }
@@ -26,10 +27,11 @@ def ranked_table(
     if contrast:
         columns["Effect (95% CI)"] = [findings.effect(row, contrast).text for row in rows]
         about = f"The effect is that {contrast_words(cohort, contrast)}"
-        several = any(len(row.places) > 1 for row in rows)
-        about += ", in the block where it is largest. " if several else ". "
-        about += _UNITS
-    columns["q"] = [p_text(row.q) for row in rows]
+        if any(len(row.places) > 1 for row in rows):
+            about += ", in the block where the link is clearest"
+        about += f". It has a q of its own, in the table of effects. {_UNITS}"
+        if "Seen in" in columns:
+            about += " “Seen in” lists the blocks where that passes."
     whole = len(rows) == len(findings.rows)
     title = f"{findings.noun.capitalize()}s in rank order"
     title += "" if whole else f": the first {len(rows)} of {len(findings.rows):,}"

@@ -65,10 +65,10 @@ def kind_of(partner: float, disease: float, both: float) -> int:
 
 def diagnosis_tests(batch: Batch, diagnosis: Ints, *given: Floats) -> JointTests:
     """Test for any difference between the groups, and for a trend through three or more."""
-    scores = batch.scores(*given)
-    tests = batch.terms(indicators(diagnosis), *given).joint_tests(scores)
+    scores, groups = batch.scores(*given), diagnosis[batch.rows]
+    tests = batch.terms(indicators(diagnosis), *given).joint_tests(scores, groups)
     if diagnosis.max() < 2:
         return tests
-    trend = batch.terms(diagnosis[:, None].astype(float), *given).joint_tests(scores)
+    trend = batch.terms(diagnosis[:, None].astype(float), *given).joint_tests(scores, groups)
     p = np.array([tests.p, trend.p])
     return tests._replace(p=np.where(np.isnan(p).all(0), np.nan, simes(np.nan_to_num(p, nan=1))))

@@ -99,7 +99,9 @@ class Regression(Model):
         return {"rmse": float(error**0.5), "r2": float(1 - error / baseline)}
 
     def subject(self, cohort: Cohort) -> str:
-        return f"the {listing(b.name for b in cohort.blocks)} measures and {cohort.target_name}"
+        names = listing(block.name for block in cohort.blocks)
+        together = ", taken together," if len(cohort.blocks) > 1 else ""
+        return f"the {names} measures{together} and {cohort.target_name}"
 
     def headline(self, result: RegressionResult) -> str:
         """Return which blocks predict alone, if not all do, since the sentence names them all."""
@@ -107,8 +109,8 @@ class Regression(Model):
         names = [result.cohort.blocks[b].name for b in chosen.blocks_that_predict]
         if not chosen.overall.found or len(names) == len(chosen.per_block):
             return ""
-        which = f"was confirmed for {listing(names)}" if names else "was not confirmed for any"
-        return f"Block by block, after correction for their number, the prediction {which}."
+        which = f"only {listing(names)}" if names else "no block"
+        return f"Taken alone, {which} could be shown to predict it, after correction."
 
     def metrics(self, result: RegressionResult) -> dict[str, Metric]:
         errors = {m.method.label: m.overall.rmse for m in result.methods}

@@ -35,7 +35,7 @@ def of_findings(findings: Findings, radiological: bool) -> Iterator[Picture]:
         if regions.values:
             look = Look(top=None, radiological=radiological)
             make = partial(MosaicFigure, title, regions, look, 2, grid=(1, IN_A_ROW))
-            yield _picture(make, 250, "The findings, on cuts through the first of them.")
+            yield _picture(make, 250, "The regions among the findings, on axial slices.")
 
 
 def of_scores(result: Result) -> Iterator[Picture]:

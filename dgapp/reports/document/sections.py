@@ -108,7 +108,7 @@ def _effects(findings: Findings) -> Iterator[Part]:
         for remark in dict.fromkeys(row.remark for row in rows if len(row.places) > 1):
             names = full_listing(row.label for row in rows if row.remark == remark)
             yield Paragraph(f"{names}: {remark}", "item")
-        yield Paragraph("The workbook has every measure's effects, for every group.", "item")
+        yield Paragraph("The Excel report has every measure's effects, for every group.", "item")
 
 
 def _without_maps(findings: Findings) -> Iterator[Paragraph]:

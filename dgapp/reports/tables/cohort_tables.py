@@ -109,7 +109,10 @@ def block_table(cohort: Cohort) -> TextTable:
         (
             f"{block.name} (side {block.side})" if block.side else block.name,
             regions(block) or "None",
-            ", ".join(block.covariates) or "Nothing",
+            ", ".join(
+                c.name + (" (as a curve)" if c.knots else "") for c in cohort.covariates_of(block)
+            )
+            or "Nothing",
             f"{len(block.features):,}",
             f"{np.isnan(block.values).sum():,}",
         )

@@ -6,10 +6,11 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
 from dgapp.core.notice import sentences
+from dgapp.evidence.findings.effects import contrast_words
 from dgapp.evidence.findings.finding import Finding, Findings
 from dgapp.evidence.findings.measures import Place
 from dgapp.evidence.findings.tables import ranked_table
-from dgapp.parts.tables import p_equals, q_equals
+from dgapp.parts.tables import q_equals
 from dgapp.readers.spelling import fold
 from dgapp.ui.results.gallery import Focus
 from dgapp.ui.results.values_panel import ValuesPanel
@@ -28,7 +29,7 @@ class FindingsPanel(QWidget):
         self.contrast.offer(findings.contrasts, findings.contrast)
         self.search = search_box(f"Find a {findings.noun}", self._list)
         self.table, self.remark = TableView(), label(role="muted")
-        self.remark.setFixedHeight(2 * self.fontMetrics().height() + 2)
+        self.remark.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         self.values = ValuesPanel(focus.result)
         self.copy_button = self.table.copy_button()
         finder = row(self.search, self.contrast, self.copy_button, grow=self.search)
@@ -87,9 +88,9 @@ class FindingsPanel(QWidget):
 
     def _describe(self, place: Place) -> None:
         """Give the effect in the block whose values are on show, and say which blocks have it."""
-        effect, own = self._findings.effects.of(place, self.contrast.value or ""), ""
-        if not math.isnan(effect.p):
-            block = self._focus.result.cohort.blocks[place[0]].name
-            own = f"In {block}: {effect.sd_text} SD, {p_equals(effect.p)}, {q_equals(effect.q)}."
-        self.remark.setText(sentences(self.selected.remark, own))
+        cohort, contrast, own = self._focus.result.cohort, self.contrast.value or "", ""
+        if not math.isnan((effect := self._findings.effects.of(place, contrast)).p):
+            which = f"Effect {contrast_words(cohort, contrast)} in {cohort.blocks[place[0]].name}"
+            own = f"{which}: {effect.sd_text} SD, {q_equals(effect.q)}."
+        self.remark.setText(sentences(own, self.selected.remark))
         self.remark.setToolTip(as_html(self.remark.text()))

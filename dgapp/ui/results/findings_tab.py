@@ -75,7 +75,9 @@ class _WithBrain(Gallery):
         self.nifti_button = button("NIfTI…", self._save_nifti, "small", tip, "Save as NIfTI")
         controls = [self.painted, self.cuts, *[self.atlas] * (len(atlases) > 1), self.nifti_button]
         super().__init__(
-            focus, [Plate("Brain", self._brain, _HELP, controls), *plates], crowded=True
+            focus,
+            [Plate("Brain", self._brain, findings.hint or _HELP, controls), *plates],
+            crowded=True,
         )
         focus.selection_changed.connect(self._follow)
 

@@ -10,6 +10,9 @@ from dgapp.evidence.findings.measures import Place
 from dgapp.figures import distribution
 from dgapp.figures.distribution import DistributionFigure, target_groups
 from dgapp.parts.charts import DistributionChart
+from dgapp.prepare.logarithm import Logarithm
+from dgapp.prepare.pipeline import logged_features, only, replay
+from dgapp.prepare.step import NOBODY
 from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.widgets import column, label, row
@@ -45,5 +48,9 @@ class ValuesPanel(QWidget):
         cohort, (b, j) = self._result.cohort, self.block.value
         block = cohort.blocks[b]
         title = self._result.figure_title(block.features[j].label, weights=False)
-        axis = f"{block.name}, as imported. Boxes: quartiles"
-        return DistributionFigure(DistributionChart(title, cohort, block.values[:, j], axis, False))
+        steps, values = only(self._result.pipelines[-1][b], Logarithm), block.values[:, j]
+        if logged := bool(logged_features(block, steps)[j]):
+            values = replay(steps, block.values, NOBODY)[:, j]
+        axis = f"{block.name}, as imported{', log scale' if logged else ''}. Boxes: quartiles"
+        chart = DistributionChart(title, cohort, values, axis, legend=False, in_logs=logged)
+        return DistributionFigure(chart)

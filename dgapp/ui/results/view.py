@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QGridLayout, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from dgapp.core.notice import sentences
 from dgapp.crossval.features import Shown, feature_rows
@@ -65,6 +65,8 @@ class ResultView(QWidget):
         self.pages = {name: page for name, page in pages.items() if page}
         self.tabs, self.features = QTabWidget(), FeaturePanel(focus)
         for name, page in self.pages.items():
+            if name not in _WITH_FEATURES:  # or it would widen the window beside their table
+                page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self.tabs.addTab(page, f"Notes ({len(result.notices)})" if name == "Notes" else name)
 
         panes = QSplitter(childrenCollapsible=False, handleWidth=10)

@@ -109,7 +109,7 @@ def test_a_block_with_no_signal_is_not_painted_or_claimed():
     findings = findings_of(result)
     assert findings.silent_blocks == {1, 2}
     assert all("specific to VBM" in row.remark for row in findings.named)
-    assert "the prediction was confirmed for VBM." in headline(result)
+    assert "only VBM could be shown to predict it" in headline(result)
     (atlas,) = atlases_of(findings)
     painted = [len(effect_map(findings, b, "target", atlas).values.values) for b in range(3)]
     assert painted[0] >= 12 > 3 > max(painted[1:])

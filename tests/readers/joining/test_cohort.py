@@ -253,4 +253,4 @@ def test_a_feature_that_is_no_region_is_analysed_and_the_headline_names_its_bloc
     result = run(files.read(), guidance=10)
     top = selected_rows(result)[0][0]
     assert (top.label, top.region) == ("<b>tau</b>", None)
-    assert "the prediction was confirmed for VBM." in headline(result)
+    assert "only VBM could be shown to predict it" in headline(result)

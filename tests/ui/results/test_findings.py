@@ -35,9 +35,9 @@ def test_results_open_on_the_named_findings(user, view):
     assert "95% CI" in view.details.text()
     assert [region.name for region in tab.gallery.box.figure.weights.values] == ["Hippocampus_L"]
     first, effect = tab.panel.table.table.rows[0], findings.effect(findings.rows[0])
-    assert first[:2] + first[3:4] == ("Left hippocampus", "Both, within diagnosis", effect.text)
+    assert first[:2] + first[4:] == ("Left hippocampus", "Both (strong)", effect.text)
     user.select(tab.panel.contrast, "Effect of AD against CN")
-    assert tab.panel.table.table.rows[0][3] == findings.effect(findings.rows[0], "AD - CN").text
+    assert tab.panel.table.table.rows[0][4] == findings.effect(findings.rows[0], "AD - CN").text
 
 
 def test_choosing_one_shows_its_values_and_marks_it_everywhere(user, view):
@@ -48,7 +48,10 @@ def test_choosing_one_shows_its_values_and_marks_it_everywhere(user, view):
     values, drawn = cohort.blocks[1].values[:, 5], panel.values.box.figure.quartiles
     for name, rows in (("1 × ε4", cohort.y == 1), ("AD", cohort.diagnosis == 2)):
         np.testing.assert_allclose(drawn[name], np.percentile(values[rows], [25, 50, 75]))
-    assert ("In FDG" in panel.remark.text(), view.focus.selected.label) == (True, "Right amygdala")
+    assert ("ε4 allele in FDG" in panel.remark.text(), view.focus.selected.label) == (
+        True,
+        "Right amygdala",
+    )
 
     forest = user.open_view("Findings", "Forest").box.figure
     effects = [findings_of(view.run.result).effects.of((b, 0), "target") for b in (0, 1)]
@@ -78,7 +81,7 @@ def test_the_diagram_has_a_line_for_each_link_in_its_table(user, view):
         assert (-1 in sides, 1 in sides) == (own.has_partner, own.has_disease)
     assert len(figure.rows) == sum(own is not Verdict.NEITHER for own in verdicts.values()) > 0
     table = user.open_view("Findings", "Tests").page.findChild(TableView).table
-    assert table.rows[0][:2] == ("Left hippocampus", "Both, within diagnosis")
+    assert table.rows[0][:2] == ("Left hippocampus", "Both (strong)")
 
 
 def test_the_volcano_and_the_heat_map_select_a_measure(user, tmp_path):
@@ -90,7 +93,7 @@ def test_the_volcano_and_the_heat_map_select_a_measure(user, tmp_path):
     assert (point.label, point.labelled, len(volcano.points)) == ("Left hippocampus", True, 8)
     heat_map = user.open_view("Findings", "Correlations").box.figure
     user.click_in(heat_map, heat_map.plot.vb, 0, 0)
-    assert panel.table.table.rows[panel.table.currentIndex().row()][:3:2] == (point.label, "VBM")
+    assert panel.table.table.rows[panel.table.currentIndex().row()][:4:3] == (point.label, "VBM")
 
 
 def test_the_effects_are_exported(user, view, tmp_path):
@@ -107,3 +110,20 @@ def test_a_run_from_the_first_release_keeps_its_chain_test_and_says_so(user):
     assert any("0.1.0" in each.text() for each in gallery.findChildren(QLabel))
     links = user.workspace.result.evidence["chain"].links
     assert len(gallery.page.findChild(TableView).table.rows) == len(links)
+
+
+@pytest.mark.parametrize("method", ["dgmm", "dscca"])
+def test_no_tab_widens_the_window_past_a_small_screen(user, tmp_path, method):
+    for tab in opened(user, tmp_path, method).pages:
+        user.open_view(tab)
+        assert user.window.minimumSizeHint().width() <= 1346, tab
+
+
+def test_a_logged_measure_has_a_logarithmic_axis(user, tmp_path):
+    user.open_study(Files(tmp_path).write(analysis=FIXED, vbm='transform = "log"'))
+    cohort, panel = user.run().cohort, user.steps.results.view.findings.panel
+    user.select(panel.values.block, "VBM")
+    values, figure = cohort.blocks[0].values[cohort.diagnosis == 0, 0], panel.values.box.figure
+    np.testing.assert_allclose(figure.quartiles["CN"], np.percentile(np.log(values), [25, 50, 75]))
+    (ticks,) = figure.plot.getAxis("bottom")._tickLevels
+    assert [round(np.exp(place)) for place, _ in ticks] == [int(text) for _, text in ticks] != []
