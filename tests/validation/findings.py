@@ -1,6 +1,6 @@
 """Error rates, power and coverage of the findings: python -m tests.validation.findings [NAME...]
 
-A scenario's 200 cohorts are disjoint samples from four simulated populations, which give the true
+A scenario's cohorts are disjoint samples from a few simulated populations, which give the true
 effects and the true r. The names are those of `SCENARIOS`, or gene, protein or stability.
 """
 
@@ -53,6 +53,7 @@ class Scenario:
     keys: dict = field(default_factory=dict)  # of the generator
     narrow: int = 0  # how many proteins are kept
     tuned: bool = False
+    populations: int = 4
     share: float = 0  # of high values, if it is the same in all populations
 
     @property
@@ -88,7 +89,7 @@ class Scenario:
 
 UNEVEN, FEW, STRONG = {"uneven": True}, {"regions": 30}, {"effect": 0.3}
 SCENARIOS = {
-    "traits": Scenario("traits", 900, keys=STRONG),
+    "traits": Scenario("traits", 900, keys=STRONG, populations=8),
     "traits, weak": Scenario("traits", 900),
     "process": Scenario("process", 900),
     "global": Scenario("global", 900),
@@ -115,8 +116,10 @@ SCENARIOS = {
     "unlinked, bimodal": Scenario("unlinked", 176, "bimodal"),
     "unlinked, narrow 1": Scenario("unlinked", 176, narrow=1),
     "unlinked, narrow 3": Scenario("unlinked", 176, narrow=3),
-    "unlinked, uneven": Scenario("unlinked", 176, keys=UNEVEN),
-    "unlinked, tuned": Scenario("unlinked", 100, keys={"regions": 4, "proteins": 6}, tuned=True),
+    "unlinked, uneven": Scenario("unlinked", 176, keys=UNEVEN, populations=12),
+    "unlinked, tuned": Scenario(
+        "unlinked", 100, keys={"regions": 4, "proteins": 6}, tuned=True, populations=2
+    ),
 }
 
 
@@ -282,7 +285,9 @@ def main(*names):
         for name, scenario in SCENARIOS.items():
             if {name, "gene" if scenario.has_gene else "protein"} & {*names}:
                 figures = defaultdict(list)
-                for part in pool.map(partial(on_one_thread, measure, name), range(len(SHARES))):
+                for part in pool.map(
+                    partial(on_one_thread, measure, name), range(scenario.populations)
+                ):
                     for key, values in part.items():
                         figures[key] += values
                 means = (f"{key} {np.mean(own):.3f}" for key, own in sorted(figures.items()))

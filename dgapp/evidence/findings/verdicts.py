@@ -11,6 +11,7 @@ from dgapp.stats.least_squares import indicators
 from dgapp.stats.robust import JointTests
 
 FDR = 0.05
+_SMALL_GROUP = 30
 
 
 class Verdict(Enum):
@@ -65,10 +66,13 @@ def kind_of(partner: float, disease: float, both: float) -> int:
 
 def diagnosis_tests(batch: Batch, diagnosis: Ints, *given: Floats) -> JointTests:
     """Test for any difference between the groups, and for a trend through three or more."""
-    scores, groups = batch.scores(*given), diagnosis[batch.rows]
-    tests = batch.terms(indicators(diagnosis), *given).joint_tests(scores, groups)
-    if diagnosis.max() < 2:
-        return tests
-    trend = batch.terms(diagnosis[:, None].astype(float), *given).joint_tests(scores, groups)
-    p = np.array([tests.p, trend.p])
-    return tests._replace(p=np.where(np.isnan(p).all(0), np.nan, simes(np.nan_to_num(p, nan=1))))
+    groups, models = diagnosis[batch.rows], [batch.terms(indicators(diagnosis), *given)]
+    if diagnosis.max() > 1:
+        models.append(batch.terms(diagnosis[:, None].astype(float), *given))
+    scores = batch.scores(*given)
+    tests = [model.joint_tests(scores, groups) for model in models]
+    p = np.array([test.p for test in tests])
+    if np.bincount(diagnosis).min() < _SMALL_GROUP:
+        # Ranks pull in the tails of a small group that varies more, which makes it seem surer.
+        p = np.maximum(p, [model.joint_tests(batch.values, groups).p for model in models])
+    return tests[0]._replace(p=np.where(np.isnan(p).all(0), np.nan, simes(np.nan_to_num(p, nan=1))))

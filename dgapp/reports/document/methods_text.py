@@ -198,7 +198,7 @@ def _testing(result: Result, cite: Citations) -> Iterator[str]:
         f"It was tested one-sidedly in each fold by {PERMUTATIONS:,} {how}, with "
         f"a studentised statistic {cite(_STUDENTISED)}, and {pooled}."
     )
-    yield "Its confidence interval is Fisher's, with at least the sandwich variance, widened by half."
+    yield "Its confidence interval is Fisher's, with a sandwich variance if larger, times 1.5."
     if np.bincount(result.folds).max() >= LARGE_FOLD:
         yield (
             f"In folds of {LARGE_FOLD:,} people or more, the statistic's normal limit, corrected "
