@@ -73,7 +73,7 @@ class ResultView(QWidget):
         panes.addWidget(self.tabs)
         panes.addWidget(self.features)
         panes.setStretchFactor(0, 1)
-        panes.setSizes([700, 430])
+        panes.setSizes([640, 520])
         panes.restoreState(preferences.recall("splitter", QByteArray()))
         texts = column(self.headline, self.details, spacing=2)
         self.setLayout(column(texts, panes, grow=panes))

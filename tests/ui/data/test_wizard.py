@@ -52,6 +52,7 @@ def test_from_the_wizard_to_the_brain_map(user, tmp_path):
     view = user.steps.results.view
     assert view.findings.panel.selected.label == "Left hippocampus"
     assert view.findings.isVisible()
+    user.open_view("Weight maps")
     assert "Hippocampus_L" in view.brain.gallery.readout.text()
     user.select(view.features.block, "vbm")
     figure = user.open_view("Weight maps").box.figure
