@@ -1,5 +1,6 @@
 """The AAL atlas, and how SPM and MarsBaR name its regions."""
 
+import re
 from functools import partial
 
 from dgapp.atlases.atlas import Atlas, label_table, load_volume, regions_in, words
@@ -12,9 +13,9 @@ _REFERENCE = (
 )
 
 
-def _other_names(region: Region) -> list[str]:
+def spm_names(region: Region) -> list[str]:
     name = words(region.name)
-    names = [name, name.replace("cerebelum", "cerebellum")]
+    names = [re.sub("cerebell?um", spelling, name) for spelling in ("cerebelum", "cerebellum")]
     marsbar = ("mni_{}", "mni_{}_roi", "mni_{}_roi_mat", "{}_roi")
     return names + [form.format(each) for each in names for form in marsbar]
 
@@ -30,7 +31,7 @@ AAL = Atlas(
     template_title="Colin27",
     full_name="automated anatomical labelling (AAL)",
     reference=_REFERENCE,
-    other_names=_other_names,
+    other_names=spm_names,
     editions={
         "aal90": ("AAL, 90 regions", 90),
         "aal116": ("AAL with cerebellum, 116 regions", 116),

@@ -25,6 +25,11 @@ def words(name: str) -> str:
     return re.sub(r"[\s_.\-]+", "_", name.casefold()).strip("_")
 
 
+def structure_of(region: Region) -> str:
+    """Return a region's name without its side."""
+    return re.sub(r"^(Left|Right)-|(?<=^ctx[-_])[lr]h[-_]|_[LR]$", "", region.name)
+
+
 @cache
 def load_volume(file: str) -> Volume:
     image = nib.as_closest_canonical(nib.load(FOLDER / file))  # type: ignore[no-untyped-call]
@@ -60,6 +65,20 @@ class Atlas:
         return own | {name: region for region in self.regions for name in self.other_names(region)}
 
     @cached_property
+    def pairs(self) -> dict[Region, tuple[Region, Region]]:
+        """Its left and right regions, by the region that is both together."""
+        by_label, pairs = {region.label: region for region in self.regions}, {}
+        for left in self.regions if self.reference else ():  # a user's own has only its own names
+            name = left.label.removeprefix("Left ")
+            if right := by_label.get(f"Right {name}"):
+                label = f"{name[0].upper()}{name[1:]} (both sides)"
+                pairs[Region(self.key, left.index, structure_of(left), label, right.index)] = (
+                    left,
+                    right,
+                )
+        return pairs
+
+    @cached_property
     def volume(self) -> Volume:
         """Each voxel's `Region.index`, or zero."""
         return self.load()
@@ -81,7 +100,7 @@ class Atlas:
         return positions[np.argmin(((positions - positions.mean(axis=0)) ** 2).sum(axis=1))]
 
     def positions(self, region: Region) -> Floats:
-        """Return the positions of the region's voxels, in mm."""
+        """Return the positions of the region's voxels, in mm. Of one on both sides, the left's."""
         labels, voxels = self.labelled
         return self.volume.origin + self.volume.spacing * voxels[labels == region.index]
 

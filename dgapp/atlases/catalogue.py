@@ -5,13 +5,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dgapp.atlases.aal import AAL
+from dgapp.atlases.aal3 import AAL3
 from dgapp.atlases.atlas import Atlas
 from dgapp.atlases.desikan import DESIKAN
+from dgapp.atlases.destrieux import DESTRIEUX
 from dgapp.core.regions import Parcellation, Region
 
 _BUILT_IN = (
     AAL,
     DESIKAN,
+    AAL3,
+    DESTRIEUX,
 )
 ATLASES = {atlas.key: atlas for atlas in _BUILT_IN}
 

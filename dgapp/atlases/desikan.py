@@ -23,7 +23,7 @@ _ENIGMA = {
 }
 
 
-def _other_names(region: Region) -> list[str]:
+def freesurfer_names(region: Region) -> list[str]:
     name = words(region.name)
     # FreeSurfer 7 dropped "Proper", and ADNI's PET tables close up "Brain-Stem".
     names = [name.removesuffix("_proper"), name.removeprefix("ctx_"), name.replace("n_st", "nst")]
@@ -44,6 +44,6 @@ DESIKAN = Atlas(
     partial(load_volume, "dk_aseg_1mm.nii.gz"),
     full_name="Desikan-Killiany",
     reference=_REFERENCE,
-    other_names=_other_names,
+    other_names=freesurfer_names,
     on_surface=True,
 )

@@ -2,14 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dgapp.atlases.aal import AAL
-from dgapp.atlases.atlas import Atlas, words
+from dgapp.atlases.atlas import Atlas, structure_of, words
 from dgapp.atlases.catalogue import ATLASES
 from dgapp.atlases.desikan import DESIKAN
-from dgapp.atlases.measures import MEASURES, ST_CODE, ST_MEASURES, THICKNESS, VOLUME, is_total
+from dgapp.atlases.destrieux import DESTRIEUX
+from dgapp.atlases.measures import (
+    MEASURES,
+    ST_CODE,
+    ST_MEASURES,
+    THICKNESS,
+    VOLUME,
+    is_total,
+    measure_in,
+)
+from dgapp.atlases.wording import Reading, readings
 from dgapp.core.cohort import Feature
 from dgapp.core.regions import Region
 
@@ -24,12 +34,28 @@ class Match:
     region: Region | None = None
     measure: str = ""
     total: bool = False
+    added: str = ""  # the words around the region's name
+
+    def is_of(self, measure: str) -> bool:
+        """Return whether it has this measure, by its usual name or in the table's own words."""
+        asked = MEASURES.get(words(measure), measure)
+        return words(asked) == words(self.measure) or words(measure) == words(self.added)
 
 
 def known_names(atlas: Atlas | None) -> dict[str, Region]:
     """Return an atlas's spellings or, with none, all atlases'. The first keeps a shared name."""
     atlases = [atlas] if atlas else reversed(ATLASES.values())
     return {name: region for each in atlases for name, region in each.spellings.items()}
+
+
+def region_named(name: str, atlas: Atlas | None, matches: Iterable[Match]) -> Region | None:
+    """Return a region of the atlas or, with none, of that with most matches which has the name."""
+    used = Counter(match.region.atlas for match in matches if match.region)
+    for each in [atlas] if atlas else sorted(ATLASES.values(), key=lambda a: -used[a.key]):
+        both = {words(region.name): region for region in each.pairs}
+        if found := (both | each.spellings).get(words(name)):
+            return found
+    return None
 
 
 def match_columns(
@@ -39,19 +65,35 @@ def match_columns(
     known = known_names(atlas)
     matches = {column: _match(column, words(block), known) for column in columns}
     rest = {column: m for column, m in matches.items() if not m.region and not m.total}
-    matches |= _by_shared_words(rest, known) | _by_number(rest, atlas)
+    taken = [(m.region, m.measure) for m in matches.values() if m.region]
+    matches |= _by_wording(rest, block, atlas, taken) | _by_number(rest, atlas)
+    matches = matches if atlas else _in_fewest_atlases(matches)
 
-    measured = {(m.region.name, m.measure) for m in matches.values() if m.region}
-    freesurfer = any(name.startswith("ctx-") and measure for name, measure in measured)
+    found = [(m.region, m.measure) for m in matches.values() if m.region]
+    freesurfer = any(is_cortex(region) and measure for region, measure in found)
+    one_sided = {(structure_of(r).lower(), measure) for r, measure in found if not r.right_index}
     names = {words(column) for column in columns}
     for column, match in matches.items():
-        name = words(column)
-        if match.region and match.region.atlas == DESIKAN.key:
-            if freesurfer and not match.measure and not match.region.name.startswith("ctx-"):
+        name, region = words(column), match.region
+        if region and region.right_index:
+            same = (match.measure, "") if match.measure == VOLUME else (match.measure,)
+            if any((region.name.lower(), each) in one_sided for each in same):
+                matches[column] = replace(match, region=None, total=True)
+        elif region and is_aseg(region):
+            if freesurfer and not match.measure:
                 matches[column] = replace(match, measure=VOLUME)  # asegstats2table says nothing
         elif match.measure and {f"left_{name}", f"ctx_lh_{name.removeprefix('ctx_')}"} & names:
             matches[column] = replace(match, total=True)  # both sides together
     return matches
+
+
+def is_cortex(region: Region) -> bool:
+    """Return whether it is one of FreeSurfer's cortical regions."""
+    return region.name.startswith(("ctx-", "ctx_"))
+
+
+def is_aseg(region: Region) -> bool:
+    return region.atlas in (DESIKAN.key, DESTRIEUX.key) and not is_cortex(region)
 
 
 def _match(column: str, block: str, known: Mapping[str, Region]) -> Match:
@@ -69,26 +111,71 @@ def _match(column: str, block: str, known: Mapping[str, Region]) -> Match:
     return Match(bare if lateral else stem, region, measure, not region and is_total(column))
 
 
-def _by_shared_words(rest: Mapping[str, Match], known: Mapping[str, Region]) -> dict[str, Match]:
-    """Match names such as FDG_Insula_L, where many regions have the same words added."""
+def _by_wording(
+    rest: Mapping[str, Match], block: str, atlas: Atlas | None, taken: list[tuple[Region, str]]
+) -> dict[str, Match]:
+    """Match names with words added, such as FDG_Insula_L, or with the side written another way.
 
-    def readings(column: str) -> Iterator[tuple[str, Region]]:
-        parts = re.split(r"[\s_.\-]+", column.strip("_-. "))
-        for cut in range(1, len(parts)):
-            for name, added in ((parts[cut:], parts[:cut]), (parts[:cut], parts[cut:])):
-                region = known.get("_".join(name).casefold())
-                # wm-lh-insula is the white matter under that region.
-                if region and " ".join(added).casefold() != "wm":
-                    yield " ".join(added), region
-
-    found = {column: list(readings(column)) for column in rest}
-    uses = Counter(added for each in found.values() for added, _ in each)
+    Columns with the same words added are one kind, and go to the atlas that has most of them.
+    `taken` has the regions and measures of the table's other columns.
+    """
+    atlases = (atlas,) if atlas else tuple(ATLASES.values())
+    kinds: dict[str, dict[str, list[Reading]]] = {}
+    for column in rest:
+        if found := readings(column, atlases):
+            kinds.setdefault(found[0].added, {})[column] = found
+    chosen = {c: r for kind in kinds.values() for c, r in _trusted(kind, block).items()}
+    # Lvol_Insula and Rvol_Insula are one-sided, in a way that is not understood.
+    marks = Counter(re.sub("^[lr]|[lr]$", "*", added.lower()) for added in kinds)
+    sided = {added for added in kinds if marks[re.sub("^[lr]|[lr]$", "*", added.lower())] > 1}
+    chosen = {c: r for c, r in chosen.items() if not (r.region.right_index and r.added in sided)}
+    short = {r.added for r in chosen.values() if r.abbreviated and r.measure}
+    usual = {c: (r.added in short and r.measure) or measure_in(r.added) for c, r in chosen.items()}
+    uses = Counter(taken + [(r.region, usual[column]) for column, r in chosen.items()])
+    # Two kinds of one measure, such as the volumes at two visits, keep their own words.
+    alike = {r.added for column, r in chosen.items() if uses[r.region, usual[column]] > 1}
     return {
-        column: replace(rest[column], region=region, measure=added)
-        for column, each in found.items()
-        for added, region in each
-        if uses[added] >= _FEWEST_ALIKE
+        column: replace(
+            rest[column],
+            region=r.region,
+            measure=(r.added in alike and r.added) or usual[column] or r.added,
+            added=r.added,
+        )
+        for column, r in chosen.items()
     }
+
+
+def _trusted(kind: Mapping[str, list[Reading]], block: str) -> dict[str, Reading]:
+    """Return each column's best reading. An abbreviation or an odd word counts only among many."""
+    counts = Counter(each.region.atlas for found in kind.values() for each in found)
+
+    def merit(each: Reading) -> tuple[bool, int, bool]:
+        return each.listed, counts[each.region.atlas], each.region.atlas == DESIKAN.key
+
+    best = {column: max(found, key=merit) for column, found in kind.items()}
+    main = max(counts, key=lambda atlas: (counts[atlas], atlas == DESIKAN.key))
+    best = {c: each for c, each in best.items() if each.listed or each.region.atlas == main}
+    if len({each.region for each in best.values()}) >= _FEWEST_ALIKE:
+        return best
+    plain = {*words(block).split("_"), "of", "mean", "hemisphere"}
+    return {
+        column: each
+        for column, each in best.items()
+        if not each.abbreviated
+        and all(word.lower() in plain or measure_in(word) for word in each.added.split())
+    }
+
+
+def _in_fewest_atlases(matches: dict[str, Match]) -> dict[str, Match]:
+    """Give a name that atlases share, as AAL and AAL3 do, to the one with most of the table's."""
+    names = {m.region: words(m.region.name) for m in matches.values() if m.region}
+    counts = {a.key: sum(n in a.spellings for n in names.values()) for a in ATLASES.values()}
+
+    def best(region: Region) -> Region:
+        namesakes = filter(None, (each.spellings.get(names[region]) for each in ATLASES.values()))
+        return max((region, *namesakes), key=lambda each: counts[each.atlas])
+
+    return {c: replace(m, region=best(m.region)) if m.region else m for c, m in matches.items()}
 
 
 def _by_number(rest: Mapping[str, Match], atlas: Atlas | None) -> dict[str, Match]:
@@ -141,5 +228,5 @@ def as_features(matches: Mapping[str, Match]) -> tuple[Feature, ...]:
 def is_cortical_thickness(match: Match, block: str) -> bool:
     if match.measure not in ("", THICKNESS):
         return False
-    cortex = match.region.name.startswith("ctx-") if match.region else match.stem[1:3] == "h_"
+    cortex = is_cortex(match.region) if match.region else match.stem[1:3] == "h_"
     return cortex and (match.measure == THICKNESS or "thick" in block.casefold())

@@ -11,7 +11,10 @@ THICKNESS, VOLUME, SUVR = "thickness", "volume", "SUVR"
 MEASURES = {
     "thickness": THICKNESS,
     "thickavg": THICKNESS,
+    "avgth": THICKNESS,
     "volume": VOLUME,
+    "gvol": VOLUME,
+    "sarea": "area",
     "grayvol": VOLUME,
     "area": "area",
     "surfavg": "area",
@@ -24,6 +27,9 @@ MEASURES = {
     "foldind": "folding index",
     "curvind": "curvature index",
 }
+# Anywhere in a name. A spread or a share is no usual measure, whatever it is of.
+_OTHER_WORDS = dict.fromkeys(("vol", "cm3", "mm3", "ml"), VOLUME) | {"thick": THICKNESS}
+_OTHER_WORDS |= dict.fromkeys(("sd", "std", "stdev", "z", "%"), "")
 ST_CODE = re.compile(r"(st\d+(ta|ts|sa|cv|sv|hs))(?:_ucsffs\w*)?")
 ST_MEASURES = {
     "ta": THICKNESS,
@@ -35,12 +41,21 @@ ST_MEASURES = {
 }
 _TOTAL = re.compile(
     r"[lr]h_(meanthickness|whitesurfarea)(_\w+)?|etiv|icv|tiv|[lr](thickness|surfarea)"
-    r"|(estimatedtotal|segmentedtotal)?intracranialvol|stiv|ventriclechoroidvol"
+    r"|((estimated|segmented)?_?total_?)?intra_?cranial(_?vol(ume)?)?|stiv|ventriclechoroidvol"
+    r"|forebrainparenchyma|nacc(icv|brnv|wmvl)|(hippo|csf|gray|white)vol|latvent|cere(all|tiss|csf|gr|wh)"
     r"|brainsegvol\w*|maskvol\w*|supratentorialvol\w*|(subcort|total)grayvol"
     r"|([lr]h)?(cortexvol|(cerebral|cortical)whitemattervol|surfaceholes)"
     r"|(summary|composite|(whole|inferior)cerebellum|eroded|meta_temporal|braak)\w*_(suvr|volume)"
     r"|summarysuvr\w*"
 )
+
+
+def measure_in(added: str) -> str:
+    """Return the usual measure that these words speak of, if there is just one."""
+    own = re.findall(r"[a-z]+3?|%", re.sub("(?<=[a-z])(?=[A-Z])", " ", added).lower())
+    meanings = MEASURES | _OTHER_WORDS
+    found = {meanings[word] for word in own if word in meanings}
+    return found.pop() if len(found) == 1 else ""
 
 
 @cache

@@ -14,6 +14,7 @@ from dgapp.core.notice import Notice
 from dgapp.core.provenance import (
     CodePage,
     FlowStep,
+    FollowUp,
     Genotyping,
     Interval,
     JoinedTable,
@@ -116,6 +117,7 @@ class Cohort:
     genotyping: Genotyping | None = None
     selection: Selection | None = None
     out_of_range: tuple[OutOfRange, ...] = ()
+    follow_ups: tuple[FollowUp, ...] = ()
 
     def __post_init__(self) -> None:
         for array in self._arrays():

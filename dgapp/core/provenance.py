@@ -42,6 +42,7 @@ class Selection:
 
     restrictions: tuple[str, ...] = ()  # each completes "people with ..."
     by_hand: int = 0  # how many people it left out by their IDs
+    conversion: str = ""  # how the groups were made, if from the diagnoses over time
 
 
 @record("out of range", eq=True)
@@ -96,3 +97,22 @@ class Genotyping:
     allele: str
     counts: tuple[AlleleCounts, ...]
     alleles: tuple[str, ...] = ()  # all that the variant has
+
+
+@record("follow-up", eq=True)
+class FollowUp:
+    """How long those who are analysed were followed, in years, for a block of rates of change."""
+
+    block: str
+    median: float
+    shortest: float
+    longest: float
+    visits: float  # the median number
+
+    @property
+    def text(self) -> str:
+        return (
+            f"{self.block} is each person's yearly rate of change: the least-squares slope over a "
+            f"median of {self.visits:g} visits and {self.median:.1f} years (range "
+            f"{self.shortest:.1f} to {self.longest:.1f})."
+        )

@@ -13,6 +13,16 @@ class Region:
     index: int
     name: str
     label: str
+    right_index: int | None = None  # of a region on both sides, whose `index` is the left one's
+
+    @property
+    def indices(self) -> list[int]:
+        """Its numbers in the atlas."""
+        return [self.index] if self.right_index is None else [self.index, self.right_index]
+
+    def covers(self, other: "Region | None") -> bool:
+        """Return whether the other is this region, or one side of it."""
+        return bool(other and other.atlas == self.atlas and {*other.indices} <= {*self.indices})
 
 
 @record("volume")

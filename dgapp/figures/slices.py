@@ -86,7 +86,7 @@ class Slice(pg.ViewBox):
     def outline(self, region: Region | None) -> None:
         volume = self._atlas.volume
         labels = _cut(volume, self.axis, self.position)
-        inside = np.pad(labels == (region.index if region else -1), 1)
+        inside = np.pad(np.isin(labels, region.indices if region else []), 1)
         across, along = np.argwhere(np.diff(inside, axis=0)), np.argwhere(np.diff(inside, axis=1))
         ends = [np.stack([across - [0, 1], across], 1), np.stack([along - [1, 0], along], 1)]
         corners = np.concatenate(ends).reshape(-1, 2) - 0.5

@@ -47,7 +47,7 @@ class Side(pg.ViewBox):
             style.write(self, letter, themes.current.muted, x, 0.9 * height)
 
     def outline(self, region: Region | None) -> None:
-        inside = self.seen.labels == (region.index if region else -2)
+        inside = np.isin(self.seen.labels, region.indices if region else [])
         self._outline.setVisible(bool(inside.any()))
         if inside.any():
             colour = np.array(pg.mkColor(style.SELECTED).getRgb(), dtype=np.uint8)

@@ -55,12 +55,13 @@ class WeightMap:
         table = np.zeros((max(r.index for r in self.atlas.regions) + 1, 4), dtype=np.uint8)
         for region, value in self.drawn(look).items():
             opacity = look.opacity * self.scale.opacity(value)
-            table[region.index] = *self.scale.colours(value)[:3], round(255 * opacity)
+            table[region.indices] = *self.scale.colours(value)[:3], round(255 * opacity)
         return table
 
     def describe(self, region: Region | None) -> str:
         if region is None:
             return "no atlas region"
+        region = next((own for own in self.values if own.covers(region)), region)
         value = self.values.get(region)
         text = (
             f"{self.scale.name.lower()} {self.scale.text(value)}".strip() if value else "no value"

@@ -18,7 +18,7 @@ def nifti_bytes(
     volume = atlas.volume
     by_label = np.zeros(int(volume.voxels.max()) + 1, dtype=np.float32)
     for region, value in values.items():
-        by_label[region.index] = value
+        by_label[region.indices] = value
     affine = np.diag([*volume.spacing, 1.0])
     affine[:3, 3] = volume.origin
     make: Any = nib.Nifti1Image

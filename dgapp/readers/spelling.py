@@ -7,7 +7,15 @@ from functools import lru_cache
 # "None" is not here: as a diagnosis it means something.
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "#null!", ".", "-", "?"}
+    | {"***", "---"}  # Bio-Plex's
 )
+# Words that say the same. REDCap's codes are among them, where they can mean nothing else.
+UNKNOWN = re.compile(
+    r"missing( .*)?|unknown|not (done|known|available|applicable|assessed|recorded|tested|measured)"
+    r"|refused|don.?t know|no data|unk|nask|asku|navu|msk",
+    re.IGNORECASE,
+)
+SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?")
 
 
 def tidy(cell: str) -> str:

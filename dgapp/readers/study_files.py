@@ -59,6 +59,7 @@ class DataFile(Section):
     decimal: Literal[".", ","] | None = None
     samples: Path | None = None
     samples_encoding: Encoding | None = None  # if it is not `encoding`
+    measures_in_rows: bool | None = None
     names_from: Name | None = None
     values_from: Name | None = None
     visit: Name | None = None
@@ -115,8 +116,18 @@ class Condition(Section):
         return self
 
 
+class Converters(Section):
+    """Makes the groups from the diagnoses over time."""
+
+    to: Labels = Field(min_length=1)
+    within: float = Field(gt=0, le=100)  # years
+    from_: Labels | None = Field(default=None, alias="from", min_length=1)
+    time_column: Name | None = None
+
+
 class Participants(Source):
     diagnosis: Name
+    converters: Converters | None = None
     groups: tuple[Name, ...] | None = Field(default=None, min_length=1)
     rename: dict[Name, Name] = {}
     covariates: tuple[Name, ...] = ()
@@ -128,6 +139,12 @@ class Participants(Source):
     leave_out: Names = ()  # IDs
     age_spline: bool = True
     duplicates_together: bool = True
+
+    @model_validator(mode="after")
+    def _one_way_to_groups(self) -> Self:
+        if self.converters and self.groups:
+            raise ValueError("give either groups or converters, whose from chooses the diagnoses")
+        return self
 
 
 class Target(Source):
@@ -164,6 +181,8 @@ class BlockSource(Source):
     name: Name
     stands_for: Name | None = None  # in a new cohort: the model's block that has another name
     measure: Name | None = None
+    change: bool = False
+    time_column: Name | None = None  # for `change`
     columns: tuple[Name, ...] | None = Field(default=None, min_length=1)
     exclude: tuple[Name, ...] = ()
     covariates: tuple[Name, ...] | None = None  # if not stated, head size for volumes and areas

@@ -1,7 +1,7 @@
 """CPU time and peak memory of reading large made-up files: python -m tests.benchmarks.reading
 
-Each is read in a process of its own, at the promised size and at a quarter of it. Linux only.
-First `dgapp table` is compared with pandas' own reading and writing. `--pandas` stops there.
+Each is read in a process of its own, at a large size and at a smaller one. Linux only.
+First dgapp is compared with pandas. Name `pandas`, `large` or `layouts` to run only that part.
 """
 
 import subprocess
@@ -12,18 +12,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tests.benchmarks.layouts import LAYOUTS
+
 READ = """
 import os, sys
 from pathlib import Path
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError
 from dgapp.readers.study_files import DataFile
-from dgapp.readers.sheets.numbers import read_numbers
+from dgapp.readers.sheets.numbers import is_numeric, read_numbers
 from dgapp.readers.one_file import read_alone
 start, outcome = sum(os.times()[:4]), "read"  # CPU time, with that of child processes
 try:
     table = read_alone(DataFile(path=sys.argv[1]), sys.argv[2], Monitor())
-    [read_numbers(column) for column in table.columns]
+    [read_numbers(c) for c in table.columns if not c.not_a_measure and is_numeric(c)]
 except InputError as error:
     outcome = error.notice.code
 peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
@@ -42,6 +44,13 @@ print(time.process_time() - start, file=sys.stderr)
 """
 DGAPP = TIMED.format("assert main(['table', sys.argv[1]]) == 0")
 PANDAS = TIMED.format("pd.read_csv(sys.argv[1]).to_csv(sys.stdout, index=False)")
+PIVOT = TIMED.format(
+    "pd.read_csv(sys.argv[1]).pivot(index='SampleID', columns='Assay', values='NPX')"
+)
+UNWRITTEN = TIMED.format(
+    "from dgapp.readers import one_file as f\n"
+    "f.read_alone(f.DataFile(path=sys.argv[1]), '', f.Monitor())"
+)
 RNG = np.random.default_rng(0)
 
 
@@ -53,8 +62,16 @@ def table(file, rows, columns):
 
 
 def long(file, rows):
-    people, assays = np.divmod(np.arange(rows), 1000)
-    columns = {"SampleID": people, "Assay": assays, "QC_Warning": "Pass", "LOD": 1.5}
+    people, assays = (pd.Series(each) for each in np.divmod(np.arange(rows), 1000))
+    columns = {
+        "SampleID": people.map("S{}".format),
+        "OlinkID": assays.map("OID{}".format),
+        "UniProt": assays.map("P{}".format),
+        "Assay": assays.map("G{}".format),
+        "PlateID": (people // 88).map("Plate{}".format),
+        "QC_Warning": np.where(people % 97, "PASS", "WARN"),
+        "LOD": assays % 50 / 10,
+    }
     pd.DataFrame(columns | {"NPX": RNG.normal(5, 1, rows).round(4)}).to_csv(file, index=False)
     return file, ""
 
@@ -83,14 +100,25 @@ def compare_with_pandas(file):
         ours, theirs = cpu_seconds(DGAPP, file), cpu_seconds(PANDAS, file)
         times = f"dgapp table {ours:.1f} s, pandas {theirs:.1f} s"
         print(f"{rows:,} by {columns:,}: {times}, ratio {ours / theirs:.2f}", flush=True)
+    long(file, 2_000_000)
+    ours, theirs = (min(cpu_seconds(own, file) for _ in range(3)) for own in (UNWRITTEN, PIVOT))
+    print(f"long Olink: dgapp {ours:.2f} s, pandas {theirs:.2f} s, ratio {ours / theirs:.2f}")
 
 
-def main():
+def read(label, file, variant=""):
+    print(label, end=": ", flush=True)
+    subprocess.run([sys.executable, "-c", READ, file, variant], check=True)
+
+
+def main(*parts):
     with tempfile.TemporaryDirectory() as name:
         csv, book, bed = (Path(name, f"data.{suffix}") for suffix in ("csv", "xlsx", "bed"))
-        compare_with_pandas(csv)
-        if "--pandas" in sys.argv:
-            return
+        if "pandas" in parts:
+            compare_with_pandas(csv)
+        for make, people in LAYOUTS.items() if "layouts" in parts else ():
+            for count in (people, 10 * people):
+                folder = Path(tempfile.mkdtemp(dir=name))
+                read(f"{make.__name__} {count}", *make(folder, count))
         cases = [
             *((table, csv, rows, 20) for rows in (50_000, 200_000)),
             *((table, csv, 500, columns) for columns in (5_000, 20_000)),
@@ -100,11 +128,10 @@ def main():
             (too_many, csv, 10_100_000, 1),
             (too_many, csv, 500, 61_000),
         ]
-        for make, *arguments in cases:
+        for make, *arguments in cases if "large" in parts else ():
             file, variant = make(*arguments)
-            print(make.__name__, file.suffix, *arguments[1:], end=": ", flush=True)
-            subprocess.run([sys.executable, "-c", READ, file, variant], check=True)
+            read(f"{make.__name__} {file.suffix} {arguments[1:]}", file, variant)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:] or ("pandas", "large", "layouts"))

@@ -76,7 +76,7 @@ class Regression(Model):
                 "warning",
                 f"No region or feature name occurs in more than one block, so {self.label} could "
                 "not select them jointly.",
-                "Give the same region the same name in every block.",
+                "If they measure the same regions, give each the same name in every block.",
             )
 
     def held_out_pair(self, result: RegressionResult) -> Floats:

@@ -27,7 +27,7 @@ _BOOKS = _DIAGNOSES | {
     "pthand": {"1": "Right", "2": "Left"},
 }
 _VISITS = {"v01": "sc", "v02": "scmri", "v03": "bl", "4_sc": "sc", "4_bl": "bl"}
-_CODES = ("-1", "-4")
+_CODES = ("-1", "-4", "-5")
 _NEGATIVE = re.compile(r"[-−][\d.,]+(e.\d+)?", re.IGNORECASE)
 _SIGNED = re.compile(r"centiloid|pacc|^adni_(mem|ef|lan|vs)|^phc_|z_?score|_z$|^z_", re.IGNORECASE)
 _PERSONAL = re.compile(r"r?id|column\d+|pt\w+|genotype|apoe4?|ap(gen|vol|rec|amb|res|usa)\w+")
@@ -36,6 +36,7 @@ _RECORDS = re.compile(
     r"|loni[su]id|imageuid(bl)?|imagetype|status|\w*qc|qcflag|hasqcerror|ddcrfversionlabel"
     r"|fldstreng(bl)?|fieldstrength|imageresolution|tracer\w*|amyloidstatus\w*|batch|kit|stds"
     r"|aptestdt|comments?|languagecode|ptdob\w*|m|month(bl)?|yearsbl|totalvox|nanvox"
+    r"|recno|vid"
 )
 
 
@@ -50,10 +51,11 @@ _PARTS = {
     "insulaqc": ("insula",),
     "bgqc": ("Caudate", "Putamen", "Pallidum", "Accumbens"),
     "cwmqc": ("Cerebral-White", "hypointensities"),
-    "ventqc": ("Vent",),
-    "hippoqc": ("Hippocampus",),
-    "lhipqc": ("Left-Hippocampus",),
-    "rhipqc": ("Right-Hippocampus",),
+    "ventqc": ("Vent", "choroid"),
+    "hippoqc": ("Hippocampus", "Amygdala", "entorhinal", "parahippocampal", "fusiform"),
+    # These two rate the subfields, which go by their codes.
+    "lhipqc": tuple(f"ST{number}HS" for number in range(131, 139)),
+    "rhipqc": tuple(f"ST{number}HS" for number in range(139, 147)),
 }
 
 
@@ -133,6 +135,7 @@ class Adni(Convention):
         for column in sheet.columns:
             region = matches[column.name].region
             name = region.name.replace("VentralDC", "") if region else ""
+            name = name or "".join(re.findall(r"^ST\d+HS", column.name.upper()))
             parts = [rows for words, rows in failed.items() if any(word in name for word in words)]
             columns.append(column.blanked(np.any(parts, axis=0)))
         parts_that_failed = "the lobes or structures that failed quality control"
@@ -165,7 +168,7 @@ def _column(column: Column) -> Column:
     if _RECORDS.fullmatch(name):
         return replace(column, not_a_measure=BOOKKEEPING)
     book = _BOOKS.get(name, {})
-    codes = {fold_label(cell) for cell in set(column.cells) if cell} if book else set()
+    codes = {fold_label(cell) for cell in column.distinct if cell} if book else set()
     if not codes & book.keys() or "0" in codes:  # with a zero, someone has recoded it
         return column
     meanings = listing((f"{code} as {book[code]}" for code in sorted(codes & book.keys())), 9)
@@ -175,15 +178,15 @@ def _column(column: Column) -> Column:
 
 
 def _without_codes(column: Column) -> Column:
-    """Return the column with -1 and -4 missing, unless its real values can be negative."""
-    if not isinstance(column.values, list) and not np.isin(column.values, (-1, -4)).any():
+    """Return the column with -1, -4 and -5 missing, unless its real values can be negative."""
+    if not isinstance(column.values, list) and not np.isin(column.values, (-1, -4, -5)).any():
         return column
-    negative = {cell for cell in set(column.cells) if _NEGATIVE.fullmatch(cell)}
+    negative = {cell for cell in column.distinct if _NEGATIVE.fullmatch(cell)}
     codes = {cell for cell in negative if fold_label(cell.replace("−", "-")) in _CODES}
     if not codes:
         return column
     if negative - codes or _SIGNED.search(column.name):
-        cause = f"In {column.name}, -1 and -4 were read as numbers, since it can be negative."
+        cause = f"In {column.name}, -1, -4 and -5 were read as numbers, since it can be negative."
         return column.noting("negative-values", cause)
     blanked = column.blanked(column.each(codes.__contains__))
     return replace(blanked, had_missing_codes=True)

@@ -1,7 +1,9 @@
 """The points at which a consortium's or a vendor's conventions can change how a table is read."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 
 from dgapp.core.arrays import Mask
 from dgapp.readers.sheets.sheet import Column, Row, Rows, Sheet
+from dgapp.readers.spelling import letters
 
 # A way to choose among a person's rows: its words, and each row's rank. The lowest rank wins.
 Preference = tuple[str, NDArray[Any]]
@@ -19,6 +22,10 @@ class Convention(ABC):
     """Override what differs from a plain table. The methods are in the order of their use."""
 
     has_quality_flags = False  # whether `qc = false` changes what `checked` does
+    # Patterns for the `letters` of its columns, where a plain table's rules would not find them:
+    id_column = visit_column = names_from = values_from = ""
+    records = "(?!)"  # the columns that are no measures
+    maker = ""  # completes "part of ...'s records"
 
     def rearranged(self, file: Path, head: list[Row], rows: Rows) -> Rows | None:
         """Return all the `rows` as a plain table, if the first ones show a layout of its own."""
@@ -30,7 +37,9 @@ class Convention(ABC):
 
     def without_records(self, sheet: Sheet) -> Sheet:
         """Return the sheet with control samples excluded, and its record-keeping marked."""
-        return sheet
+        reason, pattern = f"part of {self.maker}'s records, not a measure", re.compile(self.records)
+        marked = (column for column in sheet.columns if pattern.fullmatch(letters(column.name)))
+        return sheet.with_columns(*(replace(column, not_a_measure=reason) for column in marked))
 
     def decoded(self, sheet: Sheet) -> Sheet:
         """Return the sheet with its codes replaced by what they mean."""

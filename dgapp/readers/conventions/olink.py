@@ -1,4 +1,4 @@
-"""Olink's NPX exports. The wide layout is turned into the long one, and both are read alike."""
+"""Olink's exports. The wide layout is turned into the long one, and both are read alike."""
 
 import re
 from collections import Counter
@@ -8,16 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from dgapp.core.arrays import Mask
 from dgapp.core.notice import counted, listing
-from dgapp.readers.conventions.convention import Convention
+from dgapp.readers.conventions.laboratory import LaboratoryExport
 from dgapp.readers.files import damaged
 from dgapp.readers.sheets.numbers import numbers_in
-from dgapp.readers.sheets.sheet import Row, Rows, Sheet
+from dgapp.readers.sheets.sheet import Row, Rows, Sheet, Texts, row_groups
 from dgapp.readers.spelling import letters
 
-_REQUIRED = ("sampleid", "assay", "npx")
-_FOOTER = re.compile(r"(max|plate)?lod|missing(data)?freq\w*|normali[sz]ation|assaywarning|[lu]loq")
+_FOOTER = re.compile(
+    r"(max|plate)?lod|missing(data)?freq\w*|normali[sz]ation|assaywarning|[lu]loq|(plate)?lql"
+    r"|lowestquantifiablelevel"
+)
 # Not plain "control" or "NC", which is what many studies call their healthy people.
 _CONTROL_SAMPLE = re.compile(
     r"controlsample|(sample|plate|neg|negative|interplate)(control|ctrl)|^ipc\d*$|^calibrator"
@@ -25,30 +26,37 @@ _CONTROL_SAMPLE = re.compile(
 _CONTROL_ASSAY = re.compile(r"(inc|det|ext|amp)[a-z]*(ctrl|control)")
 
 
-class Olink(Convention):
-    has_quality_flags = True
+class Olink(LaboratoryExport):
+    maker, has_quality_flags = "Olink", True
+    flags = ("qcwarning", "sampleqc", "assaywarning", "assayqc")
+    values_from = "npx|quantifiedvalue"
+    signs = ("sampleid", "assay", values_from)
 
     def rearranged(self, file: Path, head: list[Row], rows: Rows) -> Rows | None:
         wide = {"assay", "olinkid"} <= {letters(cells[0]) for _, cells in head}
         return _as_long(file, rows) if wide else None
 
-    def recognises(self, sheet: Sheet) -> bool:
-        return all(map(sheet.find, _REQUIRED))
-
     def without_records(self, sheet: Sheet) -> Sheet:
         """Keep only real samples and real assays, each assay under a name of its own."""
-        samples, assays, values = filter(None, map(sheet.find, _REQUIRED))
-        names = {name for name in set(samples.cells) if _CONTROL_SAMPLE.search(letters(name))}
+        samples, assays, values = filter(None, map(sheet.find, self.signs))
+        names = {name for name in samples.distinct if _CONTROL_SAMPLE.search(letters(name))}
         if kinds := sheet.find("sampletype"):
             controls = kinds.each(lambda kind: bool(re.search("control|ctrl|calib", letters(kind))))
             names |= set(compress(samples.cells, controls))
-        internal = {name for name in set(assays.cells) if _CONTROL_ASSAY.match(letters(name))}
+        internal = {name for name in assays.distinct if _CONTROL_ASSAY.match(letters(name))}
         if codes := sheet.find("olinkid"):  # one protein can be on several panels
-            pairs = list(zip(assays.cells, codes.cells, strict=True))
-            uses = Counter(name for name, _ in set(pairs))
-            cells = [name if uses[name] == 1 else f"{name} {code}" for name, code in pairs]
-            sheet = sheet.with_columns(replace(assays, values=cells))
-        sheet = sheet.with_columns(values.blanked(values.array == "No Data"))
+            pair = row_groups(assays, codes)
+            rows = np.zeros(pair.max() + 1, dtype=np.intp)
+            rows[pair] = np.arange(len(pair))
+            pairs = list(zip(assays.take(rows).cells, codes.take(rows).cells, strict=True))
+            uses = Counter(name for name, _ in pairs)
+            if len(uses) < len(pairs):
+                own = [name if uses[name] == 1 else f"{name} {code}" for name, code in pairs]
+                sheet = sheet.with_columns(
+                    replace(assays, values=Texts(pair, np.array(own, object)))
+                )
+        if isinstance(values.values, list):
+            sheet = sheet.with_columns(values.blanked(values.each("No Data".__eq__)))
         if not names and not internal:
             return sheet
         sheet = sheet.where(~samples.each(names.__contains__) & ~assays.each(internal.__contains__))
@@ -56,34 +64,25 @@ class Olink(Convention):
         details = listing(chain(sorted(names), sorted(internal)))
         return sheet.noting("olink-controls", "info", cause, details)
 
-    def warned(self, sheet: Sheet) -> Mask:
-        flags = map(sheet.find, ("qcwarning", "sampleqc", "assaywarning", "assayqc"))
-        rows = np.zeros(len(sheet), dtype=bool)
-        for column in filter(None, flags):
-            rows |= column.each(lambda cell: bool(re.search("warn|fail|exclu", cell.lower())))
-        return rows
-
     def checked(self, sheet: Sheet, values_from: str, qc: bool) -> Sheet:
         """Return the sheet without flagged values, and count those below the detection limit."""
-        values, flagged = sheet.column(values_from), self.warned(sheet)
-        if count := int(flagged.sum()):
-            fate = "counted as missing" if qc else "kept, as asked"
-            cause = f"{counted(count, 'Olink value')} with a quality-control warning: {fate}."
-            sheet = sheet.noting("olink-qc", "info" if qc else "warning", cause)
-            values = values.blanked(flagged) if qc else values
+        sheet = super().checked(sheet, values_from, qc)
+        values = sheet.column(values_from)
         limits = sheet.find("lod", "maxlod", "platelod") if letters(values.name) == "npx" else None
         if limits and (below := int(np.sum(numbers_in(values) < numbers_in(limits)))):
             cause = f"Kept {counted(below, 'Olink value')} below the limit of detection."
             sheet = sheet.noting("below-lod", "info", cause)
-        return sheet.with_columns(values)
+        return sheet
 
 
 def _as_long(file: Path, rows: Rows) -> Rows:
     about: dict[str, list[str]] = {}
-    samples = []
+    samples, warnings = [], []
     for number, cells in rows:
         first = letters(cells[0])
-        if "olinkid" not in about or _FOOTER.fullmatch(first):
+        if first == "assaywarning":
+            warnings.append(cells)
+        elif "olinkid" not in about or _FOOTER.fullmatch(first):
             about[first] = cells
         elif first and first not in ("uniprotid", "unit", "sampleid"):
             samples.append((number, cells))
@@ -97,13 +96,31 @@ def _as_long(file: Path, rows: Rows) -> Rows:
     measured = [j for j in range(1, len(assays)) if codes[j]]
     plates = {panels[j]: j for j, name in enumerate(assays) if letters(name) == "plateid"}
     plate_heading = [assays[j] for j in plates.values()][:1]
-    yield 0, ["SampleID", "Assay", "OlinkID", "LOD", "QC_Warning", "NPX", *plate_heading]
+    unit = "Quantified_value" if "quantifieddata" in about else "NPX"
+    yield (
+        0,
+        [
+            "SampleID",
+            "Assay",
+            "OlinkID",
+            "LOD",
+            "QC_Warning",
+            "Assay_Warning",
+            unit,
+            *plate_heading,
+        ],
+    )
+
+    def plate(cells: list[str], j: int) -> str:
+        return "".join(cells[plates[panels[j]] :][:1]) if panels[j] in plates else ""
+
+    # A footer has a row of warnings for each plate, or one for all.
+    warned = {(j, plate(cells, j)): cells[j] for cells in warnings for j in measured if cells[j:]}
     for number, cells in samples:
         if any(assays[len(cells) :]):
             raise damaged(file, "a sample has fewer values than there are assays", number)
         for j in measured:
             flag = cells[flags[panels[j]]] if panels[j] in flags else ""
-            row = [cells[0], assays[j], codes[j], limits[j], flag, cells[j]]
-            if plates:
-                row.append(cells[plates[panels[j]]] if panels[j] in plates else "")
-            yield number, row
+            assay = warned.get((j, plate(cells, j))) or warned.get((j, ""), "")
+            row = [cells[0], assays[j], codes[j], limits[j], flag, assay, cells[j]]
+            yield number, [*row, plate(cells, j)] if plates else row

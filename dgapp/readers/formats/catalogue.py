@@ -9,19 +9,19 @@ from pathlib import Path
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
-from dgapp.readers.files import Memo, is_folder, is_image, read_bytes
+from dgapp.readers.files import Memo, is_folder, is_image, read_bytes, reading
 from dgapp.readers.formats import freesurfer
 from dgapp.readers.formats.delimited import DELIMITED, NotText
 from dgapp.readers.formats.grid import OpenFile
-from dgapp.readers.formats.spss import SPSS
+from dgapp.readers.formats.labelled import SAS, SPSS, STATA
 from dgapp.readers.formats.workbook import WORKBOOK
-from dgapp.readers.genotypes.genetics_file import holds_only_genotypes
+from dgapp.readers.genotypes.genetics_file import holds_only_genotypes, is_genetics_file
 from dgapp.readers.sheets.sheet import Sheet
 
 _sheets: Memo[Sheet] = Memo(48)
 
 # The last that recognises a file reads it. Any file could be plain text, so that comes first.
-FORMATS = [DELIMITED, WORKBOOK, SPSS]
+FORMATS = [DELIMITED, WORKBOOK, SPSS, STATA, SAS]
 
 
 def table_patterns() -> str:
@@ -30,8 +30,20 @@ def table_patterns() -> str:
     return " ".join(f"*{suffix}" for suffix in (*suffixes, ".gz", ".stats"))
 
 
+def tables_in(folder: Path) -> list[Path]:
+    """Return the files directly in a folder that are named as tables or as genotypes."""
+    suffixes = tuple(suffix for each in FORMATS for suffix in each.suffixes)
+    with reading(folder):
+        files = sorted(f for f in folder.iterdir() if f.name[0] not in ".~" and not is_folder(f))
+    return [
+        f
+        for f in files
+        if f.name.lower().removesuffix(".gz").endswith(suffixes) or is_genetics_file(f)
+    ]
+
+
 def format_names() -> str:
-    """Return the formats in a few words: "CSV, TSV, text, Excel or SPSS"."""
+    """Return the formats in a few words: "CSV, TSV, text, Excel, SPSS, Stata or SAS"."""
     return _one_of([each.name for each in FORMATS])
 
 

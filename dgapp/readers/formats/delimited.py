@@ -6,12 +6,14 @@ so the `csv` module first checks that each row is whole.
 
 import csv
 import io
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
 from dgapp.readers.files import too_large
@@ -27,11 +29,12 @@ from dgapp.readers.formats import grid
 from dgapp.readers.formats.grid import Format, OpenFile
 from dgapp.readers.sheets.identifiers import is_identifier
 from dgapp.readers.sheets.numbers import PLAIN, decimal_marks
-from dgapp.readers.sheets.sheet import LARGEST, Dialect, Rows, Sheet
+from dgapp.readers.sheets.sheet import LARGEST, Dialect, Rows, Sheet, Texts
 from dgapp.readers.spelling import MISSING, tidy
 from dgapp.readers.text import decode
 
 MAX_LINE = 10_000_000  # characters
+_MANY_COLUMNS = 200
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas also occur inside numbers
 _MISSING = {"NaN", *MISSING, *map(str.upper, MISSING)}  # rarer spellings are found in the text
 _OTHER_KINDS = {
@@ -44,6 +47,8 @@ _OTHER_KINDS = {
     b"<?xml": "an XML document",
     b"##fileformat=VCF": "a VCF file, which can only be the target",
 }
+
+csv.field_size_limit(MAX_LINE)  # MaxQuant lists every spectrum of a protein in one cell
 
 
 class NotText(Exception):
@@ -62,17 +67,20 @@ def _read(file: OpenFile, monitor: Monitor) -> Sheet:
     head = grid.first_rows(file.path, rows)
     sheet = grid.vendor_sheet(file.path, head, rows, source.separator, monitor)
     if sheet is None:
-        header = grid.find_header(file.path, head)
-        numbers = [number for number, _ in header.fitted(rows, monitor)]
-        body = "".join(source.texts[-len(numbers) :])
-        sheet = _Body(header, body, source.separator).sheet(numbers, monitor)
+        quoted = all(re.match(rb'"\d+"', row) for row in source.texts[1:])
+        header = grid.find_header(file.path, head, quoted)
+        more = source.plain_rows(len(header.names))
+        own = [number for number, _ in header.fitted(iter(()) if more else rows, monitor)]
+        texts: list[bytes | memoryview] = [*source.texts[-len(own) :], source.unread]
+        numbers = np.r_[own, own[-1] + 1 + np.arange(more)]
+        sheet = _Body(header, texts, source.separator).sheet(numbers, monitor)
     return replace(sheet, code_pages=(page,) if page else ())
 
 
 DELIMITED = Format(
     "CSV, TSV, text",
     "a CSV, TSV or text table",
-    (".csv", ".tsv", ".txt", ".tab", ".dat"),
+    (".csv", ".tsv", ".txt", ".tab", ".dat", ".adat"),
     lambda _: True,
     _read,
 )
@@ -82,23 +90,59 @@ class TextRows:
     """The rows of a text that hold something, cut at whichever separator fits it best."""
 
     def __init__(self, file: Path, text: str) -> None:
-        grid.check_size(file, max(map(text.count, "\r\n")) - 1, 0)
-        lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8").readlines()
+        content = text.encode()
+        if b"\r" in content:
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        grid.check_size(file, content.count(b"\n") - 1, 0)
+        self._file = file
+        self._hold(content)
         # The lines are measured first, as one of nothing but separators would fill the memory.
-        if max(map(len, lines), default=0) > MAX_LINE:
+        if np.diff(self._starts).max() > MAX_LINE:
             raise too_large(file, f"{MAX_LINE // 10**6} million characters in one line")
-        self.separator = _separator(lines)
-        self._file, self._lines = file, list(_trimmed(lines, self.separator))
-        self.texts: list[str] = []  # of the rows that have been read
+        self.separator = _separator(self._lines)
+        if self.separator == " ":
+            self._hold("".join(_trimmed(self._lines(), " ")).encode())
+        self.texts: list[bytes] = []  # of the rows that have been read
+        self._read = 0  # lines
+
+    def _hold(self, content: bytes) -> None:
+        self._content = content if content.endswith(b"\n") else content + b"\n"
+        self._bytes = np.frombuffer(self._content, dtype=np.uint8)
+        self._starts = np.r_[0, np.flatnonzero(self._bytes == ord("\n")) + 1]
+
+    def _lines(self) -> Iterable[str]:
+        return io.TextIOWrapper(io.BytesIO(self._content), "utf-8")
+
+    @property
+    def unread(self) -> memoryview:
+        return memoryview(self._content)[self._starts[self._read] :]
+
+    def plain_rows(self, width: int) -> int:
+        """Return how many lines are unread, if all are plainly rows of so many cells, and else 0.
+
+        That is far quicker to see than it is to read them. None may be quoted, or be empty.
+        """
+        separator, first = self.separator.encode(), self._bytes[self._starts[self._read : -1]]
+        if (
+            separator == b" "
+            or ((first <= ord(" ")) | (first > 127) | (first == separator[0])).any()
+        ):
+            return 0
+        marks = self._content.translate(None, bytes(set(range(256)) - {*separator, *b'"\n'}))
+        return (
+            len(first)
+            if marks.endswith(b"\n" + (separator * (width - 1) + b"\n") * len(first))
+            else 0
+        )
 
     def __iter__(self) -> Rows:
-        reader, number, start = _reader(self._lines, self.separator), 0, 0
+        reader, number = _reader(self._lines(), self.separator), 0
         try:
             for number, cells in enumerate(reader, start=1):
+                start, self._read = self._read, reader.line_num
                 if any(map(str.strip, cells)):
-                    self.texts.append("".join(self._lines[start : reader.line_num]))
+                    self.texts.append(self._content[self._starts[start] : self._starts[self._read]])
                     yield number, cells
-                start = reader.line_num
         except csv.Error:
             cause = "A quotation mark is never closed, or has more text after it."
             remedy = "Remove it, or save the table again as CSV."
@@ -114,15 +158,15 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _separator(lines: list[str]) -> str:
-    shapes = {separator: _shape(lines, separator) for separator in _SEPARATORS}
+def _separator(lines: Callable[[], Iterable[str]]) -> str:
+    shapes = {separator: _shape(lines(), separator) for separator in _SEPARATORS}
     best = max(shapes, key=lambda separator: shapes[separator][0])
-    (rows, width), (spaced_rows, spaced_width) = shapes[best], _shape(lines, " ")
+    (rows, width), (spaced_rows, spaced_width) = shapes[best], _shape(lines(), " ")
     # Text has spaces in it too, so they must fit more rows and give no fewer columns.
     return " " if spaced_rows > rows and spaced_width >= width else best
 
 
-def _shape(lines: list[str], separator: str) -> tuple[int, int]:
+def _shape(lines: Iterable[str], separator: str) -> tuple[int, int]:
     """Return how many of the first rows this separator cuts equally, and into how many cells."""
     widths: Counter[int] = Counter()
     rows = (row for row in _reader(_trimmed(lines, separator), separator) if "".join(row).strip())
@@ -136,24 +180,26 @@ def _shape(lines: list[str], separator: str) -> tuple[int, int]:
 class _Body:
     """The rows under a header. A column becomes numbers only if it can be read in no other way."""
 
-    def __init__(self, header: grid.Header, text: str, separator: str) -> None:
+    def __init__(
+        self, header: grid.Header, rows: Sequence[bytes | memoryview], separator: str
+    ) -> None:
         self._header, self._separator = header, separator
-        self._content = f"{separator.join(map(str, range(len(header.names))))}\n{text}".encode()
+        numbered = f"{separator.join(map(str, range(len(header.names))))}\n".encode()
+        self._content = b"".join([numbered, *rows])
         columns = zip(*(cells for _, cells in header.fitted(iter(()), Monitor())), strict=True)
         self._samples = ["\n".join(set(cells) - _MISSING) for cells in columns]
         self._marks = decimal_marks("\n".join(self._samples))
         self._mark = "," if self._marks == {","} and separator != "," else "."
 
-    def sheet(self, numbers: Sequence[int], monitor: Monitor) -> Sheet:
+    def sheet(self, numbers: Ints, monitor: Monitor) -> Sheet:
         """Return the typed columns. `numbers` are those of the rows in the file."""
         texts = {0} | {j for j, name in enumerate(self._header.names) if is_identifier(name)}
         texts |= {j for j, s in enumerate(self._samples) if not PLAIN[self._mark].fullmatch(s)}
-        frame, words = self._parse(texts)
+        frame = self._parse(texts)
         values: list[Floats | list[str]] = []
         for j, (_, series) in enumerate(frame.items()):
             monitor.check()
-            read = series.to_numpy()
-            values.append(words[read].tolist() if j in texts else self._numbers(j, read))
+            values.append(_texts(series) if j in texts else self._numbers(j, series.to_numpy()))
         header = replace(self._header, as_written=lambda j: self._all_as_text[j])
         return header.sheet(values, numbers, Dialect(self._separator, self._marks))
 
@@ -170,27 +216,39 @@ class _Body:
     @cached_property
     def _all_as_text(self) -> list[list[str]]:
         """Parse the rows again as text, which is seldom needed."""
-        frame, words = self._parse(range(len(self._samples)))
-        return words[frame.to_numpy().T].tolist()
+        return [_texts(series) for _, series in self._parse(range(len(self._samples))).items()]
 
-    def _parse(self, texts: Iterable[int]) -> tuple[pd.DataFrame, NDArray[np.object_]]:
-        """Return all rows, and the distinct words, to which the columns in `texts` hold indices.
+    def _parse(self, texts: Collection[int]) -> pd.DataFrame:
+        """Return all rows, with the columns in `texts` as they are written.
 
         Since version 3.1, pandas rounds every number exactly as Python's float() does.
         """
-        indices: dict[str, int] = defaultdict(count().__next__)
-        frame = pd.read_csv(
+        columns = range(len(self._samples))
+        # Both ways keep a text such as NA. The first is slow by the row, the second by the column.
+        as_written: dict[str, Any] = {
+            "converters": dict.fromkeys(texts, sys.intern),
+            "na_values": _MISSING,
+        }
+        if len(columns) < _MANY_COLUMNS:
+            missing = {str(j): _MISSING for j in columns if j not in texts}
+            as_written = {"dtype": {str(j): object for j in texts}, "na_values": missing}
+        return pd.read_csv(
             io.BytesIO(self._content),
             sep=self._separator,
             engine="c",
-            usecols=range(len(self._samples)),  # a row may end in further empty cells
+            usecols=columns,  # a row may end in further empty cells
             index_col=False,
             skipinitialspace=True,
             skip_blank_lines=False,
-            converters=dict.fromkeys(texts, indices.__getitem__),
             keep_default_na=False,
-            na_values=_MISSING,
             decimal=self._mark,
             low_memory=False,  # or else each stretch of rows would get types of its own
+            **as_written,
         )
-        return frame, np.array(list(map(tidy, indices)), dtype=object)
+
+
+def _texts(series: pd.Series) -> list[str]:
+    rows, written = pd.factorize(series.to_numpy(dtype=object))
+    # The last text is that of a cell which its row lacks.
+    codes, distinct = pd.factorize(np.array([*map(tidy, written), ""], dtype=object))
+    return Texts(codes[rows], distinct)

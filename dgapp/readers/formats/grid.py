@@ -1,5 +1,6 @@
 """What the table formats share: how one is declared, and how the table is found among rows."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,12 +16,17 @@ from dgapp.readers.conventions.catalogue import CONVENTIONS
 from dgapp.readers.files import check_count
 from dgapp.readers.sheets.identifiers import recognise_id
 from dgapp.readers.sheets.numbers import decimal_marks, parse
-from dgapp.readers.sheets.sheet import Column, Dialect, Row, Rows, Sheet
+from dgapp.readers.sheets.sheet import Column, Dialect, Positions, Row, Rows, Sheet
 from dgapp.readers.spelling import tidy
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 60_000
 SAMPLE_ROWS = 60
+_UNIT = re.compile(
+    r"[(\[]?(([fpnuµμmk]?(g|mol|i?u|eq|kat)|10\^?\d+|cells|copies) ?/ ?([duµμm]?l|[mk]?g|mol)"
+    r"|%|[cm]m\^?[23²³]?|ml|mmhg|kg|years?|ratio|npx|suvr)[)\]]?",
+    re.IGNORECASE,
+)
 Columns = Sequence[Floats | list[str]]
 
 
@@ -52,7 +58,7 @@ class Header:
     def fitted(self, rows: Rows, monitor: Monitor) -> Rows:
         """Yield the sample and then `rows`, each with one cell for each name.
 
-        Only empty cells at the end of a row may be added or dropped.
+        Only empty cells at the end of a row may be added or dropped, and notes clear of the table.
         """
         width = len(self.names)
         needed = max(j for j, name in enumerate(self.names, start=1) if name)
@@ -60,7 +66,7 @@ class Header:
             monitor.check()
             if len(cells) == width:
                 yield number, cells
-            elif len(cells) >= needed and not any(map(tidy, cells[width:])):
+            elif (len(cells) >= needed and _is_clear(cells[width:])) or is_note(*cells):
                 yield number, (cells + [""] * width)[:width]
             else:
                 raise InputError(
@@ -72,16 +78,18 @@ class Header:
                     Place(self.file, number),
                 )
 
-    def sheet(self, values: Columns, numbers: Sequence[int], dialect: Dialect) -> Sheet:
+    def sheet(self, values: Columns, numbers: Positions, dialect: Dialect) -> Sheet:
         """Return the sheet of these values, without columns that have neither name nor value.
 
         `numbers` are those of the rows. The columns of text add their decimal marks to `dialect`.
         """
         if dialect.separator:
-            cells = chain.from_iterable(set(each) for each in values if isinstance(each, list))
+            texts = (each for each in values if isinstance(each, list))
+            cells = chain.from_iterable(Column("", each, self.file, ()).distinct for each in texts)
             marks = dialect.decimal_marks | decimal_marks("\n".join(cells))
-            dialect = replace(dialect, decimal_marks=marks)
-        rows, columns = np.array(numbers), []
+            hundreds = not marks and any(map(_is_of_hundreds, values))
+            dialect = replace(dialect, decimal_marks=marks, has_hundreds=hundreds)
+        rows, columns = np.asarray(numbers), []
         for j, (name, each) in enumerate(zip(self.names, values, strict=True)):
             written = self.as_written and partial(self.as_written, j)
             column = Column(name or f"column {j + 1}", each, self.file, rows, dialect)
@@ -90,23 +98,72 @@ class Header:
         return Sheet(self.file, columns, self.notices)
 
 
-def find_header(file: Path, head: list[Row]) -> Header:
-    """Return the header among the first rows, under any title, export details or group names."""
+def _is_clear(beyond: list[str]) -> bool:
+    """Return whether the cells to the right of a table are empty, or are words after a gap."""
+    cells = list(map(tidy, beyond))
+    return not any(cells[:1]) and all(parse(cell) is None for cell in cells if cell)
+
+
+def is_note(first: str, *others: str) -> bool:
+    """Return whether a row is only a remark, of three words or more, in its first cell."""
+    return len(first.split()) >= 3 and not any(others) and parse(first.split()[-1]) is None
+
+
+def _is_of_hundreds(values: Floats | list[str]) -> bool:
+    return not isinstance(values, list) and bool(np.mean((values >= 100) & (values < 1000)) > 0.5)
+
+
+def find_header(file: Path, head: list[Row], quoted_numbers: bool = False) -> Header:
+    """Return the header among the first rows, under any title, export details or group names.
+
+    `quoted_numbers` says that each row begins as R writes its number.
+    """
     start = _header_position([cells for _, cells in head]) if head else 0
     if len(head) < start + 2:
         remedy = "Choose a table with column names, and rows of data under them."
         raise InputError("empty-file", "The file has no rows of data.", remedy, Place(file))
     (_, names), *body = head[start:]
+    above = head[start - 1][1] if start else []
+    only_words = all(map(str.isalpha, names))  # Years and Ratio may be names themselves
+    if len(above) == len(names) and _are_units(names[1:]) and (above[0] or not only_words):
+        names = [name or unit for name, unit in zip(above, names, strict=True)]
+    body = body[_rows_that_describe(body) :]
     if len(names) < 2:
         cause = "The file has only one column: no commas, semicolons or tabs separate its values."
         remedy = "Choose a table with a column of IDs and columns of data."
         raise InputError("one-column", cause, remedy, Place(file))
     one_more = all(len(cells) == len(names) + 1 for _, cells in body)
-    if one_more and any(cells[-1] for _, cells in body) and not recognise_id(names):
+    if (
+        one_more
+        and any(cells[-1] for _, cells in body)
+        and (quoted_numbers or _has_row_names(names, body))
+    ):
         names = ["", *names]  # R's write.table gives the row names no heading
     cause = f"Skipped {counted(start, 'line')} above a table's column names."
     skipped = Notice("title-rows", "info", cause, place=Place(file, head[0][0]))
     return Header(file, names, body, (skipped,) if start else ())
+
+
+def _has_row_names(names: list[str], body: Sequence[Row]) -> bool:
+    """Return whether the cell that has no heading is the first: the IDs then lie one further."""
+    if (name := recognise_id(names)) is None:
+        return True
+    j = names.index(name)
+    ids = [cells[j + 1] for _, cells in body]
+    numbered = all(cells[0].isdigit() for _, cells in body)
+    return numbered and len(set(ids)) == len(ids) and all(parse(cell) is None for cell in ids)
+
+
+def _are_units(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    return 2 * sum(map(bool, map(_UNIT.fullmatch, filled))) > len(filled)
+
+
+def _rows_that_describe(body: Sequence[Row]) -> int:
+    """Return how many rows under the names have units, or Qualtrics' questions and codes."""
+    if len(body) > 2 and body[1][1][0].startswith('{"ImportId"'):
+        return 2
+    return int(len(body) > 1 and _are_units(body[0][1][1:]))
 
 
 def _header_position(rows: Sequence[list[str]]) -> int:

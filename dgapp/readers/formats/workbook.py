@@ -10,14 +10,23 @@ from functools import partial
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Place, listing
+from dgapp.core.notice import InputError, Place
+from dgapp.readers.conventions.catalogue import conventions_of
 from dgapp.readers.files import Memo, too_large
 from dgapp.readers.formats import grid
 from dgapp.readers.formats.confined import confined
 from dgapp.readers.formats.grid import Format, OpenFile
 from dgapp.readers.formats.workbook_cells import Book, Values, read_book
 from dgapp.readers.sheets.identifiers import recognise_id
-from dgapp.readers.sheets.sheet import Dialect, Sheet, no_such_sheet, number_text, same_name, typed
+from dgapp.readers.sheets.sheet import (
+    Dialect,
+    Sheet,
+    SheetNeeded,
+    no_such_sheet,
+    number_text,
+    same_name,
+    typed,
+)
 from dgapp.readers.spelling import tidy
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -27,15 +36,6 @@ _MEMORY_PER_BYTE = 50  # a number can take 6 bytes in the file, and about 100 wh
 
 _READ_WHOLE_BYTES = 50_000_000  # unpacked; of a larger workbook, only the sheet asked for is read
 _books: Memo[Book | None] = Memo(4)
-
-
-class SheetNeeded(InputError):
-    def __init__(self, file: Path, titles: list[str]) -> None:
-        cause = "The workbook has several sheets that could hold the data."
-        super().__init__(
-            "which-sheet", cause, "Choose the sheet.", Place(file), f"it has {listing(titles)}"
-        )
-        self.titles = titles
 
 
 def _read(opened: OpenFile, monitor: Monitor) -> Sheet:
@@ -106,9 +106,12 @@ def _choose(file: Path, book: Book, title: str | None, monitor: Monitor) -> Shee
         except InputError as error:
             if error.notice.code not in ("empty-file", "one-column"):
                 raise SheetNeeded(file, titles) from None
-    tables = [sheet for sheet in tables if recognise_id(sheet.names)] or tables
+    exports = [
+        s for s in tables if any(c.names_from and s.find(c.names_from) for c in conventions_of(s))
+    ]
+    tables = [sheet for sheet in tables if recognise_id(sheet.names)] or exports or tables
     if len(tables) > 1:
-        raise SheetNeeded(file, [sheet.title for sheet in tables])
+        raise SheetNeeded(file, [sheet.title for sheet in tables], titles)
     return tables[0] if tables else read(next(iter(book.rows)))
 
 

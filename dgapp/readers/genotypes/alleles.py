@@ -74,7 +74,9 @@ def choose_allele(variant: Variant, columns: Sequence[Column], stated: str | Non
 
 
 def _totals(variant: Variant, columns: Sequence[Column]) -> dict[str, float]:
-    totals: dict[str, float] = defaultdict(float, dict.fromkeys({*variant.alleles} - {"0", "."}, 0))
+    totals: dict[str, float] = defaultdict(
+        float, dict.fromkeys({*variant.alleles} - {"0", ".", "*"}, 0)
+    )
     for column in columns:
         if column.variant and (counted := column.variant.counted):
             values = copies(column, counted)

@@ -12,8 +12,14 @@ from dgapp.readers.variant import Query
 
 MAX_BYTES = 200_000_000_000
 _SETS = {".bed": (".bed", ".bim", ".fam"), ".ped": (".ped", ".map")}
+_PLINK = {
+    ".bed": plink.read_bed,
+    ".ped": plink.read_ped,
+    ".raw": plink.read_raw,
+    ".traw": plink.read_traw,
+}
 _UNSUPPORTED = (".pgen", ".pvar", ".psam", ".bgen", ".bcf", ".tped", ".tfam")
-GENOTYPE_PATTERNS = "*.bed *.ped *.raw *.vcf"  # for a file dialog
+GENOTYPE_PATTERNS = "*.bed *.ped *.raw *.traw *.vcf"  # for a file dialog
 _sheets: Memo[Sheet] = Memo(32)
 
 
@@ -23,7 +29,7 @@ def _kind(file: Path) -> str:
 
 
 def is_genetics_file(file: Path) -> bool:
-    return _kind(file) in (*_SETS, ".raw", ".vcf", *_UNSUPPORTED)
+    return _kind(file) in (*_PLINK, ".vcf", *_UNSUPPORTED)
 
 
 def holds_only_genotypes(file: Path) -> bool:
@@ -55,7 +61,6 @@ def open_genotypes(
     def read() -> Sheet:
         if kind == ".vcf":
             return vcf.read_vcf(file, Query(query), dosage, encoding, monitor)
-        reader = {".bed": plink.read_bed, ".ped": plink.read_ped, ".raw": plink.read_raw}[kind]
-        return reader(file, Query(query), encoding, monitor)
+        return _PLINK[kind](file, Query(query), encoding, monitor)
 
     return _sheets.get((*stamps, query, dosage, encoding, locale.getencoding()), read)

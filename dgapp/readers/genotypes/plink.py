@@ -1,4 +1,4 @@
-"""PLINK's binary set, its text set and its table of allele counts."""
+"""PLINK's binary set, its text set and its tables of allele counts."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Place
 from dgapp.readers.files import MAX_PEOPLE, check_count, damaged, read_lines, reading
-from dgapp.readers.genotypes.records import call, decode_ids, genotype_column, text, wrong_kind
+from dgapp.readers.genotypes.records import (
+    call,
+    decode_ids,
+    genotype_column,
+    text,
+    without_family,
+    wrong_kind,
+)
 from dgapp.readers.sheets.sheet import Column, Sheet
 from dgapp.readers.variant import FIRST_VARIANTS, Query, Variant, chromosome_name, variant_named
 
@@ -18,6 +26,7 @@ MAX_RAW_COLUMNS = 10_000_000
 _MAGIC = b"\x6c\x1b\x01"
 _POSITION = re.compile(rb"-?\d{1,18}(\.\d+)?(e\+?\d\d?)?")  # R writes 100000 as 1e+05
 _PEDIGREE = 6  # family, person, father, mother, sex, phenotype
+_TRAW_FIELDS = 6  # chromosome, name, genetic and physical position, two alleles
 _Lines = Iterator[tuple[int, list[bytes]]]  # each line's number and fields
 
 
@@ -60,9 +69,17 @@ def read_ped(file: Path, query: Query, encoding: str | None, monitor: Monitor) -
             pair = [*text(genotypes[i])] if joined else [*map(text, genotypes[2 * i : 2 * i + 2])]
             if len(pair) != 2:
                 raise damaged(ped, "a line does not have two alleles for each variant", number)
+            if {*pair} == {"0", "1"}:
+                raise _recoded(ped, number)
             cells[i].append(call(pair))
     columns = [genotype_column(ped, found[i], cells[i], list(people)) for i in found]
     return _sheet(file, ped, people, columns, encoding)
+
+
+def _recoded(ped: Path, number: int) -> InputError:
+    cause = "The alleles are 0 and 1, as after PLINK's --recode 01, but 0 usually means missing."
+    remedy = "Export it again with --make-bed, or with plain --recode."
+    return InputError("recoded-alleles", cause, remedy, Place(ped, number))
 
 
 def read_raw(file: Path, query: Query, encoding: str | None, monitor: Monitor) -> Sheet:
@@ -88,6 +105,41 @@ def read_raw(file: Path, query: Query, encoding: str | None, monitor: Monitor) -
         raise damaged(file, "it has no people in it")
     columns = [genotype_column(file, found[j], cells[j], list(people)) for j in found]
     return _sheet(file, file, people, columns, encoding)
+
+
+def read_traw(file: Path, query: Query, encoding: str | None, monitor: Monitor) -> Sheet:
+    """Return the matching rows of a transposed table of counts, whose people are named FID_IID."""
+    header = next((line for _, line in read_lines(file, monitor)), b"").split(
+        None, MAX_PEOPLE + _TRAW_FIELDS
+    )
+    if header[4:6] != [b"COUNTED", b"ALT"] or len(header) == _TRAW_FIELDS:
+        raise wrong_kind(file, "a PLINK .traw file", "it does not have COUNTED, ALT and people")
+    check_count(file, len(header) - _TRAW_FIELDS, MAX_PEOPLE, "people")
+    columns: list[Column] = []
+    number = 0
+    for number, line in islice(read_lines(file, monitor), 1, None):
+        if len(columns) == FIRST_VARIANTS or not query.clue.search(line[:1000]):
+            continue
+        fields = list(map(text, line.split(None, len(header))))
+        if len(fields) != len(header) or not fields[3].isdecimal():
+            raise damaged(file, "a line does not have a position and a count for everyone", number)
+        chromosome, name, _, position, counted, other = fields[:_TRAW_FIELDS]
+        variant = Variant(
+            name, chromosome_name(chromosome), int(position), (counted, other), counted
+        )
+        if query.matches(variant):
+            counts = fields[_TRAW_FIELDS:]
+            columns.append(genotype_column(file, variant, counts, [number] * len(counts)))
+    if not number:
+        raise damaged(file, "it has no variants in it")
+    both, pages = decode_ids(file, header[_TRAW_FIELDS:], encoding)
+    own = without_family(both)
+    own = [name.split("_", 1)[-1] for name in both] if own == both else own
+    ids = [
+        Column(name, cells, file, [1] * len(both), not_a_measure="an identifier")
+        for name, cells in {"IID": own, "FID_IID": both}.items()
+    ]
+    return Sheet(file, ids + columns, code_pages=pages)
 
 
 def _people(file: Path, monitor: Monitor, widths: Sequence[int], header_lines: int = 0) -> _Lines:

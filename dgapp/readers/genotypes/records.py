@@ -1,11 +1,13 @@
 """What the readers of genetics files share."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from dgapp.core.notice import InputError, Place
 from dgapp.core.provenance import CodePage
 from dgapp.readers.files import damaged
+from dgapp.readers.sheets.identifiers import PTID
 from dgapp.readers.sheets.sheet import Column
 from dgapp.readers.spelling import tidy
 from dgapp.readers.text import decode
@@ -21,9 +23,10 @@ def genotype_column(file: Path, variant: Variant, cells: list[str], rows: list[i
 def call(alleles: Sequence[str]) -> str:
     """Return a call such as C/T.
 
-    Half a call is no call. A single allele, as on a man's X, counts twice, as in PLINK.
+    Half a call is no call, and nor is one under a deletion (*).
+    A single allele, as on a man's X, counts twice, as in PLINK.
     """
-    return "" if {"0", "."} & {*alleles} else f"{alleles[0]}/{alleles[-1]}"
+    return "" if {"0", ".", "*"} & {*alleles} else f"{alleles[0]}/{alleles[-1]}"
 
 
 def decode_ids(
@@ -44,3 +47,15 @@ def text(field: bytes) -> str:
 def wrong_kind(file: Path, kind: str, why: str) -> InputError:
     cause = f"The file is not {kind}: {why}."
     return InputError("not-genotypes", cause, "Check that it is the right file.", Place(file))
+
+
+def without_family(samples: list[str]) -> list[str]:
+    """Return the samples' names without a redundant family ID.
+
+    PLINK names a sample FID_IID, where the family is often 0 or the person over again.
+    """
+    for form in (r"(?P<id>.+)_(?P=id)", r"0_(?P<id>.+)", rf"\d+_(?P<id>{PTID.pattern})"):
+        found = [re.fullmatch(form, sample, re.IGNORECASE) for sample in samples]
+        if all(found):
+            return [match["id"] for match in found if match]
+    return samples

@@ -59,7 +59,7 @@ def as_calls(column: Column) -> Column | None:
 
 def _numbered_calls(column: Column) -> Column:
     """Return the calls that VCF's 0 and 1 stand for, or PLINK's 1 to 4."""
-    digits = {digit for cell in set(column.cells) for digit in re.findall(r"\d", cell)}
+    digits = {digit for cell in column.distinct for digit in re.findall(r"\d", cell)}
     names = {"0": "REF", "1": "ALT"} if digits <= {"0", "1"} else {d: d for d in "1234"}
 
     def call(cell: str) -> str:
@@ -158,7 +158,7 @@ def with_other_allele(column: Column, others: Sequence[Column]) -> Column:
     twin = min(twins, key=lambda each: each.name[:-1] != column.name[:-1])
     first, second = sorted((column, twin), key=lambda each: each.name)
     for each in (first, second):
-        for cell in sorted(set(each.cells) - {"", "0"}):
+        for cell in sorted(each.distinct - {"", "0"}):
             if not allele(cell):
                 raise _not_a_genotype(each, cell, "3, E3 or C")
     known = {cell: allele(cell) for cell in {*first.cells, *second.cells}}

@@ -7,9 +7,16 @@ from pathlib import Path
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
 from dgapp.readers.files import MAX_PEOPLE, check_count, damaged, read_lines
-from dgapp.readers.genotypes.records import call, decode_ids, genotype_column, text, wrong_kind
-from dgapp.readers.sheets.identifiers import PTID
-from dgapp.readers.sheets.sheet import Column, Sheet
+from dgapp.readers.genotypes.records import (
+    call,
+    decode_ids,
+    genotype_column,
+    text,
+    without_family,
+    wrong_kind,
+)
+from dgapp.readers.sheets.numbers import parse
+from dgapp.readers.sheets.sheet import Column, Sheet, number_text
 from dgapp.readers.variant import FIRST_VARIANTS, Query, Variant, chromosome_name
 
 _FIXED = 9  # CHROM POS ID REF ALT QUAL FILTER INFO FORMAT
@@ -48,7 +55,7 @@ def read_vcf(
         if number:  # a variant may be absent because the file was cut short
             _fields(file, number, line, len(samples))
     names, pages = decode_ids(file, samples, encoding)
-    ids = Column("IID", _without_family(names), file, [0] * len(names))
+    ids = Column("IID", without_family(names), file, [0] * len(names))
     return Sheet(file, [ids, *columns], code_pages=pages)
 
 
@@ -77,7 +84,7 @@ def _column(file: Path, number: int, variant: Variant, fields: list[str], dosage
             cause = "The variant has no dosages (DS), or has more than two alleles."
             raise InputError("no-dosage", cause, "Use its calls.", Place(file, number))
         variant = replace(variant, counted=variant.alleles[1])
-        cells = [entry.get("DS", "") for entry in entries]
+        cells = list(map(_dosage, entries))
     else:
         cells = [calls[entry.get("GT", ".")] for entry in entries]
     column = genotype_column(file, variant, cells, [number] * len(cells))
@@ -85,6 +92,9 @@ def _column(file: Path, number: int, variant: Variant, fields: list[str], dosage
         column = column.noting("dosages", "Used the VCF file's dosages (DS).")
     elif "DS" in keys:
         column = column.noting("has-dosages", "Used the VCF file's calls (GT), not its dosages.")
+    if "*" in variant.alleles and not variant.counted:
+        cause = f"At {column.name}, people in whom a deletion covers the site (*) have no genotype."
+        column = column.noting("spanning-deletion", cause)
     if fields[6] not in ("PASS", ".", "GENOTYPED") and "PASS" not in fields[6].split(";"):
         cause = f"The VCF file marks {column.name} as failing a filter: {fields[6]}."
         remedy = "Check that its genotypes can be trusted."
@@ -92,13 +102,14 @@ def _column(file: Path, number: int, variant: Variant, fields: list[str], dosage
     return column
 
 
-def _without_family(samples: list[str]) -> list[str]:
-    """Return the samples' names without a redundant family ID.
+def _dosage(entry: dict[str, str]) -> str:
+    """Return a dosage from 0 to 2.
 
-    PLINK names a sample FID_IID, where the family is often 0 or the person over again.
+    PLINK 2 leaves out one that equals the call, and a single allele, as on a man's X, counts twice.
     """
-    for form in (r"(?P<id>.+)_(?P=id)", r"0_(?P<id>.+)", rf"\d+_(?P<id>{PTID.pattern})"):
-        found = [re.fullmatch(form, sample, re.IGNORECASE) for sample in samples]
-        if all(found):
-            return [match["id"] for match in found if match]
-    return samples
+    alleles, stated = re.split("[/|]", entry.get("GT", "./.").lstrip("/|")), entry.get("DS", ".")
+    if stated in ("", "."):
+        return "" if "." in alleles else str(2 * alleles.count("1") // len(alleles))
+    value = parse(stated)
+    single = len(alleles) == 1 and alleles != ["."]
+    return number_text(2 * value) if single and value is not None and value <= 1 else stated

@@ -80,10 +80,16 @@ def _names(file: Path, text: str, numbers: set[int]) -> dict[int, str]:
         if all(map(_NUMBER.fullmatch, cells))
     }
     keys = [j for j, own in numeric.items() if numbers <= {*own} and len({*own}) == len(own)]
-    keys = first(keys, "index|id|label(id)?|roi(id)?|value|code")
+    keys = [
+        j for j in keys if re.fullmatch("index|id|label(id)?|roi(id)?|value|code", titles[j])
+    ] or keys
+    if len({tuple(numeric[j]) for j in keys}) > 1:
+        cause = "Several columns of the label table could be the image's numbers, and they differ."
+        remedy = "Delete all but the right one. One that only counts the rows shifts every name."
+        raise InputError("atlas-labels", cause, remedy, Place(file))
     texts = [j for j, own in enumerate(columns) if j not in numeric and len({*own}) == len(own)]
     texts = first(texts, "(region|roi|label|struct)?name|label|region|roi")
-    if not texts or len({tuple(numeric[j]) for j in keys}) != 1:
+    if not texts or not keys:
         raise InputError(
             "atlas-labels",
             "The label table does not fit the atlas. It needs one column with every number that "

@@ -29,7 +29,8 @@ def stem(file: Path) -> str:
 
 def one_of_each(files: Sequence[Path]) -> list[Path]:
     """Return one file for each image, since an .img and its .hdr are one image."""
-    headers = {file.with_suffix(".hdr") for file in files if file.suffix == ".img"}
+    voxels = (file for file in files if file.name.endswith((".img", ".img.gz")))
+    headers = {file.with_name(".hdr".join(file.name.rsplit(".img", 1))) for file in voxels}
     return [file for file in dict.fromkeys(files) if file not in headers]
 
 

@@ -6,6 +6,7 @@ Nothing can prove that an image is in MNI space, but much can show that it is no
 import logging
 import math
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from dgapp.atlases.desikan import DESIKAN
 from dgapp.core.arrays import Floats
 from dgapp.core.notice import InputError, Place
 from dgapp.core.regions import Volume
-from dgapp.readers.files import damaged, reading, stamp, too_large
+from dgapp.readers.files import IMAGE_SUFFIX, damaged, read_bytes, reading, stamp, too_large
 from dgapp.readers.study_files import Orientation
 
 # In mm: the brain, and a box a little larger than any standard template.
@@ -53,17 +54,30 @@ logging.getLogger("nibabel.global").disabled = True  # it prints each header fie
 
 def image_stamp(file: Path) -> object:
     """Return a value that changes with the image. An Analyze image is up to three files."""
-    parts = (file.with_suffix(suffix) for suffix in (".img", ".hdr", ".mat"))
+    parts = (_beside(file, kind + end) for kind in (".img", ".hdr", ".mat") for end in ("", ".gz"))
     return stamp(file), *(stamp(part) for part in parts if part.exists())
 
 
+def _beside(file: Path, suffix: str) -> Path:
+    return file.with_name(IMAGE_SUFFIX.sub("", file.name) + suffix)
+
+
+def _load(file: Path) -> Any:
+    """Open an image. The .mat file of a gzipped Analyze pair is often left unpacked."""
+    image: Any = nib.load(file, mmap=False)
+    if "mat" in image.file_map and file.suffix == ".gz" and _beside(file, ".mat").exists():
+        image.file_map["mat"].filename = str(_beside(file, ".mat"))
+        return type(image).from_file_map(image.file_map, mmap=False)
+    return image
+
+
 def read_volume(file: Path, orientation: Orientation | None = None) -> Volume:
-    """Read an image. `orientation` holds only if it does not say which side is left."""
+    """Read an image. `orientation` holds only if it does not plainly say which side is left."""
     with reading(file):
         file.open("rb").close()
     whole = False
     try:
-        image: Any = nib.load(file, mmap=False)
+        image = _load(file)
         shape = image.shape[:3]
         if len(shape) < 3 or min(shape) < 2 or any(size != 1 for size in image.shape[3:]):
             cause = "The image is not one three-dimensional volume."
@@ -73,7 +87,7 @@ def read_volume(file: Path, orientation: Orientation | None = None) -> Volume:
             raise too_large(file, f"{MAX_VOXELS // 10**6} million voxels")
         if image.get_data_dtype().kind not in "iuf":
             raise ImageFileError
-        affine = image.affine if _states_sides(image) else _assumed(file, image, orientation)
+        affine = (_stated if _states_sides(image) else _assumed)(file, image, orientation)
         _require_voxels(image)
         whole = True
         voxels = image.get_fdata().reshape(shape, order="F")
@@ -85,7 +99,7 @@ def read_volume(file: Path, orientation: Orientation | None = None) -> Volume:
         # Until the voxels are known to be there, only a false size can exhaust the memory.
         if isinstance(error, InputError) or (whole and isinstance(error, MemoryError)):
             raise
-        if file.suffix in (".img", ".hdr") and file.with_suffix(".mat").exists():
+        if ".nii" not in file.suffixes and _beside(file, ".mat").exists():
             cause = "The image is cut short, or the .mat file beside it is not SPM's."
             remedy = "Copy the image again, or move that .mat file to another folder."
             raise InputError("damaged-file", cause, remedy, Place(file)) from None
@@ -112,7 +126,28 @@ def _states_sides(image: Any) -> bool:
 
     # SPM99 stored only M, which leaves out the flip.
     mat = Path(image.file_map["mat"].filename)
-    return mat.exists() and mat.stat().st_size > 0 and "mat" in io.loadmat(mat)
+    return mat.exists() and mat.stat().st_size > 0 and "mat" in io.loadmat(BytesIO(read_bytes(mat)))
+
+
+def _stated(file: Path, image: Any, orientation: Orientation | None) -> Floats:
+    """Return the image's affine, unless its two forms are each other's mirror image."""
+    header = image.header
+    if not (isinstance(header, nib.Nifti1Header) and header["sform_code"] and header["qform_code"]):
+        return image.affine
+    forms = image.get_sform(), image.get_qform()
+    if np.linalg.det(forms[0]) * np.linalg.det(forms[1]) >= 0:
+        return image.affine
+    if orientation is None:
+        raise InputError(
+            "unknown-sides",
+            "The image's sform and qform disagree on which side is left.",
+            "State whether it is stored as neurological (left first) or radiological (right "
+            "first), or ask whoever made it to mend its header.",
+            Place(file),
+        )
+    affine = image.affine.copy()  # the sform, mirrored about the midline if need be
+    affine[0] *= 1 if (affine[0, 0] > 0) == (orientation == "neurological") else -1
+    return affine
 
 
 def _assumed(file: Path, image: Any, orientation: Orientation | None) -> Floats:

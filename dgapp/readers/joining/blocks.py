@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from dgapp.core.provenance import OutOfRange
 from dgapp.readers.images.extraction import choose_atlas
 from dgapp.readers.joining.covariates import is_grouping
 from dgapp.readers.joining.roster import Found, Roster, by_name
+from dgapp.readers.joining.zeros import failed_zeros
 from dgapp.readers.sheets.assay_range import HIGH, LOW, says_logarithm
 from dgapp.readers.sheets.identifiers import is_identifier
 from dgapp.readers.sheets.numbers import (
@@ -35,27 +37,32 @@ from dgapp.readers.tables.table import Table
 IN_USE = "the diagnosis, target or a covariate"
 IDENTIFIER = "an identifier"
 TEXT = "text, not numbers"
-WHOLE_BRAIN = "a whole-brain total, not a region"
+WHOLE_BRAIN = "a total of the whole brain or of both sides"
 STUDY_RECORD = "a record of where or how the data were taken"
 NEVER_MEASURED = "outside the assay's range in everyone"
 OTHER_MEASURE = "another kind of measure"
 
 _DEMOGRAPHIC = re.compile(
-    r"(pt)?(age|sex|gender|male|female|educ|educat|education)([ _.](years|yrs|bl|at[ _.]\w+))?"
+    r"((pt|patient|subject|baseline) ?)?(age|sex|gender|male|female|educ|edu|educat|education)"
+    r"( (in )?(years|yrs|y)| bl| baseline| m f| at .+)?|m f|(years|yrs)( of)? (edu\w*|school\w*)"
 )
-_RECORD = re.compile(r"x|n[or]\.?|#|well|\w+[ _.](id|uid)")
+_RECORD = re.compile(
+    r"x|n[or]\.?|#|well|\w+[ _.](id|uid)|((fs|freesurfer|software)[ _.]?)?version|fsver|recno"
+    r"|fldstreng|field[ _.]?strength|loni[su]id|date[ _.].+|.+[ _.]date"
+    r"|days[ _.](to|since|from)[ _.].+"
+)
 
 
 def is_demographic(name: str) -> bool:
-    return _DEMOGRAPHIC.fullmatch(fold(name)) is not None
+    return _DEMOGRAPHIC.fullmatch(" ".join(re.findall(r"[^\W_]+", fold(name)))) is not None
 
 
 def match_block(source: BlockSource, names: Sequence[str]) -> dict[str, Match]:
     """Return each column's region and measure, with the user's corrections."""
     atlas = choose_atlas(source.atlas, source.own_atlas)
-    matches, known = matching.match_columns(names, source.name, atlas), matching.known_names(atlas)
+    matches = matching.match_columns(names, source.name, atlas)
     for name, wanted in source.regions.items():
-        region = known.get(words(wanted))
+        region = matching.region_named(wanted, atlas, matches.values())
         if wanted and not region:
             cause = f"The atlas has no region “{wanted}”, which is given for “{name}”."
             raise InputError("unknown-region", cause, "Use one of the atlas's own names.")
@@ -86,7 +93,7 @@ def reason_to_leave_out(
         return STUDY_RECORD
     if match.total:
         return WHOLE_BRAIN
-    if measure and fold(match.measure) != fold(measure):
+    if measure and not match.is_of(measure):
         return OTHER_MEASURE
     sides = np.concatenate([out_of_range(column)[column.filled] for _, column in found])
     if sides.size and sides.all():
@@ -124,8 +131,8 @@ def read_block(
 
     notices = []
     for reason, group in left_out.items():
-        if reason != OTHER_MEASURE and (reason != IN_USE or source.columns):
-            which = f"being {reason}: {listing(group)}"
+        if reason != IN_USE or source.columns:
+            which = f"being {reason}: {listing(group, 3 if reason == OTHER_MEASURE else 8)}"
             cause = f"Not counted among the measures of {source.name}, {which}."
             doubtful = reason == NEVER_MEASURED or (reason == TEXT and _has_numbers(columns, group))
             notices.append(Notice("not-features", "warning" if doubtful else "info", cause))
@@ -140,16 +147,14 @@ def read_block(
     if merged := [" and ".join(group) for group in twins.values() if len(group) > 1]:
         cause = f"In {source.name}, two spellings were read as one measure: {listing(merged)}."
         notices.append(Notice("merged-spellings", "info", cause))
-    zeros = (values == 0) & [matching.is_cortical_thickness(matches[n], source.name) for n in names]
-    # Residuals and z-scores of thickness can be zero, and then there are negative values too.
-    zeros &= ~(values < 0).any(axis=0)
-    if zeros.any():
+    if (zeros := failed_zeros(values, [matches[name] for name in names], source.name)).any():
         values[zeros] = np.nan
         cause = (
-            f"In {source.name}, {counted(int(zeros.sum()), 'thickness value')} of zero counted as "
-            "missing, since that is how FreeSurfer marks a failed measurement."
+            f"In {source.name}, {counted(int(zeros.sum()), 'value')} of zero counted as missing, "
+            "since that is how a failed measurement is marked: "
+            f"{listing(compress(names, np.any(zeros, axis=0)))}."
         )
-        notices.append(Notice("zero-thickness", "info", cause))
+        notices.append(Notice("failed-zeros", "info", cause))
     if demographic := [name for name in names if is_demographic(name)]:
         cause = f"Among the measures of {source.name}: {listing(demographic)}."
         remedy = "If that is not meant, leave them out or make them covariates."
@@ -243,5 +248,5 @@ def _check_tracers(source: BlockSource, tables: Sequence[Table]) -> Iterator[Not
 
 
 def _has_numbers(columns: dict[str, Found], names: Sequence[str]) -> bool:
-    cells = (cell for name in names for _, column in columns[name] for cell in set(column.cells))
+    cells = (cell for name in names for _, column in columns[name] for cell in column.distinct)
     return any(re.match(r"[<>+-]?\d", cell) for cell in cells)

@@ -34,7 +34,11 @@ def include(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Inclusion:
     for source, side in zip(study.blocks, study.sides, strict=True):
         monitor.stage(f"Reading {source.name}")
         in_use = columns_in_use(study.participants, study.target, source) | {*map(fold, stated)}
-        block, remarks = read_block(source, tables.blocks[source.name], tables.roster, in_use)
+        if course := tables.courses.get(source.name):
+            block, remarks = read_block(source, course.tables, course.roster, in_use)
+            block = course.rates(block)
+        else:
+            block, remarks = read_block(source, tables.blocks[source.name], tables.roster, in_use)
         block = replace(block, transform=source.transform, clip=source.clip)
         blocks.append(replace(block, side=side if with_sides else None))
         notices += remarks
@@ -59,7 +63,7 @@ def _adjust_for_head_size(study: StudyFiles, people: People, blocks: list[Block]
     analysed += [people.target.name] if people.target else []
     for source, block in zip(study.blocks, blocks, strict=True):
         names = people.adjusted_for[block.name]
-        if source.covariates is not None or any(map(is_head_size, names)):
+        if source.covariates is not None or source.change or any(map(is_head_size, names)):
             continue
         own = tables.blocks[block.name]
         name, remarks = head_size_for(source, block, own, tables.participants, tables.roster)
@@ -81,6 +85,7 @@ def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort
     roles = {"the diagnosis": people.diagnosis_tables} | tables.blocks
     intervals, far_apart = description.intervals(roles, tables.roster, inclusion.kept)
     notices = [*description.data_remarks(cohort), *inclusion.notices, *far_apart]
+    notices += (Notice("follow-up", "info", each.text) for each in cohort.follow_ups)
     notices += description.structure_remarks(cohort, bool(study.participants.family))
     # One file may serve in several roles, and would then say the same thing several times.
     return replace(cohort, intervals=tuple(intervals), notices=tuple(dict.fromkeys(notices)))
@@ -100,7 +105,9 @@ def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
     code_pages = [page for table in tables.every for page in table.code_pages]
     code_pages += (page for block in study.blocks for page in label_code_pages(block.own_atlas))
     counts = (
-        count_out_of_range(b, tables.blocks[b.name], tables.roster, kept) for b in inclusion.blocks
+        count_out_of_range(b, tables.blocks[b.name], tables.roster, kept)
+        for b in inclusion.blocks
+        if b.name not in tables.courses
     )
     groups = with_used_levels(people.groups)
     return Cohort(
@@ -122,6 +129,7 @@ def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
         code_pages=tuple(dict.fromkeys(code_pages)),
         genotyping=target.genotyping if target else None,
         selection=inclusion.selection,
+        follow_ups=tuple(course.follow_up(name, kept) for name, course in tables.courses.items()),
         out_of_range=tuple(each for each in counts if each.low or each.high or each.at_limit),
     )
 

@@ -78,7 +78,7 @@ class Columns:
         try:
             if not is_grouping(name) and all(holds_only_numbers(column) for _, column in found):
                 return Covariate(name, self._roster.gather(found, read_numbers))
-            spelling = {_key(cell): cell for _, c in found for cell in sorted(set(c.cells))}
+            spelling = {_key(cell): cell for _, c in found for cell in sorted(c.distinct)}
             return self._roster.gather_labels(found, lambda cell: spelling[_key(cell)])
         except InputError as error:
             roles = [key for key, own in self.by_role[fold(name)].items() if own[0] in found]
@@ -185,7 +185,7 @@ def _key(label: str) -> str:
 
 def _matches(value: str, values: Covariate, found: Found) -> Mask:
     """Return who has the value. One that nobody has is refused, since it may be mistyped."""
-    cells = {cell for _, column in found for cell in set(column.cells) if cell}
+    cells = {cell for _, column in found for cell in column.distinct if cell}
     keys, key = set(map(_key, cells)), _key(value)
     if key not in keys:
         key = _other_spellings(keys, found).get(key, key)

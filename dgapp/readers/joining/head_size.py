@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dgapp.atlases.atlas import words
-from dgapp.atlases.desikan import DESIKAN
-from dgapp.atlases.matching import Match
+from dgapp.atlases.matching import Match, is_aseg
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Block
 from dgapp.core.notice import InputError, Notice, counted
@@ -22,7 +21,7 @@ MOST_LACKING = 0.2
 _LEAST_CUBIC_MM = 150  # aseg's mean intensities and SUVRs are below this, and its volumes above
 
 _HEAD_SIZE = re.compile(
-    r"(e?tiv|e?icv|st10cv|(estimated_?)?(total_?)?intra_?cranial_?vol(ume)?|head_?size)"
+    r"(e?tiv|(e|nacc)?icv|st10cv|(estimated_?)?(total_?)?intra_?cranial(_?vol(ume)?)?|head_?size)"
     r"(_([xy\d]|[cm]m3|ml|bl|ucsffs\w*))?"
 )
 _SIZE = re.compile(r"(^|_)(vol(umes?)?|surface_areas?)(_|$)|^areas?$")
@@ -99,8 +98,7 @@ def _is_size(name: str, match: Match, block: str, values: Floats) -> bool:
     if _SIZE.search(words(name)) or _SIZE.search(words(block)):
         return True
     # A table from asegstats2table does not say what it holds.
-    region = match.region
-    in_aseg = region is not None and region.atlas == DESIKAN.key and "ctx-" not in region.name
+    in_aseg = match.region is not None and is_aseg(match.region)
     return in_aseg and _typical(values) > _LEAST_CUBIC_MM
 
 

@@ -39,7 +39,8 @@ class Inclusion:
         listed, self.notices = left_out_by_hand(people.tables.roster, study.participants.leave_out)
         self._count(listed, "left out by hand", "listed by hand", expected=True)
         wanted = dict.fromkeys(each.wanted for each in self._restrictions)
-        self.selection = Selection(tuple(wanted), int(listed.sum()))
+        conversion = people.outcome.definition if people.outcome else ""
+        self.selection = Selection(tuple(wanted), int(listed.sum()), conversion)
         self._exclude_unwanted()
         self._exclude_incomplete(blocks)
         blocks = [self._with_restricting_columns(block) for block in blocks]
@@ -52,6 +53,8 @@ class Inclusion:
             self.notices += each.notices
             self._exclude(each.refused, each.unwanted, expected=True)
         self._exclude(np.isnan(people.diagnosis.values), "no diagnosis", people.diagnosis_tables)
+        for reason, who in people.outcome.left_out.items() if people.outcome else ():
+            self._exclude(who, reason, expected=True)
         analysed = set(map(fold_label, people.groups.levels))
         others = dict.fromkeys(
             level if count >= FEWEST_DESCRIBED else "of a rarer kind"

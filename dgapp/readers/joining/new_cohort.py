@@ -21,7 +21,9 @@ _E4 = {("APOE", "ε4"), (APOE_E4, "C"), (APOE_E4, "G")}  # G on the reverse stra
 def read_new_cohort(
     trained: Cohort, trained_on: StudyFiles, study: StudyFiles, monitor: Monitor
 ) -> Cohort:
-    paired = tuple(b.changed(name=b.stands_for or b.name) for b in study.blocks)
+    rates = {block.name.casefold() for block in trained_on.blocks if block.change}
+    named = (b.changed(name=b.stands_for or b.name) for b in study.blocks)
+    paired = tuple(b.changed(change=b.name.casefold() in rates) for b in named)
     study = _with_covariates_of(trained, trained_on, study.changed(blocks=paired))
     if trained.target is None:
         # A condition may be on a column of the target's files.

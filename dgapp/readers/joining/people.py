@@ -11,6 +11,7 @@ from dgapp.core.cohort import FEWEST_DESCRIBED, Covariate
 from dgapp.core.labels import name_in_role
 from dgapp.core.notice import InputError, Notice, Place, listing
 from dgapp.readers.joining.ages import NO_AGE
+from dgapp.readers.joining.conversion import outcome
 from dgapp.readers.joining.covariates import own_or_shared, read_covariate, read_families, read_site
 from dgapp.readers.joining.roster import Found, Roster, find, find_anywhere
 from dgapp.readers.joining.sources import StudyTables
@@ -24,13 +25,15 @@ MAX_GROUPS = 30
 
 # The order of groups that the user has not ordered: controls first, then by severity.
 _STAGES = (
-    "cn|hc|nc|nl|cu|control|controls|normal|healthy",
+    "cn|hc|nc|nl|cu|control|controls|normal|healthy|healthy control|cognitively normal|unimpaired"
+    "|cognitively unimpaired|nondemented|non-demented|not demented|no dementia",
     "smc|scd",
     "emci",
     "mci",
     "lmci",
-    "impaired|ad|dementia",
+    "impaired|ad|dementia|demented",
 )
+LAST_STAGE = len(_STAGES) - 1
 _STAGE = {name: stage for stage, names in enumerate(_STAGES) for name in names.split("|")}
 
 
@@ -44,8 +47,11 @@ class People:
         self.diagnosis_tables = [table for table, _ in found]
         roster.require_shared_ids(self.diagnosis_tables)
         self.diagnosis = read_diagnosis(roster, found, keys.rename)
-        self.groups = choose_groups(self.diagnosis, keys)  # the diagnoses that are analysed
+        self.outcome = outcome(keys, tables.diagnoses, roster) if keys.converters else None
+        # What is analysed: the chosen diagnoses, or else who converted.
+        self.groups = self.outcome.groups if self.outcome else choose_groups(self.diagnosis, keys)
         self.notices = list(_diagnosis_notices(found, keys.rename))
+        self.notices += self.outcome.notices if self.outcome else ()
 
         target, control = tables.target_keys, tables.control_keys
         self.target = read_target(target, tables.target, roster, self.groups) if target else None
@@ -108,6 +114,11 @@ def _diagnosis_notices(found: Found, rename: dict[str, str]) -> Iterator[Notice]
             f"{'of a rarer kind' if old in rare else old} as {new}" for old, new in rename.items()
         )
         yield Notice("renamed-groups", "info", f"Analysed the diagnosis {renamed}.")
+
+
+def stage_of(label: str) -> int | None:
+    """Return how far along a usual diagnosis is, from 0 for controls up to `LAST_STAGE`."""
+    return _STAGE.get(fold_label(label))
 
 
 def read_diagnosis(roster: Roster, found: Found, rename: dict[str, str]) -> Covariate:

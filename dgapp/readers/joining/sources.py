@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from dgapp.core.labels import name_in_role
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import Notice, listing
+from dgapp.core.notice import InputError, Notice, Place, listing
 from dgapp.readers.genotypes.genetics_file import is_genetics_file, open_genotypes
 from dgapp.readers.images.image_table import holds_images, read_images
 from dgapp.readers.joining.ages import with_age
+from dgapp.readers.joining.change import Course, first_visits
+from dgapp.readers.joining.conversion import participant_tables, starting_table
 from dgapp.readers.joining.roster import Roster
 from dgapp.readers.spelling import fold
-from dgapp.readers.study_files import ANY_VISIT, Condition, DataFile, StudyFiles, Target
-from dgapp.readers.tables.layout import Layout, lay_out, lay_out_table
-from dgapp.readers.tables.table import Table, make_table, read_table
+from dgapp.readers.study_files import (
+    ANY_VISIT,
+    BlockSource,
+    Condition,
+    DataFile,
+    StudyFiles,
+    Target,
+)
+from dgapp.readers.tables.layout import Layout, lay_out, lay_out_table, turned_if_needed
+from dgapp.readers.tables.table import MakeTable, Table, Visits, make_table, make_visits
 
 
 class StudyTables:
@@ -22,34 +32,47 @@ class StudyTables:
     def __init__(self, study: StudyFiles, target: Target | None, monitor: Monitor) -> None:
         visit = study_visit(study.participants.files)
         monitor.stage("Reading the participants")
-        people = [read_table(file, monitor, visit) for file in study.participants.files]
+        people, self.diagnoses = participant_tables(study.participants, visit, monitor)
         self.participants = with_age(people, study.participants.diagnosis)
+        rule = study.participants.converters
+        make = partial(starting_table, rule.time_column) if rule else make_table
         monitor.stage("Reading the target")
-        self.target = target_tables(target, visit, monitor) if target else []
-        known = [person for table in people for person in table.ids]  # to find in images' names
+        self.target = target_tables(target, visit, monitor, make) if target else []
+        make_block = (
+            partial(starting_table, rule.time_column, diagnoses=self.diagnoses) if rule else make
+        )
+        known = [person for table in people for person in table.ids]  # to find in names
         self.blocks: dict[str, list[Table]] = {}
+        changing: dict[str, list[Visits]] = {}
         for block in study.blocks:
             monitor.stage(f"Reading {block.name}")
+            if block.change:
+                changing[block.name] = [visits_of(file, block, monitor) for file in block.files]
+                self.blocks[block.name] = list(map(first_visits, changing[block.name]))
+                continue
             self.blocks[block.name] = [
                 read_images(file, block, known, visit, monitor)
                 if holds_images(file.path)
-                else read_table(file, monitor, visit)
+                else _table(turned_if_needed(file, known, monitor), visit, monitor, make_block)
                 for file in block.files
             ]
         self.target_keys, self.control_keys = target, None
         if target and target.control:  # it is coded as the target is, but by its own minor allele
             self.control_keys = target.changed(column=target.control, allele=None)
-        self.control = target_tables(self.control_keys, visit, monitor) if self.control_keys else []
+        self.control = (
+            target_tables(self.control_keys, visit, monitor, make) if self.control_keys else []
+        )
         roles = [("Participants", self.participants), ("Target", self.target), *self.blocks.items()]
         self.uses = [(role, table) for role, tables in roles for table in tables]
         self.every = [table for _, table in self.uses]
         self.for_conditions = list(self.uses)
         if study.target and not target and not self._has_columns(study.participants.where):
             # A method with no target still analyses the same people.
-            unused = target_tables(study.target, visit, monitor)
+            unused = target_tables(study.target, visit, monitor, make)
             self.for_conditions += [("Target", table) for table in unused]
         joined = [*(table for _, table in self.for_conditions), *self.control]
         self.roster = Roster(joined, (person for table in people for person in table.dropped))
+        self.courses = {name: Course(visits, self.roster) for name, visits in changing.items()}
 
     def _has_columns(self, conditions: Sequence[Condition]) -> bool:
         names = {
@@ -74,6 +97,14 @@ class StudyTables:
         yield from self.roster.notices()
 
 
+def visits_of(file: DataFile, block: BlockSource, monitor: Monitor) -> Visits:
+    if holds_images(file.path):
+        cause = f"{block.name} is of images, whose change dgapp cannot work out directly."
+        remedy = "Export their region means as a table, and add a column of dates or months."
+        raise InputError("no-times", cause, remedy, Place(file.path))
+    return make_visits(lay_out_table(file, monitor), file, block.time_column)
+
+
 def study_visit(files: Sequence[DataFile]) -> str | None:
     """Return the participants' visit, which holds for every file that states none."""
     return next((file.visit for file in files if file.visit not in (None, ANY_VISIT)), None)
@@ -86,8 +117,14 @@ def lay_out_target(query: str, dosage: bool, file: DataFile, monitor: Monitor) -
     return lay_out_table(file, monitor)
 
 
-def target_tables(target: Target, visit: str | None, monitor: Monitor) -> list[Table]:
+def _table(file: DataFile, visit: str | None, monitor: Monitor, make: MakeTable) -> Table:
+    return make(lay_out_table(file, monitor), file, visit)
+
+
+def target_tables(
+    target: Target, visit: str | None, monitor: Monitor, make: MakeTable = make_table
+) -> list[Table]:
     return [
-        make_table(lay_out_target(target.column, target.dosage, file, monitor), file, visit)
+        make(lay_out_target(target.column, target.dosage, file, monitor), file, visit)
         for file in target.files
     ]

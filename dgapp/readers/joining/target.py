@@ -15,6 +15,7 @@ from dgapp.readers.genotypes.genetics_file import is_genetics_file
 from dgapp.readers.joining.roster import Found, Roster, by_name, find
 from dgapp.readers.sheets.numbers import is_numeric, number_notices, read_numbers
 from dgapp.readers.sheets.sheet import Column, same_name
+from dgapp.readers.spelling import fold_label
 from dgapp.readers.study_files import Target
 from dgapp.readers.tables.table import Table
 from dgapp.readers.variant import Query, Variant, variant_named
@@ -22,6 +23,8 @@ from dgapp.readers.variant import Query, Variant, variant_named
 LOWEST_CALL_RATE = 0.95
 LOWEST_EQUILIBRIUM_P = 0.001
 _MARKS = {("rs429358", "C"): "ε4", ("rs7412", "T"): "ε2"}
+_ANSWERS = {"": np.nan} | dict.fromkeys(("y", "yes", "true", "carrier"), 1.0)
+_ANSWERS |= dict.fromkeys(("n", "no", "false", "non-carrier", "noncarrier"), 0.0)
 _CODED = {"additive": "count", "dominant": "carrier", "recessive": "homozygote"}
 
 
@@ -135,6 +138,8 @@ def _genotypes(column: Column) -> Column | None:
 
 
 def _numbers(column: Column) -> Floats:
+    if isinstance(column.values, list) and {*map(fold_label, column.distinct)} <= _ANSWERS.keys():
+        return column.each(lambda cell: _ANSWERS[fold_label(cell)])
     if not is_numeric(column) and not column.codes:
         cell = next(filter(None, column.cells))
         typed.refuse_date(column, cell)

@@ -1,7 +1,7 @@
 """Participant IDs: which column holds them, and when two of them are one person."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dgapp.core.cohort import FEWEST_DESCRIBED
 from dgapp.readers.spelling import fold, letters
@@ -12,11 +12,12 @@ _NAMES = (
     "ptid",
     "participant(id)?",
     "sub(j|ject)?(id)?",
-    "(patient|person|individual)(id)?|naccid|recordid",
+    "(patient|person|individual)(id)?|donorid|naccid|recordid",
     "iid|eid",
     r"[lr]haparc\w*|measure(volume|mean|std|nvoxels|areamm2)",  # FreeSurfer's corner cell
     "id",
     "sample(id)?",
+    "(src|study)subjectid|study(no|nr|number)|(probanden|patienten|teilnehmer)(id|nr|nummer)|fsid",
 )
 _BOOKKEEPING = r"fid|rownames|unnamed\d+|column\d+|index|imageuid|loniuid"
 _ANY_IDENTIFIER = re.compile("|".join((*_NAMES, _BOOKKEEPING)))
@@ -25,6 +26,13 @@ _PATTERNS = [re.compile(name) for name in _NAMES]
 
 # ADNI's PTID ends in its RID. Converted to BIDS, 123_S_4567 becomes sub-ADNI123S4567.
 PTID = re.compile(r"(?:sub-)?(?:adni_?)?(\d{3})_?s_?(\d{4,5})", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(([, ]\d{3})+|(\.\d{3}){2,})")  # by thousands
+# Only endings that cannot number people. FreeSurfer's longitudinal stream adds ".long.TEMPLATE".
+_SCAN = re.compile(
+    r"(?!(?:site|cent(?:re|er))\W?_?\d+[_. -][^\W\d]+\d+$)"  # site2_MRI07 is a person
+    r"(.*\d.*?)[_. -](?:mri?|mr_d|tp|timepoint|scan|visit|session)[_-]?(\d{1,5})(?:\.long\..+)?",
+    re.IGNORECASE,
+)
 
 
 def recognise_id(names: Sequence[str]) -> str | None:
@@ -51,9 +59,23 @@ def loose(identifier: str) -> str:
     """Return an ID without the changes that typists, spreadsheets and BIDS make to it."""
     plain = fold(identifier).rstrip("/")
     plain = found[2] if (found := PTID.fullmatch(plain)) else plain.removeprefix("sub-")
+    plain = re.sub(r"\D", "", plain) if _GROUPED.fullmatch(plain) else plain
     return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", plain)
 
 
 def natural_order(identifier: str) -> tuple[str, str]:
     """Return a key that sorts s2 before s10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(30), loose(identifier)), identifier
+
+
+def later_scans(ids: Iterable[str]) -> set[str]:
+    """Return the IDs that name a person's second or later scan, by an ending such as _MR2.
+
+    Where the endings outnumber the beginnings, they count the people of a site or a study.
+    """
+    scans: dict[str, list[tuple[int, str]]] = {}
+    for found in filter(None, map(_SCAN.fullmatch, set(ids))):
+        scans.setdefault(fold(found[1]), []).append((int(found[2]), found.string))
+    if max(map(len, scans.values()), default=0) > len(scans):
+        return set()
+    return {name for own in scans.values() for _, name in sorted(own)[1:]}

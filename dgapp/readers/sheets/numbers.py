@@ -50,19 +50,21 @@ def _patterns(mark: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 _PATTERNS = {mark: _patterns(mark) for mark in _OTHER}
 _AMBIGUOUS = re.compile(rf"^[{_LIMIT}=+− -]*[1-9]\d{{0,2}}([.,])\d{{3}}$", re.MULTILINE)
+_MILLIONS = {mark: re.compile(rf"[{other}]\d{{3}}[{other}]") for mark, other in _OTHER.items()}
 _HUNDREDS = re.compile(r"^-?[1-9]\d\d$", re.MULTILINE)
 PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in _OTHER}
 
 
 def decimal_marks(lines: str) -> frozenset[str]:
     """Return the decimal marks that these cells, one to a line, clearly use."""
-    return frozenset(mark for mark in _OTHER if mark in lines and _PATTERNS[mark][1].search(lines))
+    possible = (mark for mark in _OTHER if mark in lines or _MILLIONS[mark].search(lines))
+    return frozenset(mark for mark in possible if _PATTERNS[mark][1].search(lines))
 
 
 def parse(cell: str, mark: str = ".") -> float | None:
     """Return the number in a cell, or None. `mark` settles only what could be read both ways."""
     text = unicodedata.normalize("NFKC", cell).replace("−", "-")
-    text = re.sub(rf"^[{_LIMIT}]=? *", "", stated_limit(text) or text)
+    text = re.sub(rf"^([{_LIMIT}]=?|\*) *", "", stated_limit(text) or text)
     for decimal in (mark, _OTHER[mark]):
         if _PATTERNS[decimal][0].fullmatch(text):
             value = float(re.sub(f"[{_OTHER[decimal]} '’]", "", text).replace(",", "."))
@@ -155,8 +157,15 @@ def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
             codes.setdefault(column.name, []).extend(found)
     notices = [notice for column in columns for notice in column.notices]
     notices += _range_notices(owner, list(filter(is_numeric, columns)))
+    texts = (column for column in columns if isinstance(column.values, list))
+    if starred := [c.name for c in texts if any(cell[:1] == "*" for cell in c.cells)]:
+        cause = (
+            f"In {owner}, starred values, which an assay extrapolates beyond its standards, were "
+            f"used as they are: {listing(starred)}."
+        )
+        notices.append(Notice("extrapolated", "info", cause))
     if coded := [column.name for column in columns if column.had_missing_codes]:
-        cause = f"In {owner}, ADNI's codes -1 and -4 counted as missing: {listing(coded)}."
+        cause = f"In {owner}, ADNI's codes -1, -4 and -5 counted as missing: {listing(coded)}."
         notices.append(Notice("missing-codes", "info", cause))
     if limits:
         cause = (
@@ -191,7 +200,7 @@ def _range_notices(owner: str, columns: Sequence[Column]) -> Iterator[Notice]:
             if side == LOW:
                 cause += " In a column of logarithms or signed values, they took the smallest."
             yield Notice(code, "info", cause)
-    if unclear := [c.name for c, _ in texts if any(map(may_mean_not_done, set(c.cells)))]:
+    if unclear := [c.name for c, _ in texts if any(map(may_mean_not_done, c.distinct))]:
         cause = f"In {owner}, ND was read as “not detected”, and so as low: {listing(unclear)}."
         remedy = "If it means “not done”, list it among the values that count as missing."
         yield Notice("not-detected", "warning", cause, remedy)
@@ -233,8 +242,9 @@ def _decimal_mark(column: Column, lines: str) -> str:
         return next(iter(marks))
     if not marks and len(used) == 1:
         # Semicolons suggest a country where either mark may group thousands, but thousands would
-        # have hundreds beside them.
-        decimal = not _HUNDREDS.search(lines) if separator == ";" else used == {"."}
+        # have hundreds beside them. A point is the usual one there, so any column's hundreds count.
+        hundreds = _HUNDREDS.search(lines) or (column.dialect.has_hundreds and used == {"."})
+        decimal = not hundreds if separator == ";" else used == {"."}
         if decimal:
             return used.pop()
 

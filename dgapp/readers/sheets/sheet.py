@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,6 +41,17 @@ def typed(values: Sequence[float | str]) -> Floats | list[str]:
     return [value if isinstance(value, str) else number_text(value) for value in values]
 
 
+class Texts(list[str]):
+    """Cells that know their distinct texts, which spares a long table many passes."""
+
+    def __init__(self, codes: Ints, distinct: NDArray[np.object_]) -> None:
+        super().__init__(distinct[codes].tolist())
+        used = np.bincount(codes, minlength=len(distinct)) > 0
+        self.factors = (
+            (codes, distinct) if used.all() else (np.cumsum(used)[codes] - 1, distinct[used])
+        )
+
+
 @dataclass(frozen=True)
 class Dialect:
     """How a file writes its numbers."""
@@ -47,6 +59,7 @@ class Dialect:
     separator: str = ""  # none in a file that stores numbers as numbers
     decimal_marks: frozenset[str] = frozenset()  # those that some cell of the file clearly uses
     stated_decimal: str | None = None
+    has_hundreds: bool = False  # a column of whole numbers that mostly have three digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +96,22 @@ class Column:
         """Return the values as an array of floats or of strings."""
         return np.array(self.values, dtype=object) if isinstance(self.values, list) else self.values
 
+    @cached_property
+    def factors(self) -> tuple[Ints, NDArray[np.object_]]:
+        """Return each row's position among the distinct texts, and those."""
+        if isinstance(self.values, Texts):
+            return self.values.factors
+        return pd.factorize(np.array(self.cells, dtype=object))
+
+    @property
+    def distinct(self) -> set[str]:
+        return set(self.factors[1] if isinstance(self.values, Texts) else self.cells)
+
     @property
     def filled(self) -> Mask:
         """Return which rows have a value."""
+        if isinstance(self.values, Texts):
+            return (self.factors[1] != "")[self.factors[0]]
         return self.array != "" if isinstance(self.values, list) else ~np.isnan(self.values)
 
     def preview(self, rows: int) -> list[str]:
@@ -97,12 +123,12 @@ class Column:
 
     def each(self, read: Callable[[str], object]) -> NDArray[Any]:
         """Return what `read` makes of each row's text. It sees each distinct text only once."""
-        found = {cell: read(cell) for cell in set(self.cells)}
-        return np.array(list(map(found.__getitem__, self.cells)))
+        codes, distinct = self.factors
+        return np.array(list(map(read, distinct)))[codes]
 
     def mapped(self, change: Callable[[str], str]) -> Self:
         """Return the column with `change` applied to each distinct text."""
-        changes = {cell: new for cell in set(self.cells) if (new := change(cell)) != cell}
+        changes = {cell: new for cell in self.distinct if (new := change(cell)) != cell}
         if not changes:
             return self
         return replace(self, values=list(map(changes.get, self.cells, self.cells)))
@@ -118,10 +144,21 @@ class Column:
 
     def take(self, indices: Positions) -> Self:
         """Return the rows at these positions."""
-        values, written = self.array[indices], self.as_written
+        values: Floats | list[str]
+        if isinstance(self.values, Texts) and len(indices) >= len(self.factors[1]):
+            values = Texts(self.factors[0][indices], self.factors[1])
+        elif isinstance(self.values, Texts):
+            values = self.factors[1][self.factors[0][indices]].tolist()
+        else:
+            values = (
+                self.array[indices].tolist()
+                if isinstance(self.values, list)
+                else self.values[indices]
+            )
+        written = self.as_written
         return replace(
             self,
-            values=values.tolist() if isinstance(self.values, list) else values,
+            values=values,
             rows=np.asarray(self.rows)[indices],
             codes=self.codes and [self.codes[i] for i in indices],
             as_written=written and (lambda: list(map(written().__getitem__, indices))),
@@ -162,9 +199,8 @@ class Sheet:
     def find(self, *patterns: str) -> Column | None:
         """Return the column whose name, as `letters`, fits the first pattern that any fits."""
         for pattern in map(re.compile, patterns):
-            for name, column in zip(self._letters, self.columns, strict=True):
-                if pattern.fullmatch(name):
-                    return column
+            for column in compress(self.columns, map(pattern.fullmatch, self._letters)):
+                return column
         return None
 
     def column(self, name: str) -> Column:
@@ -192,8 +228,18 @@ class Sheet:
 
 def row_groups(*columns: Column) -> Ints:
     """Return a number for each row, from 0 up, that is the same for rows with the same text."""
-    frame = pd.DataFrame(dict(enumerate(column.cells for column in columns)), dtype=object)
-    return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
+    groups, count = np.zeros(len(columns[0].values), dtype=np.intp), 1
+    for codes, distinct in (column.factors for column in columns):
+        groups, count = groups * len(distinct) + codes, count * len(distinct)
+        if count > 4 * len(groups):  # too sparse to count by position
+            groups, found = pd.factorize(groups)
+            count = len(found)
+    return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
+
+
+def repeats(ids: Column, *others: Column) -> bool:
+    """Return whether two rows with an ID have the same text in all of these columns."""
+    return bool(np.bincount(row_groups(ids, *others)[ids.filled]).max(initial=0) > 1)
 
 
 def same_name(name: str, names: Iterable[str]) -> list[str]:
@@ -220,3 +266,16 @@ def no_such_sheet(name: str, titles: Sequence[str], file: Path) -> InputError:
     details = f"it has {listing(titles)}" if titles else ""
     remedy = "Choose one that the file has."
     return InputError("missing-sheet", f"There is no sheet “{name}”.", remedy, Place(file), details)
+
+
+class SheetNeeded(InputError):
+    def __init__(
+        self,
+        file: Path,
+        titles: list[str],
+        every: Sequence[str] = (),
+        cause: str = "The workbook has several sheets that could hold the data.",
+    ) -> None:
+        details = f"it has {listing(titles)}"
+        super().__init__("which-sheet", cause, "Choose the sheet.", Place(file), details)
+        self.titles, self.every = titles, every or titles  # the likely ones, and all

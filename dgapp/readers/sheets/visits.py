@@ -40,7 +40,7 @@ def visit_column(sheet: Sheet, expected: bool) -> Column | None:
     if certain := sheet.find(*_CERTAIN):
         return certain
     possible = sheet.find(_POSSIBLE)
-    if possible and (expected or any(map(_VISIT.fullmatch, set(possible.cells)))):
+    if possible and (expected or any(map(_VISIT.fullmatch, possible.distinct))):
         return possible
     return None
 
@@ -96,7 +96,7 @@ def parse_date(cell: str, day_first: bool = False) -> date | None:
 
 def read_dates(column: Column) -> Floats:
     """Return day numbers, with NaN if missing. The column shows if day or month is first."""
-    distinct = set(column.cells) - {""}
+    distinct = column.distinct - {""}
     numeric = [found for found in map(_NUMERIC.match, distinct) if found]
     day_first = any(int(found[1]) > 12 or found[2] == "." for found in numeric)
     month_first = any(int(found[3]) > 12 for found in numeric)

@@ -5,6 +5,7 @@ A sample sheet may add whose each sample is, and from which visit.
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,9 +18,10 @@ from dgapp.readers.files import Memo
 from dgapp.readers.formats.catalogue import open_sheet
 from dgapp.readers.sheets.identifiers import is_identifier, loose, recognise_id
 from dgapp.readers.sheets.numbers import is_numeric, parse
-from dgapp.readers.sheets.sheet import Column, Sheet, row_groups
+from dgapp.readers.sheets.sheet import Column, Sheet, repeats, row_groups
+from dgapp.readers.sheets.turning import has_people_in_columns, turned
 from dgapp.readers.sheets.visits import date_column, visit_column
-from dgapp.readers.spelling import MISSING, fold, fold_label
+from dgapp.readers.spelling import MISSING, UNKNOWN, fold, fold_label
 from dgapp.readers.study_files import DataFile
 
 DESCRIPTION = "a description of the person or sample"
@@ -52,6 +54,14 @@ def lay_out_table(file: DataFile, monitor: Monitor) -> Layout:
     return lay_out(open_sheet(file.path, file.sheet, monitor, file.encoding), file, monitor)
 
 
+def turned_if_needed(file: DataFile, known: Collection[str], monitor: Monitor) -> DataFile:
+    """Return the file's keys, with `measures_in_rows` if `known` people head its columns."""
+    if file.measures_in_rows is not None or file.id:
+        return file
+    sheet = open_sheet(file.path, file.sheet, monitor, file.encoding)
+    return file.changed(measures_in_rows=True) if has_people_in_columns(sheet, known) else file
+
+
 def lay_out(sheet: Sheet, file: DataFile, monitor: Monitor) -> Layout:
     encoding = file.samples_encoding or file.encoding
     manifest = file.samples and open_sheet(file.samples, None, monitor, encoding)
@@ -61,20 +71,29 @@ def lay_out(sheet: Sheet, file: DataFile, monitor: Monitor) -> Layout:
 
 
 def _lay_out(sheet: Sheet, manifest: Sheet | None, file: DataFile) -> Layout:
-    for convention in conventions_of(sheet):
+    sheet = turned(sheet) if file.measures_in_rows else sheet
+    followed = conventions_of(sheet)
+    for convention in followed:
         sheet = convention.without_records(sheet)
-    identifier = guess_id(sheet)
+
+    def by_convention(role: str) -> Column | None:
+        return sheet.find(*filter(None, (getattr(each, role) for each in followed)))
+
+    identifier = own.name if (own := by_convention("id_column")) else guess_id(sheet)
     first, count = sheet.columns[0], len(sheet)
     if count >= 10 and all(cell == str(i + 1) for i, cell in enumerate(first.cells)):
         sheet = sheet.with_columns(replace(first, not_a_measure="the number of the row"))
     if manifest:
-        samples = sheet.find("sample(id|name)?") or sheet.column(identifier or sheet.names[0])
+        samples = sheet.find("sample(id|name|barcode)?") or sheet.column(
+            identifier or sheet.names[0]
+        )
         sheet, identifier = link_samples(sheet, samples, manifest)
         sheet = replace(sheet, code_pages=sheet.code_pages + manifest.code_pages)
     if file.id:
         identifier = sheet.column(file.id).name
 
-    names = sheet.column(file.names_from) if file.names_from else sheet.find(*_NAMES)
+    names = by_convention("names_from") or sheet.find(*_NAMES)
+    names = sheet.column(file.names_from) if file.names_from else names
     blank = partial(_with_missing_values, file)
     # "Na" is sodium, among the names of analytes.
     sheet = replace(sheet, columns=[c if c is names else blank(c) for c in sheet.columns])
@@ -86,18 +105,20 @@ def _lay_out(sheet: Sheet, manifest: Sheet | None, file: DataFile) -> Layout:
     sheet = _split_sessions(sheet, sheet.column(identifier))
 
     ids = sheet.column(identifier)
-    values = sheet.column(file.values_from) if file.values_from else sheet.find(*_VALUES)
+    values = by_convention("values_from") or sheet.find(*_VALUES)
+    values = sheet.column(file.values_from) if file.values_from else values
     stated = file.names_from or file.values_from
     if stated and (not names or not values or len({identifier, names.name, values.name}) < 3):
         cause = "Long format needs a column of names and a column of values, besides the IDs."
         remedy = "Choose both."
         raise InputError("long-format", cause, remedy, Place(sheet.file))
-    if not (names and values and (stated or _is_long(ids, names, values))):
+    known = by_convention("names_from") and by_convention("values_from")
+    if not (names and values and (stated or known or _is_long(ids, names, values))):
         sheet = sheet.with_columns(blank(sheet.column(names.name))) if names else sheet
         names = values = None
 
-    rows = row_groups(ids, names or ids)[ids.filled]
-    visit = visit_column(sheet, expected=bool(file.visit) or len(np.unique(rows)) < len(rows))
+    visit = visit_column(sheet, expected=bool(file.visit) or repeats(ids, names or ids))
+    visit = by_convention("visit_column") or visit
     if file.visit_column:
         visit = sheet.column(file.visit_column)
     elif any(convention.describes_the_person(sheet) for convention in conventions):
@@ -121,7 +142,7 @@ def guess_id(sheet: Sheet) -> str | None:
 
 def _is_flag(column: Column) -> bool:
     """Return whether the column says only yes or no. Most IDs are ruled out by their number."""
-    distinct = set(column.cells)
+    distinct = column.distinct
     return len(distinct) < 100 and set(map(fold_label, distinct)) in _FLAGS
 
 
@@ -136,10 +157,13 @@ def _with_missing_values(file: DataFile, column: Column) -> Column:
         listed = [parse(code, mark) for code in file.missing for mark in ".,"]
         if not listed or not np.isin(column.values, np.array(listed, dtype=float)).any():
             return column
-    distinct = set(column.cells) - {""}
+    distinct = column.distinct - {""}
     beginnings = (*codes, *map(str.lower, file.missing))  # a quick test, as folding is slow
     missing = {cell for cell in distinct if cell.lower() in MISSING}
     missing |= {c for c in distinct if c.lower().startswith(beginnings) and fold_label(c) in codes}
+    if words := {cell for cell in distinct if UNKNOWN.fullmatch(cell)}:
+        cause = f"In {column.name}, words such as “unknown” or “not done” counted as missing."
+        column, missing = column.noting("missing-words", cause), missing | words
     if "+" in distinct:  # then "-" means negative
         missing.discard("-")
     return column.blanked(column.each(missing.__contains__)) if missing else column
@@ -147,7 +171,7 @@ def _with_missing_values(file: DataFile, column: Column) -> Column:
 
 def _is_long(ids: Column, names: Column, values: Column) -> bool:
     """Return whether people have several rows, and it is the names that tell them apart."""
-    people, rows = len(set(ids.cells)), len(ids.cells)
+    people, rows = len(ids.distinct), len(ids.cells)
     varied = people < rows and row_groups(ids, names).max() + 1 > 1.2 * people
     return varied and is_numeric(values.take(range(min(rows, 1000))))
 
@@ -204,15 +228,15 @@ def _key_column(samples: Column, manifest: Sheet) -> Column:
     """
     namesakes = [column for column in manifest.columns if fold(column.name) == fold(samples.name)]
     named = manifest.find(r"sample(id|name|no|number)?|specimen(id)?|barcode|(scan|image)(id)?")
-    own = set(map(loose, set(samples.cells))) - {""}
+    own = set(map(loose, samples.distinct)) - {""}
 
     candidates = [named] if named else namesakes
     if not candidates and not all(name.isdigit() for name in own):
         candidates = manifest.columns
     for column in candidates:
-        if not own.isdisjoint(map(loose, set(column.cells))):
+        if not own.isdisjoint(map(loose, column.distinct)):
             return column
     cause = "The sample sheet has no column of these samples' names."
     remedy = "It needs a column called SampleID that has them, and a column of participant IDs."
-    details = f"the samples are {listing(sorted(set(samples.cells)), 3)}"
+    details = f"the samples are {listing(sorted(samples.distinct), 3)}"
     raise InputError("no-shared-samples", cause, remedy, Place(manifest.file), details)

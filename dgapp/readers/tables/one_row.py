@@ -89,8 +89,8 @@ def _refuse_differences(ids: Column, data: list[Column], rows: Ints, kept: Ints)
     raise InputError(
         "repeated-id",
         "A participant ID is repeated, with different values.",
-        "State the column of visits, or the columns of a long format, or which of a person's "
-        "rows to keep.",
+        "State the column of visits or the columns of a long format, keep only the rows of one "
+        "kind, such as one tissue, or say which of a person's rows to keep.",
         ids.place(),
         f"“{ids.cells[first]}” is {where}",
     )
@@ -155,9 +155,9 @@ def _merged(sheet: Sheet, group: Ints) -> Sheet:
 def widened(sheet: Sheet, id_column: str, names_from: str, values_from: str) -> Sheet:
     """Return the wide table. Other columns stay, as descriptions, if each person has one value."""
     ids, names, values = map(sheet.column, (id_column, names_from, values_from))
-    person, people = pd.factorize(np.array(ids.cells, dtype=object))
-    measure, found = pd.factorize(np.array(names.cells, dtype=object))
-    measures = {name: j for j, name in enumerate(found) if name}
+    person, people = pd.factorize(ids.factors[0])  # both in the order of the file
+    measure, found = pd.factorize(names.factors[0])
+    measures = {name: j for j, name in enumerate(names.factors[1][found]) if name}
     check_size(sheet.file, len(people), len(measures))
     if len(people) * len(measures) > min(MAX_CELLS, 100 * len(sheet)):
         cause = f"Hardly anyone shares the names in {names.name}, so it does not name measures."
@@ -187,7 +187,8 @@ def _one_value_each(column: Column, person: Ints, last_rows: Ints) -> Column | N
     """Return each person's value, or None if someone has two different ones."""
     filled, rows = np.flatnonzero(column.filled), last_rows.copy()
     rows[person[filled]] = filled
-    agree = column.array[filled] == column.array[rows[person[filled]]]
+    values = column.factors[0] if isinstance(column.values, list) else column.values
+    agree = values[filled] == values[rows[person[filled]]]
     return column.take(rows) if agree.all() else None
 
 

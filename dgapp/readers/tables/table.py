@@ -2,31 +2,34 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from dgapp.core.arrays import Mask
+from dgapp.core.arrays import Floats, Mask
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, counted, listing, people_named
 from dgapp.core.provenance import CodePage, QualityControl
 from dgapp.readers.conventions.catalogue import CONVENTIONS, conventions_of
 from dgapp.readers.files import Memo
-from dgapp.readers.sheets.identifiers import may_identify, recognise_id
+from dgapp.readers.formats.grid import is_note
+from dgapp.readers.sheets.elapsed import choose_time, read_times, refuse_lifetimes, time_columns
+from dgapp.readers.sheets.identifiers import later_scans, may_identify, recognise_id
 from dgapp.readers.sheets.sheet import Column, Sheet, row_groups
 from dgapp.readers.sheets.visits import at_visit, date_column, visits_in
-from dgapp.readers.spelling import fold, fold_label, letters
+from dgapp.readers.spelling import SUMMARY_ROW, fold, fold_label, letters
 from dgapp.readers.study_files import ANY_VISIT, BASELINE, DataFile
 from dgapp.readers.tables import quality
 from dgapp.readers.tables.layout import Layout, lay_out_table
 from dgapp.readers.tables.one_row import one_row_each, widened
+from dgapp.readers.tables.shared_codes import without_shared_codes
 from dgapp.readers.text import code_page_notice
 
 _FAILED = "failed quality control"
+_AT = "\N{NO-BREAK SPACE}at "  # between a person and a visit; no tidied ID has this space
 _UNNAMED = re.compile(r"column \d+")
-_SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +59,20 @@ class Table:
     quality_control: QualityControl = field(default="none", kw_only=True)
 
 
+@dataclass(frozen=True, eq=False)
+class Visits:
+    """A table that has a row for each visit of each person, with whose each is, and when."""
+
+    table: Table
+    people: list[str]
+    names: list[str]  # of the visits
+    years: Floats
+    clock: str
+
+
+MakeTable = Callable[[Layout, DataFile, str | None], Table]  # given the study's visit
 _tables: Memo[Table] = Memo(48)
+_visits: Memo[Visits] = Memo(16)
 
 
 def read_table(file: DataFile, monitor: Monitor, visit: str | None = None) -> Table:
@@ -67,6 +83,12 @@ def read_table(file: DataFile, monitor: Monitor, visit: str | None = None) -> Ta
 def make_table(layout: Layout, file: DataFile, visit: str | None) -> Table:
     key = layout, file.model_dump_json(), visit
     return _tables.get(key, lambda: _Selection(layout).table(file, visit))
+
+
+def make_visits(layout: Layout, file: DataFile, time: str | None) -> Visits:
+    """Return every visit. `time` names the column that says when it was, unless that is plain."""
+    key = layout, file.model_dump_json(), time
+    return _visits.get(key, lambda: _Selection(layout).visits(file, time))
 
 
 class _Selection:
@@ -81,6 +103,7 @@ class _Selection:
             )
         self._layout, self._sheet, self._id = layout, layout.sheet, layout.id
         self._dropped: dict[str, str] = {}
+        self._occasions: tuple[str, str] | None = None  # visit and time, if all visits are kept
 
     @property
     def _ids(self) -> Column:
@@ -88,15 +111,45 @@ class _Selection:
 
     def table(self, file: DataFile, study_visit: str | None) -> Table:
         self._keep_people()
-        visit = self._keep_visit(file.visit, study_visit)
+        return self._table(file, self._keep_visit(file.visit, study_visit))
+
+    def visits(self, file: DataFile, time: str | None) -> Visits:
+        self._keep_people()
+        sheet, visit = self._sheet, self._layout.visit
+        times = sheet.column(time) if time else choose_time(sheet, self._ids, visit)
+        self._occasions = visit or times.name, times.name
+        table = self._table(file, "")
+        people, names = map(list, zip(*(name.split(_AT) for name in table.ids), strict=True))
+        own = next((column for column in table.columns if column.name == times.name), None)
+        if own is None:
+            cause = f"One visit has rows with different values of {times.name}."
+            raise InputError("no-times", cause, "Choose another column as the time.", times.place())
+        found = read_times(own)
+        refuse_lifetimes(own, people, found.years)
+        clocks = {times.name, *(column.name for column in time_columns(sheet, visit))}
+        marked = [
+            replace(c, not_a_measure="the time") if c.name in clocks else c for c in table.columns
+        ]
+        return Visits(replace(table, columns=marked), people, names, found.years, found.clock)
+
+    def _name_visits(self, visit: str, time: str) -> None:
+        """Give each visit an ID of its own. A row with no visit goes by its time."""
+        cells = (self._sheet.column(name).cells for name in (self._id, visit, time))
+        names = [f"{person}{_AT}{code or when}" for person, code, when in zip(*cells, strict=True)]
+        self._sheet = self._sheet.with_columns(replace(self._ids, values=names))
+
+    def _table(self, file: DataFile, visit: str) -> Table:
         choices = [self._keep_values(name, values) for name, values in file.keep.items()]
         ratings = quality.ratings(self._sheet)
         failed, rated = ratings == quality.FAILED, (ratings != quality.UNRATED).any()
         flagged = any(each.warned(self._sheet).any() for each in conventions_of(self._sheet))
         if file.qc:
             self._keep(~failed, "that did not fail quality control", _FAILED)
+        self._keep_first_scans()
+        if self._occasions:
+            self._name_visits(*self._occasions)
 
-        layout = self._layout if visit else replace(self._layout, visit=None)
+        layout = self._layout if visit or self._occasions else replace(self._layout, visit=None)
         sheet = one_row_each(self._sheet, layout, self._ids, file.repeats)
         if partial := int(np.sum(quality.ratings(sheet) == quality.PARTIAL)):
             cause = f"Kept {counted(partial, 'row')} with a partial pass in quality control."
@@ -116,7 +169,8 @@ class _Selection:
             sheet = widened(sheet, self._id, layout.names_from, layout.values_from)
 
         ids, dates = sheet.column(self._id), date_column(sheet)
-        _refuse_people_twice(sheet, ids)
+        if not self._occasions:
+            _refuse_people_twice(sheet, ids)
         records = {
             self._layout.visit,
             *(c.name for c in (dates, quality.rating_column(sheet)) if c),
@@ -138,7 +192,7 @@ class _Selection:
         return Table(
             sheet.file,
             ids.cells,
-            columns,
+            without_shared_codes(columns),
             notices,
             visit,
             dates,
@@ -153,20 +207,25 @@ class _Selection:
     def _keep_people(self) -> None:
         ids = self._ids
         kept = np.flatnonzero(ids.filled).tolist()
-        while kept and _SUMMARY_ROW.fullmatch(fold(ids.cells[kept[-1]])):
+        while kept and is_note(ids.cells[kept[-1]]) and not self._has_values(kept[-1]):
+            kept.pop()
+        while kept and SUMMARY_ROW.fullmatch(fold(ids.cells[kept[-1]])):
             kept.pop()
         if not kept:
             remedy = "Choose the column that holds the participants' IDs."
             raise InputError("no-id-column", "The ID column is empty.", remedy, ids.place())
         if len(kept) < len(ids.cells):
             rows = np.setdiff1d(ids.rows, ids.take(kept).rows).tolist()
-            cause = f"Left out {counted(len(rows), 'row')} with totals or with no participant ID."
+            cause = f"Left out {counted(len(rows), 'row')} with totals, notes or no participant ID."
             notice = Notice("no-id", "warning", cause, "", ids.place(), f"row {listing(rows)}")
             self._sheet = replace(self._sheet.take(kept), notices=(*self._sheet.notices, notice))
 
+    def _has_values(self, row: int) -> bool:
+        return any(column.filled[row] for column in self._sheet.columns if column.name != self._id)
+
     def _keep_values(self, name: str, values: tuple[str, ...]) -> RowChoice:
         column = self._sheet.column(name)
-        plain = {cell: fold_label(cell) for cell in set(column.cells)}
+        plain = {cell: fold_label(cell) for cell in column.distinct}
         if unknown := [value for value in values if fold_label(value) not in plain.values()]:
             cause = f"A value to keep is in no row of {column.name}."
             remedy = "Keep only values that are in that column."
@@ -206,6 +265,20 @@ class _Selection:
         details = f"it has {listing(visits, 12)}"
         raise InputError("which-visit", cause, remedy, column.place(), details)
 
+    def _keep_first_scans(self) -> None:
+        """Keep the first of one person's scans, such as 0061_MR1 and 0061_MR2."""
+        if later := later_scans(self._ids.distinct):
+            rows = ~self._ids.each(later.__contains__)
+            self._dropped |= dict.fromkeys(
+                sorted(later), "a later scan of someone with an earlier one"
+            )
+            cause = (
+                f"Left out {counted(len(later), 'later scan')} of people who have an earlier one, "
+                "going by how their IDs end, since one person must not count as several."
+            )
+            details = people_named(sorted(later))
+            self._sheet = self._sheet.where(rows).noting("rescans", "warning", cause, details)
+
     def _keep(self, rows: Mask, which: str, why: str = "") -> None:
         """Keep these rows, and count those that go.
 
@@ -215,7 +288,7 @@ class _Selection:
         self._sheet = self._sheet.where(rows)
         if len(self._sheet) == count:
             return
-        remaining = set(self._ids.cells)
+        remaining = self._ids.distinct
         if not remaining:
             cause, remedy = f"A table has no row {which}.", "Choose another visit or other rows."
             raise InputError("nobody-left", cause, remedy, Place(self._sheet.file))
@@ -228,12 +301,13 @@ class _Selection:
 
 
 def _people_with(sheet: Sheet, id_column: str, name: str) -> set[str]:
-    return set(compress(sheet.column(id_column).cells, sheet.column(name).filled))
+    codes, people = sheet.column(id_column).factors
+    return set(people[np.bincount(codes, sheet.column(name).filled) > 0])
 
 
 def _refuse_people_twice(sheet: Sheet, ids: Column) -> None:
     """Refuse samples' IDs by which one person would pass for several."""
-    people = sheet.column(recognise_id(sheet.names) or ids.name)
+    people = sheet.find("fsidbase") or sheet.column(recognise_id(sheet.names) or ids.name)
     counts = Counter(filter(None, people.cells))
     if people is not ids and letters(people.name) != "id" and 5 <= len(counts) < counts.total():
         raise InputError(

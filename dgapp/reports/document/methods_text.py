@@ -60,6 +60,7 @@ def _data(result: Result, cite: Citations) -> Iterator[str]:
     blocks = (f"{b.name} ({counted(len(b.features), 'measure')})" for b in cohort.blocks)
     yield f"The measures formed {counted(len(cohort.blocks), 'block')}: {full_listing(blocks)}."
     yield from _which_rows(cohort)
+    yield from (each.text for each in cohort.follow_ups)
     yield from _out_of_range(cohort)
     used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
     for key, atlas in ATLASES.items():
@@ -73,6 +74,8 @@ def _who(cohort: Cohort) -> Iterator[str]:
     if selection and selection.restrictions:
         conditions = full_listing(f"with {each}" for each in selection.restrictions)
         yield f"The study was restricted to those {conditions}."
+    if selection and selection.conversion:
+        yield selection.conversion
     if selection and selection.by_hand:
         yield f"We excluded {counted(selection.by_hand, 'participant')} by hand."
 

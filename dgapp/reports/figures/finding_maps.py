@@ -42,12 +42,14 @@ def maps_of(findings: Findings) -> Iterator[tuple[str, Callable[[Atlas], TitledM
 
 
 def findings_map(findings: Findings, atlas: Atlas) -> TitledMap:
-    """Return the regions that the sentence names, and then the rest of their tier."""
+    """Return the regions that the sentence names and the rest of their tier, or else any link."""
     named, values = findings.named, dict[Region, float]()
     for row in findings.first(len(findings.leading)):
         if row.region and row.region.atlas == atlas.key:
             values.setdefault(row.region, 1 if row in named else 2)
     if not values:
+        if (weaker := verdict_map(findings, atlas)).values.values:
+            return weaker
         return _titled(findings, "No region is among the findings", atlas, {}, Scale("", 0, 1))
     others = "Other findings" if named else "Linked to both"
     members = ("Named in the summary", style.verdict_colour(0)), (others, style.verdict_colour(1))

@@ -145,7 +145,7 @@ class BrainTab(QWidget):
             atlases = [atlas.key for atlas in self.atlas.values]
             self.atlas.setCurrentIndex(atlases.index(region.atlas))
             self._refresh()
-        if self.weights.atlas.region_at(self.position) != region:
+        if not region.covers(self.weights.atlas.region_at(self.position)):
             self.position = self.weights.atlas.centre(region)
             box = self._slices_box
             if box.isVisible() and isinstance(box.figure, BrainFigure):

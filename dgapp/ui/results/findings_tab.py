@@ -111,7 +111,7 @@ class _WithBrain(Gallery):
                 self.redraw()
                 return
             atlas = figure.weights.atlas
-            if region.atlas == atlas.key and atlas.region_at(figure.position) != region:
+            if region.atlas == atlas.key and not region.covers(atlas.region_at(figure.position)):
                 figure.move_to(atlas.centre(region))
 
     def _save_nifti(self) -> None:

@@ -58,7 +58,9 @@ class Focus(QObject):
             self.selection_changed.emit()
 
     def _find(self, what: str | Region | None) -> Row | None:
-        return next((row for row in self.rows if what and what in (row.key, row.region)), None)
+        if isinstance(what, Region):
+            return next((row for row in self.rows if row.region and row.region.covers(what)), None)
+        return next((row for row in self.rows if row.key == what), None)
 
 
 @dataclass

@@ -140,7 +140,7 @@ def test_freesurfer_tables_join_and_their_totals_are_covariates(files):
     assert [f.region.name for f in block.features][::3] == ["ctx-lh-insula", "ctx-rh-insula"]
     assert np.argwhere(np.isnan(block.values)).tolist() == [[3, 0]]
     np.testing.assert_array_equal(cohort.block_design(block)[:, 0], size)
-    assert "zero-thickness" in codes(cohort.notices)
+    assert "failed-zeros" in codes(cohort.notices)
 
 
 def test_columns_can_be_listed_or_excluded(files):

@@ -137,8 +137,7 @@ def test_one_sheet_can_hold_both_sides(user, tmp_path):
     wizard = user.window.importing.wizard
     user.choose_files(wizard.participants.picker.add_button, sheet)
     user.press("Next")
-    for _ in range(2):
-        user.choose_files(wizard.blocks.add_button, sheet)
+    user.choose_files(wizard.blocks.add_button, sheet)  # its first block was proposed
     user.tick(wizard.blocks.editors[1].ticks["Amygdala_L"])
     user.press("Next")
     user.press("Next")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QFileDialog
 
 from dgapp.core.cohort import SIDES, Side
@@ -16,7 +17,7 @@ from dgapp.readers.joining.roster import Roster
 from dgapp.readers.study_files import BASELINE, MAX_BLOCKS, BlockSource, DataFile, Source, sides_of
 from dgapp.readers.tables.table import Table
 from dgapp.study import Study
-from dgapp.ui.data.wizard import guesses
+from dgapp.ui.data.wizard import guesses, losses
 from dgapp.ui.data.wizard.block_editor import BlockEditor
 from dgapp.ui.data.wizard.image_block import ImageBlock
 from dgapp.ui.data.wizard.page import Page, incomplete
@@ -25,7 +26,7 @@ from dgapp.ui.data.wizard.source_picker import EditorTabs
 from dgapp.ui.data.wizard.table_block import TableBlock
 from dgapp.ui.data.wizard.target_page import TargetPage
 from dgapp.ui.shared.waiting import wait_for
-from dgapp.ui.shared.widgets import button, column, row
+from dgapp.ui.shared.widgets import button, column, label, row
 
 
 class BlocksPage(Page):
@@ -47,12 +48,15 @@ class BlocksPage(Page):
         self.editors, self.tabs = self._stack.editors, self._stack.tabs
         self.add_button = button("Add measures from tables…", self.ask_for_files)
         self.folder_button = button("Add images or FreeSurfer subjects…", self._ask_for_folder)
+        buttons = row(self.add_button, self.folder_button, None, self.remove_button)
+        self.loss = label(role="warning")
+        self.loss.hide()
         self.lay_out(
             "Measures",
             "Each kind of measure is a block: grey matter, FDG-PET, cortical thickness, proteins. "
             + ("" if target else "The link is sought between side X (usually imaging) and side Y.")
             + " For two blocks from one table, add it twice. Each column can be in only one.",
-            column(row(self.add_button, self.folder_button, None, self.remove_button), self._stack),
+            column(buttons, self._stack, self.loss, grow=self._stack),
         )
         for block in earlier.blocks if earlier else ():
             self._add(block, new=False)
@@ -63,20 +67,22 @@ class BlocksPage(Page):
         visit = self._participants.visit or BASELINE
         for editor in self.editors if visit != self._visit else ():
             editor.follow_the_study_visit()
-        self._visit = visit
-        self.refresh()
+        self._visit, proposal = visit, self._participants.proposal
+        proposed, proposal.measures = proposal.measures, []
+        self._propose(proposed)
 
     def add_files(self, paths: Sequence[Path]) -> None:
+        self._propose([DataFile(path=path) for path in paths])
+
+    def _propose(self, files: Sequence[DataFile]) -> None:
+        """Add blocks for these files, and read all."""
         names = [editor.name.text() for editor in self.editors]
         measures = [(path, each.draft.measure) for each in self.editors for path in each.paths]
         with self.reporting():
-            guess = partial(guesses.guess_blocks, paths, names, measures, self._participants.tables)
-            for found in wait_for(self, "Reading the measures", guess):
-                files = tuple(DataFile(path=path, samples=found.samples) for path in found.paths)
-                block = BlockSource(
-                    name=found.name, files=files, measure=found.measure, side=self._side_for(found)
-                )
-                self._add(block, new=True)
+            guess = partial(guesses.guess_blocks, files, names, measures, self._participants.tables)
+            for found in wait_for(self, "Reading the measures", guess) if files else ():
+                keys = {"name": found.name, "files": found.files, "measure": found.measure}
+                self._add(BlockSource.model_validate(keys | {"side": self._side_for(found)}), True)
             if len(self.editors) > len(names):
                 self.tabs.setCurrentIndex(len(names))
             self.read()
@@ -111,10 +117,24 @@ class BlocksPage(Page):
         people = [person for table in self._participants.picker.tables for person in table.ids]
 
         def read(editor: BlockEditor) -> None:
-            editor.read(self._participants.visit, people)
+            editor.read(self._participants.visit, people, self._participants.make_table)
             self._participants.roster(editor.tables)
 
+        self.loss.hide()
         self._stack.read(editors, read)
+        self._show_loss()
+
+    def _show_loss(self) -> None:
+        tables = [table for editor in self.editors for table in editor.tables]
+        roster = Roster([*self._participants.picker.tables, *tables])
+        needs = {
+            editor.name.text(): losses.having(roster, ((table, None) for table in editor.tables))
+            for editor in self.editors
+            if editor.tables
+        }
+        people = ~np.isnan(self._participants.labels(roster).values)
+        self.loss.setText(losses.loss_text(people, needs, "Everyone needs every block."))
+        self.loss.setVisible(bool(self.loss.text()))
 
     def _edited(self, editor: BlockEditor) -> None:
         with self.reporting():
@@ -128,8 +148,9 @@ class BlocksPage(Page):
         """Return X for the first block and for further imaging, and Y for the rest."""
         if self._target:
             return None
-        in_use = {path for editor in self.editors for path in editor.paths}
-        more_imaging = new.imaging and (new.measure or in_use.isdisjoint(new.paths))
+        in_use = {(file.path, file.sheet) for editor in self.editors for file in editor.draft.files}
+        own = {(file.path, file.sheet) for file in new.files}
+        more_imaging = new.imaging and (new.measure or in_use.isdisjoint(own))
         return "X" if not in_use or more_imaging else "Y"
 
     def _ask_for_folder(self) -> None:

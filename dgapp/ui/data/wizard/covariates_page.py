@@ -1,21 +1,26 @@
 """Wizard page: what to adjust for, and what to describe the participants by."""
 
+import re
 from contextlib import suppress
 
+import numpy as np
+
 from dgapp.atlases.measures import adni_name, is_total
+from dgapp.core.arrays import Mask
 from dgapp.core.labels import name_in_role
 from dgapp.core.notice import InputError, listing
 from dgapp.readers.joining.blocks import is_demographic, read_block
 from dgapp.readers.joining.covariates import is_grouping, own_or_shared
 from dgapp.readers.joining.description import is_usually_described
 from dgapp.readers.joining.head_size import head_size_for, is_head_size
-from dgapp.readers.joining.roster import Roster
+from dgapp.readers.joining.roster import Found, Roster, by_name
 from dgapp.readers.sheets.identifiers import is_identifier
 from dgapp.readers.sheets.numbers import is_numeric
 from dgapp.readers.sheets.sheet import Column
 from dgapp.readers.spelling import fold
 from dgapp.readers.tables.table import Table
 from dgapp.study import Study
+from dgapp.ui.data.wizard import losses
 from dgapp.ui.data.wizard.block_editor import BlockEditor
 from dgapp.ui.data.wizard.blocks_page import BlocksPage
 from dgapp.ui.data.wizard.page import Page, as_stated
@@ -24,7 +29,7 @@ from dgapp.ui.data.wizard.table_block import TableBlock
 from dgapp.ui.data.wizard.target_page import TargetPage
 from dgapp.ui.data.wizard.tick_table import Cell, TickTable
 from dgapp.ui.shared.controls import Choice, captioned
-from dgapp.ui.shared.widgets import column, row
+from dgapp.ui.shared.widgets import column, label, row
 
 TABLE_1, CATEGORIES = "In Table 1", "As categories"
 Scope = BlockEditor | str | None  # one block, one of those two headings, or all blocks
@@ -58,7 +63,12 @@ class CovariatesPage(Page):
             self._choices = {(fold(n), s): True for s, names in self._stated.items() for n in names}
 
         self.table = TickTable("Covariates", (), self._ticked)
-        self.site = Choice("Column of sites", lambda _: None)
+        self.hint = label(role="info")
+        self.loss = label(role="warning")
+        self._people: Mask = np.zeros(0, dtype=bool)  # who has a diagnosis and every block
+        self._columns: dict[str, Found] = {}
+        self._roster = Roster([])
+        self.site = Choice("Column of sites", lambda _: self.hint.hide())
         self.family = Choice("Column of families", lambda _: None)
         self.site.setToolTip("Measures are harmonised across its values, and are adjusted for it")
         self.family.setToolTip("Those who share a value stay in one fold. Empty or 0 means none.")
@@ -69,7 +79,7 @@ class CovariatesPage(Page):
             "Tick what the measures should be adjusted for: usually age, sex and education, and "
             "head size for volumes and areas. People who lack such a value are left out. Table 1 "
             "describes the participants by the covariates, and by anything else ticked for it.",
-            column(self.table.filter, self.table, row(site, family, None)),
+            column(self.table.filter, self.table, self.loss, row(site, family, None), self.hint),
         )
 
     def initializePage(self) -> None:
@@ -115,10 +125,43 @@ class CovariatesPage(Page):
             for other in self._blocks.editors if scope is None else [None]:
                 if tick := self.ticks.get((name, other)):
                     tick.set_ticked(False)
+        self._show_loss()
+
+    def _count_people(self, roster: Roster) -> None:
+        self._people = ~np.isnan(self._participants.labels(roster).values)
+        for editor in self._blocks.editors:
+            self._people &= losses.having(roster, ((table, None) for table in editor.tables))
+        self._columns, self._roster = by_name(list(roster.positions)), roster
+
+    def _having(self, name: str) -> Mask:
+        """Return who has a value in this column."""
+        spellings = (own for own in self._columns if fold(own) == fold(name))
+        return losses.having(
+            self._roster, (pair for own in spellings for pair in self._columns[own])
+        )
+
+    def _show_loss(self) -> None:
+        ticked = (
+            n for (n, s), tick in self.ticks.items() if tick.ticked and not isinstance(s, str)
+        )
+        needs = {name: self._having(name) for name in ticked}
+        self.loss.setText(losses.loss_text(self._people, needs, "Untick it to keep them."))
+        self.loss.setVisible(bool(self.loss.text()))
+
+    def _usual_covariates(self, candidates: list[Column]) -> set[str]:
+        """Return the fullest column of age, of sex and of education, unless many people lack it."""
+        usual: dict[tuple[bool, bool], str] = {}
+        names = (each.name for each in candidates if is_demographic(each.name))
+        for name in sorted(names, key=lambda name: -int(np.sum(self._having(name) & self._people))):
+            if not losses.loses_many(self._people, self._having(name)):
+                kind = "age" in fold(name), bool(re.search("edu|school", fold(name)))
+                usual.setdefault(kind, name)
+        return set(usual.values())
 
     def _list_candidates(self) -> None:
         editors, candidates = self._blocks.editors, self._candidates()
         roster = Roster(self._tables())
+        self._count_people(roster)
         self._head_sizes = self._find_head_sizes(roster)
         adjusted = any(is_head_size(n) and s is None and t for (n, s), t in self._choices.items())
         sizes = {
@@ -141,7 +184,7 @@ class CovariatesPage(Page):
         self.table.setColumnCount(len(headings))
         self.table.setHorizontalHeaderLabels(headings)
         own = {column.name for table in self._participants.tables for column in table.columns}
-        new = self._earlier is None
+        proposed = set() if self._earlier else self._usual_covariates(candidates)
         undescribed = self._earlier is None or self._earlier.describe is None
         self._usually_described = {c.name for c in candidates if is_usually_described(c.name)} & own
         rows = []
@@ -149,7 +192,7 @@ class CovariatesPage(Page):
             name = candidate.name
             sized = [editor for editor, size in sizes.items() if size == fold(name)]
             usual: dict[Scope, bool] = {
-                None: (new and is_demographic(name)) or (bool(sized) and not scopes),
+                None: name in proposed or (bool(sized) and not scopes),
                 **{editor: editor in sized for editor in scopes},
                 TABLE_1: undescribed and name in self._usually_described,
             }
@@ -161,6 +204,7 @@ class CovariatesPage(Page):
                 shown = name_in_role(name, editor.name.text())
                 rows.append(self._row(name, shown, its_own, usual, {editor}))
         self.table.fill(rows)
+        self._show_loss()
         # Families are named like participants, so identifiers are offered too.
         every = [*self._participants.tables, *(self._target.picker.tables if self._target else ())]
         identifiers = [c for table in every for c in table.columns if is_identifier(c.name)]
@@ -169,6 +213,10 @@ class CovariatesPage(Page):
             before = choice.value if choice.count() else getattr(self._earlier, key, None)
             kept = [before] if before and fold(before) not in map(fold, names) else []
             choice.offer({"None": None} | {name: name for name in (*names, *kept)}, before)
+        places = (c for c in candidates if re.match("site|cent(re|er)|scanner", fold(c.name)))
+        sites = [c.name for c in places if is_grouping(c.name) and len(c.distinct - {""}) > 1]
+        self.hint.setText(f"If scanners differ by {listing(sites)}, choose it above to harmonise.")
+        self.hint.setVisible(bool(sites) and not self.site.value)
 
     def _row(
         self, name: str, shown: str, each: Column, usual: dict[Scope, bool], scopes: set[Scope]
@@ -193,7 +241,7 @@ class CovariatesPage(Page):
         found: dict[BlockEditor, str] = {}
         if not any(is_head_size(c.name) for table in roster.positions for c in table.columns):
             return found
-        for editor in self._blocks.editors:
+        for editor in (each for each in self._blocks.editors if not each.draft.change):
             source, own = editor.block(), editor.tables
             with suppress(InputError):  # the page of blocks reports it
                 block, _ = read_block(source, own, roster, ())

@@ -15,13 +15,12 @@ from dgapp.parts.tables import TextTable
 from dgapp.readers.conventions.catalogue import conventions_of
 from dgapp.readers.files import is_folder
 from dgapp.readers.formats.catalogue import table_patterns
-from dgapp.readers.formats.workbook import SheetNeeded
-from dgapp.readers.sheets.sheet import Column
+from dgapp.readers.sheets.sheet import Column, SheetNeeded
 from dgapp.readers.sheets.visits import visits_in
 from dgapp.readers.study_files import ANY_VISIT, BASELINE, DataFile
 from dgapp.readers.tables import quality
 from dgapp.readers.tables.layout import Layout
-from dgapp.readers.tables.table import Table, make_table
+from dgapp.readers.tables.table import MakeTable, Table
 from dgapp.ui.shared.controls import Choice, captioned, form, line_edit
 from dgapp.ui.shared.feedback import ask_for_file
 from dgapp.ui.shared.table_view import TableView
@@ -67,6 +66,8 @@ class FileOptions(QWidget):
         self.samples = button("", self._toggle_samples)
         self.qc = QCheckBox("Leave out what failed quality control")
         self.qc.setChecked(file.qc)
+        self.turned = QCheckBox("Each row is a measure, and each column a person")
+        self.turned.setChecked(bool(file.measures_in_rows))
         self.missing = line_edit("Values that count as missing", "; ".join(file.missing), _STRAY)
         self.missing.setToolTip("Empty cells, NA and n/a always do. Put semicolons between others.")
         self.samples.setToolTip("A table that says whose each sample is, and from which visit.")
@@ -80,6 +81,7 @@ class FileOptions(QWidget):
         long = row(self.names, label("and values in", wrap=False), self.values)
         rest = {
             "Long format, names in:": panel(long),
+            "Turned table:": self.turned,
             "Sample sheet:": self.samples,
             "Column of visits:": self.visit_column,
             "Repeated rows:": self.repeats,
@@ -94,6 +96,7 @@ class FileOptions(QWidget):
         self.more.toggled.connect(self._rest.setVisible)
         self.more.toggled.connect(self._show_keep)
         self.qc.clicked.connect(lambda ticked: self._set(qc=ticked))
+        self.turned.clicked.connect(lambda ticked: self._set(measures_in_rows=ticked, id=None))
         self.missing.textEdited.connect(self._missing_typed)
         self.missing.editingFinished.connect(lambda: self._set() if self._typing else None)
         self.show_layout(None, None)
@@ -119,6 +122,7 @@ class FileOptions(QWidget):
         self._typing, file = False, self.file
         self.repeats.offer(_REPEATS, file.repeats)
         self.decimal.offer(_DECIMALS, file.decimal)
+        self.turned.setChecked(bool(file.measures_in_rows))
         linked = file.samples and f"Stop using {file.samples.name}".replace("&", "&&")
         self.samples.setText(linked or "Link samples to people…")
         if layout:
@@ -215,6 +219,11 @@ class FileEditor(QWidget):
         return self.options.file
 
     @property
+    def laid_out(self) -> Layout | None:
+        """Return the layout as it was last read."""
+        return self._layout
+
+    @property
     def untouched(self) -> bool:
         """Return whether the file belongs to the study being edited, and is unchanged."""
         return self.file == self._earlier
@@ -233,13 +242,13 @@ class FileEditor(QWidget):
             values_from=layout.values_from,
         )
 
-    def read(self, lay_out: LayOut, visit: str | None) -> None:
+    def read(self, lay_out: LayOut, visit: str | None, make: MakeTable) -> None:
         self._layout = self.table = None
         try:
             layout = self._layout = self._lay_out(lay_out)
             self._guess_tracer(layout)
             file = self.file
-            self.table = wait_for(self, self._stage, lambda _: make_table(layout, file, visit))
+            self.table = wait_for(self, self._stage, lambda _: make(layout, file, visit))
         except InputError as error:
             if error.notice.code in _MENDED_BY_OPTIONS:
                 self.options.more.setChecked(True)
@@ -280,7 +289,11 @@ class FileEditor(QWidget):
         if layout and layout.id and table and not self.every_row.isChecked():
             columns = [Column(layout.id, table.ids, table.file, ()), *table.columns]
             people = counted(len(table.ids), "person", "people")
-            at_visit = f" at {table.visit}" if table.visit else ""
+            at_visit = (
+                f" at {'visit ' if table.visit.isdigit() else ''}{table.visit}"
+                if table.visit
+                else ""
+            )
             caption = f"Preview of {people}{at_visit}, {counted(len(columns), 'column')}"
         elif layout:
             columns = layout.sheet.columns

@@ -17,6 +17,7 @@ from dgapp.readers.images.review import Scan
 from dgapp.readers.images.volumes import read_volume
 from dgapp.readers.sheets.visits import visits_in
 from dgapp.readers.study_files import BASELINE, BlockSource
+from dgapp.readers.tables.table import MakeTable
 from dgapp.ui.data.wizard.block_editor import BlockEditor
 from dgapp.ui.data.wizard.tick_table import Cell, TickTable
 from dgapp.ui.shared.controls import Choice, form
@@ -67,7 +68,7 @@ class ImageBlock(BlockEditor):
         images = block.images.changed(pattern=self.series.value)
         return block.changed(images=images, atlas=None if block.own_atlas else self.atlas.value)
 
-    def read(self, visit: str | None, people: Sequence[str]) -> None:
+    def read(self, visit: str | None, people: Sequence[str], make: MakeTable) -> None:
         selected = self.images.currentRow()
         self.tables, self._rows = [], []
         self.images.setRowCount(0)

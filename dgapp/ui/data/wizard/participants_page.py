@@ -11,17 +11,26 @@ from dgapp.core.cohort import Covariate
 from dgapp.crossval.checks import check_groups
 from dgapp.readers.formats.catalogue import format_names
 from dgapp.readers.joining.ages import with_age
+from dgapp.readers.joining.conversion import (
+    diagnosis_visits,
+    outcome,
+    require_first_visit,
+    starting_table,
+)
 from dgapp.readers.joining.people import choose_groups, read_diagnosis
 from dgapp.readers.joining.roster import Roster, by_name, find
 from dgapp.readers.joining.sources import study_visit
 from dgapp.readers.spelling import fold_label
 from dgapp.readers.study_files import Participants
-from dgapp.readers.tables.table import Table
+from dgapp.readers.tables.table import MakeTable, Table, Visits, make_table
 from dgapp.ui.data.wizard import guesses
+from dgapp.ui.data.wizard.conversion_editor import ConversionEditor
 from dgapp.ui.data.wizard.page import Page, as_stated, edited, incomplete
+from dgapp.ui.data.wizard.proposal import Proposal, propose
 from dgapp.ui.data.wizard.source_picker import SourcePicker
 from dgapp.ui.data.wizard.tick_table import Cell, TickTable
 from dgapp.ui.shared.controls import Choice, line_edit
+from dgapp.ui.shared.waiting import wait_for
 from dgapp.ui.shared.widgets import button, column, label, row, split
 
 
@@ -121,20 +130,31 @@ class GroupEditor(QWidget):
 class ParticipantsPage(Page):
     takes_files, manual_page = True, "preparing.md"
 
-    def __init__(self, earlier: Participants | None) -> None:
+    def __init__(self, earlier: Participants | None, with_target: bool) -> None:
         super().__init__()
-        self._earlier = earlier
+        self._earlier, self._with_target = earlier, with_target
         self._column = earlier.diagnosis if earlier else None
-        hint = f"Drop tables here: {format_names()}.\nFrom ADNI: ADNIMERGE, or DXSUM and PTDEMOG."
+        hint = (
+            "Drop all of the study's files here at once, or its folder, or one workbook.\n"
+            f"Tables can be {format_names()}."
+        )
         self.picker = SourcePicker("Add tables…", self.ask_for_files, self.refresh, hint)
         self.diagnosis = Choice("Diagnosis column", self._choose_column)
         self.groups = GroupEditor(earlier)
-        side = column(label("Diagnosis column", "heading"), self.diagnosis, self.groups)
+        self.conversion = ConversionEditor(earlier.converters if earlier else None, self.refresh)
+        self._filler = QWidget()  # takes the groups' room while they are hidden
+        parts = label("Diagnosis column", "heading"), self.diagnosis, self.groups, self.conversion
+        side = column(*parts, self._filler)
+        side.setStretchFactor(self._filler, 1)
+        self._filler.hide()
+        self.proposal = Proposal()
+        self.proposed = label(role="info")
+        self.proposed.hide()
         self.lay_out(
             "Participants",
-            "Choose the table that has each person's ID and diagnosis. If age and sex are in "
-            "another table, add that too. The visit chosen here holds for the whole study.",
-            split(self.picker, side, (2, 1)),
+            "Add all your files, and dgapp proposes what each is for. This page has those with "
+            "diagnoses, age and sex. The visit chosen here holds for the whole study.",
+            column(self.proposed, body := split(self.picker, side, (2, 1)), grow=body),
         )
         self.picker.add(earlier.files if earlier else (), new=False)
 
@@ -146,21 +166,60 @@ class ParticipantsPage(Page):
     def tables(self) -> list[Table]:
         return with_age(self.picker.tables, self.diagnosis.value)
 
+    @property
+    def make_table(self) -> MakeTable:
+        """Return how the study chooses a person's row."""
+        over_time = self.conversion.used.isChecked()
+        return partial(starting_table, self.conversion.time_column) if over_time else make_table
+
     def add_files(self, paths: Sequence[Path]) -> None:
-        self.picker.add_paths(paths)
+        """Propose a whole study from the first files. Later ones are the participants' own."""
+        if self.picker.editors or self._earlier or not paths:
+            self.picker.add_paths(paths)
+        else:
+            with self.reporting():
+                work = partial(propose, paths, self._with_target)
+                self.proposal = wait_for(self, "Looking at the files", work)
+                self.picker.add(self.proposal.participants, new=True)
+                self.proposed.setText(self.proposal.text)
+                self.proposed.setVisible(bool(self.proposal.text))
+            if self.problem.notice:
+                return
         self.refresh()
 
     def read(self) -> None:
+        over_time = self.conversion.used.isChecked()
         self.groups.show_groups("", {})
+        self.groups.setVisible(not over_time)
+        self._filler.setVisible(over_time)
         self.diagnosis.offer(())
-        tables = self.picker.read(self.visit)
+        self.conversion.show_outcome(None)
+        try:
+            tables = self.picker.read(self.visit, make=self.make_table)
+        finally:
+            self.conversion.offer_times(self.picker.column_names)
+            self.conversion.setVisible(over_time or self.picker.has_visits)
         names = list(by_name(tables))
-        usable = [c.name for table in tables for c in table.columns if not c.not_a_measure]
-        guess = guesses.diagnosis_column(usable, self.visit)
+        usable = [column for table in tables for column in table.columns]
+        guess = guesses.diagnosis_column(usable, "later" if over_time else self.visit)
         self.diagnosis.offer(names, self._column, guess)
         if name := self.diagnosis.value:
             labels = read_diagnosis(Roster(tables), find(name, tables), {})
             self.groups.show_groups(name, labels.counts)
+        if name and over_time:
+            require_first_visit(self.picker.layouts, self.visit)
+            every = [visits.table for visits in self._diagnoses()]
+            rename = self._earlier.rename if self._earlier else {}
+            self.conversion.offer_diagnoses(
+                read_diagnosis(Roster(every), find(name, every), rename).levels
+            )
+            self.conversion.show_outcome(
+                outcome(self.participants(), self._diagnoses(), Roster(tables))
+            )
+
+    def _diagnoses(self) -> list[Visits]:
+        layouts, time = self.picker.layouts, self.conversion.time_column
+        return diagnosis_visits(layouts, self.diagnosis.value, time)
 
     def check(self) -> None:
         self.participants()
@@ -175,6 +234,8 @@ class ParticipantsPage(Page):
 
     def labels(self, roster: Roster) -> Covariate:
         participants = self.participants()
+        if participants.converters:
+            return outcome(participants, self._diagnoses(), roster).groups
         found = find(participants.diagnosis, self.picker.tables)
         return choose_groups(read_diagnosis(roster, found, participants.rename), participants)
 
@@ -186,7 +247,8 @@ class ParticipantsPage(Page):
         for i in list(visits)[:1]:  # the others follow it
             if not self.picker.editors[i].untouched:
                 files[i] = files[i].changed(visit=visits[i])
-        diagnosis, keys = as_stated(self.diagnosis.value, self._column), self.groups.keys()
+        diagnosis, rule = as_stated(self.diagnosis.value, self._column), self.conversion.rule()
+        keys = {"converters": rule} | ({"groups": None} if rule else self.groups.keys())
         return edited(Participants, self._earlier, files=files, diagnosis=diagnosis, **keys)
 
     def _choose_column(self, name: str) -> None:

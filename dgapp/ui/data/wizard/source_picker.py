@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from dgapp.core.notice import InputError
+from dgapp.readers.sheets.sheet import repeats
 from dgapp.readers.study_files import DataFile
-from dgapp.readers.tables.layout import lay_out_table
-from dgapp.readers.tables.table import Table
+from dgapp.readers.tables.layout import Layout, lay_out_table
+from dgapp.readers.tables.table import MakeTable, Table, make_table
 from dgapp.ui.data.wizard.file_editor import FileEditor, LayOut
 from dgapp.ui.data.wizard.page import incomplete
 from dgapp.ui.shared.widgets import Action, as_html, button, column, drop_hint, row
@@ -73,6 +74,23 @@ class SourcePicker(QWidget):
         return [editor.file.path for editor in self.editors]
 
     @property
+    def layouts(self) -> list[tuple[Layout, DataFile]]:
+        return [(editor.laid_out, editor.file) for editor in self.editors if editor.laid_out]
+
+    @property
+    def has_visits(self) -> bool:
+        """Return whether a file has several rows for a person, or for their value of a measure."""
+        return any(
+            repeats(*map(own.sheet.column, filter(None, (own.id, own.names_from))))
+            for own, _ in self.layouts
+            if own.id
+        )
+
+    @property
+    def column_names(self) -> list[str]:
+        return list(dict.fromkeys(name for own, _ in self.layouts for name in own.sheet.names))
+
+    @property
     def tables(self) -> list[Table]:
         """Return the tables as they were last read."""
         return [editor.table for editor in self.editors if editor.table]
@@ -81,7 +99,8 @@ class SourcePicker(QWidget):
         """Add a tab for each file. Those that are not `new` belong to the study being edited."""
         for file in files:
             editor = FileEditor(file, new, choose_tracer, self._changed)
-            self.tabs.setTabToolTip(self._files.add(editor, file.path.name), as_html(file.path))
+            title = f"{file.path.name}: {file.sheet}" if file.sheet else file.path.name
+            self.tabs.setTabToolTip(self._files.add(editor, title), as_html(file.path))
         if files:
             self.tabs.setCurrentIndex(len(self.editors) - len(files))
 
@@ -100,8 +119,10 @@ class SourcePicker(QWidget):
             raise incomplete("No table is chosen yet.", f"Press “{self.add_button.text()}”.")
         return tuple(each.file if each.untouched else each.settled() for each in self.editors)
 
-    def read(self, visit: str | None, lay_out: LayOut = lay_out_table) -> list[Table]:
-        self._files.read(self.editors, lambda editor: editor.read(lay_out, visit))
+    def read(
+        self, visit: str | None, lay_out: LayOut = lay_out_table, make: MakeTable = make_table
+    ) -> list[Table]:
+        self._files.read(self.editors, lambda editor: editor.read(lay_out, visit, make))
         return self.tables
 
     def _remove(self) -> None:

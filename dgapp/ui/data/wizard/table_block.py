@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox
 
 from dgapp.atlases.catalogue import ATLASES, EDITIONS
 from dgapp.atlases.matching import Match, repeated_measures
@@ -11,10 +12,13 @@ from dgapp.atlases.measures import SUVR, adni_name
 from dgapp.core.regions import Region
 from dgapp.readers.images.extraction import choose_atlas
 from dgapp.readers.joining import blocks
+from dgapp.readers.joining.change import first_visits
 from dgapp.readers.joining.roster import by_name
 from dgapp.readers.sheets.sheet import same_name
 from dgapp.readers.spelling import fold
-from dgapp.readers.study_files import BlockSource, Source
+from dgapp.readers.study_files import BlockSource, DataFile, Source
+from dgapp.readers.tables.layout import Layout
+from dgapp.readers.tables.table import MakeTable, Table, make_visits
 from dgapp.ui.data.wizard.block_editor import BlockEditor
 from dgapp.ui.data.wizard.page import ask_for_tables, incomplete
 from dgapp.ui.data.wizard.source_picker import SourcePicker
@@ -54,8 +58,15 @@ class TableBlock(BlockEditor):
         self.all_button = button("All", lambda: self._tick_shown(True))
         self.none_button = button("None", lambda: self._tick_shown(False))
         self._measure_row = captioned("Measure:", self.measure)
+        self.change = QCheckBox("Use the yearly rate of change")
+        self.change.setToolTip("Each person's slope over all visits, which must span six months")
+        self.change.setChecked(block.change)
+        self.change.clicked.connect(lambda ticked: self._set(change=ticked))
+        self.time = Choice("Column of times", lambda name: self._set(time_column=name), 8)
+        self._time_row = captioned("Time:", self.time)
         right = column(
             row(self._measure_row, captioned("Atlas:", self.atlas)),
+            row(self.change, self._time_row),
             row(self.columns.filter, self.all_button, self.none_button, grow=self.columns.filter),
             self.columns,
             captioned("The selected column is:", self.region),
@@ -74,13 +85,16 @@ class TableBlock(BlockEditor):
     def ticked(self) -> list[str]:
         return [name for name, tick in self.ticks.items() if tick.ticked]
 
-    def read(self, visit: str | None, people: Sequence[str]) -> None:
+    def read(self, visit: str | None, people: Sequence[str], make: MakeTable) -> None:
         """List the columns of the chosen tables, keeping the user's ticks."""
         selected, scrolled = self._selected, self.columns.verticalScrollBar().value()
         self.ticks, self._unusual, self.matches, self.tables = {}, set(), {}, []
         self.columns.setRowCount(0)
         self.summary.clear()
-        self.tables = self.picker.read(visit)
+        try:
+            self.tables = self.picker.read(visit, make=self._rows if self.draft.change else make)
+        finally:
+            self._show_change()
         columns = by_name(self.tables)
         corrections = {k: v for k, v in self.draft.regions.items() if same_name(k, columns)}
         draft = super().block().changed(files=self.picker.files(), regions=corrections)
@@ -127,6 +141,16 @@ class TableBlock(BlockEditor):
         self._measure_row.setVisible(bool(measures))
         self._show_region()
         self._summarise()
+
+    def _rows(self, layout: Layout, file: DataFile, _: str | None) -> Table:
+        return first_visits(make_visits(layout, file, self.draft.time_column))
+
+    def _show_change(self) -> None:
+        """Offer the rate of change, if people have several visits."""
+        names = {name: name for name in self.picker.column_names}
+        self.time.offer({"Automatic": None} | names, self.draft.time_column)
+        self.change.setVisible(self.draft.change or self.picker.has_visits)
+        self._time_row.setVisible(self.draft.change)
 
     def block(self) -> BlockSource:
         regions = {k: v for k, v in self.draft.regions.items() if same_name(k, self.matches)}
@@ -187,7 +211,7 @@ class TableBlock(BlockEditor):
         atlases = [atlas] if atlas else sorted(ATLASES.values(), key=lambda a: -used.count(a.key))
         options: dict[str, Region | None] = {"No atlas region": None}
         for each in atlases:
-            ordered = sorted(each.regions, key=lambda region: region.label)
+            ordered = sorted((*each.regions, *each.pairs), key=lambda region: region.label)
             options |= {f"{region.label} ({each.title})": region for region in ordered}
         self.region.offer(options, match.region)
 

@@ -16,10 +16,11 @@ from dgapp.readers.joining.sources import lay_out_target, target_tables
 from dgapp.readers.joining.target import TargetValues, find_target, guess_target, read_target
 from dgapp.readers.sheets.sheet import Column
 from dgapp.readers.spelling import fold
-from dgapp.readers.study_files import Target
+from dgapp.readers.study_files import DataFile, Target
 from dgapp.readers.tables.table import Table
 from dgapp.readers.variant import APOE_E4, Query, variant_named
 from dgapp.reports.tables.cohort_tables import genotype_table
+from dgapp.ui.data.wizard.guesses import fitted_to
 from dgapp.ui.data.wizard.page import Page, edited, incomplete
 from dgapp.ui.data.wizard.participants_page import ParticipantsPage
 from dgapp.ui.data.wizard.source_picker import SourcePicker
@@ -88,6 +89,11 @@ class TargetPage(Page):
 
     def initializePage(self) -> None:
         """Follow the participants' tables until the user chooses something else here."""
+        proposal = self._participants.proposal
+        if proposed := proposal.target[:1]:
+            proposal.target = []
+            self._use(proposed)
+            return
         if not self._own_files:
             self.picker.clear()
             self.picker.add([editor.file for editor in self._participants.picker.editors], new=True)
@@ -98,16 +104,23 @@ class TargetPage(Page):
 
     def add_files(self, paths: Sequence[Path]) -> None:
         if paths:
-            self.picker.clear()
-            self.picker.add_paths([main_file(path) for path in paths])
-            self._own_files, self._allele = True, None
-            before = variant_named(self._column or "")
-            self._column = before.rsid if before and before.rsid else None
-            # Most come for APOE. If the file lacks it, its first variants are offered.
-            self._query, self._guess = "", self._column or APOE_E4
-            self.search.clear()
-            self.dosage.setChecked(False)
-            self.refresh()
+            people = [person for table in self._participants.picker.tables for person in table.ids]
+            files = [DataFile(path=path) for path in dict.fromkeys(map(main_file, paths))]
+            with self.reporting():
+                files = [wait_for(self, "Reading", partial(fitted_to, f, people)) for f in files]
+            self._use(files)
+
+    def _use(self, files: Sequence[DataFile]) -> None:
+        self.picker.clear()
+        self.picker.add(files, new=True)
+        self._own_files, self._allele = True, None
+        before = variant_named(self._column or "")
+        self._column = before.rsid if before and before.rsid else None
+        # Most come for APOE. If the file lacks it, its first variants are offered.
+        self._query, self._guess = "", self._column or APOE_E4
+        self.search.clear()
+        self.dosage.setChecked(False)
+        self.refresh()
 
     def read(self) -> None:
         self._found = None
@@ -155,7 +168,7 @@ class TargetPage(Page):
 
     def _tables(self, query: str) -> list[Table]:
         lay_out = partial(lay_out_target, query, self.dosage.isChecked())
-        return self.picker.read(self._participants.visit, lay_out)
+        return self.picker.read(self._participants.visit, lay_out, self._participants.make_table)
 
     def _read_choices(self) -> list[Table]:
         self.column.offer(())

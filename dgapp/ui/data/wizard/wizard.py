@@ -85,9 +85,10 @@ class ImportWizard(QWizard):
             self.button(which).setProperty("role", "primary")
             self.style().polish(self.button(which))
 
-        self.participants = ParticipantsPage(earlier.participants if earlier else None)
+        with_target = MODELS[analysis.method].needs_target
+        self.participants = ParticipantsPage(earlier.participants if earlier else None, with_target)
         self.target = None
-        if MODELS[analysis.method].needs_target:
+        if with_target:
             self.target = TargetPage(self.participants, earlier.target if earlier else None)
         self.blocks = BlocksPage(self.participants, self.target, earlier)
         self.covariates = CovariatesPage(self.participants, self.target, self.blocks, earlier)

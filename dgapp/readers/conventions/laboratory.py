@@ -1,0 +1,49 @@
+"""What laboratories' exports share: control wells among the samples, and quality flags."""
+
+import re
+
+import numpy as np
+
+from dgapp.core.arrays import Mask
+from dgapp.core.notice import counted, listing
+from dgapp.readers.conventions.convention import Convention
+from dgapp.readers.sheets.sheet import Sheet
+from dgapp.readers.spelling import letters
+
+# Not "unknown", which is what an assay calls a person's sample.
+_CONTROL_KIND = re.compile(r"\w*(control|ctrl|calib|standard|blank|buffer)\w*|qc|ipc|sc|nc|bridge")
+
+
+class LaboratoryExport(Convention):
+    signs: tuple[str, ...]  # patterns of the columns by which it is recognised
+    kinds = "sampletype"  # the column that tells control wells from people
+    flags: tuple[str, ...] = ()  # the columns that warn of a sample or an assay
+
+    def recognises(self, sheet: Sheet) -> bool:
+        return all(map(sheet.find, self.signs))
+
+    def without_records(self, sheet: Sheet) -> Sheet:
+        if kinds := sheet.find(self.kinds):
+            controls = kinds.each(lambda kind: bool(_CONTROL_KIND.fullmatch(letters(kind))))
+            if controls.any() and not controls.all():
+                cause = f"Left out {counted(int(controls.sum()), 'row')} of control wells."
+                details = listing(sorted(set(kinds.take(np.flatnonzero(controls)).cells)))
+                sheet = sheet.where(~controls).noting("control-wells", "info", cause, details)
+        return super().without_records(sheet)
+
+    def warned(self, sheet: Sheet) -> Mask:
+        rows = np.zeros(len(sheet), dtype=bool)
+        for column in filter(None, map(sheet.find, self.flags)):
+            rows |= column.each(lambda cell: bool(re.search("warn|fail|exclu", cell.lower())))
+        return rows
+
+    def checked(self, sheet: Sheet, values_from: str, qc: bool) -> Sheet:
+        """Return the sheet without flagged values."""
+        flagged = self.warned(sheet)
+        if not flagged.any():
+            return sheet
+        values = counted(int(flagged.sum()), f"{self.maker} value")
+        fate = "counted as missing" if qc else "kept, as asked"
+        cause = f"{values} with a quality-control warning: {fate}."
+        sheet = sheet.noting(f"{self.maker.lower()}-qc", "info" if qc else "warning", cause)
+        return sheet.with_columns(sheet.column(values_from).blanked(flagged)) if qc else sheet

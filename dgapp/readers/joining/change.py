@@ -1,0 +1,86 @@
+"""Blocks of each person's yearly rate of change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import Block
+from dgapp.core.notice import InputError, Place
+from dgapp.core.provenance import FollowUp
+from dgapp.readers.joining.roster import Roster
+from dgapp.readers.sheets.visits import YEAR
+from dgapp.readers.tables.table import Table, Visits
+
+SHORTEST = 181 / YEAR  # the shortest six months of the calendar
+TOO_SHORT = "no two visits at least six months apart"
+
+
+def first_visits(visits: Visits, shortest: float = SHORTEST, why_not: str = TOO_SHORT) -> Table:
+    """Return the earliest row of each person who was followed long enough."""
+    table, times = visits.table, pd.Series(visits.years).groupby(visits.people, sort=False)
+    followed = times.max() - times.min() >= shortest
+    timed = pd.Series(visits.years).fillna(np.inf).groupby(visits.people, sort=False)
+    rows = timed.idxmin()[followed].to_numpy()
+    return replace(
+        table,
+        ids=list(followed.index[followed]),
+        columns=[column.take(rows) for column in table.columns],
+        dates=table.dates and table.dates.take(rows),
+        id_column=table.id_column and replace(table.id_column, values=visits.people).take(rows),
+        dropped=table.dropped | dict.fromkeys(followed.index[~followed], why_not),
+    )
+
+
+def require_one_clock(visits: Sequence[Visits]) -> None:
+    if len(clocks := dict.fromkeys(each.clock for each in visits)) > 1:
+        cause = f"Tables that are read together tell the time by {' and by '.join(clocks)}."
+        remedy = "Choose a column that they all have as the time."
+        raise InputError("no-times", cause, remedy, Place(visits[-1].table.file))
+
+
+class Course:
+    """Whose each of a block's visits is, and when it was. They are the rows of its `roster`."""
+
+    def __init__(self, visits: Sequence[Visits], people: Roster) -> None:
+        require_one_clock(visits)
+        self._visits, self.tables = visits, [each.table for each in visits]
+        self.roster, self._count = Roster(self.tables), len(people.ids)
+        self._person = np.full(len(self.roster.ids), -1)
+        self._years = np.full(len(self.roster.ids), np.nan)
+        for each in visits:
+            rows = self.roster.positions[each.table]
+            self._person[rows] = [-1 if p is None else p for p in map(people.position, each.people)]
+            self._years[rows] = np.where(np.isnan(each.years), self._years[rows], each.years)
+        self._usable = (self._person >= 0) & ~np.isnan(self._years)
+
+    def rates(self, block: Block) -> Block:
+        """Return the block of slopes, given one that has a row for each visit."""
+        years = np.tile(self._years[:, None], len(block.features))
+        place = {feature.name: j for j, feature in enumerate(block.features)}
+        for each in self._visits:  # two tables may have other dates for one visit
+            for column in (c for c in each.table.columns if c.name in place):
+                rows = self.roster.positions[each.table][column.filled]
+                years[rows, place[column.name]] = each.years[column.filled]
+        known = self._person >= 0
+        values = slopes(self._person[known], years[known], block.values[known], self._count)
+        return replace(block, values=values)
+
+    def follow_up(self, block: str, kept: Mask) -> FollowUp:
+        rows = self._usable & kept[self._person]
+        times = pd.Series(self._years[rows]).groupby(self._person[rows])
+        years = times.max() - times.min()
+        return FollowUp(block, years.median(), years.min(), years.max(), times.size().median())
+
+
+def slopes(person: Ints, years: Floats, values: Floats, count: int) -> Floats:
+    """Return each person's least-squares slope in each column, if its values span six months."""
+    missing = np.isnan(values + years)
+    times, levels = (pd.DataFrame(np.where(missing, np.nan, each)) for each in (years, values))
+    own = times.groupby(person)
+    centred = times - own.transform("mean")
+    rises = levels - levels.groupby(person).transform("first")  # so that no change is exactly 0
+    found = (centred * rises).groupby(person).sum() / (centred**2).groupby(person).sum()
+    return found.where(own.max() - own.min() >= SHORTEST).reindex(range(count)).to_numpy(copy=True)

@@ -1,0 +1,168 @@
+"""Groups from the diagnoses over time: stable, against converted within some years."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from dgapp.core.arrays import Mask
+from dgapp.core.cohort import Covariate
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, Place, counted, listing, people_named
+from dgapp.readers.joining.change import SHORTEST, first_visits, require_one_clock
+from dgapp.readers.joining.roster import Roster
+from dgapp.readers.sheets.identifiers import loose
+from dgapp.readers.sheets.sheet import same_name
+from dgapp.readers.sheets.visits import baseline_rank, visits_in
+from dgapp.readers.spelling import fold, fold_label
+from dgapp.readers.study_files import DataFile, Participants
+from dgapp.readers.tables.layout import Layout, lay_out_table
+from dgapp.readers.tables.table import Table, Visits, make_table, make_visits
+
+STABLE, CONVERTED = "Stable", "Converted"
+_ROUNDING = 1 / 365  # three calendar years are 1,095 days or 1,096
+
+
+@dataclass(frozen=True)
+class Outcome:
+    groups: Covariate  # NaN for those who are in neither
+    left_out: dict[str, Mask]  # by words that complete "people with ..."
+    definition: str  # for the methods text
+    notices: list[Notice]
+
+
+def participant_tables(
+    keys: Participants, visit: str | None, monitor: Monitor
+) -> tuple[list[Table], list[Visits]]:
+    """Return the participants' tables at the study's visit and, for converters, every diagnosis."""
+    layouts = [(lay_out_table(file, monitor), file) for file in keys.files]
+    if not keys.converters:
+        return [make_table(layout, file, visit) for layout, file in layouts], []
+    require_first_visit(layouts, visit)
+    time = keys.converters.time_column
+    tables = [starting_table(time, layout, file, visit) for layout, file in layouts]
+    return tables, diagnosis_visits(layouts, keys.diagnosis, time)
+
+
+def require_first_visit(layouts: Iterable[tuple[Layout, DataFile]], visit: str | None) -> None:
+    firsts = (visits_in(own.sheet.column(own.visit))[:1] for own, _ in layouts if own.visit)
+    if (
+        visit
+        and baseline_rank(visit) is None
+        and [fold(visit)] not in ([*map(fold, f)] for f in firsts)
+    ):
+        cause = f"Conversion is counted from each person's first visit, and not from “{visit}”."
+        raise InputError("which-visit", cause, "Choose the first as the participants' visit.")
+
+
+def starting_table(
+    time: str | None,
+    layout: Layout,
+    file: DataFile,
+    visit: str | None,
+    diagnoses: Sequence[Visits] = (),
+) -> Table:
+    """Return the rows at baseline or, if no visit is called that, each person's earliest.
+
+    That must lie near the first of any `diagnoses`, since a later scan would give the outcome away.
+    """
+    try:
+        return make_table(layout, file, visit)
+    except InputError as error:
+        if error.notice.code not in ("which-visit", "repeated-id"):
+            raise
+    visits = make_visits(
+        layout, file, time if time and same_name(time, layout.sheet.names) else None
+    )
+    if not diagnoses:
+        return first_visits(visits, 0, "no date or time")
+    require_one_clock([*diagnoses, visits])
+    times = (pd.Series(each.years, [*map(loose, each.people)]) for each in diagnoses)
+    start = pd.concat(times).groupby(level=0).min().reindex([*map(loose, visits.people)])
+    near = np.abs(visits.years - start.to_numpy()) <= SHORTEST + _ROUNDING
+    timed = replace(visits, years=np.where(near, visits.years, np.nan))
+    return first_visits(timed, 0, "no row within six months of their first diagnosis")
+
+
+def diagnosis_visits(
+    layouts: Iterable[tuple[Layout, DataFile]], diagnosis: str, time: str | None
+) -> list[Visits]:
+    return [make_visits(*own, time) for own in layouts if same_name(diagnosis, own[0].sheet.names)]
+
+
+def outcome(keys: Participants, visits: Sequence[Visits], roster: Roster) -> Outcome:
+    """Return who converted. Time runs from each person's first diagnosis."""
+    rule = keys.converters
+    assert rule
+    require_one_clock(visits)
+    seen = _diagnoses(keys, visits, roster)
+    to, starts = set(map(fold_label, rule.to)), set(map(fold_label, rule.from_ or ()))
+    if unknown := [
+        n for n in (*rule.to, *(rule.from_ or ())) if fold_label(n) not in {*seen.label}
+    ]:
+        cause = f"Nobody has the diagnosis {listing(unknown)} at any visit."
+        place = Place(keys.files[0].path, column=keys.diagnosis)
+        raise InputError("unknown-group", cause, "Use the names that the file has.", place)
+    seen = seen[~seen.person.isin(seen.person[seen.years.isna()])]
+    seen["years"] -= seen.groupby("person").years.transform("min")
+    reached = seen.label.isin(to)
+
+    def each(values: pd.Series) -> pd.Series:
+        return values.reindex(range(len(roster.ids)))
+
+    start = each(seen.groupby("person").label.first())
+    converted_at = each(seen[reached].groupby("person").years.min())
+    before = ~(seen.years >= converted_at.to_numpy()[seen.person])
+    free_until = each(seen[before].groupby("person").years.max())
+    eligible = (start.isin(starts) if starts else start.notna()) & ~start.isin(to)
+    converted = eligible & (converted_at <= rule.within + _ROUNDING)
+    stable = eligible & ~converted & (free_until >= rule.within - _ROUNDING)
+
+    years = f"{rule.within:g} year{'' if rule.within == 1 else 's'}"
+    ends, began = " or ".join(rule.to), " or ".join(rule.from_ or ())
+    neither = eligible & ~converted & ~stable
+    left_out = {
+        "no diagnosis, or one with no date or time": start.isna(),
+        f"{ends} from the start": start.isin(to),
+        f"a first diagnosis other than {began}": start.notna() & ~eligible & ~start.isin(to),
+        f"under {years} of follow-up": neither & converted_at.isna(),
+        f"a conversion that may have been before or after {years}": neither & converted_at.notna(),
+    }
+    definition = (
+        f"Among those who began {f'with {began}' if began else f'without {ends}'}, we counted as "
+        f"converted those who had {ends} within {years} of their first diagnosis, and as stable "
+        f"those who were followed for at least {years} without it."
+    )
+    notices = [Notice("converters", "info", definition)]
+    reverted = converted & ~each(seen.groupby("person").label.last()).isin(to)
+    if back := list(compress(roster.ids, reverted)):
+        people = counted(len(back), "person", "people")
+        cause = f"{people} counted as converted, though their last diagnosis is not {ends}."
+        notices.append(Notice("reverted", "warning", cause, details=people_named(back)))
+    codes = np.select([stable, converted], [0.0, 1.0], np.nan)
+    groups = Covariate(keys.diagnosis, codes, (STABLE, CONVERTED))
+    return Outcome(groups, {k: v.to_numpy() for k, v in left_out.items()}, definition, notices)
+
+
+def _diagnoses(keys: Participants, visits: Sequence[Visits], roster: Roster) -> pd.DataFrame:
+    """Return each diagnosis as `person`, `years` and `label`, earliest first.
+
+    Screening counts only for those who have no diagnosis at baseline itself.
+    """
+    renamed = {fold_label(old): fold_label(new) for old, new in keys.rename.items()}
+    rows = [
+        (roster.position(who), baseline_rank(name), years, renamed.get(label, label))
+        for each in visits
+        for column in each.table.columns
+        if same_name(keys.diagnosis, [column.name])
+        for who, name, years, cell in zip(
+            each.people, each.names, each.years, column.cells, strict=True
+        )
+        if (label := fold_label(cell))
+    ]
+    seen = pd.DataFrame(rows, columns=["person", "rank", "years", "label"]).dropna(subset="person")
+    seen = seen.astype({"person": int, "rank": float})
+    screening = seen["rank"] > seen.groupby("person")["rank"].transform("min")
+    return seen[~screening].sort_values("years", kind="stable")

@@ -1,0 +1,180 @@
+"""Sort everything that was dropped at once into participants, gene and measures."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from dgapp.atlases.matching import match_columns
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, listing
+from dgapp.readers.conventions.catalogue import conventions_of
+from dgapp.readers.files import is_folder, is_image
+from dgapp.readers.formats.catalogue import open_sheet, tables_in
+from dgapp.readers.formats.freesurfer import stats_files
+from dgapp.readers.genotypes.genetics_file import is_genetics_file, main_file
+from dgapp.readers.images.image_table import holds_images
+from dgapp.readers.images.series import images_in
+from dgapp.readers.joining.blocks import is_demographic, reason_to_leave_out
+from dgapp.readers.joining.description import is_usually_described
+from dgapp.readers.joining.target import guess_target
+from dgapp.readers.sheets.identifiers import loose
+from dgapp.readers.sheets.sheet import SheetNeeded
+from dgapp.readers.study_files import DataFile
+from dgapp.readers.tables.layout import Layout, lay_out_table
+from dgapp.readers.tables.table import Table, make_table
+from dgapp.ui.data.wizard.guesses import diagnosis_column, fitted_to, title_of
+
+_MOST_CATEGORIES = 12
+_FEWEST_REGIONS = 6
+
+
+@dataclass
+class Proposal:
+    participants: list[DataFile] = field(default_factory=list)
+    target: list[DataFile] = field(default_factory=list)  # none, if the participants' tables do
+    measures: list[DataFile] = field(default_factory=list)
+    unused: dict[str, str] = field(default_factory=dict)  # by name: why
+
+    @property
+    def text(self) -> str:
+        """Say where the files went that are not the participants'."""
+        roles = {"the gene": self.target, "measures": self.measures}
+        parts = [f"{role} from {listing(map(title_of, f), 10)}" for role, f in roles.items() if f]
+        lines = [f"Proposed on the next pages: {'; '.join(parts)}."] if parts else []
+        return "\n".join(lines + [f"Not used: {name}. {why}" for name, why in self.unused.items()])
+
+
+def propose(paths: Sequence[Path], with_target: bool, monitor: Monitor) -> Proposal:
+    """Return a use for each file and sheet. If none describes people, all are participants'."""
+    proposal, layouts = Proposal(), dict[str, tuple[DataFile, Layout]]()
+    for file in _sources(paths, monitor):
+        if is_genetics_file(file.path):
+            proposal.target += [file] if with_target and file not in proposal.target else []
+        elif holds_images(file.path) or is_folder(file.path):
+            proposal.measures.append(file)
+        else:
+            try:
+                layouts[file.model_dump_json()] = file, lay_out_table(file, monitor)
+            except InputError as error:
+                proposal.unused[title_of(file)] = error.notice.cause
+    found = _with_diagnoses(list(layouts.values()), monitor)
+    if not found:
+        tables = (tables_in(path) if is_folder(path) else [] for path in paths)
+        files = (file for path, own in zip(paths, tables, strict=True) for file in own or [path])
+        return Proposal([DataFile(path=file) for file in dict.fromkeys(files)])
+    (first, diagnosis), people = found, set(_ids(lay_out_table(found[0], monitor)))
+    proposal.participants.append(first)
+    for file, layout in layouts.values():
+        if (file.path, file.sheet) == (first.path, first.sheet):
+            continue
+        if diagnosis in layout.sheet.names and layout.id and people.isdisjoint(_ids(layout)):
+            file = fitted_to(file, people, monitor)
+            if people.isdisjoint(_ids(lay_out_table(file, monitor))):  # another site's
+                proposal.participants.append(file)
+                continue
+        _place(proposal, fitted_to(file, people, monitor), diagnosis, with_target, monitor)
+    proposal.measures += [first] if _is_of_regions(lay_out_table(first, monitor)) else []
+    return proposal
+
+
+def _is_of_regions(layout: Layout) -> bool:
+    matches = match_columns(layout.sheet.names).values()
+    return sum(bool(match.region) for match in matches) >= _FEWEST_REGIONS
+
+
+def _is_mostly_counts(layout: Layout) -> bool:
+    """Return whether most columns are words or whole numbers, as in a clinical table."""
+    numbers = (c.values for c in layout.sheet.columns if not isinstance(c.values, list))
+    fractional = sum(bool(np.nan_to_num(values % 1).any()) for values in numbers)
+    return not layout.names_from and 3 * fractional < len(layout.sheet.columns)
+
+
+def _sources(paths: Sequence[Path], monitor: Monitor) -> Iterator[DataFile]:
+    """Yield each file, each sheet of a workbook, and each table in a folder of tables."""
+    for path in dict.fromkeys(path.parent if is_image(path) else path for path in paths):
+        if is_folder(path):
+            yield from _sources(tables_in(path), monitor)
+            if stats_files(path) or images_in(path):
+                yield DataFile(path=path)
+        elif is_genetics_file(path):
+            yield DataFile(path=main_file(path))
+        else:
+            yield from (DataFile(path=path, sheet=title) for title in _titles(path, monitor))
+
+
+def _titles(path: Path, monitor: Monitor) -> Sequence[str | None]:
+    try:
+        sheet = open_sheet(path, None, monitor)
+    except SheetNeeded as error:
+        return error.every
+    except InputError:  # it is reported when it is laid out
+        return [None]
+    is_export = any(each.names_from for each in conventions_of(sheet))
+    return sheet.titles if sheet.titles and not is_export else [None]
+
+
+def _ids(layout: Layout) -> set[str]:
+    return set(map(loose, set(layout.sheet.column(layout.id).cells) - {""})) if layout.id else set()
+
+
+def _with_diagnoses(
+    layouts: Sequence[tuple[DataFile, Layout]], monitor: Monitor
+) -> tuple[DataFile, str] | None:
+    """Return the table of diagnoses, or else of ages, and that column. Of several, the fittest."""
+    columns = [column for _, layout in layouts for column in layout.sheet.columns]
+    described = (column.name for column in columns if is_demographic(column.name))
+    name = diagnosis_column(columns, None) or next(described, None)
+    having = [file for file, layout in layouts if name in layout.sheet.names]
+    others = {i for file, layout in layouts if file not in having for i in _ids(layout)}
+
+    def fit(file: DataFile) -> tuple[int, float]:
+        own = _ids(lay_out_table(file, monitor))
+        return len(own & others), -len(own)
+
+    best = max((fitted_to(file, others, monitor) for file in having), key=fit, default=None)
+    return (best, name) if best and name else None
+
+
+def _place(
+    proposal: Proposal, file: DataFile, diagnosis: str, with_target: bool, monitor: Monitor
+) -> None:
+    """Give a further table its use."""
+    layout = lay_out_table(file, monitor)
+    if layout.id is None:
+        proposal.unused[title_of(file)] = "None of its columns has the participants' IDs."
+        return
+    if diagnosis in layout.sheet.names and not _is_of_regions(layout) and _is_mostly_counts(layout):
+        proposal.unused[title_of(file)] = (
+            "It has the diagnoses again. Add it on a page if you need it."
+        )
+        return
+    try:
+        table = make_table(layout, file, None)
+    except InputError:  # its page asks what is needed, such as the visit
+        proposal.measures.append(file)
+        return
+    personal = any(each.describes_the_person(layout.sheet) for each in conventions_of(layout.sheet))
+    described = [column for column in table.columns if is_usually_described(column.name)]
+    measures, regions = _measures_in(table, {diagnosis})
+    has_gene = guess_target([table]) is not None
+    if with_target and has_gene and not proposal.target and not regions:
+        proposal.target.append(file)
+    if not personal and (regions or measures > len(described)):
+        proposal.measures.append(file)
+    elif described or file not in proposal.target:
+        proposal.participants.append(file)
+
+
+def _measures_in(table: Table, in_use: Collection[str]) -> tuple[int, int]:
+    """Return how many of its columns look like measures, and how many are brain regions."""
+    matches, measures, regions = match_columns([c.name for c in table.columns]), 0, 0
+    for column in table.columns:
+        match = matches[column.name]
+        if reason_to_leave_out(column.name, [(table, column)], match, None, in_use):
+            continue
+        varied = len(set(column.preview(1000))) > min(_MOST_CATEGORIES, len(table.ids) // 2)
+        measures += varied and not is_usually_described(column.name)
+        regions += bool(match.region)
+    return measures, regions

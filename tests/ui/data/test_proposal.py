@@ -1,0 +1,130 @@
+"""All of a study's files, dropped at once."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dgapp.atlases.desikan import DESIKAN
+from tests.adni import Adni
+from tests.ui.data.test_importing import advance, finish
+
+N = 120
+IDS = [f"simulated-{i:03}" for i in range(N)]
+CORTEX = [region.name[4:].replace("-", "_") for region in DESIKAN.regions if region.index > 1000][
+    :9
+]
+
+
+def measures(names, seed, middle=50):
+    values = np.random.default_rng(seed).normal(middle, middle / 10, (N, len(names))).round(3)
+    return pd.DataFrame(values, pd.Index(IDS, name="Patient ID"), names).reset_index()
+
+
+def workbook(folder):
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"Patient ID": IDS, "Clin. status": ["CN", "MCI", "AD"] * (N // 3)})
+    people["Age (yrs)"], people["M/F"] = rng.integers(60, 90, N), rng.choice(["F", "M"], N)
+    people["Age at LP"] = people["Age (yrs)"].where(people.index < 12)
+    genes = pd.DataFrame({"Code": IDS, "APOE": rng.choice(["E3E3", "E3E4", "E4E4"], N)})
+    plasma = measures(["NfL", "GFAP", "pTau217"], 3).rename(columns={"Patient ID": "Tube label"})
+    sheets = {
+        "CSF": measures(["Ab42", "tTau", "pTau181", "YKL40"], 1),
+        "Patients": people,
+        "Genetics": genes,
+        "Cortical thickness": measures([f"{name}_thickness" for name in CORTEX], 2, 2.5),
+        "Plasma": plasma.iloc[:, ::-1],
+    }
+    with pd.ExcelWriter(folder / "clinic.xlsx") as book:
+        for title, sheet in sheets.items():
+            sheet.to_excel(book, sheet_name=title, index=False)
+    return folder / "clinic.xlsx"
+
+
+def start(user, method, *files):
+    user.click(user.window.start.import_buttons[method])
+    user.drop(*files)
+    return user.window.importing.wizard
+
+
+@pytest.mark.parametrize(("method", "pages"), [("dgmm", 4), ("dscca", 3)])
+def test_a_workbook_needs_only_next(user, tmp_path, method, pages):
+    start(user, method, workbook(tmp_path))
+    advance(user, pages)
+    cohort = finish(user, tmp_path)
+    assert len(cohort) == N
+    sides = "XYY" if method == "dscca" else [None] * 3
+    assert [(block.name, len(block.features), block.side) for block in cohort.blocks] == list(
+        zip(("Cortical thickness", "CSF", "Plasma"), (9, 4, 3), sides, strict=True)
+    )
+    assert cohort.blocks[0].covariates == ("Age (yrs)", "M/F")
+    assert cohort.target_name == ("APOE ε4 count" if method == "dgmm" else "")
+
+
+def test_a_covariate_that_loses_many_people_says_so(user, tmp_path):
+    page = start(user, "dscca", workbook(tmp_path)).covariates
+    advance(user, 2)
+    assert not page.loss.isVisible()
+    user.tick(page.ticks["Age at LP", None])
+    assert "Only 12 of 120 people would be analysed: 108 have no Age at LP" in page.loss.text()
+
+
+def test_adnis_downloads_all_at_once(user, tmp_path):
+    adni = Adni(tmp_path).write()
+    names = ("UCSFFSX7", "APOERES", "PTDEMOG", "UCBERKELEY_AMY_6MM", "DXSUM")
+    start(user, "dgmm", *map(adni.path, names))
+    advance(user, 4)
+    cohort = finish(user, tmp_path)
+    assert {block.name for block in cohort.blocks} == {"Thickness", "Volume", "Area", "Amyloid PET"}
+    np.testing.assert_array_equal(cohort.target, adni.e4[4:])
+    assert {"PTGENDER", "PTEDUCAT", "AGE"} <= {*cohort.blocks[0].covariates}
+
+
+def test_the_abide_folder(user, tmp_path, reference_data):
+    wizard = start(user, "dgmm", reference_data / "abide_fs6")
+    advance(user)
+    user.select(wizard.target.column, "AGE_AT_SCAN")
+    advance(user, 3)
+    cohort = finish(user, tmp_path)
+    assert len(cohort) > 1000
+    assert {block.name.lower() for block in cohort.blocks} == {"area", "thickness", "volume"}
+
+
+def test_converters_and_rates_of_change_by_clicks(user, tmp_path):
+    rng = np.random.default_rng(0)
+    visits = pd.DataFrame([(i, m) for i in IDS for m in (0, 24, 48)], columns=["ID", "Months"])
+    converts = (visits.index // 3 % 3 == 0) & (visits.Months > 0)
+    visits["Diagnosis"], visits["APOE4"] = np.where(converts, "AD", "MCI"), visits.index // 12 % 3
+    visits.to_csv(tmp_path / "visits.csv", index=False)
+    scans = visits[["ID", "Months"]].copy()
+    for name in ("Hippocampus", "Entorhinal"):
+        scans[name] = 3000 - 5 * scans.Months + rng.normal(0, 20, len(scans))
+    scans.to_csv(tmp_path / "scans.csv", index=False)
+    wizard = start(user, "dgmm", tmp_path / "scans.csv", tmp_path / "visits.csv")
+    user.click(wizard.participants.conversion.used)
+    assert wizard.participants.conversion.summary.text() == "Stable: 80, Converted: 40"
+    advance(user, 2)
+    user.click(wizard.blocks.editors[0].change)
+    advance(user, 2)
+    cohort = finish(user, tmp_path)
+    assert cohort.groups == ("Stable", "Converted")
+    assert cohort.blocks[0].values.mean() == pytest.approx(-60, abs=2)
+    study = user.workspace.study
+    user.click(user.steps.data.edit_button)
+    advance(user, 4)
+    user.press("Finish")
+    user.wait()
+    assert user.workspace.study == study
+
+
+def test_the_allen_folder_needs_only_its_tissue(user, tmp_path, reference_data):
+    wizard = start(user, "dgmm", reference_data / "allen_aging")
+    assert wizard.participants.groups.keys()["groups"] == ("No Dementia", "Dementia")
+    advance(user)
+    user.select(wizard.target.column, "apo_e4_allele")
+    advance(user)
+    options = wizard.blocks.editors[0].picker.editors[0].options
+    user.select(options.keep_column, "structure_acronym")
+    user.select(options.keep_value, "TCx")
+    advance(user, 2)
+    cohort = finish(user, tmp_path)
+    assert (len(cohort) > 70, set(cohort.target)) == (True, {0, 1})
