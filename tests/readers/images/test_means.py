@@ -9,6 +9,7 @@ from scipy.io import savemat
 
 from dgapp.atlases.aal import AAL
 from dgapp.atlases.atlas import FOLDER, label_table
+from dgapp.atlases.catalogue import EDITIONS
 from dgapp.atlases.desikan import DESIKAN
 from dgapp.core.monitor import Cancelled, Monitor
 from dgapp.readers.images.extraction import extract
@@ -34,13 +35,21 @@ def problem(file, **keys):
     return notice.code
 
 
-@pytest.mark.parametrize(("name", "atlas"), [("aal116", "aal116_2mm"), ("desikan", "dk_aseg_1mm")])
+@pytest.mark.parametrize(
+    ("name", "atlas"),
+    [
+        ("aal116", "aal116_2mm"),
+        ("desikan", "dk_aseg_1mm"),
+        ("aal3", "aal3_1mm"),
+        ("destrieux", "destrieux_aseg_1mm"),
+    ],
+)
 def test_means_are_nilearns(tmp_path, name, atlas):
     file = save(tmp_path / "a.nii", np.random.default_rng(0).normal(size=SHAPE))
     labels = nib.load(FOLDER / f"{atlas}.nii.gz")
     resampled = resample_to_img(file, labels, "linear").get_fdata().ravel()
     expected = pd.Series(resampled).groupby(labels.get_fdata().ravel()).mean()
-    regions = (AAL if name == "aal116" else DESIKAN).regions
+    regions = EDITIONS[name].regions
     found = means(file, atlas=name)
     np.testing.assert_allclose(found, expected[[r.index for r in regions]], atol=1e-9)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dgapp.cli import main
 from tests.support import load_files, refused
 
 STUDY = """
@@ -178,3 +179,18 @@ def test_neither_a_late_scan_nor_an_undated_or_screening_diagnosis_is_the_start(
         "P01": "no diagnosis, or one with no date or time",
         "P39": "no MRI data: no row within six months of their first diagnosis",
     }
+
+
+def test_the_report_gives_the_follow_up_and_the_definition(tmp_path):
+    rng, visits = np.random.default_rng(0), steady((0, 24, 48))
+    visits["DX"] = np.where((visits.ID >= "P20") & (visits.Months > 0), "AD", "MCI")
+    visits["APOE4"], visits["B"] = visits.index // 3 % 3, rng.normal(size=len(visits))
+    visits["A"] += rng.normal(size=len(visits))
+    for name in ("people", "scans"):
+        visits.to_csv(tmp_path / f"{name}.csv", index=False)
+    study = STUDY.format(participants=CONVERTERS, block='change = true\ncolumns = ["A", "B"]')
+    (tmp_path / "study.toml").write_text(study)
+    assert main(["run", str(tmp_path / "study.toml"), "--out", str(tmp_path / "out")]) == 0
+    report = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "over a median of 3 visits and 4.0 years (range 4.0 to 4.0)" in report
+    assert "as converted those who had AD within 3 years" in report
