@@ -7,12 +7,11 @@ so the `csv` module first checks that each row is whole.
 import csv
 import io
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -226,7 +225,7 @@ class _Body:
         columns = range(len(self._samples))
         # Both ways keep a text such as NA. The first is slow by the row, the second by the column.
         as_written: dict[str, Any] = {
-            "converters": dict.fromkeys(texts, sys.intern),
+            "converters": dict.fromkeys(texts, cache(" ".__add__)),  # `tidy` takes the space off
             "na_values": _MISSING,
         }
         if len(columns) < _MANY_COLUMNS:
