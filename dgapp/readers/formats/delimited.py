@@ -159,21 +159,27 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
 
 def _separator(lines: Callable[[], Iterable[str]]) -> str:
     shapes = {separator: _shape(lines(), separator) for separator in _SEPARATORS}
-    best = max(shapes, key=lambda separator: shapes[separator][0])
-    (rows, width), (spaced_rows, spaced_width) = shapes[best], _shape(lines(), " ")
+    best = max(shapes, key=lambda separator: shapes[separator][:2])
+    (_, rows, width), (_, spaced_rows, spaced_width) = shapes[best], _shape(lines(), " ")
     # Text has spaces in it too, so they must fit more rows and give no fewer columns.
     return " " if spaced_rows > rows and spaced_width >= width else best
 
 
-def _shape(lines: Iterable[str], separator: str) -> tuple[int, int]:
-    """Return how many of the first rows this separator cuts equally, and into how many cells."""
+def _shape(lines: Iterable[str], separator: str) -> tuple[bool, int, int]:
+    """Return if this separator cuts all the first rows equally, how many, and into how many cells.
+
+    A wrong one can fit more rows than there are, by splitting a quoted cell at its line breaks.
+    """
     widths: Counter[int] = Counter()
     rows = (row for row in _reader(_trimmed(lines, separator), separator) if "".join(row).strip())
+    all_alike = False
     with suppress(csv.Error):
         for cells in islice(rows, grid.SAMPLE_ROWS):
             if separator != " " or not any(cell[-1:] in (*_SEPARATORS,) for cell in cells):
                 widths[len(cells)] += 1
-    return max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
+        all_alike = len(widths) == 1
+    count, width = max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
+    return all_alike and count > 1, count, width
 
 
 class _Body:

@@ -199,6 +199,11 @@ def test_any_table_that_csv_writes_is_read_back(
     assert read_numbers(values).tolist() == [float(f"{number:.4f}") for _, number in rows]
 
 
+def test_a_quoted_note_with_line_breaks_does_not_choose_the_separator(read):
+    table = read("id,note,value\n" + "".join(f's{i},"w;\n;z",1.5\n' for i in range(3)))
+    assert (table.ids, table.columns[0].cells) == (["s0", "s1", "s2"], ["w; ;z"] * 3)
+
+
 def test_formulas_stay_text(read):
     assert table_csv(read("id,=1+1,b\n@x,-1,+cmd\n")) == "id,'=1+1,b\n'@x,-1,'+cmd\n"
 
