@@ -15,7 +15,7 @@ from dgapp.crossval.nested import cross_validate
 from dgapp.evidence.catalogue import EVIDENCE, gather
 from dgapp.evidence.replication.applying import replicate
 from dgapp.evidence.replication.replication import Replication
-from dgapp.models.catalogue import MODELS, alternatives
+from dgapp.models.catalogue import MODELS, baselines
 from dgapp.prepare.age import with_age_spline
 from dgapp.prepare.duplicates import with_duplicates_together
 from dgapp.prepare.samples import samples_that_stand_out
@@ -72,7 +72,7 @@ def analyse(
     chosen = MODELS[analysis.method]
     models = [chosen]
     if analysis[COMPARE]:  # with one group, guidance has nothing to follow
-        others = alternatives(chosen, len(cohort.blocks))
+        others = baselines(chosen, len(cohort.blocks))
         models = [m for m in others if m is chosen or len(cohort.groups) > 1 or not m.guided]
     _check(cohort, analysis, models, executor)
     with one_blas_thread():

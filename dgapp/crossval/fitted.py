@@ -52,6 +52,11 @@ class Fitted:
         """The weights to rank and to draw."""
         return self.weights
 
+    @property
+    def applied_weights(self) -> tuple[Floats, ...]:
+        """How far each prepared feature moves the score."""
+        return self.weights
+
     def sign_towards(self, other: Self) -> int:
         """Return the sign that makes its weights comparable with another fit's."""
         return 1

@@ -56,6 +56,7 @@ class Model(ABC):
 
     key: str  # in the study file
     guided = False  # by diagnosis
+    guided_by_penalty = False  # and so even at a guidance of zero
     settings: tuple[Setting[Any], ...] = (COMPARE, SEED)
     reference = ""  # to cite when it is a baseline, unless the chosen method's paper has it too
     # Its family's:
@@ -74,14 +75,17 @@ class Model(ABC):
     def description(self, blocks: int) -> str:
         """Return a few words for a table, such as "Blocks pooled, guided"."""
 
-    @property
     @abstractmethod
-    def offer(self) -> str:
-        """Its line in the window. A guided model and its unguided twin can share one."""
+    def offer(self, blocks: int) -> str:
+        """Return its line in the window. A guided model and its unguided twin can share one."""
 
     def is_alternative_to(self, chosen: "Model", blocks: int) -> bool:
-        """Return whether it answers the same question, and is worth running beside `chosen`."""
+        """Return whether it answers the same question, and could be chosen in its place."""
         return self.words == chosen.words
+
+    def is_baseline_of(self, chosen: "Model") -> bool:
+        """Return whether, as an alternative, it is run when `chosen` is compared."""
+        return True
 
     def uses(self, setting: Setting[Any]) -> bool:
         """Return whether one of its settings affects it, and not only its baselines."""
@@ -236,6 +240,10 @@ class Model(ABC):
     @abstractmethod
     def weight_columns(self, result: "Result[Any]") -> dict[str, Sequence[Cell]]:
         """Return its further columns in weights.csv, each over all the blocks' features."""
+
+    def other_weights(self, result: "Result[Any]") -> list[dict[str, Cell]]:
+        """Return the rows of weights.csv that are for no feature, with cells by their columns."""
+        return []
 
 
 @dataclass(frozen=True, eq=False)

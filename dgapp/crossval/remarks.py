@@ -69,7 +69,8 @@ def on_result(result: Result) -> Iterator[Notice]:
         yield Notice("nothing-selected", "warning", "The final model selected nothing.", remedy)
     yield from model.notices(result)
     unguided = [name for s in chosen.refit.solves if not any(s.guidance) for name in s.blocks]
-    if unguided and model.guided and not model.fixed(analysis, "guidance"):
+    tunes_guidance = model.guided and not model.fixed(analysis, "guidance")
+    if unguided and tunes_guidance and not model.guided_by_penalty:
         yield Notice(
             "guidance-zero",
             "info",

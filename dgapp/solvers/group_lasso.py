@@ -4,8 +4,9 @@ For each penalty λ it minimises, over W of shape (tasks, features),
 
     1/2 Σ_m w_m' Q_m w_m  -  Σ_m b_m' w_m  +  λ Σ_j ‖W[:, j]‖₂.
 
-With one task this is the lasso. All penalties advance together, as the last axis of every array,
-and each leaves the batch once it meets the optimality conditions.
+With one task this is the lasso. With `Groups`, the last term is λ Σ_g a_g ‖W[:, g]‖₂. All penalties
+advance together, as the last axis of every array, and each leaves the batch once it meets the
+optimality conditions.
 
 The algorithm is over-relaxed ADMM (Boyd et al. 2011, sections 3.4 and 6.4). With Q diagonalised,
 each fit can have a step size of its own at no cost, and correlated features slow it far less than
@@ -17,7 +18,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Mask
+from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.monitor import Point
 from dgapp.solvers.quadratic import Quadratic
 
@@ -33,21 +34,35 @@ class Solution:
     converged: Mask  # (fits,)
 
 
-def row_norms(weights: Floats) -> Floats:
-    """Return each feature's length across the tasks."""
-    return np.sqrt(np.einsum("m...,m...->...", weights, weights))
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Runs of neighbouring features that are selected together."""
+
+    sizes: Ints
+    factors: Floats  # a_g, for each feature of the group, as (features, fits)
 
 
-def lambda_max(b: Floats) -> float:
+def row_norms(weights: Floats, sizes: Ints | None = None) -> Floats:
+    """Return each feature's length across the tasks, or its group's if those have `sizes`."""
+    squares = np.einsum("m...,m...->...", weights, weights)
+    if sizes is None:
+        return np.sqrt(squares)
+    return np.sqrt(np.add.reduceat(squares, sizes.cumsum() - sizes)).repeat(sizes, axis=0)
+
+
+def lambda_max(b: Floats, groups: Groups | None = None) -> float:
     """Return the smallest penalty at which every weight is zero."""
-    return float(row_norms(b).max())
+    norms = row_norms(b, groups.sizes) / groups.factors[:, 0] if groups else row_norms(b)
+    return float(norms.max())
 
 
-def violation(weights: Floats, descent: Floats, penalties: Floats) -> Floats:
+def violation(
+    weights: Floats, descent: Floats, penalties: Floats, sizes: Ints | None = None
+) -> Floats:
     """Return each fit's largest distance of b - Qw from the penalty's subdifferential."""
-    norms = row_norms(weights)
+    norms = row_norms(weights, sizes)
     selected = norms > 0
-    distance = row_norms(descent - weights * (penalties / np.where(selected, norms, 1)))
+    distance = row_norms(descent - weights * (penalties / np.where(selected, norms, 1)), sizes)
     return np.where(selected, distance, np.maximum(distance - penalties, 0)).max(axis=0)
 
 
@@ -57,6 +72,7 @@ def solve(
     penalties: Floats,
     tolerance: float = TOLERANCE,
     watch: Callable[[Point], None] | None = None,
+    groups: Groups | None = None,
 ) -> Solution:
     """Solve for each of `penalties`, all above zero. `b` = X'y / n is (tasks, features).
 
@@ -68,7 +84,9 @@ def solve(
     """
     fits = len(penalties)
     b = np.broadcast_to(np.atleast_3d(b), (*b.shape[:2], fits))
-    scale = row_norms(b).max(axis=0)
+    sizes, factors = (groups.sizes, groups.factors) if groups else (None, np.ones((1, fits)))
+    members = 1 if sizes is None else sizes.repeat(sizes)[:, None]
+    scale = (row_norms(b, sizes) / factors).max(axis=0)
     scale[scale == 0] = 1
     b, penalties = np.divide(b, scale, order="C"), penalties / scale  # whatever the target's unit
     limits = np.minimum(tolerance, 1e-3 * penalties)
@@ -79,11 +97,11 @@ def solve(
     z, u, descent = weights.copy(), weights.copy(), b
     iteration, steps, next_balance = 0, 1 if fits == 1 else 10, OPENING_STEPS
     while True:
-        penalty = penalties[active]
-        violations[active] = violation(z, descent, penalty)
+        penalty = penalties[active] * factors[:, active]
+        violations[active] = violation(z, descent, penalty, sizes)
         if watch:
             smooth = -0.5 * np.einsum("mjk,mjk->k", z, b + descent)
-            objectives[active] = smooth + penalty * row_norms(z).sum(axis=0)
+            objectives[active] = smooth + (penalty / members * row_norms(z, sizes)).sum(axis=0)
             watch(Point(iteration, float(objectives @ scale**2 / fits), float(violations.max())))
 
         converged = violations <= limits
@@ -93,16 +111,16 @@ def solve(
             return Solution(scale * weights, converged)
         if not going.all():
             weights[:, :, active[~going]] = z[:, :, ~going]
-            active, rho = active[going], rho[going]
+            active, rho, penalty = active[going], rho[going], penalty[:, going]
             b, z, u = (array.compress(going, axis=2) for array in (b, z, u))
 
         rough = fits > 1 and iteration < OPENING_STEPS and penalties.min() > 1e-4
-        z, u = advance(quadratic, b, penalties[active], rho, z, u, steps, rough)
+        z, u = advance(quadratic, b, penalty, rho, z, u, steps, rough, sizes)
         iteration += steps
         if iteration >= next_balance:
             # Ever rarer changes of step size, so that the proof for a fixed one applies.
             next_balance = max(iteration + 20, int(1.2 * iteration))
-            after = advance(quadratic, b, penalties[active], rho, z, u, 1, False)
+            after = advance(quadratic, b, penalty, rho, z, u, 1, False, sizes)
             imbalance = _imbalance(z, u, *after)
             rho, u = rho * imbalance, u / imbalance
         descent = b - quadratic.times(z)
@@ -117,6 +135,7 @@ def advance(
     u: Floats,
     steps: int,
     rough: bool,
+    sizes: Ints | None = None,
 ) -> tuple[Floats, Floats]:
     """Take ADMM steps from the sparse iterate z and the scaled dual u.
 
@@ -141,7 +160,7 @@ def advance(
         v += (1 - RELAXATION) * u
         if masked:
             v *= quadratic.free
-        z = v * (keep * (1 - threshold / np.maximum(row_norms(v), threshold)))
+        z = v * (keep * (1 - threshold / np.maximum(row_norms(v, sizes), threshold)))
         u = v - z
     return z.astype(float, copy=False), u.astype(float, copy=False)
 

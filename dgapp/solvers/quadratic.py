@@ -75,8 +75,8 @@ class Scatter:
         self, total: Floats, within: Floats, basis: Floats | None = None, free: Mask | None = None
     ) -> None:
         self._total, self._within, self._basis = total, within, basis
-        self._free = (total.diagonal(axis1=1, axis2=2) > 0 if free is None else free)[:, :, None]
-        self._kept: dict[float, Quadratic] = {}
+        self.free = (total.diagonal(axis1=1, axis2=2) > 0 if free is None else free)[:, :, None]
+        self._kept: dict[tuple[float, bytes], Quadratic] = {}
 
     @staticmethod
     def of(x: Sequence[Floats] | Floats, diagnosis: Ints) -> "Scatter":
@@ -96,18 +96,41 @@ class Scatter:
                 within[task] += (len(own) * products - np.outer(sums, sums)) / n**2
         return Scatter(total, within, basis, free)
 
-    def quadratic(self, guidance: float) -> Quadratic:
-        if guidance in self._kept:
-            return self._kept[guidance]
-        eigenvalues, vectors = np.linalg.eigh(self._total + guidance * self._within)
+    def quadratic(self, guidance: float, given: Floats | None = None) -> Quadratic:
+        """Return Q. With directions M as `given`, it is what is left once their weights are fitted.
+
+        That is Q - QM (M'QM)⁻¹ M'Q, for M of shape (tasks, features, directions).
+        """
+        if (key := (guidance, b"" if given is None else given.tobytes())) in self._kept:
+            return self._kept[key]
+        matrix = self._total + guidance * self._within
+        if given is not None:
+            shared = matrix @ (own := self._in_basis(given))
+            matrix -= shared @ np.linalg.pinv(own.mT @ shared, hermitian=True) @ shared.mT
+        eigenvalues, vectors = np.linalg.eigh(matrix)
         if self._basis is not None:
             vectors = self._basis @ vectors
-        found = Quadratic(vectors, np.maximum(eigenvalues, 0)[:, :, None], self._free)
+        found = Quadratic(vectors, np.maximum(eigenvalues, 0)[:, :, None], self.free)
         if vectors.size <= KEPT_SIZE:
-            self._kept[guidance] = found
+            self._kept[key] = found
         return found
+
+    def times(self, weights: Floats, guidance: float = 0) -> Floats:
+        """Return Qw, for weights of shape (tasks, features, fits)."""
+        product = (self._total + guidance * self._within) @ self._in_basis(weights)
+        return product if self._basis is None else self._basis @ product
+
+    def covariances(self, sets: Ints) -> Floats:
+        """Return the covariance matrix of each row of `sets`, which numbers one task's features."""
+        if self._basis is None:
+            return self._total[0][sets[:, :, None], sets[:, None, :]]
+        rows = self._basis[0][sets]
+        return (rows.reshape(sets.size, -1) @ self._total[0]).reshape(rows.shape) @ rows.mT
+
+    def _in_basis(self, weights: Floats) -> Floats:
+        return weights if self._basis is None else self._basis.mT @ weights
 
     def variances(self, weights: Floats) -> Floats:
         """Return the variance of Xw, as (tasks, fits)."""
-        w = weights if self._basis is None else self._basis.mT @ weights
+        w = self._in_basis(weights)
         return np.einsum("mjk,mjk->mk", w, self._total @ w)

@@ -13,6 +13,7 @@ from dgapp.stats.shuffling import Shuffler
 
 PERMUTATIONS = 9_999
 LARGE_FOLD = 1_000
+FEWEST_FOR_LEVEL = 5  # measures, under which a block's mean is no overall level
 # Each fold trains the others' models, so under the null their results go together. That doubles
 # the variance of their sum, and selecting measures gives it a longer tail too.
 FOLD_DEPENDENCE = 2.8

@@ -12,7 +12,9 @@ PENALTY = Setting("penalty", "Ridge penalty", "Larger is smoother.", float, 10.0
 
 class Ridge(Regression):
     key, settings = "ridge", (COMPARE, PENALTY, SEED)
-    offer = "Ridge: keep every measure"
+
+    def offer(self, blocks):
+        return "Ridge: keep every measure"
 
     def description(self, blocks):
         return "Ridge"

@@ -11,12 +11,12 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.records import record
 from dgapp.evidence.findings.measures import Batch, Measures
 from dgapp.evidence.findings.verdicts import FDR, Verdict, corrected, diagnosis_tests, kind_of
+from dgapp.stats.association import FEWEST_FOR_LEVEL
 from dgapp.stats.least_squares import Nuisance, indicators
 from dgapp.stats.robust import JointTests, normal_scores
 
 Kind = Literal["intermediate", "gene only", "disease only", "neither"]
 _SAME = 1e-4  # in SDs: two columns that differ by less are one measure, in other units or rounded
-FEWEST_FOR_LEVEL = 5  # measures, under which a block's mean is no overall level
 
 
 @record("wilks", eq=True)

@@ -71,7 +71,7 @@ def _prepared(result: Result, matching: Matching) -> Iterator[tuple[Floats, Floa
     """Yield each block on the model's scale, and as it was read, in the model's order."""
     sites, model = matching.sites(), result.chosen.refit
     for block, pipeline, weights in zip(
-        result.cohort.blocks, result.pipelines[-1], model.weights, strict=True
+        result.cohort.blocks, result.pipelines[-1], model.applied_weights, strict=True
     ):
         values, design = matching.values(block, weights), matching.design(block)
         z = replay(pipeline, values, People(design, sites))

@@ -46,8 +46,7 @@ class SparseCca(Canonical):
     def description(self, blocks: int) -> str:
         return "Guided" if self.guided else "Unguided"
 
-    @property
-    def offer(self) -> str:
+    def offer(self, blocks: int) -> str:
         if self.guided:
             return "With diagnosis guidance: find the link that follows the disease (recommended)"
         return "Without guidance: find the strongest link, whatever it follows"
@@ -108,11 +107,13 @@ class SparseCca(Canonical):
 
 class Pma(SparseCca):
     reference = _PMA_REFERENCE
-    offer = "Without guidance, as R's PMA package does it"
     _name = "penalised matrix decomposition"
 
     def description(self, blocks: int) -> str:
         return "Unguided, features taken as independent"
+
+    def offer(self, blocks: int) -> str:
+        return "Without guidance, as R's PMA package does it"
 
     def uses(self, setting: Setting[Any]) -> bool:
         return super().uses(setting) and setting is not SHRINKAGE

@@ -3,8 +3,9 @@
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from dgapp.core.cohort import Cohort, Feature
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, counted
 from dgapp.core.regions import Region
-from dgapp.core.settings import COMPARE, GUIDANCE, PROTOCOL, SEED, SPARSITY, Analysis
+from dgapp.core.settings import COMPARE, GUIDANCE, PROTOCOL, SEED, SPARSITY, Analysis, Setting
 from dgapp.crossval.fitted import Fit, Fitted
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.memory import bytes_for, numbers_in_quadratic
@@ -22,8 +23,10 @@ from dgapp.crossval.training import Training
 from dgapp.models.regression import moments, tuning
 from dgapp.models.regression.grid import MAX_REGIONS, Grid
 from dgapp.models.regression.problems import (
+    Design,
     Layout,
     LeastSquares,
+    Problem,
     RowDesign,
     problems,
     solve_together,
@@ -34,7 +37,7 @@ from dgapp.models.regression.tuning import Tuner
 from dgapp.parts.citations import Citations
 from dgapp.prepare.pipeline import Split
 
-_REFERENCE = (
+REFERENCE = (
     "Hao X, Yao X, Yan J, Risacher SL, Saykin AJ, Zhang D, Shen L. Identifying multimodal "
     "intermediate phenotypes between genetic risk factors and disease status in Alzheimer's "
     "disease. Neuroinformatics. 2016;14(4):439–452."
@@ -44,6 +47,7 @@ _OFFERS = {
     Layout.SINGLE: "Separately: fit each block on its own",
     Layout.CONCATENATED: "Pooled: treat all blocks as one long list of measures",
 }
+_FOR_ONE_BLOCK = "As in the DGMM paper: keep all the measures that help to predict (recommended)"
 _NAMES = {
     Layout.JOINT: "multi-modality",
     Layout.CONCATENATED: "concatenated-modality",
@@ -60,23 +64,23 @@ _BATCH = 2_200  # permutations of a target are solved together, up to so many fe
 
 
 class GroupLasso(Regression):
-    settings = (COMPARE, MAX_REGIONS, _SPARSITY, GUIDANCE, SEED, PROTOCOL)
+    settings: tuple[Setting[Any], ...] = (COMPARE, MAX_REGIONS, _SPARSITY, GUIDANCE, SEED, PROTOCOL)
 
     def __init__(self, key: str, layout: Layout, guided: bool) -> None:
         self.key, self.layout, self.guided = key, layout, guided
-        self.selects_jointly = layout is Layout.JOINT
+        self.selects_jointly = layout in (Layout.JOINT, Layout.BY_REGION)
+        self.shared_work: object = layout  # the same for models that can share their tuning
 
     def description(self, blocks: int) -> str:
         guidance = "guided" if self.guided else "unguided"
         return f"Blocks {self.layout.value}, {guidance}" if blocks > 1 else guidance.capitalize()
 
-    @property
-    def offer(self) -> str:
-        return _OFFERS[self.layout]
+    def offer(self, blocks: int) -> str:
+        return _OFFERS[self.layout] if blocks > 1 else _FOR_ONE_BLOCK
 
     def is_alternative_to(self, chosen: Model, blocks: int) -> bool:
         """Return whether to compare it. With one block, the three layouts are one model."""
-        layout = chosen.layout if isinstance(chosen, GroupLasso) else Layout.JOINT
+        layout = next((m.layout for m in DGMM_AND_BASELINES if m is chosen), Layout.JOINT)
         return super().is_alternative_to(chosen, blocks) and (blocks > 1 or self.layout is layout)
 
     def check(self, cohort: Cohort) -> None:
@@ -93,15 +97,18 @@ class GroupLasso(Regression):
                         "choose its measure, or list its columns.",
                     )
 
+    def _grid(self, analysis: Analysis) -> Grid:
+        return Grid(analysis, self.guided, short_list=self.guided_by_penalty)
+
     def effort(self, cohort: Cohort, analysis: Analysis) -> int:
-        grid = Grid(analysis, self.guided)
+        grid = self._grid(analysis)
         calls = 1 + FOLDS * grid.shape[0] if grid.tuned else 1
         return calls * sum(map(tuning.effort, problems(cohort, self.layout)))
 
     def bytes_needed(self, cohort: Cohort, analysis: Analysis) -> int:
         """Return the memory for all the inner splits, which tuning holds at once."""
         n, own = len(cohort), problems(cohort, self.layout)
-        splits = 1 + FOLDS if Grid(analysis, self.guided).tuned else 1
+        splits = 1 + FOLDS if self._grid(analysis).tuned else 1
         terms = cohort.design().shape[1] + len(cohort.groups)
         numbers = sum(
             tasks * (numbers_in_quadratic(n, splits, size) + 2 * n * (size + terms))
@@ -112,30 +119,67 @@ class GroupLasso(Regression):
 
     def fit(self, training: Training) -> Fit:
         """Tune and fit it. A guided method and its baseline share most of that work."""
-        if self.layout not in training.shared:
+        if self.shared_work not in training.shared:
             training.shared.clear()  # first, to free another layout's memory
             # With a cycle of references, each fold's data would outlive it.
-            training.shared[self.layout] = self._tuners(weakref.proxy(training), [training.cohort])
-        grid = Grid(training.analysis, self.guided)
-        return next(_fits_from(training, grid, training.shared[self.layout]))
+            tuners = self._tuners(weakref.proxy(training), [training.cohort])
+            training.shared[self.shared_work] = tuners
+        grid = self._grid(training.analysis)
+        return next(self.fits_from(training, grid, training.shared[self.shared_work]))
 
     def fit_permuted(self, training: Training, cohorts: Sequence[Cohort]) -> list[Fit]:
-        grid = Grid(training.analysis, self.guided)
-        return list(_fits_from(training, grid, self._tuners(training, cohorts)))
+        grid = self._grid(training.analysis)
+        return list(self.fits_from(training, grid, self._tuners(training, cohorts)))
 
     def permutations_at_once(self, cohort: Cohort) -> int:
         return min(20, max(1, _BATCH // cohort.feature_count))
 
     def _tuners(self, training: Training, cohorts: Sequence[Cohort]) -> list[Tuner]:
-        targets = [cohort.y for cohort in cohorts]
-        return [Tuner(training, each, targets) for each in problems(training.cohort, self.layout)]
+        cohort, targets = training.cohort, [each.y for each in cohorts]
+        return [
+            Tuner(training, each, targets, partial(self.pose, cohort, training.analysis, each))
+            for each in problems(cohort, self.layout)
+        ]
+
+    def pose(
+        self, cohort: Cohort, analysis: Analysis, problem: Problem, design: Design, target: Floats
+    ) -> LeastSquares:
+        """Return the regression of a target on one split of the people."""
+        return LeastSquares(design, not analysis.as_published, target)
+
+    def fits_from(self, training: Training, grid: Grid, tuners: Sequence[Tuner]) -> Iterator[Fit]:
+        """Yield a fit for each of the tuners' targets."""
+        split, found = training.split, [tuner.fit(grid) for tuner in tuners]
+        for t, solved in enumerate(zip(*found, strict=True)):
+            weights, slopes, train, test = [], [], [], []
+            for tuner, (w, _) in zip(tuners, solved, strict=True):
+                regression = tuner.regressions[t]
+                weights += tuner.problem.unstack(w[:, :, 0])
+                slopes.append(regression.slopes(w)[:, 0])
+                train += tuner.problem.scores(split.x_train, regression.rescaled(w))
+                test += tuner.problem.scores(split.x_test, regression.rescaled(w))
+            intercept, score = regression.mean, np.hstack(train).mean(axis=1)
+            model = FittedRegression(
+                tuple(weights),
+                tuple(split.loadings(block, score) for block in range(len(weights))),
+                tuple(solve for _, solve in solved),
+                intercept,
+                np.concatenate(slopes),
+                _best_blend(np.hstack(train), regression.target[split.train] - intercept),
+            )
+            predictions = intercept + split.in_cohort_order(np.hstack(train), np.hstack(test))
+            pair = np.column_stack([predictions.mean(axis=1), regression.target])
+            yield Fit(model, predictions, pair, pair)
 
     def weights_like(
         self, analysis: Analysis, final: Fitted, split: Split, monitor: Monitor
     ) -> list[Floats]:
         weights, own = [], problems(split.cohort, self.layout)
         for problem, solve in zip(own, final.solves, strict=True):
-            regression = LeastSquares(RowDesign(problem, split), True, split.cohort.y)
+            design = RowDesign(problem, split)
+            regression = self.pose(
+                split.cohort, Analysis(self.key), problem, design, split.cohort.y
+            )
             sparsity = [np.array(solve.sparsity)]
             (found,) = solve_together(
                 [regression], solve.guidance[0], sparsity, 1e-4, lambda _: monitor.check()
@@ -153,11 +197,16 @@ class GroupLasso(Regression):
         limit = _limit(result)
         return limit and f"{limit} That can weaken the link."
 
-    def describe(self, result: RegressionResult, cite: Citations) -> Iterator[str]:
+    def definition(self, result: RegressionResult, cite: Citations) -> Iterator[str]:
+        """Yield the methods text's sentences that say which model this is."""
         cohort = result.cohort
         name = f"{'diagnosis-guided ' if self.guided else ''}{_NAMES[self.layout]} regression"
-        yield f"We predicted {cohort.target_name} by {name} ({self.label}) {cite(_REFERENCE)}."
+        yield f"We predicted {cohort.target_name} by {name} ({self.label}) {cite(REFERENCE)}."
         yield f"This is a {_KINDS[self.layout] if len(cohort.blocks) > 1 else 'lasso regression'}."
+
+    def describe(self, result: RegressionResult, cite: Citations) -> Iterator[str]:
+        cohort = result.cohort
+        yield from self.definition(result, cite)
         steps = [] if result.analysis.as_published else ["rescaled by a slope fitted in training"]
         if len(result.chosen.refit.slopes) > 1:
             steps.append("averaged over the blocks")
@@ -167,31 +216,6 @@ class GroupLasso(Regression):
         if any(moments.applies(cohort, each) for each in problems(cohort, self.layout)):
             yield "Any tuning used each training set as its own preprocessing had prepared it."
         yield "Sparsity is the penalty as a share of the smallest that selects nothing."
-
-
-def _fits_from(training: Training, grid: Grid, tuners: Sequence[Tuner]) -> Iterator[Fit]:
-    """Yield a fit for each of the tuners' targets."""
-    split, found = training.split, [tuner.fit(grid) for tuner in tuners]
-    for t, solved in enumerate(zip(*found, strict=True)):
-        weights, slopes, train, test = [], [], [], []
-        for tuner, (w, _) in zip(tuners, solved, strict=True):
-            regression = tuner.regressions[t]
-            weights += tuner.problem.unstack(w[:, :, 0])
-            slopes.append(regression.slopes(w)[:, 0])
-            train += tuner.problem.scores(split.x_train, regression.rescaled(w))
-            test += tuner.problem.scores(split.x_test, regression.rescaled(w))
-        intercept, score = regression.mean, np.hstack(train).mean(axis=1)
-        model = FittedRegression(
-            tuple(weights),
-            tuple(split.loadings(block, score) for block in range(len(weights))),
-            tuple(solve for _, solve in solved),
-            intercept,
-            np.concatenate(slopes),
-            _best_blend(np.hstack(train), regression.target[split.train] - intercept),
-        )
-        predictions = intercept + split.in_cohort_order(np.hstack(train), np.hstack(test))
-        pair = np.column_stack([predictions.mean(axis=1), regression.target])
-        yield Fit(model, predictions, pair, pair)
 
 
 def _best_blend(predictions: Floats, target: Floats) -> Floats:

@@ -22,8 +22,10 @@ MAX_REGIONS = Setting[int | None](
 
 GUIDANCES = (0.0, 3.0, 10.0, 30.0, 100.0)
 SPARSITIES = np.geomspace(0.9, 0.01, 24)
+# Any lower, and a weighted penalty no longer keeps out the consequences of the disease.
+SHORT_LIST = np.geomspace(0.9, 0.18, 12)
 # With a cap on the regions, the grid runs up to the empty model, which always meets it.
-_CAPPED = np.concatenate([[1, 0.98, 0.95], SPARSITIES])
+_CAPPED = (1, 0.98, 0.95)
 PUBLISHED = (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
 
@@ -37,6 +39,7 @@ class Grid:
 
     analysis: Analysis
     guided: bool
+    short_list: bool = False
 
     def guidance(self, n: int) -> Floats:
         if not self.guided:
@@ -50,7 +53,8 @@ class Grid:
             return np.array([self.analysis[SPARSITY]])
         if self.analysis.as_published:
             return np.array(PUBLISHED[::-1]) / (n * lambda_max)
-        return _CAPPED if self.analysis[MAX_REGIONS] else SPARSITIES
+        usual = SHORT_LIST if self.short_list else SPARSITIES
+        return np.concatenate([_CAPPED, usual]) if self.analysis[MAX_REGIONS] else usual
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Point
 from dgapp.prepare.pipeline import Split
 from dgapp.solvers import group_lasso
-from dgapp.solvers.quadratic import Scatter
+from dgapp.solvers.quadratic import Quadratic, Scatter
 
 
 class Layout(Enum):
@@ -22,6 +22,7 @@ class Layout(Enum):
     SINGLE = "separately"
     CONCATENATED = "pooled"
     JOINT = "together"
+    BY_REGION = "in one prediction"  # pooled, with each region's columns side by side
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +76,11 @@ def problems(cohort: Cohort, layout: Layout) -> list[Problem]:
     if layout is Layout.JOINT:
         return [Problem(dict(enumerate(enumerate(regions))), np.arange(len(numbers)))]
     ends = np.cumsum([len(rows) for rows in regions])
-    pieces = np.split(np.arange(ends[-1]), ends[:-1])
-    return [Problem({b: (0, rows) for b, rows in enumerate(pieces)}, np.concatenate(regions))]
+    every, order = np.concatenate(regions), np.arange(ends[-1])
+    if layout is Layout.BY_REGION:
+        order = np.argsort(every, kind="stable")
+    pieces = np.split(np.argsort(order), ends[:-1])
+    return [Problem({b: (0, rows) for b, rows in enumerate(pieces)}, every[order])]
 
 
 class Design(Protocol):
@@ -115,7 +119,22 @@ class LeastSquares:
         self.n, self.mean = len(own), float(own.mean())
         # For a constant target, the mean's rounding error must not be fitted.
         self.b = design.products(own - self.mean if np.ptp(own) else np.zeros(self.n)) / self.n
-        self.lambda_max = group_lasso.lambda_max(self.b) or 1.0
+        self.groups: group_lasso.Groups | None = None  # of the penalty, for one fit
+
+    def quadratic(self, guidance: float) -> Quadratic:
+        return self.design.scatter.quadratic(guidance)
+
+    def linear(self, guidance: float) -> Floats:
+        """Return the solver's b."""
+        return self.b
+
+    def lambda_max(self, guidance: float) -> float:
+        """Return the smallest penalty that selects nothing."""
+        return group_lasso.lambda_max(self.linear(guidance), self.groups) or 1.0
+
+    def completed(self, weights: Floats, guidance: float) -> Floats:
+        """Return the solver's weights with any terms that were fitted without a penalty."""
+        return weights
 
     def slopes(self, weights: Floats) -> Floats:
         """Return the least-squares factors that undo the shrinkage, as (tasks, fits)."""
@@ -138,9 +157,13 @@ def solve_together(
     watch: Callable[[Point], None],
 ) -> list[group_lasso.Solution]:
     """Solve regressions that share a design, and have equally many sparsities, in one batch."""
-    quadratic = regressions[0].design.scatter.quadratic(guidance)
-    b = np.stack([each.b for each in regressions], axis=2).repeat(len(sparsities[0]), axis=2)
-    penalties = [s * each.lambda_max for s, each in zip(sparsities, regressions, strict=True)]
-    found = group_lasso.solve(quadratic, b, np.concatenate(penalties), tolerance, watch)
+    first, fits, groups = regressions[0], len(sparsities[0]), None
+    b = np.stack([each.linear(guidance) for each in regressions], axis=2).repeat(fits, axis=2)
+    pairs = zip(sparsities, regressions, strict=True)
+    penalties = np.concatenate([s * each.lambda_max(guidance) for s, each in pairs])
+    if first.groups:
+        factors = np.hstack([each.groups.factors for each in regressions if each.groups])
+        groups = group_lasso.Groups(first.groups.sizes, factors.repeat(fits, axis=1))
+    found = group_lasso.solve(first.quadratic(guidance), b, penalties, tolerance, watch, groups)
     parts = (np.split(a, len(regressions), axis=-1) for a in (found.weights, found.converged))
     return [group_lasso.Solution(*pair) for pair in zip(*parts, strict=True)]

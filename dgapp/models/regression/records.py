@@ -25,13 +25,17 @@ class FittedRegression(Fitted):
         return len(self.solves) > 1
 
     @property
-    def predicting_weights(self) -> tuple[Floats, ...]:
+    def rescaled_weights(self) -> tuple[Floats, ...]:
         slopes = np.broadcast_to(self.slopes, len(self.weights))
         return tuple(w * slope for w, slope in zip(self.weights, slopes, strict=True))
 
     @property
+    def applied_weights(self) -> tuple[Floats, ...]:
+        return self.rescaled_weights
+
+    @property
     def comparable_weights(self) -> tuple[Floats, ...]:
-        return self.predicting_weights if self.rescaled else self.weights
+        return self.rescaled_weights if self.rescaled else self.weights
 
     def summary(self) -> dict[str, Any]:
         names = ("blocks", "sparsity", "guidance", "lambda1", "lambda2", "converged")
@@ -42,6 +46,24 @@ class FittedRegression(Fitted):
             "w_all_shares": self.blend.tolist(),
             "settings": [dict(zip(names, values, strict=True)) for values in rows],
         }
+
+
+@record("fitted joint model")
+class FittedJoint(FittedRegression):
+    levels: Floats  # the weight of each block's level, or 0 if it has none
+    members: tuple[Floats, ...]  # for each block, each feature's share of its level
+
+    @property
+    def empty(self) -> bool:
+        return super().empty and not self.levels.any()
+
+    @property
+    def applied_weights(self) -> tuple[Floats, ...]:
+        each = zip(self.weights, self.levels, self.members, strict=True)
+        return tuple(self.slopes[0] * (w + level * shares) for w, level, shares in each)
+
+    def summary(self) -> dict[str, Any]:
+        return super().summary() | {"levels": self.levels.tolist()}
 
 
 @record("performance")
@@ -80,6 +102,7 @@ class RegressionOutcome(Outcome):
     # Of the chosen method alone:
     explained: tuple[Explained, ...] = ()
     rocs: tuple[Roc, ...] = ()
+    contributions: Floats | None = None  # of a joint model's blocks, as (folds, blocks)
 
     @property
     def roc_sets(self) -> list[list[Roc]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ from dgapp.crossval.model import Model, Result, Wording
 from dgapp.crossval.outer_folds import OuterFolds
 from dgapp.crossval.scores import Link, Metric
 from dgapp.models.regression import performance, tables
-from dgapp.models.regression.records import FittedRegression, RegressionOutcome, RegressionResult
+from dgapp.models.regression.records import RegressionOutcome, RegressionResult
 from dgapp.parts.charts import Chart, DistributionChart, Panel, ScatterChart
 from dgapp.parts.content import Plot
 from dgapp.parts.csv_text import Cell
+from dgapp.parts.tables import TextTable
 
 _HELD_OUT = "Each person is scored by the one fold's model that had not seen them."
 
@@ -28,7 +30,7 @@ class Regression(Model):
     """Its `fit` gives a `FittedRegression`, with its predictions as the scores."""
 
     words = Wording(
-        choice="How to use the blocks of measures",
+        choice="How to use the measures",
         tab="Prediction",
         score="the prediction",
         correlated="prediction and target",
@@ -45,7 +47,6 @@ class Regression(Model):
     score_names = ("prediction",)
     selects_jointly = False  # a region in all blocks at once
 
-    performance_tables = staticmethod(tables.performance_tables)
     settings_table = staticmethod(tables.settings_table)
     weight_table = staticmethod(tables.weight_table)
 
@@ -84,7 +85,7 @@ class Regression(Model):
 
     def score(self, result: RegressionResult, blocks: Sequence[Floats]) -> Floats:
         model = result.chosen.refit
-        total = np.hstack(blocks) @ np.concatenate(model.predicting_weights)
+        total = np.hstack(blocks) @ np.concatenate(model.applied_weights)
         return model.intercept + total[:, None] / len(model.slopes)
 
     def pair_in(
@@ -111,6 +112,9 @@ class Regression(Model):
             return ""
         which = f"only {listing(names)}" if names else "no block"
         return f"Taken alone, {which} could be shown to predict it, after correction."
+
+    def performance_tables(self, result: RegressionResult) -> list[TextTable]:
+        return tables.performance_tables(result)
 
     def metrics(self, result: RegressionResult) -> dict[str, Metric]:
         errors = {m.method.label: m.overall.rmse for m in result.methods}
@@ -142,7 +146,7 @@ class Regression(Model):
         return DistributionChart(title, new, scores[:, 0], f"Predicted {result.cohort.target_name}")
 
     def summary(self, result: RegressionResult) -> dict[str, Any]:
-        own, *baselines = (each.summary(FittedRegression.summary) for each in result.chosen_first)
+        own, *baselines = (each.summary(methodcaller("summary")) for each in result.chosen_first)
         return {
             "target": result.cohort.target_name,
             **own,
@@ -159,4 +163,4 @@ class Regression(Model):
         return {name: each.held_out for name, each in columns.items() if each}
 
     def weight_columns(self, result: RegressionResult) -> dict[str, Sequence[Cell]]:
-        return {"rescaled_weight": np.concatenate(result.chosen.refit.predicting_weights).tolist()}
+        return {"rescaled_weight": np.concatenate(result.chosen.refit.rescaled_weights).tolist()}

@@ -1,6 +1,6 @@
 """Choose one regression problem's settings on the inner folds, and solve it with them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ from dgapp.stats.association import correlation_ratio
 from dgapp.stats.least_squares import Nuisance
 
 FINAL_TOLERANCE = 1e-9  # for the weights that are reported
+Pose = Callable[[Design, Floats], LeastSquares]  # makes the regression of a target on a design
 
 
 def effort(problem: Problem) -> int:
@@ -34,16 +35,17 @@ def effort(problem: Problem) -> int:
 class Tuner:
     """For several targets at once, each with settings of its own, as permutations need."""
 
-    def __init__(self, training: Training, problem: Problem, targets: Sequence[Floats]) -> None:
-        self.training, self.problem, self._targets = training, problem, targets
+    def __init__(
+        self, training: Training, problem: Problem, targets: Sequence[Floats], pose: Pose
+    ) -> None:
+        self.training, self.problem, self._targets, self._pose = training, problem, targets, pose
         self.regressions = self._on(RowDesign(problem, training.split))
         self._blocks = tuple(training.cohort.blocks[block].name for block in problem.places)
         # A guided method's grid includes its baseline's, whose r and eta are so found once.
         self._validation: dict[tuple[int, float], Floats] = {}
 
     def _on(self, design: Design) -> list[LeastSquares]:
-        rescale = not self.training.analysis.as_published
-        return [LeastSquares(design, rescale, target) for target in self._targets]
+        return [self._pose(design, target) for target in self._targets]
 
     @cached_property
     def _inner(self) -> list[tuple[list[LeastSquares], Nuisance]]:
@@ -73,12 +75,13 @@ class Tuner:
         self, regression: LeastSquares, grid: Grid, scores: Floats | None, chosen: tuple[int, int]
     ) -> tuple[Floats, Solve]:
         guidance = grid.guidance(regression.n)
-        sparsity = grid.sparsity(regression.n, regression.lambda_max)
         (g, s), points = chosen, list[Point]()
+        lambda_max = regression.lambda_max(guidance[g])
+        sparsity = grid.sparsity(regression.n, lambda_max)
         watch = self.training.watch("chosen model", FINAL_TOLERANCE, points)
         path = [sparsity[[s]]]
         (found,) = solve_together([regression], guidance[g], path, FINAL_TOLERANCE, watch)
-        lambda1 = regression.n * sparsity[s] * regression.lambda_max
+        lambda1 = regression.n * sparsity[s] * lambda_max
         self.training.monitor.advance(effort(self.problem))
         return found.weights, Solve(
             self._blocks,
@@ -111,7 +114,8 @@ class Tuner:
         """Return r and eta on one inner fold, each as (targets, sparsity)."""
         inner, nuisance = self._inner[k]
         design, paths = inner[0].design, self._paths(inner, grid, guidance, f"inner fold {k + 1}")
-        weights = [each.rescaled(path) for each, path in zip(inner, paths, strict=True)]
+        solved = zip(inner, paths, strict=True)
+        weights = [each.rescaled(each.completed(path, guidance)) for each, path in solved]
         predictions = design.held_out(np.concatenate(weights, axis=2))
         eta = correlation_ratio(predictions, self.training.cohort.diagnosis[design.test])
         targets = nuisance.directions(np.column_stack([y[design.test] for y in self._targets]))
@@ -131,7 +135,7 @@ class Tuner:
         self, regressions: Sequence[LeastSquares], grid: Grid, guidance: float, purpose: str
     ) -> list[Floats]:
         watch = self.training.watch(f"{purpose}, guidance {guidance:.3g}", TOLERANCE)
-        sparsities = [grid.sparsity(each.n, each.lambda_max) for each in regressions]
+        sparsities = [grid.sparsity(each.n, each.lambda_max(guidance)) for each in regressions]
         found = solve_together(regressions, guidance, sparsities, TOLERANCE, watch)
         self.training.unconverged += sum(int(np.count_nonzero(~each.converged)) for each in found)
         return [each.weights for each in found]

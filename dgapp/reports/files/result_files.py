@@ -58,6 +58,7 @@ def weight_rows(result: Result) -> list[list[Cell]]:
         feature, own = block.features[j], (values[number] for values in more.values())
         names = block.name, feature.name, feature.region.name if feature.region else ""
         table.append([*names, weight, feature.label, ranks.get(row.key, ""), row.folds, *own])
+    table += ([own.get(f"{n}", "") for n in table[0]] for own in result.model.other_weights(result))
     return _labelled(result.cohort, table)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QToolButton, QWidget
 from dgapp.core.notice import InputError, listing
 from dgapp.core.settings import COMPARE, PROTOCOL, Analysis
 from dgapp.crossval.model import Model
-from dgapp.models.catalogue import MODELS, alternatives
+from dgapp.models.catalogue import MODELS, alternatives, baselines
 from dgapp.study import SETTINGS, Study, with_setting
 from dgapp.ui.shared.feedback import ProblemBanner
 from dgapp.ui.shared.setting_control import SettingControl, hinted
@@ -35,7 +35,8 @@ class ModelPage(QWidget):
         self.clear_button = button("Leave them out", self._clear_evidence, "small")
         self._evidence = panel(row(self._asked, self.clear_button, grow=self._asked))
 
-        offers = sorted((m.offer for m in MODELS.values()), key=lambda o: "(recommended)" not in o)
+        every = (model.offer(blocks) for model in MODELS.values() for blocks in (1, 2))
+        offers = sorted(every, key=lambda offer: "(recommended)" not in offer)
         self.offers = {offer: QRadioButton(offer) for offer in dict.fromkeys(offers)}
         self._choices = card(self._heading, *self.offers.values())
         self.guided = QCheckBox("Diagnosis guidance (recommended)")
@@ -94,16 +95,15 @@ class ModelPage(QWidget):
         description = model.description(blocks)
         description = description[:1].lower() + description[1:]
         self._method.setText(f"Method: {model.label} ({description}). {testing}")
-        others = alternatives(model, blocks)
-        offers = [other.offer for other in others]
+        offers = [other.offer(blocks) for other in alternatives(model, blocks)]
         for offer, choice in self.offers.items():
             choice.setVisible(offer in offers)
-        self.offers[model.offer].setChecked(True)
+        self.offers[model.offer(blocks)].setChecked(True)
         self._heading.setText(model.words.choice)
         self._choices.setVisible(len(set(offers)) > 1)
         self.guided.setChecked(model.guided)
-        self._guidance.setVisible(offers.count(model.offer) > 1)
-        self._show_settings(others if analysis[COMPARE] else [model])
+        self._guidance.setVisible(offers.count(model.offer(blocks)) > 1)
+        self._show_settings(baselines(model, blocks) if analysis[COMPARE] else [model])
         changes = self._expert_changes()
         self.expert_button.setText(f"Expert settings{f' ({changes} changed)' if changes else ''}")
         asked = listing(SETTINGS[key].label.lower() for key in analysis.evidence)
@@ -128,7 +128,9 @@ class ModelPage(QWidget):
             control.show_value(analysis[setting])
 
     def _method_chosen(self) -> None:
-        offered = [model for model in MODELS.values() if self.offers[model.offer].isChecked()]
+        blocks = len(self._study.blocks)
+        others = alternatives(self._study.model, blocks)
+        offered = [model for model in others if self.offers[model.offer(blocks)].isChecked()]
         chosen = max(offered, key=lambda model: model.guided == self.guided.isChecked())
         self._edit("method", chosen.key)
 

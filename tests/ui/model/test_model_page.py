@@ -66,7 +66,7 @@ def test_every_method_can_be_chosen(user, tmp_path, first):
     page = open_model_page(user, tmp_path, first, "seed = 4")
     for model in MODELS.values():
         if model.words == MODELS[first].words:
-            user.click(page.offers[model.offer])
+            user.click(page.offers[model.offer(2)])
             if page.guided.isVisible() and page.guided.isChecked() != model.guided:
                 user.click(page.guided)
             assert given(user) == {"method": model.key, "seed": 4}

@@ -76,8 +76,8 @@ def test_the_panel_shows_only_what_the_method_uses(user, tmp_path):
         return {key for key, each in model.controls.items() if each.isVisible()} - set(ALWAYS)
 
     assert shown() == {"sparsity", "sparsity_y", "guidance", "beta1", "shrinkage"}
-    assert not any(c.isVisible() for c in (model.guided, model.offers[MODELS["dgmm"].offer]))
-    user.click(model.offers[MODELS["pma"].offer])
+    assert not any(c.isVisible() for c in (model.guided, model.offers[MODELS["dgmm"].offer(3)]))
+    user.click(model.offers[MODELS["pma"].offer(3)])
     assert shown() == {"sparsity", "sparsity_y"}
     user.open_study(Files(tmp_path).write())
     user.go_to(1)
