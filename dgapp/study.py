@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -96,6 +97,11 @@ class Study(StudyFiles):
     def has_sides(self) -> bool:
         """Whether its blocks are read on two sides, in place of a target."""
         return not self.model.needs_target
+
+    @property
+    def other_files(self) -> set[Path]:
+        own = {value for value in self.analysis.given.values() if isinstance(value, Path)}
+        return super().other_files | own
 
     @model_validator(mode="after")
     def _fits_its_method(self) -> Self:

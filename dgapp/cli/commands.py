@@ -23,15 +23,16 @@ from dgapp.readers.files import is_folder, reading
 from dgapp.readers.images import extraction, series
 from dgapp.readers.images.image_table import find_images
 from dgapp.readers.images.series import image_ids
-from dgapp.readers.one_file import read_alone
+from dgapp.readers.one_file import read_alone, read_sums
 from dgapp.readers.sheets.numbers import number_notices
 from dgapp.readers.source_files import source_paths
-from dgapp.readers.study_files import DataFile, Images, OwnAtlas
+from dgapp.readers.study_files import DataFile, Images, OwnAtlas, Target
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.files.data_tables import cohort_csv, means_csv, table_csv
 from dgapp.reports.files.result_files import (
     REPLICATION_FILES,
     RESULT_FILES,
+    VARIANTS_FILE,
     replication_files,
     result_files,
 )
@@ -48,6 +49,7 @@ def run(options: argparse.Namespace) -> int:
         kind for kind in EVIDENCE if kind.applies(study.model) and kind.is_wanted(study.analysis)
     )
     names = (*RESULT_FILES, *_WITH_EVERY_RUN, *(kind.file_name for kind in kinds if kind.file_name))
+    names += (VARIANTS_FILE,) if study.target and study.target.score else ()
     folder = ResultFolder(options.out, names, {options.study, *source_paths(study)})
     with Cluster(options.scheduler) if options.scheduler else Cores(options.workers) as executor:
         run = Run.numbered(1, study, workflow.run(study, Monitor(), executor=executor))
@@ -112,13 +114,17 @@ def _reports(run: Run) -> dict[str, bytes]:
 def table(options: argparse.Namespace) -> int:
     keys = {key: getattr(options, key) for key in ("id", "sheet", "encoding", "visit", "samples")}
     if options.file.suffix.lower() == ".toml":
-        if options.variant or any(keys.values()):
+        if options.variant or options.score or any(keys.values()):
             cause = "These options are for a data file."
             raise InputError("options", cause, "For a study, state them in its file.")
         cohort = workflow.read(read_study(options.file), Monitor())
         text, notices = cohort_csv(cohort), cohort.notices
     else:
-        table = read_alone(DataFile(path=options.file, **keys), options.variant, Monitor())
+        file = DataFile(path=options.file, **keys)
+        if options.score:
+            table = read_sums(Target(files=(file,), score=options.score), Monitor())
+        else:
+            table = read_alone(file, options.variant, Monitor())
         text = table_csv(table)
         notices = (*table.notices, *number_notices("the table", table.columns))
     _report(notices)

@@ -52,6 +52,7 @@ def make_parser() -> argparse.ArgumentParser:
     table.add_argument("--visit", type=_text, help="its visit, if not baseline")
     table.add_argument("--samples", type=Path, metavar="FILE", help="its sample sheet")
     table.add_argument("--variant", default="", help="the rsID or position to read from it")
+    table.add_argument("--score", type=Path, metavar="FILE", help="a polygenic score to add up")
     table.set_defaults(command=commands.table)
 
     means = choices.add_parser("extract", help="print region means as CSV, a row per image")

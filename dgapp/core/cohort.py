@@ -1,11 +1,13 @@
 """The joined and checked data: one row per participant, in every array."""
 
 import hashlib
+import re
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from operator import attrgetter
-from typing import Literal
+from pathlib import Path
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -25,6 +27,7 @@ from dgapp.core.provenance import (
 from dgapp.core.records import record
 from dgapp.core.regions import Parcellation, Region
 from dgapp.core.splines import place_knots, spline_terms
+from dgapp.core.variants import PolygenicScore, ScannedVariants
 
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
 SIMULATED_PREFIX = "simulated-"
@@ -32,9 +35,17 @@ SIMULATED_PREFIX = "simulated-"
 # A label or a number that fewer people share could tell of one of them, so no report has it.
 FEWEST_DESCRIBED = 3
 
+_SCORE = re.compile(r"^score\d*_?(sum|avg)$|polygenic|(?<![a-z])p[gr]s(?![a-z])", re.IGNORECASE)
+
 Side = Literal["X", "Y"]
 SIDES: tuple[Side, Side] = ("X", "Y")
 Transform = Literal["auto", "log", "none"]
+P = TypeVar("P", float, Floats)
+
+
+def is_score(name: str) -> bool:
+    """Return whether a column is named as a polygenic score is, such as PLINK's SCORE1_AVG."""
+    return _SCORE.search(name) is not None
 
 
 @record("feature", eq=True)
@@ -80,6 +91,8 @@ class Block:
     transform: Transform = "none"
     clip: bool = False
     in_logs: tuple[str, ...] = ()  # the features that are logarithms already, such as NPX
+    accessions: tuple[str, ...] = ()  # each feature's in UniProt, if the files give any
+    corrected_genes: tuple[tuple[str, str], ...] = ()  # a feature's name, and its gene or none
 
     @cached_property
     def logarithmic(self) -> Mask:
@@ -108,6 +121,8 @@ class Cohort:
     families: Ints | None = None  # a number that relatives share
     duplicates: tuple[tuple[str, str], ...] = ()  # IDs of nearly equal rows, now in one family
     control: Covariate | None = None  # another target, with NaN where it is missing
+    scan: ScannedVariants | None = None
+    picked_from: int = 1  # the number of variants in the scan that the target was picked from
     # The rest describes the cohort, and has no effect on a result.
     descriptors: tuple[Covariate, ...] = ()  # for the participant table; NaN where one is missing
     left_out: tuple[LeftOut, ...] = ()
@@ -118,6 +133,7 @@ class Cohort:
     selection: Selection | None = None
     out_of_range: tuple[OutOfRange, ...] = ()
     follow_ups: tuple[FollowUp, ...] = ()
+    score: PolygenicScore | None = None  # if dgapp made the target from one
 
     def __post_init__(self) -> None:
         for array in self._arrays():
@@ -148,8 +164,11 @@ class Cohort:
             for b in self.blocks
             if b.transform != "none" or b.clip
         ]
-        for choice in (*steps, *((c.name, c.knots) for c in self.covariates if c.knots)):
+        genes = [(b.name, b.corrected_genes) for b in self.blocks if b.corrected_genes]
+        for choice in (*steps, *genes, *((c.name, c.knots) for c in self.covariates if c.knots)):
             digest.update(repr(choice).encode())
+        if self.scan or self.picked_from > 1:
+            digest.update(repr((self.scan and self.scan.names, self.picked_from)).encode())
         for array in self._arrays():
             digest.update(array.tobytes())
         return digest.hexdigest()
@@ -159,7 +178,8 @@ class Cohort:
         return (*self.confounds, *filter(None, [self.control]))
 
     def _arrays(self) -> list[Floats | Ints]:
-        columns: tuple[Block | Covariate, ...] = (*self.blocks, *self._columns)
+        columns: tuple[Block | Covariate | ScannedVariants, ...]
+        columns = (*self.blocks, *self._columns, *filter(None, [self.scan]))
         others = [each for each in (self.target, self.families) if each is not None]
         return [self.diagnosis, *others, *(column.values for column in columns)]
 
@@ -168,6 +188,26 @@ class Cohort:
         """The target, where there must be one."""
         assert self.target is not None
         return self.target
+
+    @property
+    def polygenic(self) -> bool:
+        """Whether the target is a polygenic score, made by dgapp or not."""
+        return self.score is not None or (not self.genotyping and is_score(self.target_name))
+
+    @property
+    def the_target(self) -> str:
+        """The target's name as it stands in a sentence."""
+        return f"{'the ' if self.target_name.startswith('polygenic') else ''}{self.target_name}"
+
+    def for_the_pick(self, p: P) -> P:
+        """Return a p-value of the target, corrected for its being picked from a scan."""
+        return np.minimum(p * self.picked_from, 1)
+
+    @property
+    def checksums(self) -> dict[Path, str]:
+        """Those of the files that it was read from."""
+        score = {self.score.file: self.score.checksum} if self.score else {}
+        return {table.file: table.checksum for table in self.tables} | score
 
     def side_name(self, side: Side) -> str:
         return " + ".join(block.name for block in self.blocks if block.side == side)

@@ -305,6 +305,7 @@ class Result(Generic[AnyOutcome]):
     seconds_per_fold: float  # for the chosen method
     evidence: dict[str, Any] = field(default_factory=dict)  # each kind's record, by its key
     from_first_release: bool = False  # it has 0.1.0's tests, which the methods text must describe
+    component: int = 1  # a later one is shown as a result of its own, given the earlier ones
 
     @property
     def chosen(self) -> AnyOutcome:
@@ -346,10 +347,16 @@ class Result(Generic[AnyOutcome]):
         freedom = min(freedom, 1 / variance) if variance else freedom
         return fisher_interval(self.chosen.overall.r.mean(), freedom / 1.5**2)
 
+    def labelled(self, text: str) -> str:
+        """Return a title that says if the data are simulated, or if it is of a later component."""
+        later = f"Component {self.component}." if self.component > 1 else ""
+        return self.cohort.labelled(sentences(later, text))
+
     def figure_title(self, text: str, weights: bool = True) -> str:
         """Return a title that begins with any cautions, since a picture travels alone."""
         cautions = {
             "Simulated data.": self.cohort.simulated,
+            f"Component {self.component}.": self.component > 1,
             "Not converged.": not self.chosen.converged,
             "Published protocol: may show false links.": self.analysis.as_published,
             "No link confirmed: this may be noise.": weights and not self.chosen.overall.found,

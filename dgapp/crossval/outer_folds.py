@@ -42,10 +42,11 @@ class OuterFolds:
                 p_values = permutation_p(*pair, nuisance, shuffler, rng, self.monitor)
                 row += [nuisance.correlation(*pair), p_values]
             rows.append(row)
-        return [
-            Link(r, r_within, train_r, pooled_p(p, r), pooled_p(p_within, r_within))
-            for train_r, r, p, r_within, p_within in np.transpose(rows, (2, 1, 0))
-        ]
+        links = []
+        for train_r, r, p, r_within, p_within in np.transpose(rows, (2, 1, 0)):
+            pooled = pooled_p(p, r), pooled_p(p_within, r_within)
+            links.append(Link(r, r_within, train_r, *map(float, map(cohort.for_the_pick, pooled))))
+        return links
 
     def held_out(self, by_fold: Sequence[Floats]) -> Floats:
         """Return each person's row, from the model that did not see them."""

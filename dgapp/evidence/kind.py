@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
+from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
@@ -28,6 +29,8 @@ class Evidence(ABC, Generic[Found]):
     notices: tuple[str, ...] = ()  # the codes of the result's notices that bear on its question
     file_name = ""  # of its table in the folder that `dgapp run` fills, if it has one
     among_findings = False  # or else it is a view of the Evidence tab
+    has_own_section = False  # in the report, and among the findings a view that has its `content`
+    follows: tuple[str, ...] = ()  # the keys of earlier kinds, after whose change it is made again
 
     def applies(self, model: Model) -> bool:
         """Return whether it means anything for this model."""
@@ -73,7 +76,7 @@ class Evidence(ABC, Generic[Found]):
     def describe(self, result: Result, found: Found, cite: Citations) -> str:
         """Return its sentences for the methods text."""
 
-    def headline(self, found: Found) -> str:
+    def headline(self, result: Result, found: Found) -> str:
         """Return what it adds to the finding."""
         return ""
 
@@ -84,3 +87,11 @@ class Evidence(ABC, Generic[Found]):
     def file_rows(self, result: Result, found: Found) -> list[list[Cell]]:
         """Return the table for its `file_name`, under a row of column names."""
         return []
+
+    def weight_columns(self, result: Result, found: Found) -> dict[str, Sequence[Cell]]:
+        """Return its columns in weights.csv, each over all the blocks' features."""
+        return {}
+
+    def score_columns(self, result: Result, found: Found) -> dict[str, Floats]:
+        """Return its columns in predictions.csv."""
+        return {}

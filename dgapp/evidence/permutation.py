@@ -36,10 +36,12 @@ class Null:
 
     observed: float
     shuffled: Floats
+    picked_from: int = 1  # so many variants, which the p-value is corrected for
 
     @property
     def p_value(self) -> float:
-        return float(1 + np.sum(self.shuffled >= self.observed - 1e-10)) / (1 + len(self.shuffled))
+        as_good = 1 + int(np.sum(self.shuffled >= self.observed - 1e-10))
+        return min(1, self.picked_from * as_good / (1 + len(self.shuffled)))
 
 
 @record("permutations")
@@ -75,7 +77,7 @@ class Permutations(Evidence[Nulls]):
 
         def null(observed: Floats, within_diagnosis: bool) -> Null:
             values = null_values(result, within_diagnosis, range(times), monitor, executor)
-            return Null(float(observed.mean()), values)
+            return Null(float(observed.mean()), values, result.cohort.picked_from)
 
         return Nulls(null(link.r, False), null(link.r_within_diagnosis, True) if grouped else None)
 
@@ -92,9 +94,10 @@ class Permutations(Evidence[Nulls]):
             "mean held-out correlation."
         )
 
-    def headline(self, found: Nulls) -> str:
+    def headline(self, result: Result, found: Nulls) -> str:
         overall, within, times = found.overall, found.within_diagnosis, len(found.overall.shuffled)
-        if all(null.shuffled.max() < null.observed for null in (overall, within) if null):
+        beaten = all(null.shuffled.max() < null.observed for null in (overall, within) if null)
+        if beaten and overall.picked_from == 1:
             return f"In the full test, none of {times:,} permutations did as well."
         also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
         return f"The full test, of {times:,} permutations, gives {p_equals(overall.p_value)}{also}."
@@ -164,9 +167,10 @@ def _table(link: Link, found: Nulls) -> TextTable:
             correlations = null.observed, np.quantile(null.shuffled, 0.95)
             rows.append((name, *map(r_text, correlations), p_text(null.p_value), p_text(p)))
     times = len(found.overall.shuffled)
+    least = min(1, found.overall.picked_from / (times + 1))
     footnote = (
         f"The whole cross-validation, with any tuning, was repeated on {times:,} shuffled cohorts "
-        f"for each row. The smallest possible full p is {1 / (times + 1):.2g}."
+        f"for each row. The smallest possible full p is {least:.2g}."
     )
     columns = ("Null hypothesis", "Held-out r", "Shuffled r, 95th percentile", "Full p")
     return TextTable("The full permutation test", (*columns, "Held-out p"), rows, footnote)
@@ -179,7 +183,7 @@ def _chart(result: Result, found: Nulls) -> Chart:
         ("Any beyond diagnosis?", "Mean held-out r within diagnosis", found.within_diagnosis),
     ):
         if null:
-            least = " (the minimum)" if null.p_value * (times + 1) < 1.5 else ""
+            least = " (the minimum)" if null.shuffled.max() < null.observed else ""
             title = f"{question} {p_equals(null.p_value)}{least}"
             panels.append(Histogram(title, axis, null.shuffled, null.observed))
     title = result.figure_title(f"The full test, with {times:,} permutations", False)

@@ -19,6 +19,7 @@ from dgapp.crossval.model import Result
 from dgapp.evidence.kind import Evidence
 from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content
+from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable
 from dgapp.prepare.pipeline import Split
 
@@ -146,6 +147,9 @@ class Stability(Evidence[Shares]):
             f"pairs of half-samples, at the final model's {settings}, and a threshold of "
             f"{STABLE:.0%}."
         )
+
+    def weight_columns(self, result: Result, found: Shares) -> dict[str, Sequence[Cell]]:
+        return {"stability": np.concatenate(found.shares).tolist()}
 
     def summary(self, result: Result, found: Shares) -> object:
         pools = [asdict(pool) | {"expected_false": pool.expected_false} for pool in found.pools]

@@ -1,5 +1,6 @@
 """The examples that the start page offers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,9 +21,13 @@ class Example:
     def files(self) -> dict[str, str]:
         from dgapp.examples import tables  # only here, as the start page must not wait for NumPy
 
-        simulate = tables.proteomics_tables if self is PROTEOMICS else tables.genetics_tables
+        simulations: dict[Example, Callable[[], dict[str, str]]] = {
+            GENETICS: tables.genetics_tables,
+            POLYGENIC: tables.polygenic_tables,
+            PROTEOMICS: tables.proteomics_tables,
+        }
         study = (RESOURCES / "examples" / f"{self.key}.toml").read_text(encoding="utf-8")
-        return {STUDY_FILE: study, **(simulate() if self.simulated else tables.csf_tables())}
+        return {STUDY_FILE: study, **simulations.get(self, tables.csf_tables)()}
 
     def save(self, parent: Path) -> Path:
         """Write the files to a new folder, so that none is replaced. Returns the study file."""
@@ -42,6 +47,13 @@ GENETICS = Example(
     simulated=True,
     method="dgmm",
 )
+POLYGENIC = Example(
+    "simulated-polygenic",
+    "A polygenic score, and a short list of regions",
+    "913 made-up people, three scans and a made-up score, with the joint model and a scan.",
+    simulated=True,
+    method="dgmm",
+)
 CSF_APOE = Example(
     "csf-apoe",
     "APOE and proteins in spinal fluid",
@@ -53,8 +65,8 @@ CSF_APOE = Example(
 PROTEOMICS = Example(
     "simulated-proteomics",
     "MRI against proteins in spinal fluid and blood",
-    "176 made-up people, with 99 MRI measures and 229 proteins. Two links were planted: one "
-    "follows the disease, and a stronger one has nothing to do with it.",
+    "176 made-up people, with 99 MRI measures and 229 proteins. Two links were planted: one with "
+    "complement follows the disease, and a stronger one with chemokines does not.",
     simulated=True,
     method="dscca",
 )
@@ -66,4 +78,4 @@ CSF_TAU = Example(
     simulated=False,
     method="dscca",
 )
-EXAMPLES = (GENETICS, CSF_APOE, PROTEOMICS, CSF_TAU)
+EXAMPLES = (GENETICS, CSF_APOE, POLYGENIC, PROTEOMICS, CSF_TAU)

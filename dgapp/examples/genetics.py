@@ -18,6 +18,8 @@ from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIMULATED_PREFIX
 
 GROUPS = {"CN": 211, "SMC": 82, "EMCI": 273, "LMCI": 187, "AD": 160}
+PEOPLE = sum(GROUPS.values())
+IDS = [f"{SIMULATED_PREFIX}{number:04}" for number in range(1, PEOPLE + 1)]
 INTERMEDIATE = (
     "Hippocampus_L",
     "Hippocampus_R",
@@ -51,16 +53,21 @@ E2_E3_E4_FREQUENCIES = (0.05, 0.68, 0.27)
 def simulate(seed: int) -> dict[str, dict[str, Any]]:
     """Return each table's columns, by their names."""
     rng = np.random.default_rng(seed)
-    n = sum(GROUPS.values())
-    rows = [row for row in label_table("aal116_labels.csv") if row["in_aal90"] == "1"]
-    regions = [row["name"] for row in rows]
+    alleles = np.sort(rng.choice([2, 3, 4], size=(PEOPLE, 2), p=E2_E3_E4_FREQUENCIES))
+    tables = people_and_scans(rng, z_scores((alleles == 4).sum(axis=1).astype(float)))
+    apoe = [f"E{one}E{other}" for one, other in alleles]
+    genotypes = {"id": IDS, "APOE": apoe, "null_snp": rng.binomial(2, 0.3, PEOPLE)}
+    return tables | {"genotypes": genotypes}
 
-    alleles = np.sort(rng.choice([2, 3, 4], size=(n, 2), p=E2_E3_E4_FREQUENCIES))
-    gene = _z((alleles == 4).sum(axis=1).astype(float))
+
+def people_and_scans(rng: np.random.Generator, gene: Floats) -> dict[str, dict[str, Any]]:
+    """Return the tables of people who have this genetic risk, in standard deviations."""
+    n, rows = PEOPLE, [row for row in label_table("aal116_labels.csv") if row["in_aal90"] == "1"]
+    regions = [row["name"] for row in rows]
     age = np.clip(rng.normal(73.6, 7.4, n), 55, 92).round(1)
     male = rng.random(n) < 0.54
     education = np.clip(rng.normal(16.3, 2.7, n).round(), 8, 20).astype(np.intp)
-    covariates = _z(np.column_stack([age, male, education]))
+    covariates = z_scores(np.column_stack([age, male, education]))
 
     intermediate, gene_only, disease_only = (
         np.isin(regions, names) for names in (INTERMEDIATE, GENE_ONLY, DISEASE_ONLY)
@@ -73,7 +80,7 @@ def simulate(seed: int) -> dict[str, dict[str, Any]]:
 
     mixing = np.linalg.cholesky(_correlation(rows)).T
     tables: dict[str, dict[str, Any]] = {}
-    ids = {"id": [f"{SIMULATED_PREFIX}{number:04}" for number in range(1, n + 1)]}
+    ids = {"id": IDS}
     for name, (typical, spread, direction) in MODALITIES.items():
         measured = 0.7 * traits + 0.7 * rng.standard_normal(traits.shape) @ mixing
         effects = rng.normal([[0.25], [0.1], [-0.05]], 0.05, (3, len(regions)))
@@ -81,13 +88,12 @@ def simulate(seed: int) -> dict[str, dict[str, Any]]:
         values = levels + direction * spread * (measured + covariates @ effects)
         tables[name] = ids | dict(zip(regions, values.round(5).T, strict=True))
 
-    sex, apoe = np.where(male, "M", "F").tolist(), [f"E{one}E{other}" for one, other in alleles]
+    sex = np.where(male, "M", "F").tolist()
     people = {"diagnosis": diagnosis.tolist(), "age": age, "sex": sex, "education": education}
-    genotypes = {"APOE": apoe, "null_snp": rng.binomial(2, 0.3, n)}
-    return {"participants": {**ids, **people}, "genotypes": {**ids, **genotypes}, **tables}
+    return {"participants": {**ids, **people}, **tables}
 
 
-def _z(values: Floats) -> Floats:
+def z_scores(values: Floats) -> Floats:
     return (values - values.mean(axis=0)) / values.std(axis=0)
 
 

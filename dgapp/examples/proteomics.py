@@ -3,6 +3,9 @@
 Two hidden processes each move some brain measures and some proteins. One follows the diagnosis.
 The other is stronger and has nothing to do with it, so a method that ignores diagnosis finds that
 one. Every measure also depends on four covariates, and volumes on head size.
+
+The proteins have real genes' names, so that pathways can be shown: complement for the first
+process, and chemokines for the second. That is made up too, and says nothing about those proteins.
 """
 
 import re
@@ -13,6 +16,7 @@ import numpy as np
 from dgapp.atlases.atlas import label_table
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIMULATED_PREFIX
+from dgapp.core.resources import RESOURCES
 
 GROUPS = {"HC": 67, "MCI": 67, "AD": 42}
 _NOT_MEASURED = re.compile("unknown|vessel|choroid|hypointensities|Cerebral-White|CSF|Optic|4th")
@@ -23,7 +27,8 @@ def _both_sides(*patterns: str) -> tuple[str, ...]:
 
 
 def _analytes(fluid: str, first: int, last: int) -> tuple[str, ...]:
-    return tuple(f"{fluid}_protein_{number:03}" for number in range(first, last + 1))
+    lines = (RESOURCES / "examples" / "simulated-panel.csv").read_text(encoding="utf-8").split()
+    return tuple(line.split(",")[1] for line in lines if line.startswith(fluid))[first - 1 : last]
 
 
 DISEASE_BRAIN = _both_sides(
@@ -33,7 +38,7 @@ DISEASE_BRAIN = _both_sides(
     "{1}-Hippocampus",
     "{1}-Amygdala",
 )
-DISEASE_PROTEINS = _analytes("csf", 1, 6) + _analytes("plasma", 1, 6)
+DISEASE_PROTEINS = _analytes("CSF", 1, 6) + _analytes("Plasma", 1, 6)
 UNRELATED_BRAIN = _both_sides(
     "{0}_precentral_thickness",
     "{0}_postcentral_thickness",
@@ -42,9 +47,10 @@ UNRELATED_BRAIN = _both_sides(
     "{1}-Putamen",
     "{1}-Caudate",
 )
-UNRELATED_PROTEINS = _analytes("csf", 21, 28) + _analytes("plasma", 21, 32)
+UNRELATED_PROTEINS = _analytes("CSF", 21, 28) + _analytes("Plasma", 21, 32)
 DISEASE_LINK = DISEASE_BRAIN + DISEASE_PROTEINS
 UNRELATED_LINK = UNRELATED_BRAIN + UNRELATED_PROTEINS
+PANEL = _analytes("CSF", 1, 83) + _analytes("Plasma", 1, 146)
 PLANTED = {"disease link": DISEASE_LINK, "unrelated link": UNRELATED_LINK}
 
 
@@ -98,8 +104,8 @@ def simulate(seed: int, links: bool, age_with_diagnosis: float) -> dict[str, dic
         "handedness": np.where(left_handed, "L", "R").tolist(),
         "ICV": (1.53e6 + 1.5e5 * head).round(),
     }
-    csf = measures(_analytes("csf", 1, 83), direction=1, shared=0.25)
-    plasma = measures(_analytes("plasma", 1, 146), direction=1, shared=0.15)
+    csf = measures(_analytes("CSF", 1, 83), direction=1, shared=0.25)
+    plasma = measures(_analytes("Plasma", 1, 146), direction=1, shared=0.15)
     return {"participants": people} | {
         block: {"id": people["id"]} | {name: values.round(4) for name, values in columns.items()}
         for block, columns in (("MRI", brain), ("CSF", csf), ("Plasma", plasma))

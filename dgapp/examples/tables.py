@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from dgapp.core.resources import RESOURCES
-from dgapp.examples import genetics, proteomics
+from dgapp.examples import genetics, polygenic, proteomics
 from dgapp.parts.csv_text import csv_of_columns, csv_text
 
 
@@ -15,6 +15,11 @@ def csf_tables() -> dict[str, str]:
 
 def genetics_tables(seed: int = 0) -> dict[str, str]:
     return _files(genetics.simulate(seed), "region", genetics.PLANTED)
+
+
+def polygenic_tables(seed: int = 0) -> dict[str, str]:
+    tables, genotypes = polygenic.simulate(seed)
+    return _files(tables, "region", genetics.PLANTED) | {"simulated_genotypes.vcf": genotypes}
 
 
 def proteomics_tables(

@@ -4,19 +4,25 @@ from collections.abc import Callable
 from typing import Any
 
 from dgapp.figures.chain import ChainFigure
+from dgapp.figures.circle import CircleFigure
 from dgapp.figures.correlations import CorrelationFigure
 from dgapp.figures.distribution import DistributionFigure
+from dgapp.figures.dots import DotFigure
 from dgapp.figures.figure import Figure
 from dgapp.figures.forest import ForestFigure
+from dgapp.figures.grid import GridFigure
 from dgapp.figures.null import NullFigure
 from dgapp.figures.scatter import ScatterFigure
 from dgapp.figures.volcano import VolcanoFigure
 from dgapp.parts.charts import (
     ChainChart,
     Chart,
+    CircleChart,
     CorrelationChart,
     DistributionChart,
+    DotChart,
     ForestChart,
+    GridChart,
     NullChart,
     ScatterChart,
     VolcanoChart,
@@ -31,6 +37,9 @@ _FIGURES: dict[type[Chart], Callable[[Any], Figure]] = {
     ForestChart: ForestFigure,
     VolcanoChart: VolcanoFigure,
     CorrelationChart: CorrelationFigure,
+    GridChart: GridFigure,
+    DotChart: DotFigure,
+    CircleChart: CircleFigure,
 }
 
 

@@ -42,16 +42,19 @@ def write(
     return item
 
 
-def name_ticks(plot: pg.PlotItem, side: str, ticks: Sequence[tuple[float, str]]) -> None:
+def name_ticks(
+    plot: pg.PlotItem, side: str, ticks: Sequence[tuple[float, str]], whole: bool = False
+) -> None:
     """Put words on an axis, and make room for them."""
     axis, metrics = plot.getAxis(side), QFontMetrics(QFont())
-    ticks = [(position, shortened(text)) for position, text in ticks]
+    ticks = [(position, text if whole else shortened(text)) for position, text in ticks]
     axis.setTicks([ticks])
     axis.setTextPen(themes.current.ink)
     axis.setStyle(tickLength=0, hideOverlappingLabels=False)
     titled = 20 if axis.label.isVisible() else 0
     if side == "left":
-        widest = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
+        parts = (part for _, text in ticks for part in text.splitlines())
+        widest = max(map(metrics.horizontalAdvance, parts), default=0)
         axis.setWidth(widest + 10 + titled)
     else:
         lines = max((text.count("\n") + 1 for _, text in ticks), default=1)

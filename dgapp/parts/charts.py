@@ -122,3 +122,46 @@ class CorrelationChart(Chart):
     columns: Sequence[Named]
     values: Floats
     scale: str
+
+
+@dataclass(frozen=True, eq=False)
+class GridChart(Chart):
+    """A heat map of values from zero up, in which NaN is left blank."""
+
+    rows: Sequence[str]
+    columns: Sequence[Named]
+    values: Floats
+    marked: Mask  # the cells that get a dot
+    scale: str
+
+
+class Dot(NamedTuple):
+    label: str
+    place: float
+    findings: int
+    surprise: float  # -log10 q
+    description: str
+
+
+@dataclass(frozen=True, eq=False)
+class DotChart(Chart):
+    """A dot for each pathway, whose area is its number of findings."""
+
+    dots: Sequence[Dot]
+    axis: str
+
+
+class Loading(NamedTuple):
+    named: Named
+    place: tuple[float, float]
+    series: int
+    labelled: bool
+
+
+@dataclass(frozen=True, eq=False)
+class CircleChart(Chart):
+    """Each measure's correlations with two components."""
+
+    points: Sequence[Loading]
+    series: Sequence[str]
+    axes: tuple[str, str]

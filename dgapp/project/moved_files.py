@@ -21,7 +21,7 @@ def find_moved(paths: Iterable[Path], cohort: Cohort, folder: Path) -> dict[Path
     A name alone proves nothing, so every missing table must be there with the contents it had.
     """
     missing = {path for path in paths if not os.path.exists(path)}  # noqa: PTH110, never raises
-    checksums = {table.file: table.checksum for table in cohort.tables if table.file in missing}
+    checksums = {file: known for file, known in cohort.checksums.items() if file in missing}
     if not checksums:
         return {}
     for old, new in itertools.product(min(checksums).parents, (folder, *folder.parents)):

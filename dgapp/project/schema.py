@@ -42,7 +42,7 @@ def encode(value: Any, store: Callable[[np.ndarray], str], relative: Callable[[P
             case Model():
                 return {"$method": value.key}
             case Analysis():
-                return {"$analysis": value.given}
+                return {"$analysis": plain(value.given)}
             case Study():
                 return {"$study": plain(value.model_dump(by_alias=True))}
         own = {field.name: plain(getattr(value, field.name)) for field in fields(value)}

@@ -11,10 +11,16 @@ from dgapp.readers.joining import sources
 from dgapp.readers.joining.target import find_target
 from dgapp.readers.sheets.numbers import parse
 from dgapp.readers.sheets.sheet import Column
-from dgapp.readers.study_files import BlockSource, DataFile
+from dgapp.readers.study_files import BlockSource, DataFile, Target
 from dgapp.readers.tables.layout import Layout, lay_out_table
 from dgapp.readers.tables.table import Table, make_table
 from dgapp.readers.variant import FIRST_VARIANTS
+
+
+def read_sums(target: Target, monitor: Monitor) -> Table:
+    """Return each person's sum of a polygenic score, before it is standardised."""
+    table, *_ = sources.target_tables(target, None, monitor)
+    return replace(table, columns=[replace(c, name="sum") for c in table.columns if c.score])
 
 
 def read_alone(file: DataFile, variant: str, monitor: Monitor) -> Table:

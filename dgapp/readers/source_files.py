@@ -17,6 +17,7 @@ from dgapp.readers.study_files import StudyFiles
 def source_paths(study: StudyFiles) -> set[Path]:
     sources = filter(None, (study.participants, study.target, *study.blocks))
     paths = {path for each in sources for file in each.files for path in (file.path, file.samples)}
+    paths |= study.other_files
     for block in study.blocks:
         paths.add(block.images.reference_mask)
         paths |= {block.own_atlas.image, block.own_atlas.labels} if block.own_atlas else set()
@@ -64,7 +65,7 @@ def checksum(source: Path) -> str:
 
 def any_differs(cohort: Cohort) -> bool:
     """Return whether a file that is here has other contents than when it was read."""
-    for file, earlier in {table.file: table.checksum for table in cohort.tables}.items():
+    for file, earlier in cohort.checksums.items():
         with suppress(InputError):
             if (not is_folder(file) or _members(file)) and checksum(file) != earlier:
                 return True

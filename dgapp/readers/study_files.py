@@ -25,6 +25,7 @@ Coding = Literal["additive", "dominant", "recessive"]
 Orientation = Literal["neurological", "radiological"]
 # W-All searches a simplex grid, whose size grows steeply with the number of blocks.
 MAX_BLOCKS = 12
+MAX_SCANNED = 500
 
 
 def known_atlas(name: str) -> str:
@@ -148,11 +149,36 @@ class Participants(Source):
 
 
 class Target(Source):
-    column: Name
+    column: str = ""
+    score: Path | None = None
+    without_apoe: bool = False
     allele: Name | None = None
     coding: Annotated[Coding, _ANY_CASE] = "additive"
     dosage: bool = False
     control: Name | None = None
+    scan: Names = ()
+    picked_from: Annotated[int, Field(strict=True, ge=1)] = 1
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if bool(self.column) == bool(self.score):
+            raise ValueError("give either column or score")
+        if self.score and (self.allele or self.coding != "additive" or self.picked_from > 1):
+            raise ValueError("allele, coding and picked_from are for a variant, not for a score")
+        if self.without_apoe and not self.score:
+            raise ValueError("without_apoe needs a score")
+        if len(self.scan) > MAX_SCANNED:
+            raise ValueError(f"a scan takes at most {MAX_SCANNED} variants")
+        return self
+
+    def of_variant(self, name: str) -> Self:
+        """Return another variant of its files, coded alike but by its own minor allele."""
+        return self.changed(column=name, score=None, without_apoe=False, allele=None, picked_from=1)
+
+    def picking(self, name: str) -> Self:
+        """Return it with one of its scan's variants as the target."""
+        tried = max(len(set(self.scan)), self.picked_from)
+        return self.of_variant(name).changed(picked_from=tried)
 
 
 class OwnAtlas(Section):
@@ -192,6 +218,7 @@ class BlockSource(Source):
     atlas: Annotated[str, AfterValidator(known_atlas)] | None = None
     own_atlas: OwnAtlas | None = None
     regions: dict[Name, str] = {}  # corrections: a column's region, or "" for none
+    genes: dict[Name, str] = {}  # the same for its gene
     images: Images = Images()
 
     @model_validator(mode="after")
@@ -218,6 +245,11 @@ class StudyFiles(Section):
     participants: Participants
     target: Target | None = None
     blocks: Annotated[_Blocks, AfterValidator(_distinct_names)] = Field(alias="block")
+
+    @property
+    def other_files(self) -> set[Path]:
+        """The files that it reads besides those of people and of atlases."""
+        return {self.target.score} if self.target and self.target.score else set()
 
     @property
     def sides(self) -> tuple[Side, ...]:

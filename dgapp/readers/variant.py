@@ -55,6 +55,14 @@ def chromosome_name(text: str) -> str:
     return {"23": "X", "24": "Y", "26": "MT", "M": "MT"}.get(plain, plain)
 
 
+def name_key(name: str) -> str:
+    """Return the rsID in a variant's name, such as GSA-rs7412, or else the name in lower case."""
+    if name[:2] == "rs" and name[2:].isdigit():
+        return name
+    found = _RSID.search(name)
+    return "" if name == "." else (found[0] if found else name).lower()
+
+
 def _where(position: re.Match[str]) -> tuple[str, int]:
     return chromosome_name(position[1]), int(position[2].replace(",", ""))
 
@@ -90,12 +98,22 @@ class Query:
             return Variant("", position=int(self.text))
         return Variant(APOE_E4 if self.text.upper() == "APOE" else self.text)
 
+    @property
+    def rsid(self) -> str:
+        return self._wanted.rsid
+
+    @property
+    def positions(self) -> list[int]:
+        """Where the variant may be, if that is known."""
+        return [
+            *filter(None, KNOWN[self.rsid][1] if self.rsid in KNOWN else [self._wanted.position])
+        ]
+
     @cached_property
     def clue(self) -> re.Pattern[bytes]:
         """Return a pattern that every matching line has, which spares taking each line apart."""
         wanted = self._wanted
-        positions = KNOWN[wanted.rsid][1] if wanted.rsid in KNOWN else [wanted.position]
-        clues = [wanted.name, wanted.rsid, *(str(position) for position in positions if position)]
+        clues = [wanted.name, wanted.rsid, *map(str, self.positions)]
         return re.compile("|".join(map(re.escape, filter(None, clues))).encode(), re.IGNORECASE)
 
     def matches(self, variant: Variant) -> bool:

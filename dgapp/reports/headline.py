@@ -26,14 +26,17 @@ def headline(result: Result) -> str:
 def headline_parts(result: Result) -> Headline:
     cautions = {
         "Simulated data.": result.cohort.simulated,
+        f"Component {result.component}.": result.component > 1,
         "The solver did not converge, so do not rely on this result.": not result.chosen.converged,
         "The published protocol can show links that are not there.": result.analysis.as_published,
     }
     before = (caution for caution, applies in cautions.items() if applies)
-    evidence = (kind.headline(found) for kind, found in evidence_in(result))
+    said = [(k.has_own_section, k.headline(result, found)) for k, found in evidence_in(result)]
     findings = findings_of(result)
-    model = sentences(_held_out(result, findings), *evidence)
-    details = sentences(result.model.headline(result), _limits(result))
+    model = sentences(_held_out(result, findings), *(text for own, text in said if not own))
+    details = sentences(
+        result.model.headline(result), _limits(result), *(text for own, text in said if own)
+    )
     if findings is None:
         return Headline(sentences(*before, model), "", details)
     return Headline(sentences(*before, findings.sentence, _contrast(findings)), model, details)
@@ -42,7 +45,7 @@ def headline_parts(result: Result) -> Headline:
 def _contrast(findings: Findings) -> str:
     """Return a sentence for when the tests of single measures and that of the model disagree."""
     predicts, noun = findings.result.chosen.overall.found, findings.noun
-    if findings.any_pass and not predicts:
+    if findings.any_pass and not predicts and findings.result.component == 1:
         return f"Single {noun}s pass their tests, but the model was not shown to predict."
     if predicts and not findings.any_pass:
         return (
@@ -62,6 +65,11 @@ def _held_out(result: Result, findings: Findings | None) -> str:
     )
     evidence_within = f"r = {within:z.2f}, {p_equals(overall.p_value_within_diagnosis)}"
 
+    if result.component > 1:
+        given = "Given the earlier components, a further link"
+        if not overall.found:
+            return f"{given} between {pair} was not confirmed ({evidence})."
+        return f"{given} was found between {pair} ({evidence})."
     if all(model.empty for model in result.chosen.fold_models):
         return f"The sparsity removes every measure, so no link between {pair} could be tested."
     if not overall.found:
@@ -112,4 +120,13 @@ def _limits(result: Result) -> str:
     tunable = ("sparsity", "guidance") if model.guided else ("sparsity",)
     fixed = listing(what for what in tunable if model.fixed(result.analysis, what))
     empty = "The final model has nothing selected." if result.chosen.refit.empty else ""
-    return sentences(empty, fixed and f"Fixed by hand: {fixed}.", model.caveat(result))
+    count = result.cohort.picked_from
+    picked = (
+        f"The target was picked from a scan of {count:,} variants, and p is corrected for that."
+    )
+    return sentences(
+        picked if count > 1 else "",
+        empty,
+        fixed and f"Fixed by hand: {fixed}.",
+        model.caveat(result),
+    )

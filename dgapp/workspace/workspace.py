@@ -76,7 +76,7 @@ class Workspace:
         studies = filter(None, (self.study, *(run.study for run in self.runs)))
         files = {path for study in studies for path in source_paths(study)}
         new_cohorts = (each.cohort for run in self.runs for each in run.replications)
-        return files | {table.file for cohort in new_cohorts for table in cohort.tables}
+        return files | {file for cohort in new_cohorts for file in cohort.checksums}
 
     @property
     def data_note(self) -> str:

@@ -17,7 +17,7 @@ from dgapp.crossval.features import (
 from dgapp.figures.distribution import target_groups
 from dgapp.figures.roc import mean_curve
 from dgapp.models.catalogue import MODELS
-from dgapp.reports.figures.protein_names import match_proteins, protein_names
+from dgapp.reports.figures.protein_names import gene_symbols, match_proteins
 from dgapp.reports.tables.two_runs import comparison_table
 from dgapp.stats import roc
 from dgapp.study import with_setting
@@ -131,13 +131,13 @@ def test_a_figure_warns_of_the_published_protocol(regression):
 
 
 @pytest.mark.parametrize("prefix", ["", "CSF_"])
-def test_proteins_keep_their_names_and_take_their_strongest_measure(regression, prefix):
+def test_proteins_go_by_their_genes_and_take_their_strongest_measure(regression, prefix):
     names = ["Abeta42", "GM-CSF", "CSF-1", "Abeta40", *"abcd"]
     features = match_features([prefix + name for name in names])
     block = replace(regression.cohort.blocks[0], name="CSF", features=features)
     result = run(replace(regression.cohort, blocks=(block,)), sparsity=0.2, guidance=3)
     rows = feature_rows(result, Shown())
-    assert sorted(protein_names(result.cohort, rows)) == sorted(names)
+    assert sorted(gene_symbols(result.cohort, rows))[4:] == ["APP", "APP", "CSF1", "CSF2"]
     network = Network((("APP", "CSF1", 0.5),), (("APP", "Abeta42"), ("APP", "Abeta40")))
     matched = match_proteins(network, result.cohort, rows)
     assert [matched[name].label for name in ("APP", "CSF1")] == [prefix + names[j] for j in (0, 2)]

@@ -52,15 +52,16 @@ def _noise(rng, diagnosis, features, shared, uneven):
 
 
 def gene_study(
-    rng, scenario="traits", n=900, regions=90, uneven=False, one_block=False, effect=0.25
+    rng, scenario="traits", n=900, regions=90, uneven=False, one_block=False, effect=0.25, gene=None
 ):
     """`scenario` is traits, process, global or null. With `one_block`, only VBM has signal.
 
     `effect` is how far one SD of the gene moves a true region's trait, in traits.
     """
     frequency = 0.02 if uneven else 0.27
-    gene, age = rng.binomial(2, frequency, n).astype(float), rng.normal(73, 7, n).round(1)
-    gene[:6] = np.maximum(gene[:6], 1)  # so that even a small cohort has carriers
+    own, age = rng.binomial(2, frequency, n).astype(float), rng.normal(73, 7, n).round(1)
+    own[:6] = np.maximum(own[:6], 1)  # so that even a small cohort has carriers
+    gene = own if gene is None else gene
     g, signal = _z(gene), rng.normal(size=(n, 90))
     liability = 0.4 * _z(age) + rng.normal(size=n)
     if scenario == "traits":
@@ -84,8 +85,8 @@ def gene_study(
     return _cohort(rng, diagnosis, age, gene, blocks, uneven)
 
 
-def protein_study(rng, linked=True, n=176, regions=40, proteins=80, uneven=False):
-    """One link follows the disease, and one does not."""
+def protein_study(rng, linked=True, n=176, regions=40, proteins=80, uneven=False, links=3):
+    """One link follows the disease, one does not, and a third is the diagnosis itself."""
     age = rng.normal(73, 7, n).round(1)
     severity, unrelated = rng.normal(size=(2, n))
     diagnosis = _diagnose(severity + 0.25 * _z(age) + 0.7 * rng.normal(size=n), uneven)
@@ -97,8 +98,8 @@ def protein_study(rng, linked=True, n=176, regions=40, proteins=80, uneven=False
         z = _noise(rng, diagnosis, len(names), 0.2, uneven)
         if linked:
             z[:, LINKED] += 0.7 * sign * severity[:, None]
-            z[:, UNRELATED] += 0.6 * unrelated[:, None]
-            z[:, DISEASE_ONLY] += 0.5 * sign * _z(diagnosis)[:, None]
+            z[:, UNRELATED] += 0.6 * unrelated[:, None] * (links > 1)
+            z[:, DISEASE_ONLY] += 0.5 * sign * _z(diagnosis)[:, None] * (links > 2)
         blocks[name] = names, z
     return _cohort(rng, diagnosis, age, None, blocks, uneven, "XY")
 
@@ -207,3 +208,19 @@ def gaps(cohort, rng, share=0.02):
         return np.where(rng.random(values.shape) < share, np.nan, values)
 
     return _spoil(cohort, range(len(cohort.blocks)), spoil)
+
+
+def one_broad_link(rng, n):
+    """One process moves every measure a little, so a sparse first component leaves much of it."""
+    cohort = protein_study(rng, False, n)
+    process = rng.normal(size=n) + 0.6 * cohort.diagnosis
+    return shifted(cohort, rng, process, 0.5)
+
+
+def shifted(cohort, rng, by, most):
+    """Every measure follows `by`, by up to `most` of its SD."""
+    return _changed(
+        cohort,
+        range(len(cohort.blocks)),
+        lambda z: 12 + z + np.outer(by, rng.uniform(0, most, z.shape[1])),
+    )

@@ -85,7 +85,7 @@ class Chain(Question[ChainLinks]):
         return {"Diagram": _diagram(cohort, links), "Tests": table}
 
     def describe(self, result: Result, found: ChainLinks, cite: Citations) -> str:
-        cohort, noun, name = result.cohort, noun_for(result.cohort), result.cohort.target_name
+        cohort, noun, name = result.cohort, noun_for(result.cohort), result.cohort.the_target
         fdr = f"a false discovery rate of {FDR} {cite(finding.BENJAMINI_HOCHBERG)}"
         if result.from_first_release:
             who = "" if cohort.families is None else ", in one person of each family"

@@ -17,7 +17,7 @@ _FEWEST_FOR_SHIFT, _FEWEST_FOR_BRAIN = 10, 20  # that were tested
 
 
 def target_kind(cohort: Cohort) -> str:
-    return "gene" if cohort.genotyping else "target"
+    return "gene" if cohort.genotyping else "score" if cohort.polygenic else "target"
 
 
 def finding_of(
@@ -61,8 +61,8 @@ def answer(
     cohort: Cohort, rows: Sequence[Finding], links: Sequence[ChainLink]
 ) -> tuple[list[Finding], list[Finding], str]:
     """Return the best tier that has any, those that are named, and the sentence that does so."""
-    noun, name = noun_for(cohort), cohort.target_name
-    again = "the gene" if cohort.genotyping else name
+    noun, name = noun_for(cohort), cohort.the_target
+    again = name if target_kind(cohort) == "target" else f"the {target_kind(cohort)}"
     by_verdict = {verdict: [row for row in rows if row.verdict is verdict] for verdict in Verdict}
 
     def naming(own: Sequence[Finding], linked: str) -> str:
@@ -81,7 +81,7 @@ def answer(
         brain = noun == "region" and len(rows) >= _FEWEST_FOR_BRAIN
         whole = "the whole brain" if brain else f"the {noun}s as a whole"
         text = (
-            f"{name} and the diagnosis both go with a shift of {whole}: {len(both):,} of "
+            f"{name[:1].upper()}{name[1:]} and the diagnosis both go with a shift of {whole}: {len(both):,} of "
             f"{len(rows):,} {noun}s are linked to both."
         )
         apart = naming(beyond, "linked beyond that shift") if beyond else _NONE_APART

@@ -64,9 +64,7 @@ def chain_test(measures: Measures, monitor: Monitor) -> tuple[ChainLink, ...]:
     """Return each region's tests across its blocks, in rank order."""
     cohort, regions = measures.cohort, list(measures.cohort.places.values())
     gene, groups = cohort.y[:, None], indicators(cohort.diagnosis)
-    given_gene = gene
-    if len(np.unique(gene)) > 3:  # a measure may follow a skewed target along a curve
-        given_gene = np.hstack([gene, normal_scores(gene, Nuisance(gene[:, :0]))])
+    given_gene = as_covariate(gene)
     levels = [_level(values) for values in measures.values]
     tests = np.full((5, len(JointTests._fields), len(regions)), np.nan)
     people, differences = np.zeros(len(regions), dtype=int), dict[tuple[int, int, int], float]()
@@ -90,6 +88,7 @@ def chain_test(measures: Measures, monitor: Monitor) -> tuple[ChainLink, ...]:
             )
 
     p = tests[:, -1]
+    p[[0, 2, 3]] = cohort.for_the_pick(p[[0, 2, 3]])  # the tests of the gene
     q, q_both, q_within = [corrected(own) for own in p[:3]], corrected(*p[:2]), corrected(*p[:3])
     p_beyond, q_beyond = p[3:].max(axis=0), corrected(*p[3:])
     stronger = _significant({key: p for key, p in differences.items() if q[0][key[0]] <= FDR})
@@ -112,6 +111,13 @@ def chain_test(measures: Measures, monitor: Monitor) -> tuple[ChainLink, ...]:
             )
         )
     return tuple(sorted(links, key=_rank))
+
+
+def as_covariate(gene: Floats) -> Floats:
+    """Return the target's terms. A measure may follow a skewed one along a curve."""
+    if len(np.unique(gene)) <= 3:
+        return gene
+    return np.hstack([gene, normal_scores(gene, Nuisance(gene[:, :0]))])
 
 
 def _level(values: Floats) -> Floats:

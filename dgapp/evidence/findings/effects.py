@@ -122,6 +122,8 @@ class Effects:
 
 def target_step(cohort: Cohort) -> float:
     """Return a round change in the target, near its SD, for which its effects are readable."""
+    if cohort.polygenic:
+        return float(cohort.y.std(ddof=1))
     if cohort.target is None or 0.3 <= cohort.y.std() < 30 or {*np.unique(cohort.y)} <= {0, 1, 2}:
         return 1
     return 1 if cohort.genotyping else 10.0 ** math.floor(math.log10(cohort.y.std()))
@@ -134,6 +136,8 @@ def contrast_words(cohort: Cohort, contrast: str) -> str:
         return next((f"of {a} against {b}" for a, b in pairs if f"{a} - {b}" == contrast), contrast)
     if cohort.genotyping and cohort.genotyping.allele and cohort.target_name.endswith(" count"):
         return f"per {cohort.genotyping.allele} allele"
+    if cohort.polygenic:
+        return f"per SD of {cohort.the_target}"
     step = target_step(cohort)
     return f"per {'unit' if step == 1 else f'{step:,.12g} units'} of {cohort.target_name}"
 
@@ -168,6 +172,8 @@ def estimate_effects(
         freedom = max(1, len(values) - batch.nuisance.rank)
         spread = np.linalg.norm(batch.nuisance.residuals(values), axis=0) / freedom**0.5
         sd[batch.numbers], people[batch.numbers] = np.where(spread, spread, np.nan), len(values)
+    if TARGET in contrasts:
+        found[2:, :, 0] = measures.cohort.for_the_pick(found[2:, :, 0])
     size, half, p, cautious_p = found
     q = np.array([corrected(own) for own in cautious_p.T]).reshape(p.T.shape).T
     logged = tuple(bool(measures.logged[b][j]) for b, j in places)

@@ -35,7 +35,7 @@ def link_test(
 ) -> MeasureLinks:
     """Test every measure.
 
-    `held_out` has both sides' scores, and `folds` a column for each fold. `confirmed` says whether
+    `held_out` has both sides' scores, and `folds` each fold's own terms. `confirmed` says whether
     the held-out test found a link between the scores within diagnosis.
     """
     cohort, regions = measures.cohort, [[place] for place in measures.places]

@@ -45,14 +45,17 @@ class Links(Question[MeasureLinks]):
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> MeasureLinks:
         monitor.stage("Testing each measure")
         scores, folds = result.model.held_out_pair(result), indicators(result.folds)
+        # Each fold's model has its own scores, whose slopes then differ too.
+        earlier = result.cohort.covariates[::-1][: 2 * (result.component - 1)]
+        folds = np.hstack([folds, *(folds * each.design for each in earlier)])
         confirmed = result.chosen.overall.found_within_diagnosis
         return link_test(Measures.of(result), scores, folds, confirmed, monitor)
 
     def findings(self, result: Result, found: MeasureLinks, effects: Effects) -> Findings:
         cohort, direction = result.cohort, result.model.direction(result)
         grouped = len(cohort.groups) > 1
-        rows = [row for _, row in _ranked(cohort, found)]
-        leading, named, sentence = _answer(cohort, rows)
+        rows = [row for _, row in _ranked(result, found)]
+        leading, named, sentence = _answer(result, rows)
         sentence = sentences(
             sentence, finding.untested(cohort, found.p_other_side, found.p_disease)
         )
@@ -79,7 +82,7 @@ class Links(Question[MeasureLinks]):
         yield from filter(None, [plots.correlation_plot(findings)])
 
     def content(self, result: Result, found: MeasureLinks) -> Iterator[Content]:
-        every = _ranked(result.cohort, found)
+        every = _ranked(result, found)
         if linked := [each for each in every if each[1].verdict is not Verdict.NEITHER]:
             title = f"Each measure's tests: {len(linked):,} of {len(every):,} have a link"
             if len(linked) > _MOST_REPORTED:
@@ -87,7 +90,7 @@ class Links(Question[MeasureLinks]):
             yield _table(title, result.cohort, found, linked[:_MOST_REPORTED])
 
     def views(self, result: Result, found: MeasureLinks) -> dict[str, Content]:
-        rows = _ranked(result.cohort, found)
+        rows = _ranked(result, found)
         return {"Tests": _table("Each measure's tests", result.cohort, found, rows)}
 
     def describe(self, result: Result, found: MeasureLinks, cite: Citations) -> str:
@@ -107,7 +110,7 @@ class Links(Question[MeasureLinks]):
         rows: list[list[Cell]] = [["block", "feature", "verdict", *statistics, "q_both"]]
         rows[0] += ["side", "people"]
         q = found.q_values
-        for k, row in _ranked(result.cohort, found):
+        for k, row in _ranked(result, found):
             block = result.cohort.blocks[row.places[0][0]]
             tests = found.r[k], found.p_other_side[k], q[k, 0], found.p_disease[k], *q[k, 1:]
             own = block.name, row.feature.name, _KINDS[kind_of(*q[k])]
@@ -115,9 +118,12 @@ class Links(Question[MeasureLinks]):
         return rows
 
 
-def _ranked(cohort: Cohort, found: MeasureLinks) -> list[tuple[int, Finding]]:
-    """Return every measure with its number, by verdict and then by p-value."""
-    rows, q = [], found.q_values.tolist()
+def _ranked(result: Result, found: MeasureLinks) -> list[tuple[int, Finding]]:
+    """Return every measure with its number, by verdict and then by p-value.
+
+    A later component need not follow the disease, so its link to the other side comes first.
+    """
+    cohort, rows, q = result.cohort, [], found.q_values.tolist()
     p = np.nan_to_num([found.p_other_side, found.p_disease], nan=1).T.tolist()
     for k, (key, ((b, j),)) in enumerate(cohort.places.items()):
         block, verdict = cohort.blocks[b], Verdict.of(*q[k])
@@ -128,14 +134,18 @@ def _ranked(cohort: Cohort, found: MeasureLinks) -> list[tuple[int, Finding]]:
         deciding = verdict.deciding(*q[k])
         row = Finding(key, block.features[j], ((b, j),), verdict, deciding, note, remark)
         own = verdict.deciding(p[k][0], p[k][1], max(p[k]))
-        rows.append(((kind_of(*q[k]), list(Verdict).index(verdict), own, p[k][0]), k, row))
+        rank = kind_of(*q[k]), list(Verdict).index(verdict), own, p[k][0]
+        rows.append(((p[k][0] if result.component > 1 else 0, *rank), k, row))
     return [(k, row) for _, k, row in sorted(rows, key=lambda each: each[:2])]
 
 
-def _answer(cohort: Cohort, rows: Sequence[Finding]) -> tuple[list[Finding], list[Finding], str]:
+def _answer(result: Result, rows: Sequence[Finding]) -> tuple[list[Finding], list[Finding], str]:
     """Return those that answer the question, those that are named, and the sentence that does."""
-    grouped = len(cohort.groups) > 1
-    leading = [row for row in rows if row.verdict is (Verdict.BOTH if grouped else Verdict.PARTNER)]
+    cohort, later = result.cohort, result.component > 1
+    if later and not result.chosen.overall.found:
+        return [], [], "It was not confirmed, so it names no measure."
+    grouped = len(cohort.groups) > 1 and not later
+    leading = [r for r in rows if (r.verdict is Verdict.BOTH if grouped else r.verdict.has_partner)]
     linked = f"linked to {'both the other side and the diagnosis' if grouped else 'the other side'}"
     if not leading:
         others = finding.single_links(rows, "measure", "the other side")

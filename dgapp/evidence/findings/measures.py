@@ -42,7 +42,11 @@ class Batch:
         return self.terms(tested, *given).joint_tests(self.scores(*given))
 
     def scores(self, *given: Floats) -> Floats:
-        return normal_scores(self.values, self.given(*given), self._tied)
+        return normal_scores(self.values, self.given(*given), self._tied) if given else self._plain
+
+    @cached_property
+    def _plain(self) -> Floats:
+        return normal_scores(self.values, self.nuisance, self._tied)
 
     @cached_property
     def _tied(self) -> Mask:
@@ -52,6 +56,16 @@ class Batch:
         """Return it with some of its regions."""
         return replace(
             self, numbers=[*compress(self.numbers, wanted)], values=self.values[:, wanted]
+        )
+
+    def among(self, people: Mask) -> "Batch":
+        """Return it for those of its people who are marked, among everyone."""
+        if (own := people[self.rows]).all():
+            return self
+        families = None if self.families is None else self.families[own]
+        nuisance = self.nuisance.among(own)
+        return Batch(
+            self.numbers, self.blocks, self.rows[own], self.values[own], nuisance, families
         )
 
     def given(self, *columns: Floats) -> Nuisance:

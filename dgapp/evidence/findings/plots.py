@@ -58,7 +58,7 @@ def _forest(findings: Findings, contrast: str = "") -> Chart:
     elif len(findings.leading) == len(rows):
         which = "The findings' effects"
     return ForestChart(
-        result.cohort.labelled(which),
+        result.labelled(which),
         [Named(row.key, row.label) for row in rows],
         [block.name for block in blocks],
         points,
@@ -88,7 +88,7 @@ def _volcano(findings: Findings, side: str = SIDES[1], contrast: str = "") -> Ch
             kind = list(Verdict).index(row.verdict)
             points.append(VolcanoPoint(row.key, row.label, *place, kind, row in labelled, words))
     return VolcanoChart(
-        cohort.labelled(next(cohort.side_name(each) for each in SIDES if each == side)),
+        findings.result.labelled(next(cohort.side_name(each) for each in SIDES if each == side)),
         points,
         [findings.verdict_words(verdict) for verdict in Verdict],
         f"Effect {contrast_words(cohort, contrast)} (SD)",
@@ -130,7 +130,7 @@ def _correlations(
 
     name = "Partial r" if cohort.confounds else "r"
     return CorrelationChart(
-        cohort.labelled(" against ".join(map(cohort.side_name, SIDES))),
+        findings.result.labelled(" against ".join(map(cohort.side_name, SIDES))),
         [Named(row.key, row.label) for row in x],
         [Named(row.key, row.label) for row in y],
         np.array([[r(one, other) for other in y] for one in x]),

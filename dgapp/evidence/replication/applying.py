@@ -1,6 +1,7 @@
 """Apply a run's final model, with its preprocessing frozen, to another cohort."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -12,9 +13,11 @@ from dgapp.core.notice import InputError, Notice, listing
 from dgapp.crossval.checks import check_target
 from dgapp.crossval.folds import PERMUTATION_STREAM
 from dgapp.crossval.model import Result
+from dgapp.evidence.components.fitting import another_link, components_of
 from dgapp.evidence.replication.findings import effects_again
 from dgapp.evidence.replication.matching import MOST_WEIGHT_MISSING, Matching
 from dgapp.evidence.replication.replication import Replication
+from dgapp.models.canonical.deflation import given_scores
 from dgapp.prepare.pipeline import clipped_cells, replay
 from dgapp.prepare.step import People
 from dgapp.stats.association import fisher_interval, permutation_p
@@ -24,7 +27,35 @@ from dgapp.stats.shuffling import Shuffler
 
 
 def replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Replication:
+    """Return the replication, with that of each later component that the run found."""
     _check(result, new)
+    found = [_replicate(result, new, title, monitor)]
+    for view in components_of(result)[1:]:
+        if view.chosen.overall.found and not view.chosen.refit.empty:
+            # Given the earlier scores, weights for the deflated measures serve for the measures.
+            earlier, everyone = [each.scores for each in found], np.ones(len(new), dtype=bool)
+            own = _replicate(view, given_scores(new, earlier), title, monitor)
+            pair = another_link(new, everyone, np.array(earlier), own.scores)
+            apart = _p_value(pair, new, False, result, monitor)
+            floor = max(apart, found[-1].p_value if found[-1].r > 0 else 1)
+            within = max(floor, own.p_value_within_diagnosis)
+            found.append(
+                replace(own, p_value=max(floor, own.p_value), p_value_within_diagnosis=within)
+            )
+    return replace(found[0], later=tuple(found[1:]))
+
+
+def _p_value(
+    pair: Floats, new: Cohort, within_diagnosis: bool, result: Result, monitor: Monitor
+) -> float:
+    everyone = np.ones(len(new), dtype=bool)
+    nuisance = Nuisance.of(new, everyone, within_diagnosis)
+    shuffler = Shuffler.of(new, everyone, within_diagnosis)
+    rng = np.random.default_rng([result.analysis.seed, PERMUTATION_STREAM])
+    return float(permutation_p(pair[:, :1], pair[:, 1], nuisance, shuffler, rng, monitor)[0])
+
+
+def _replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Replication:
     monitor.stage("Applying the model")
     matching, everyone = Matching(result.cohort, new), np.ones(len(new), dtype=bool)
     blocks, values = zip(*_prepared(result, matching), strict=True)
@@ -35,16 +66,15 @@ def replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Repl
             nuisance.observed_residuals(np.where(np.isnan(raw), np.nan, z))
             for z, raw in zip(blocks, values, strict=True)
         ]
-        columns = result.model.pair_in(result, new, blocks, observed)
-        pair = columns[:, :1], columns[:, 1]
-        rng = np.random.default_rng([result.analysis.seed, PERMUTATION_STREAM])
-        shuffler = Shuffler.of(new, everyone, within_diagnosis)
-        p = permutation_p(*pair, nuisance, shuffler, rng, monitor)
-        tests.append((float(nuisance.correlation(*pair)[0]), float(p[0])))
+        pair = result.model.pair_in(result, new, blocks, observed)
+        p = _p_value(pair, new, within_diagnosis, result, monitor)
+        tests.append((float(nuisance.correlation(*pair.T)), p))
     (r, p_value), (r_within, p_within) = tests
     # Fisher's interval. Relatives count as one, which errs on the wide side.
     freedom = len(np.unique(new.clusters)) - Nuisance(new.design()).rank - 2
     notices = (*new.notices, *dict.fromkeys(matching.notices), *_leftovers(new, scores))
+    if result.component > 1:  # the rest were given with the first
+        notices = tuple(each for each in matching.notices if each.code == "missing-features")
     metrics = result.model.errors(result, new, scores)
     aucs = dict(_aucs(new, scores))
     own = [*map(matching.block, result.cohort.blocks)]

@@ -1,14 +1,16 @@
 """A replication's result, and how it is shown."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
-from dgapp.core.notice import Notice
+from dgapp.core.notice import Notice, sentences
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
 from dgapp.crossval.scores import LEVEL
+from dgapp.evidence.components.fitting import components_of
 from dgapp.evidence.replication.findings import EffectsAgain, findings_sentence, findings_tables
 from dgapp.parts.charts import Chart
 from dgapp.parts.content import Content, Paragraph, Plot
@@ -32,6 +34,7 @@ class Replication:
     aucs: dict[str, tuple[float, ...]]  # by pair of groups, for each score
     notices: tuple[Notice, ...]
     effects: EffectsAgain | None = None  # if the run has findings
+    later: tuple["Replication", ...] = ()  # of its second and later components
 
 
 def replication_headline(result: Result, found: Replication) -> str:
@@ -47,11 +50,19 @@ def replication_headline(result: Result, found: Replication) -> str:
         within = f", {verdict} among people with the same diagnosis (r = {r:z.2f}, {p_equals(p)})"
         text = f"The model's link was found in {where} ({numbers})"
         text += f"{within}." if len(found.cohort.groups) > 1 else "."
+    if result.component > 1:
+        verdict = "found" if found.p_value <= LEVEL and found.r > 0 else "not confirmed"
+        return f"Component {result.component} was {verdict} there ({numbers})."
     if found.effects:
         text += f" {findings_sentence(result.cohort, found.effects)}"
+    text = sentences(text, *(replication_headline(*each) for each in _later(result, found)))
     if any(notice.code == "same-people" for notice in found.notices):
         text += " Some may be the people who trained the model."
     return _labelled(result, found, text)
+
+
+def _later(result: Result, found: Replication) -> list[tuple[Result, Replication]]:
+    return list(zip(components_of(result)[1:], found.later, strict=False))
 
 
 def _labelled(result: Result, found: Replication, text: str) -> str:
@@ -65,6 +76,9 @@ def replication_content(result: Result, found: Replication) -> Iterator[Content]
         yield from findings_tables(result.cohort, found.effects)
     yield _table(result, found)
     yield Plot(partial(_chart, result, found), "The frozen model's scores in the new cohort.", 340)
+    for view, own in _later(result, found):
+        table = _table(view, own)
+        yield replace(table, title=f"{table.title}: component {view.component}, given earlier ones")
 
 
 def _table(result: Result, found: Replication) -> TextTable:

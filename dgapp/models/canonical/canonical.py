@@ -52,6 +52,11 @@ class Canonical(Model):
     settings_table = staticmethod(tables.settings_table)
     weight_table = staticmethod(tables.weight_table)
 
+    @property
+    def for_later_components(self) -> Model:
+        """The model of the second link and later ones, which need not follow the disease."""
+        return self
+
     def notices(self, result: CanonicalResult) -> Iterator[Notice]:
         chosen = result.chosen
         final = chosen.refit.scores.ravel()

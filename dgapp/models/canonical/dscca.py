@@ -13,6 +13,7 @@ from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.fitted import Fit, Fitted
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.memory import bytes_for, numbers_in_quadratic
+from dgapp.crossval.model import Model
 from dgapp.crossval.training import Training
 from dgapp.models.canonical.canonical import Canonical
 from dgapp.models.canonical.fitting import fit_pair
@@ -50,6 +51,10 @@ class SparseCca(Canonical):
         if self.guided:
             return "With diagnosis guidance: find the link that follows the disease (recommended)"
         return "Without guidance: find the strongest link, whatever it follows"
+
+    @property
+    def for_later_components(self) -> Model:
+        return DSCCA_AND_BASELINES[0] if self.guided else self
 
     def comment(self, analysis: Analysis, people: int) -> str:
         if analysis[BETA1] is None:

@@ -201,7 +201,7 @@ class GroupLasso(Regression):
         """Yield the methods text's sentences that say which model this is."""
         cohort = result.cohort
         name = f"{'diagnosis-guided ' if self.guided else ''}{_NAMES[self.layout]} regression"
-        yield f"We predicted {cohort.target_name} by {name} ({self.label}) {cite(REFERENCE)}."
+        yield f"We predicted {cohort.the_target} by {name} ({self.label}) {cite(REFERENCE)}."
         yield f"This is a {_KINDS[self.layout] if len(cohort.blocks) > 1 else 'lasso regression'}."
 
     def describe(self, result: RegressionResult, cite: Citations) -> Iterator[str]:

@@ -111,7 +111,7 @@ class Joint(GroupLasso):
     def definition(self, result: RegressionResult, cite: Citations) -> Iterator[str]:
         name = f"{'diagnosis-guided ' if self.guided else ''}joint model ({self.label})"
         yield (
-            f"We predicted {result.cohort.target_name} by dgapp's {name}, a group lasso that makes "
+            f"We predicted {result.cohort.the_target} by dgapp's {name}, a group lasso that makes "
             "one prediction from all blocks and selects a region in all of them at once. It "
             f"extends DGMM {cite(REFERENCE)}, and has not itself been published."
         )

@@ -102,7 +102,7 @@ class Regression(Model):
     def subject(self, cohort: Cohort) -> str:
         names = listing(block.name for block in cohort.blocks)
         together = ", taken together," if len(cohort.blocks) > 1 else ""
-        return f"the {names} measures{together} and {cohort.target_name}"
+        return f"the {names} measures{together} and {cohort.the_target}"
 
     def headline(self, result: RegressionResult) -> str:
         """Return which blocks predict alone, if not all do, since the sentence names them all."""

@@ -46,7 +46,7 @@ def _comparison(result: RegressionResult) -> TextTable:
         _UNADJUSTED if cohort.covariates else "",
         GUIDANCE_NOTE if any(m.method.guided for m in result.methods) else "",
     )
-    title, own = f"How well {cohort.target_name} is predicted", result.methods.index(result.chosen)
+    title, own = f"How well {cohort.the_target} is predicted", result.methods.index(result.chosen)
     columns = ("Method", "What it does", *_SCORES)
     return TextTable(title, columns, rows, footnote, text_columns=2, emphasised=own)
 

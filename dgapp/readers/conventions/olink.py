@@ -82,9 +82,9 @@ def _as_long(file: Path, rows: Rows) -> Rows:
         first = letters(cells[0])
         if first == "assaywarning":
             warnings.append(cells)
-        elif "olinkid" not in about or _FOOTER.fullmatch(first):
+        elif "olinkid" not in about or first == "uniprotid" or _FOOTER.fullmatch(first):
             about[first] = cells
-        elif first and first not in ("uniprotid", "unit", "sampleid"):
+        elif first and first not in ("unit", "sampleid"):
             samples.append((number, cells))
     assays = about["assay"]
 
@@ -92,6 +92,7 @@ def _as_long(file: Path, rows: Rows) -> Rows:
         return [*next((about[n] for n in names if n in about), ()), *[""] * len(assays)]
 
     panels, codes, limits = header("panel"), header("olinkid"), header("lod", "maxlod")
+    proteins = header("uniprotid")
     flags = {panels[j]: j for j, name in enumerate(assays) if letters(name) == "qcwarning"}
     measured = [j for j in range(1, len(assays)) if codes[j]]
     plates = {panels[j]: j for j, name in enumerate(assays) if letters(name) == "plateid"}
@@ -103,6 +104,7 @@ def _as_long(file: Path, rows: Rows) -> Rows:
             "SampleID",
             "Assay",
             "OlinkID",
+            "UniProt",
             "LOD",
             "QC_Warning",
             "Assay_Warning",
@@ -122,5 +124,5 @@ def _as_long(file: Path, rows: Rows) -> Rows:
         for j in measured:
             flag = cells[flags[panels[j]]] if panels[j] in flags else ""
             assay = warned.get((j, plate(cells, j))) or warned.get((j, ""), "")
-            row = [cells[0], assays[j], codes[j], limits[j], flag, assay, cells[j]]
+            row = [cells[0], assays[j], codes[j], proteins[j], limits[j], flag, assay, cells[j]]
             yield number, [*row, plate(cells, j)] if plates else row

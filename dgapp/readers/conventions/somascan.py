@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from dgapp.core.notice import counted
@@ -64,6 +63,9 @@ def _table_of(file: Path, rows: Rows) -> Rows:
             targets = about.get("Target") or about["SeqId"]
             uses, pairs = Counter(targets), zip(targets, about["SeqId"], strict=False)
             names = [name if uses[name] == 1 else f"{name} {code}".strip() for name, code in pairs]
-            yield from chain([(number, [*cells[:start], *names])], rows)
+            yield number, [*cells[:start], *names]
+            if "UniProt" in about:
+                yield number, ["UniProt", *[""] * (start - 1), *about["UniProt"]]
+            yield from rows
             return
     raise damaged(file, "it has no table of proteins and samples")

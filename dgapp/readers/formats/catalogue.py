@@ -64,12 +64,16 @@ def open_sheet(
     if holds_only_genotypes(file):
         raise _not_a_table(file, "a file of genotypes, which can only be the target")
     content = read_bytes(file)
-    read = next(each.read for each in reversed(FORMATS) if each.recognises(content))
     key = file, title, encoding, locale.getencoding(), hashlib.sha256(content).digest()
+    return _sheets.get(key, lambda: sheet_of(OpenFile(file, content, title, encoding), monitor))
+
+
+def sheet_of(file: OpenFile, monitor: Monitor) -> Sheet:
+    read = next(each.read for each in reversed(FORMATS) if each.recognises(file.content))
     try:
-        return _sheets.get(key, lambda: read(OpenFile(file, content, title, encoding), monitor))
+        return read(file, monitor)
     except NotText as error:
-        raise _not_a_table(file, str(error)) from None
+        raise _not_a_table(file.path, str(error)) from None
 
 
 def _not_a_table(file: Path, kind: str) -> InputError:

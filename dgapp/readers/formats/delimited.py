@@ -79,7 +79,7 @@ def _read(file: OpenFile, monitor: Monitor) -> Sheet:
 DELIMITED = Format(
     "CSV, TSV, text",
     "a CSV, TSV or text table",
-    (".csv", ".tsv", ".txt", ".tab", ".dat", ".adat"),
+    (".csv", ".tsv", ".txt", ".tab", ".dat", ".adat", ".sscore", ".profile", ".eigenvec"),
     lambda _: True,
     _read,
 )

@@ -17,7 +17,7 @@ from dgapp.readers.files import check_count
 from dgapp.readers.sheets.identifiers import recognise_id
 from dgapp.readers.sheets.numbers import decimal_marks, parse
 from dgapp.readers.sheets.sheet import Column, Dialect, Positions, Row, Rows, Sheet
-from dgapp.readers.spelling import tidy
+from dgapp.readers.spelling import letters, tidy
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 60_000
@@ -54,6 +54,7 @@ class Header:
     sample: list[Row]
     notices: tuple[Notice, ...]
     as_written: Callable[[int], list[str]] | None = None  # fetches a column of numbers as text
+    accessions: Sequence[str] = ()  # from a row of UniProt's under the names
 
     def fitted(self, rows: Rows, monitor: Monitor) -> Rows:
         """Yield the sample and then `rows`, each with one cell for each name.
@@ -94,7 +95,8 @@ class Header:
             written = self.as_written and partial(self.as_written, j)
             column = Column(name or f"column {j + 1}", each, self.file, rows, dialect)
             if name or column.filled.any():
-                columns.append(replace(column, as_written=written))
+                accession = self.accessions[j] if j < len(self.accessions) else ""
+                columns.append(replace(column, as_written=written, accession=accession))
         return Sheet(self.file, columns, self.notices)
 
 
@@ -127,6 +129,8 @@ def find_header(file: Path, head: list[Row], quoted_numbers: bool = False) -> He
     only_words = all(map(str.isalpha, names))  # Years and Ratio may be names themselves
     if len(above) == len(names) and _are_units(names[1:]) and (above[0] or not only_words):
         names = [name or unit for name, unit in zip(above, names, strict=True)]
+    has_accessions = len(body) > 1 and letters(body[0][1][0]).startswith("uniprot")
+    accessions = body.pop(0)[1] if has_accessions else []
     body = body[_rows_that_describe(body) :]
     if len(names) < 2:
         cause = "The file has only one column: no commas, semicolons or tabs separate its values."
@@ -141,7 +145,7 @@ def find_header(file: Path, head: list[Row], quoted_numbers: bool = False) -> He
         names = ["", *names]  # R's write.table gives the row names no heading
     cause = f"Skipped {counted(start, 'line')} above a table's column names."
     skipped = Notice("title-rows", "info", cause, place=Place(file, head[0][0]))
-    return Header(file, names, body, (skipped,) if start else ())
+    return Header(file, names, body, (skipped,) if start else (), accessions=accessions)
 
 
 def _has_row_names(names: list[str], body: Sequence[Row]) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Place
-from dgapp.readers.files import Memo, stamp, too_large
+from dgapp.readers.files import Memo, reading, stamp, too_large
 from dgapp.readers.genotypes import plink, vcf
 from dgapp.readers.sheets.sheet import Sheet
 from dgapp.readers.variant import Query
@@ -47,16 +47,21 @@ def file_set(file: Path) -> list[Path]:
     return [*map(file.with_suffix, _SETS.get(_kind(file), ()))] or [file]
 
 
+def readable_kind(file: Path) -> str:
+    """Return the ending that says which kind of genetics file it is, or refuse it."""
+    if (kind := _kind(file)) in _UNSUPPORTED:
+        remedy = "Export it as a .bed set or as VCF, with PLINK's --make-bed or --export vcf."
+        raise InputError("not-genotypes", f"dgapp does not read {kind} files.", remedy, Place(file))
+    with reading(main_file(file)):
+        if kind != ".bed" and main_file(file).stat().st_size > MAX_BYTES:
+            raise too_large(file, f"{MAX_BYTES // 10**9} GB")
+    return kind
+
+
 def open_genotypes(
     file: Path, query: str, dosage: bool, encoding: str | None, monitor: Monitor
 ) -> Sheet:
-    kind = _kind(file)
-    if kind in _UNSUPPORTED:
-        remedy = "Export it as a .bed set or as VCF, with PLINK's --make-bed or --export vcf."
-        raise InputError("not-genotypes", f"dgapp does not read {kind} files.", remedy, Place(file))
-    stamps = [stamp(part) for part in file_set(file)]
-    if kind != ".bed" and main_file(file).stat().st_size > MAX_BYTES:
-        raise too_large(file, f"{MAX_BYTES // 10**9} GB")
+    kind, stamps = readable_kind(file), [stamp(part) for part in file_set(file)]
 
     def read() -> Sheet:
         if kind == ".vcf":

@@ -23,29 +23,42 @@ from dgapp.readers.variant import FIRST_VARIANTS, Query, Variant, chromosome_nam
 
 MAX_VARIANTS = 100_000_000
 MAX_RAW_COLUMNS = 10_000_000
-_MAGIC = b"\x6c\x1b\x01"
+MAGIC = b"\x6c\x1b\x01"
 _POSITION = re.compile(rb"-?\d{1,18}(\.\d+)?(e\+?\d\d?)?")  # R writes 100000 as 1e+05
-_PEDIGREE = 6  # family, person, father, mother, sex, phenotype
-_TRAW_FIELDS = 6  # chromosome, name, genetic and physical position, two alleles
+PEDIGREE = 6  # family, person, father, mother, sex, phenotype
+TRAW_FIELDS = 6  # chromosome, name, genetic and physical position, two alleles
 _Lines = Iterator[tuple[int, list[bytes]]]  # each line's number and fields
+
+
+def bed_people(file: Path, monitor: Monitor) -> dict[int, list[bytes]]:
+    """Return the IDs in a binary set by their lines, once it is known to be one."""
+    bed = file.with_suffix(".bed")
+    with reading(bed), bed.open("rb") as stream:
+        if stream.read(3) != MAGIC:
+            why = "it does not begin as those do that PLINK 1.9 or 2 writes with --make-bed"
+            raise wrong_kind(bed, "a PLINK .bed file", why)
+    lines = people_lines(file.with_suffix(".fam"), monitor, [PEDIGREE])
+    people = {number: fields[:2] for number, fields in lines}
+    size = bed.stat().st_size - len(MAGIC)
+    check_count(bed, size / ((len(people) + 3) // 4), MAX_VARIANTS, "variants")
+    return people
+
+
+def check_bed_size(bed: Path, people: int, variants: int) -> None:
+    if bed.stat().st_size != len(MAGIC) + variants * ((people + 3) // 4):
+        raise damaged(bed, f"its size does not fit {people:,} people and {variants:,} variants")
 
 
 def read_bed(file: Path, query: Query, encoding: str | None, monitor: Monitor) -> Sheet:
     bed, bim, fam = (file.with_suffix(suffix) for suffix in (".bed", ".bim", ".fam"))
+    people = bed_people(file, monitor)
+    found, count = _variants(bim, query, monitor, (6,))
+    check_bed_size(bed, len(people), count)
     with reading(bed), bed.open("rb") as stream:
-        if stream.read(3) != _MAGIC:
-            why = "it does not begin as those do that PLINK 1.9 or 2 writes with --make-bed"
-            raise wrong_kind(bed, "a PLINK .bed file", why)
-        people = {number: fields[:2] for number, fields in _people(fam, monitor, [_PEDIGREE])}
-        width, size = (len(people) + 3) // 4, bed.stat().st_size - len(_MAGIC)
-        check_count(bed, size / width, MAX_VARIANTS, "variants")
-        found, count = _variants(bim, query, monitor, (6,))
-        if size != count * width:
-            expected = f"{len(people):,} people and {count:,} variants"
-            raise damaged(bed, f"its size does not fit {expected}")
+        width = (len(people) + 3) // 4
         columns = []
         for index, variant in found.items():
-            stream.seek(len(_MAGIC) + index * width)
+            stream.seek(len(MAGIC) + index * width)
             packed = np.frombuffer(stream.read(width), dtype=np.uint8)
             # Four people to a byte, the first in its lowest two bits.
             codes = (packed[:, None] >> np.array([0, 2, 4, 6]) & 3).ravel()[: len(people)]
@@ -54,7 +67,7 @@ def read_bed(file: Path, query: Query, encoding: str | None, monitor: Monitor) -
             columns.append(
                 genotype_column(bed, variant, [calls[c] for c in codes], [0] * len(codes))
             )
-    return _sheet(file, fam, people, columns, encoding)
+    return people_sheet(file, fam, people, columns, encoding)
 
 
 def read_ped(file: Path, query: Query, encoding: str | None, monitor: Monitor) -> Sheet:
@@ -62,32 +75,37 @@ def read_ped(file: Path, query: Query, encoding: str | None, monitor: Monitor) -
     ped = file.with_suffix(".ped")
     found, count = _variants(file.with_suffix(".map"), query, monitor, (3, 4))
     people, cells = {}, {i: list[str]() for i in found}
-    for number, fields in _people(ped, monitor, [_PEDIGREE + 2 * count, _PEDIGREE + count]):
-        people[number], genotypes = fields[:2], fields[_PEDIGREE:]
+    for number, fields in people_lines(ped, monitor, [PEDIGREE + 2 * count, PEDIGREE + count]):
+        people[number], genotypes = fields[:2], fields[PEDIGREE:]
         joined = len(genotypes) == count  # CT, and not C T
         for i in found:
             pair = [*text(genotypes[i])] if joined else [*map(text, genotypes[2 * i : 2 * i + 2])]
             if len(pair) != 2:
                 raise damaged(ped, "a line does not have two alleles for each variant", number)
             if {*pair} == {"0", "1"}:
-                raise _recoded(ped, number)
+                raise recoded_alleles(ped, number)
             cells[i].append(call(pair))
     columns = [genotype_column(ped, found[i], cells[i], list(people)) for i in found]
-    return _sheet(file, ped, people, columns, encoding)
+    return people_sheet(file, ped, people, columns, encoding)
 
 
-def _recoded(ped: Path, number: int) -> InputError:
+def recoded_alleles(ped: Path, number: int) -> InputError:
     cause = "The alleles are 0 and 1, as after PLINK's --recode 01, but 0 usually means missing."
     remedy = "Export it again with --make-bed, or with plain --recode."
     return InputError("recoded-alleles", cause, remedy, Place(ped, number))
 
 
-def read_raw(file: Path, query: Query, encoding: str | None, monitor: Monitor) -> Sheet:
+def raw_header(file: Path, monitor: Monitor) -> list[str]:
     header = text(next((line for _, line in read_lines(file, monitor)), b""))
     if "IID" not in header.split(maxsplit=2)[:2]:
         raise wrong_kind(file, "a PLINK .raw file", "it does not begin with FID and IID")
     names = header.split(maxsplit=MAX_RAW_COLUMNS)
     check_count(file, len(names), MAX_RAW_COLUMNS, "columns")
+    return names
+
+
+def read_raw(file: Path, query: Query, encoding: str | None, monitor: Monitor) -> Sheet:
+    names = raw_header(file, monitor)
     found: dict[int, Variant] = {}
     for j, name in enumerate(names):
         variant = variant_named(name, has_allele=True) if query.clue.search(name.encode()) else None
@@ -97,59 +115,74 @@ def read_raw(file: Path, query: Query, encoding: str | None, monitor: Monitor) -
             if len(found) == FIRST_VARIANTS:
                 break
     people, cells = {}, {j: list[str]() for j in found}
-    for number, fields in _people(file, monitor, [len(names)], header_lines=1):
+    for number, fields in people_lines(file, monitor, [len(names)], header_lines=1):
         people[number] = [fields[0], fields[names.index("IID")]]
         for j in found:
             cells[j].append(text(fields[j]))
     if not people:
         raise damaged(file, "it has no people in it")
     columns = [genotype_column(file, found[j], cells[j], list(people)) for j in found]
-    return _sheet(file, file, people, columns, encoding)
+    return people_sheet(file, file, people, columns, encoding)
+
+
+def traw_header(file: Path, monitor: Monitor) -> list[bytes]:
+    header = next((line for _, line in read_lines(file, monitor)), b"").split(
+        None, MAX_PEOPLE + TRAW_FIELDS
+    )
+    if header[4:6] != [b"COUNTED", b"ALT"] or len(header) == TRAW_FIELDS:
+        raise wrong_kind(file, "a PLINK .traw file", "it does not have COUNTED, ALT and people")
+    check_count(file, len(header) - TRAW_FIELDS, MAX_PEOPLE, "people")
+    return header
+
+
+def traw_fields(file: Path, number: int, line: bytes, width: int) -> list[str]:
+    fields = text(line).split(None, width)
+    if len(fields) != width or not fields[3].isdecimal():
+        raise damaged(file, "a line does not have a position and a count for everyone", number)
+    return fields
 
 
 def read_traw(file: Path, query: Query, encoding: str | None, monitor: Monitor) -> Sheet:
     """Return the matching rows of a transposed table of counts, whose people are named FID_IID."""
-    header = next((line for _, line in read_lines(file, monitor)), b"").split(
-        None, MAX_PEOPLE + _TRAW_FIELDS
-    )
-    if header[4:6] != [b"COUNTED", b"ALT"] or len(header) == _TRAW_FIELDS:
-        raise wrong_kind(file, "a PLINK .traw file", "it does not have COUNTED, ALT and people")
-    check_count(file, len(header) - _TRAW_FIELDS, MAX_PEOPLE, "people")
-    columns: list[Column] = []
+    header, columns = traw_header(file, monitor), list[Column]()
     number = 0
     for number, line in islice(read_lines(file, monitor), 1, None):
         if len(columns) == FIRST_VARIANTS or not query.clue.search(line[:1000]):
             continue
-        fields = list(map(text, line.split(None, len(header))))
-        if len(fields) != len(header) or not fields[3].isdecimal():
-            raise damaged(file, "a line does not have a position and a count for everyone", number)
-        chromosome, name, _, position, counted, other = fields[:_TRAW_FIELDS]
+        fields = traw_fields(file, number, line, len(header))
+        chromosome, name, _, position, counted, other = fields[:TRAW_FIELDS]
         variant = Variant(
             name, chromosome_name(chromosome), int(position), (counted, other), counted
         )
         if query.matches(variant):
-            counts = fields[_TRAW_FIELDS:]
+            counts = fields[TRAW_FIELDS:]
             columns.append(genotype_column(file, variant, counts, [number] * len(counts)))
     if not number:
         raise damaged(file, "it has no variants in it")
-    both, pages = decode_ids(file, header[_TRAW_FIELDS:], encoding)
+    return traw_people(file, header, encoding).followed_by(columns)
+
+
+def traw_people(file: Path, header: list[bytes], encoding: str | None) -> Sheet:
+    both, pages = decode_ids(file, header[TRAW_FIELDS:], encoding)
     own = without_family(both)
     own = [name.split("_", 1)[-1] for name in both] if own == both else own
     ids = [
         Column(name, cells, file, [1] * len(both), not_a_measure="an identifier")
         for name, cells in {"IID": own, "FID_IID": both}.items()
     ]
-    return Sheet(file, ids + columns, code_pages=pages)
+    return Sheet(file, ids, code_pages=pages)
 
 
-def _people(file: Path, monitor: Monitor, widths: Sequence[int], header_lines: int = 0) -> _Lines:
+def people_lines(
+    file: Path, monitor: Monitor, widths: Sequence[int], header_lines: int = 0
+) -> _Lines:
     """Yield the fields of each person's line, up to the limit on people."""
-    for count, line in enumerate(islice(_records(file, monitor, widths), header_lines, None), 1):
+    for count, line in enumerate(islice(line_fields(file, monitor, widths), header_lines, None), 1):
         check_count(file, count, MAX_PEOPLE, "people")
         yield line
 
 
-def _records(file: Path, monitor: Monitor, widths: Sequence[int]) -> _Lines:
+def line_fields(file: Path, monitor: Monitor, widths: Sequence[int]) -> _Lines:
     """Yield the fields of each line. All lines must have the same one of these `widths`."""
     number, most = 0, max(widths)
     for number, line in read_lines(file, monitor):
@@ -169,7 +202,7 @@ def _variants(
     """Return the matching variants of a .bim or .map file, by position, and the count of all."""
     found: dict[int, Variant] = {}
     count = 0
-    for number, fields in _records(file, monitor, widths):
+    for number, fields in line_fields(file, monitor, widths):
         alleles = fields[4:]
         position = fields[-1 - len(alleles)]
         possible = b"e" in position or query.clue.search(fields[1] + b" " + position)
@@ -184,7 +217,7 @@ def _variants(
     return found, count
 
 
-def _sheet(
+def people_sheet(
     file: Path,
     id_file: Path,
     ids: dict[int, list[bytes]],

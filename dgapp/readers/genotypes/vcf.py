@@ -1,11 +1,12 @@
 """VCF files, plain or gzipped."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Place
+from dgapp.core.notice import InputError, Notice, Place
 from dgapp.readers.files import MAX_PEOPLE, check_count, damaged, read_lines
 from dgapp.readers.genotypes.records import (
     call,
@@ -19,33 +20,45 @@ from dgapp.readers.sheets.numbers import parse
 from dgapp.readers.sheets.sheet import Column, Sheet, number_text
 from dgapp.readers.variant import FIRST_VARIANTS, Query, Variant, chromosome_name
 
-_FIXED = 9  # CHROM POS ID REF ALT QUAL FILTER INFO FORMAT
+FIXED = 9  # CHROM POS ID REF ALT QUAL FILTER INFO FORMAT
+UNUSED_DOSAGES = Notice("has-dosages", "info", "Used the VCF file's calls (GT), not its dosages.")
 _POSITION = re.compile(r"[0-9]{1,18}")
+
+
+def samples_and_lines(
+    file: Path, monitor: Monitor
+) -> tuple[list[bytes], Iterator[tuple[int, bytes]]]:
+    """Return the samples' names, and the numbered lines of the variants."""
+    lines = read_lines(file, monitor)
+    header = next((line for _, line in lines if not line.startswith(b"##")), b"")
+    if not header.startswith(b"#CHROM"):
+        raise wrong_kind(file, "a whole VCF file", "it has no #CHROM line of column names")
+    check_count(file, header.count(b"\t") + 1 - FIXED, MAX_PEOPLE, "people")
+    if not (samples := header.rstrip().split(b"\t")[FIXED:]):
+        raise wrong_kind(file, "a VCF file of genotypes", "it has no samples")
+    return samples, lines
+
+
+def people_sheet(file: Path, samples: list[bytes], encoding: str | None) -> Sheet:
+    names, pages = decode_ids(file, samples, encoding)
+    ids = Column("IID", without_family(names), file, [0] * len(names))
+    return Sheet(file, [ids], code_pages=pages)
 
 
 def read_vcf(
     file: Path, query: Query, dosage: bool, encoding: str | None, monitor: Monitor
 ) -> Sheet:
     """Return the matching variants. Reading stops once the first one's position is passed."""
-    lines = read_lines(file, monitor)
-    header = next((line for _, line in lines if not line.startswith(b"##")), b"")
-    if not header.startswith(b"#CHROM"):
-        raise wrong_kind(file, "a whole VCF file", "it has no #CHROM line of column names")
-    check_count(file, header.count(b"\t") + 1 - _FIXED, MAX_PEOPLE, "people")
-    samples = header.rstrip().split(b"\t")[_FIXED:]
-    if not samples:
-        raise wrong_kind(file, "a VCF file of genotypes", "it has no samples")
-
+    samples, lines = samples_and_lines(file, monitor)
     columns: list[Column] = []
-    place, number, line = None, 0, header
+    place, number, line = None, 0, b""
     for number, line in lines:
         start = line.split(b"\t", 3)[:3]
         if (place and start[:2] != place) or len(columns) == FIRST_VARIANTS:
             break
         if query.clue.search(b" ".join(start[1:])):
             fields = _fields(file, number, line, len(samples))
-            alleles = tuple(f"{fields[3]},{fields[4]}".upper().split(","))
-            variant = Variant(fields[2], chromosome_name(fields[0]), int(fields[1]), alleles)
+            variant = _variant(fields)
             if query.matches(variant):
                 columns.append(_column(file, number, variant, fields, dosage))
                 # A variant that was only recognised by its position may have a namesake further on.
@@ -54,23 +67,32 @@ def read_vcf(
     else:
         if number:  # a variant may be absent because the file was cut short
             _fields(file, number, line, len(samples))
-    names, pages = decode_ids(file, samples, encoding)
-    ids = Column("IID", without_family(names), file, [0] * len(names))
-    return Sheet(file, [ids, *columns], code_pages=pages)
+    return people_sheet(file, samples, encoding).followed_by(columns)
+
+
+def line_column(file: Path, number: int, line: bytes, samples: int, dosage: bool) -> Column:
+    """Return the calls or dosages of one line."""
+    fields = _fields(file, number, line, samples)
+    return _column(file, number, _variant(fields), fields, dosage)
+
+
+def _variant(fields: list[str]) -> Variant:
+    alleles = tuple(f"{fields[3]},{fields[4]}".upper().split(","))
+    return Variant(fields[2], chromosome_name(fields[0]), int(fields[1]), alleles)
 
 
 def _fields(file: Path, number: int, line: bytes, samples: int) -> list[str]:
-    fields = text(line).rstrip().split("\t", _FIXED + samples)
+    fields = text(line).rstrip().split("\t", FIXED + samples)
     # With no end of line, only a last entry as long as any other is known to be whole.
-    whole = line.endswith(b"\n") or len(fields[-1]) >= max(map(len, fields[_FIXED:]), default=0)
-    if len(fields) != _FIXED + samples or not _POSITION.fullmatch(fields[1]) or not whole:
+    whole = line.endswith(b"\n") or len(fields[-1]) >= max(map(len, fields[FIXED:]), default=0)
+    if len(fields) != FIXED + samples or not _POSITION.fullmatch(fields[1]) or not whole:
         raise damaged(file, "a line does not have a whole entry for each sample", number)
     return fields
 
 
 def _column(file: Path, number: int, variant: Variant, fields: list[str], dosage: bool) -> Column:
     keys = fields[8].split(":")
-    entries = [dict(zip(keys, entry.split(":"), strict=False)) for entry in fields[_FIXED:]]
+    entries = [dict(zip(keys, entry.split(":"), strict=False)) for entry in fields[FIXED:]]
     calls = {}
     for genotype in {entry.get("GT", ".") for entry in entries}:
         indices = re.split("[/|]", genotype.lstrip("/|"))
@@ -91,7 +113,7 @@ def _column(file: Path, number: int, variant: Variant, fields: list[str], dosage
     if variant.counted:
         column = column.noting("dosages", "Used the VCF file's dosages (DS).")
     elif "DS" in keys:
-        column = column.noting("has-dosages", "Used the VCF file's calls (GT), not its dosages.")
+        column = replace(column, notices=(UNUSED_DOSAGES,))
     if "*" in variant.alleles and not variant.counted:
         cause = f"At {column.name}, people in whom a deletion covers the site (*) have no genotype."
         column = column.noting("spanning-deletion", cause)

@@ -15,6 +15,7 @@ from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Block
 from dgapp.core.notice import InputError, Notice, Place, counted, listing
 from dgapp.core.provenance import OutOfRange
+from dgapp.genes.names import gene_names
 from dgapp.readers.images.extraction import choose_atlas
 from dgapp.readers.joining.covariates import is_grouping
 from dgapp.readers.joining.roster import Found, Roster, by_name
@@ -169,7 +170,19 @@ def read_block(
         for name in names
         if says_logarithm(source.name) or says_logarithm(name) or columns[name][0][1].logarithmic
     )
-    return Block(source.name, features, values, in_logs=in_logs), notices
+    accessions = tuple(columns[name][0][1].accession for name in names)
+    block = Block(source.name, features, values, in_logs=in_logs)
+    block = replace(block, accessions=accessions if any(accessions) else ())
+    return replace(block, corrected_genes=tuple(_corrected_genes(source, columns))), notices
+
+
+def _corrected_genes(source: BlockSource, columns: Collection[str]) -> Iterator[tuple[str, str]]:
+    for name, symbol in source.genes.items():
+        approved = symbol and gene_names().approved(symbol)
+        if symbol and not approved:
+            cause = f"There is no gene “{symbol}”, which is given for “{name}”."
+            raise InputError("unknown-gene", cause, "Use its approved symbol, such as MAPT.")
+        yield from ((column, approved) for column in sorted(_spelled([name], columns, source)))
 
 
 def count_out_of_range(

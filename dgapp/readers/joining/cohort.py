@@ -16,6 +16,7 @@ from dgapp.readers.joining.blocks import count_out_of_range, read_block
 from dgapp.readers.joining.head_size import head_size_for, is_head_size
 from dgapp.readers.joining.inclusion import Inclusion
 from dgapp.readers.joining.people import People
+from dgapp.readers.joining.scan import read_scan
 from dgapp.readers.joining.sources import StudyTables
 from dgapp.readers.spelling import fold
 from dgapp.readers.study_files import Participants, Source, StudyFiles, Target
@@ -82,6 +83,10 @@ def read_cohort(study: StudyFiles, with_sides: bool, monitor: Monitor) -> Cohort
     inclusion = include(study, with_sides, monitor)
     people, tables = inclusion.people, inclusion.people.tables
     cohort = _cohort(study, people, inclusion)
+    if (target := tables.target_keys) and target.scan:
+        scan, remarks = read_scan(target, tables.scan, tables.roster, inclusion.kept)
+        cohort = replace(cohort, scan=scan)
+        inclusion.notices += remarks
     roles = {"the diagnosis": people.diagnosis_tables} | tables.blocks
     intervals, far_apart = description.intervals(roles, tables.roster, inclusion.kept)
     notices = [*description.data_remarks(cohort), *inclusion.notices, *far_apart]
@@ -109,13 +114,15 @@ def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
         for b in inclusion.blocks
         if b.name not in tables.courses
     )
-    groups = with_used_levels(people.groups)
+    groups, values = with_used_levels(people.groups), target.values[kept] if target else None
+    if target and target.score and values is not None and np.ptp(values):
+        values = (values - values.mean()) / values.std(ddof=1)
     return Cohort(
         tuple(tables.roster.ids[i] for i in np.flatnonzero(kept)),
         groups.levels,
         groups.values.astype(np.intp),
         target.name if target else "",
-        target.values[kept] if target else None,
+        values,
         tuple(replace(block, values=block.values[kept]) for block in inclusion.blocks),
         tuple(map(of_kept, people.covariates.values())),
         tuple(inclusion.flow),
@@ -128,6 +135,8 @@ def _cohort(study: StudyFiles, people: People, inclusion: Inclusion) -> Cohort:
         tables=tuple(description.joined_tables(tables, ~np.isnan(people.diagnosis.values))),
         code_pages=tuple(dict.fromkeys(code_pages)),
         genotyping=target.genotyping if target else None,
+        score=target.score if target else None,
+        picked_from=tables.target_keys.picked_from if tables.target_keys else 1,
         selection=inclusion.selection,
         follow_ups=tuple(course.follow_up(name, kept) for name, course in tables.courses.items()),
         out_of_range=tuple(each for each in counts if each.low or each.high or each.at_limit),
@@ -138,7 +147,7 @@ def columns_in_use(participants: Participants, target: Target | None, block: Sou
     """Return the folded names of the block's columns that have another role."""
     roles: dict[str, Source] = {participants.diagnosis: participants}
     if target:
-        roles |= dict.fromkeys(filter(None, (target.column, target.control)), target)
+        roles |= dict.fromkeys(filter(None, (target.column, target.control, *target.scan)), target)
     anywhere = filter(None, (participants.site, participants.family))
     shared = (name for name, source in roles.items() if source.paths & block.paths)
     return {*map(fold, (*anywhere, *shared))}

@@ -27,7 +27,12 @@ from dgapp.readers.tables.table import Table
 
 SMALL_SITE = 5
 
+_ANCESTRY = re.compile(r"(?<![a-z])(g?pca?|mds|ev)[ _.]?\d|principal.comp|ancestry")
 _CLINICAL = re.compile(r"mmse|mmscore|moca|cdr(sb|global)?|(pt)?hand(edness)?")
+
+
+def is_ancestry(name: str) -> bool:
+    return _ANCESTRY.search(fold(name)) is not None
 
 
 def is_usually_described(name: str) -> bool:
@@ -99,6 +104,7 @@ def data_remarks(cohort: Cohort) -> Iterator[Notice]:
     """Yield what is doubtful about the values that are analysed."""
     if cohort.simulated:
         yield Notice("simulated", "info", "These data are simulated. They describe no real person.")
+    yield from _on_genetics(cohort)
     features = [(f.name, b.values[:, j]) for b in cohort.blocks for j, f in enumerate(b.features)]
     targets = [] if cohort.target is None else [(cohort.target_name, cohort.target)]
     if close := [name for _, y in targets for name, x in features if closeness(x, y) > CLOSE]:
@@ -111,6 +117,31 @@ def data_remarks(cohort: Cohort) -> Iterator[Notice]:
         cause = f"-1 is the only negative value in {listing(suspects)}, and was read as a number."
         remedy = "If it means unknown, list it among the values that count as missing."
         yield Notice("possible-missing-code", "warning", cause, remedy)
+
+
+def _on_genetics(cohort: Cohort) -> Iterator[Notice]:
+    adjusted = any(is_ancestry(each.name) for each in cohort.covariates)
+    if (cohort.polygenic or cohort.scan) and not adjusted:
+        what = "A polygenic score" if cohort.polygenic else "A variant's frequency"
+        cause = (
+            f"{what} differs by ancestry, and no covariate is named as a measure of that. A link "
+            "could then be one of ancestry."
+        )
+        remedy = "Adjust for the first genetic principal components, such as PC1 to PC5."
+        yield Notice("ancestry", "warning", cause, remedy)
+    if cohort.picked_from > 1:
+        cause = (
+            f"{cohort.target_name} was picked from a scan of {cohort.picked_from:,} variants, so "
+            f"its p-values are multiplied by {cohort.picked_from:,}. Its effects, its r and their "
+            "intervals are not corrected, and are likely to be too large."
+        )
+        yield Notice("picked", "warning", cause, "Estimate them in a new cohort.")
+    elif cohort.scan and cohort.target_name in cohort.scan.names:
+        cause = (
+            "The target is also in the scan. Its p-values are not corrected for that, which is "
+            "right only if it was chosen beforehand."
+        )
+        yield Notice("target-in-scan", "info", cause, "If not, pick it under Findings > Scan.")
 
 
 def structure_remarks(cohort: Cohort, family_stated: bool) -> Iterator[Notice]:

@@ -100,7 +100,11 @@ class Inclusion:
         """Return the block without features that are the target or the diagnosis over again."""
         kept, keys, target = self.kept, self.people.tables.target_keys, self.people.target
         recodes = [
-            (keys and target and recodes_target(feature.name, x, keys.column, target.values[kept]))
+            (
+                keys
+                and target
+                and recodes_target(feature.name, x, keys.column or target.name, target.values[kept])
+            )
             or recodes_groups(x, self.people.groups.values[kept])
             for feature, x in zip(block.features, block.values[kept].T, strict=True)
         ]
@@ -155,7 +159,9 @@ class Inclusion:
         cause = f"Left out of {block.name}, among columns that {reason}: {listing(names)}."
         self.notices.append(Notice("features-left-out", "warning", cause))
         features = tuple(block.features[j] for j in np.flatnonzero(~unwanted))
-        return replace(block, features=features, values=block.values[:, ~unwanted])
+        accessions = tuple(compress(block.accessions, ~unwanted))
+        values = block.values[:, ~unwanted]
+        return replace(block, features=features, values=values, accessions=accessions)
 
     def _exclude_sparse(self, blocks: Sequence[Block]) -> list[Block]:
         """Exclude first the features with too many missing values, and then the people."""

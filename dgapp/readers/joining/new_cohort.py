@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from dgapp.core.cohort import Cohort
 from dgapp.core.labels import without_role
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, Notice, counted
+from dgapp.core.notice import InputError, Notice, Place, counted
 from dgapp.core.provenance import Genotyping
+from dgapp.core.variants import PolygenicScore
 from dgapp.readers.joining.cohort import read_cohort
 from dgapp.readers.sheets.identifiers import loose
 from dgapp.readers.spelling import fold
-from dgapp.readers.study_files import StudyFiles
+from dgapp.readers.study_files import StudyFiles, Target
 from dgapp.readers.variant import APOE_E4, COMPLEMENT
 
 _E4 = {("APOE", "ε4"), (APOE_E4, "C"), (APOE_E4, "G")}  # G on the reverse strand
@@ -33,13 +36,21 @@ def read_new_cohort(
         cause = f"The model predicts {trained.target_name}, and the new study has no target."
         raise InputError("no-target", cause, "Add it, so that the predictions can be tested.")
     else:
-        target = study.target.changed(coding=trained_on.target.coding, control=None)
+        target = _like(trained_on.target, study.target)
         cohort = read_cohort(study.changed(target=target), False, monitor)
         # The minor allele of one cohort need not be that of another.
         if allele := _allele_to_count(trained, cohort):
             target = target.changed(allele=allele)
             cohort = read_cohort(study.changed(target=target), False, monitor)
     return replace(cohort, notices=(*cohort.notices, *_remarks(trained, cohort)))
+
+
+def _like(trained: Target, target: Target) -> Target:
+    """Return the new target coded as the model's was, and with nothing else to test."""
+    alone = target.changed(control=None, scan=(), picked_from=1)
+    if target.score:
+        return alone.changed(without_apoe=trained.without_apoe) if trained.score else alone
+    return alone.changed(coding=trained.coding)
 
 
 def _with_covariates_of(trained: Cohort, trained_on: StudyFiles, study: StudyFiles) -> StudyFiles:
@@ -104,6 +115,7 @@ def _remarks(trained: Cohort, new: Cohort) -> Iterator[Notice]:
             "model. If they are the same people, this is no replication, and is optimistic."
         )
         yield Notice("same-people", "warning", cause)
+    yield from _on_scores(trained.score, new.score) if trained.score and new.score else ()
     old, own = trained.genotyping, new.genotyping
     if not (old and own and old.allele and own.allele):
         if old or own or new.target_name != trained.target_name:
@@ -118,3 +130,13 @@ def _remarks(trained: Cohort, new: Cohort) -> Iterator[Notice]:
         now, before = own.counts[-1].frequency, old.counts[-1].frequency
         cause = f"The allele's frequency is {now:.2f} here, and was {before:.2f} in training."
         yield Notice("other-frequency", "warning", cause, "Check the strand and the allele.")
+
+
+def _on_scores(old: PolygenicScore, new: PolygenicScore) -> Iterator[Notice]:
+    same_weights = np.array_equal(np.sort(old.weights), np.sort(new.weights), equal_nan=True)
+    if not same_weights and not (old.catalog_id and old.catalog_id == new.catalog_id):
+        cause = "The new cohort's polygenic score is not the one that the model predicts."
+        raise InputError("other-score", cause, "Choose the same file of weights.", Place(new.file))
+    if old.used != new.used:
+        cause = f"The score has {new.used:,} variants here, and had {old.used:,} in training."
+        yield Notice("other-variants", "info", cause)

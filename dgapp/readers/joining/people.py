@@ -58,7 +58,7 @@ class People:
         if self.target:
             self.notices += self.target.notices
         elif study.target:
-            cause = f"This method has no target, so “{study.target.column}” is not used."
+            cause = f"This method has no target, so “{study.target.column or 'score'}” is not used."
             self.notices.append(Notice("target-unused", "info", cause))
 
         self.covariates: dict[str, Covariate] = {}  # by folded name

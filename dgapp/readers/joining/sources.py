@@ -13,6 +13,8 @@ from dgapp.readers.joining.ages import with_age
 from dgapp.readers.joining.change import Course, first_visits
 from dgapp.readers.joining.conversion import participant_tables, starting_table
 from dgapp.readers.joining.roster import Roster
+from dgapp.readers.many_variants.opening import named_variants
+from dgapp.readers.polygenic.scoring import score_sheets
 from dgapp.readers.spelling import fold
 from dgapp.readers.study_files import (
     ANY_VISIT,
@@ -57,8 +59,9 @@ class StudyTables:
                 for file in block.files
             ]
         self.target_keys, self.control_keys = target, None
-        if target and target.control:  # it is coded as the target is, but by its own minor allele
-            self.control_keys = target.changed(column=target.control, allele=None)
+        if target and target.control:
+            self.control_keys = target.of_variant(target.control)
+        self.scan = scan_tables(target, visit, monitor, make) if target and target.scan else []
         self.control = (
             target_tables(self.control_keys, visit, monitor, make) if self.control_keys else []
         )
@@ -70,7 +73,7 @@ class StudyTables:
             # A method with no target still analyses the same people.
             unused = target_tables(study.target, visit, monitor, make)
             self.for_conditions += [("Target", table) for table in unused]
-        joined = [*(table for _, table in self.for_conditions), *self.control]
+        joined = [*(table for _, table in self.for_conditions), *self.control, *self.scan]
         self.roster = Roster(joined, (person for table in people for person in table.dropped))
         self.courses = {name: Course(visits, self.roster) for name, visits in changing.items()}
 
@@ -121,10 +124,29 @@ def _table(file: DataFile, visit: str | None, monitor: Monitor, make: MakeTable)
     return make(lay_out_table(file, monitor), file, visit)
 
 
+def lay_out_score(target: Target, file: DataFile, monitor: Monitor) -> Layout:
+    """Return the people of one of the target's files, with their sums."""
+    number = [(each.path, each.sheet) for each in target.files].index((file.path, file.sheet))
+    sheet = score_sheets(target, monitor)[number]
+    if is_genetics_file(file.path):
+        return lay_out(sheet, file, monitor)
+    return replace(lay_out_table(file, monitor), sheet=sheet)
+
+
 def target_tables(
     target: Target, visit: str | None, monitor: Monitor, make: MakeTable = make_table
 ) -> list[Table]:
-    return [
-        make(lay_out_target(target.column, target.dosage, file, monitor), file, visit)
-        for file in target.files
-    ]
+    own = partial(lay_out_target, target.column, target.dosage)
+    layout = partial(lay_out_score, target) if target.score else own
+    return [make(layout(file, monitor), file, visit) for file in target.files]
+
+
+def scan_tables(
+    target: Target, visit: str | None, monitor: Monitor, make: MakeTable = make_table
+) -> list[Table]:
+    def layout(file: DataFile) -> Layout:
+        if not is_genetics_file(file.path):
+            return lay_out_table(file, monitor)
+        return lay_out(named_variants(file, target.scan, target.dosage, monitor), file, monitor)
+
+    return [make(layout(file), file, visit) for file in target.files]

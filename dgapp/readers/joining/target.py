@@ -3,20 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Covariate
+from dgapp.core.cohort import Covariate, is_score
 from dgapp.core.notice import InputError, Notice, Place, listing
 from dgapp.core.provenance import Genotyping
+from dgapp.core.variants import PolygenicScore
 from dgapp.readers.genotypes import alleles, typed
 from dgapp.readers.genotypes.genetics_file import is_genetics_file
 from dgapp.readers.joining.roster import Found, Roster, by_name, find
 from dgapp.readers.sheets.numbers import is_numeric, number_notices, read_numbers
 from dgapp.readers.sheets.sheet import Column, same_name
 from dgapp.readers.spelling import fold_label
-from dgapp.readers.study_files import Target
+from dgapp.readers.study_files import Coding, Target
 from dgapp.readers.tables.table import Table
 from dgapp.readers.variant import Query, Variant, variant_named
 
@@ -35,34 +37,56 @@ class TargetValues:
     notices: list[Notice]
     genotyping: Genotyping | None = None
     allele: alleles.Allele | None = None
+    score: PolygenicScore | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Counted:
+    """A target's columns as copies of one allele, or else as the numbers that they hold."""
+
+    found: Found
+    values: Floats
+    title: str
+    variant: Variant | None = None  # if the values count an allele
+    allele: alleles.Allele | None = None  # if it has a name
+
+    def name(self, coding: Coding) -> str:
+        what = f"{self.title} {self.allele.name}" if self.allele else self.title
+        return f"{what} {_CODED[coding]}" if self.allele or coding != "additive" else what
+
+
+def count_target(target: Target, tables: Sequence[Table], roster: Roster) -> Counted:
+    found = find_target(target.column, tables)
+    found = [(table, typed.with_other_allele(column, table.columns)) for table, column in found]
+    first = found[0][1]
+    genotypes = [(table, read) for table, column in found if (read := _genotypes(column))]
+    if len(genotypes) < len(found):
+        values = roster.gather(found, _numbers)
+        variant = Variant(first.name) if _is_allele_count(target, first, values) else None
+        return Counted(found, values, first.name, variant)
+    variant = genotypes[0][1].variant or variant_named(first.name) or Variant(first.name)
+    # To ask for rs429358_T is to name the allele.
+    asked = variant_named(target.column, has_allele=is_genetics_file(first.file))
+    stated = target.allele or (asked.counted if asked and variant.counted else None)
+    allele = alleles.choose_allele(variant, [column for _, column in genotypes], stated)
+    copies = roster.gather(genotypes, lambda column: alleles.copies(column, allele.name))
+    title = "APOE" if allele.name.startswith("ε") else variant.rsid or first.name
+    return Counted(genotypes, copies, title, variant, allele)
 
 
 def read_target(
     target: Target, tables: Sequence[Table], roster: Roster, groups: Covariate
 ) -> TargetValues:
-    found = find_target(target.column, tables)
-    found = [(table, typed.with_other_allele(column, table.columns)) for table, column in found]
-    first = found[0][1]
-    genotypes = [(table, read) for table, column in found if (read := _genotypes(column))]
-    allele = None
-    if genotypes and len(genotypes) == len(found):
-        found = genotypes
-        variant = found[0][1].variant or variant_named(first.name) or Variant(first.name)
-        # To ask for rs429358_T is to name the allele.
-        asked = variant_named(target.column, has_allele=is_genetics_file(first.file))
-        stated = target.allele or (asked.counted if asked and variant.counted else None)
-        allele = alleles.choose_allele(variant, [column for _, column in found], stated)
-        name = allele.name
-        copies = roster.gather(found, lambda column: alleles.copies(column, name))
-        title = "APOE" if name.startswith("ε") else variant.rsid or first.name
-        what = f"{title} {name}"
-    else:
-        copies, variant = roster.gather(found, _numbers), Variant(first.name)
-        title = what = first.name
-        if not _is_allele_count(target, first, copies):
-            return TargetValues(title, copies, number_notices("the target", [c for _, c in found]))
-
+    if sums := [(table, c) for table in tables for c in table.columns if c.score][:1]:
+        column = sums[0][1]
+        assert column.score
+        values = roster.gather(sums, attrgetter("values"))
+        return TargetValues(column.score.name, values, [*column.notices], score=column.score)
+    own = count_target(target, tables, roster)
+    found, copies, variant, allele = own.found, own.values, own.variant, own.allele
     notices = number_notices("the target", [column for _, column in found])
+    if variant is None:
+        return TargetValues(own.title, copies, notices)
     in_file = np.isin(range(len(copies)), np.concatenate([roster.positions[t] for t, _ in found]))
     subsets = [(g, in_file & (groups.values == i)) for i, g in enumerate(groups.levels)]
     counts = tuple(
@@ -71,11 +95,11 @@ def read_target(
         if members.any()
     )
     counted, choices = (allele.name, allele.choices) if allele else ("", ())
-    genotyping = Genotyping(title, counted, counts, choices)
-    notices += _remarks(target, first.name, variant, genotyping)
-    name = f"{what} {_CODED[target.coding]}" if allele or target.coding != "additive" else what
+    genotyping = Genotyping(own.title, counted, counts, choices)
+    notices += _remarks(target, found[0][1].name, variant, genotyping)
     notices += allele.notices if allele else ()
-    return TargetValues(name, alleles.coded(copies, target.coding), notices, genotyping, allele)
+    values = alleles.coded(copies, target.coding)
+    return TargetValues(own.name(target.coding), values, notices, genotyping, allele)
 
 
 def find_target(name: str, tables: Sequence[Table]) -> Found:
@@ -110,13 +134,14 @@ def find_target(name: str, tables: Sequence[Table]) -> Found:
 
 
 def guess_target(tables: Sequence[Table]) -> str | None:
-    """Return the name of APOE's column, in the most direct form that the tables have."""
+    """Return the name of APOE's column, in the most direct form, or else of a polygenic score's."""
     columns = [(table, column) for table in tables for column in table.columns]
     named = [(table, column) for table, column in columns if typed.is_named_apoe(column.name)]
     variants = (c for _, c in columns if (v := variant_named(c.name)) and Query("APOE").matches(v))
     counts = (c for _, c in named if "rs" not in c.name and {*c.cells} <= {"", "0", "1", "2"})
     genotypes = (c for table, c in (*named, *columns[:200]) if _holds_apoe(c, table))
-    return next((column.name for column in chain(genotypes, counts, variants)), None)
+    scores = (c for _, c in columns if is_score(c.name) and is_numeric(c))
+    return next((column.name for column in chain(genotypes, counts, variants, scores)), None)
 
 
 def _holds_apoe(column: Column, table: Table) -> bool:

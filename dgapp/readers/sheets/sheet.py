@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.notice import InputError, Notice, Place, Severity, listing
 from dgapp.core.provenance import CodePage
+from dgapp.core.variants import PolygenicScore
 from dgapp.readers.spelling import fold, letters
 from dgapp.readers.variant import Variant
 
@@ -77,6 +78,8 @@ class Column:
     not_a_measure: str = ""  # the reason, if it is known not to be one
     codes: list[str] | None = None  # the numbers under SPSS's value labels
     variant: Variant | None = None
+    score: PolygenicScore | None = None  # whose sums these are
+    accession: str = ""  # UniProt's, if the file gives the protein one
     had_missing_codes: bool = False
     logarithmic: bool = False  # by its table, as the values of a long table's NPX are
     notices: tuple[Notice, ...] = ()  # they matter only if the column is used
@@ -203,6 +206,14 @@ class Sheet:
                 return column
         return None
 
+    @property
+    def accessions(self) -> Column | None:
+        """The column that has UniProt's accession for the protein of each row, if any does."""
+        return self.find(
+            "uniprot(kb)?(id|accession|ac)?s?",
+            "(majority)?proteinids?|accessions?|(pg)?proteingroups?",
+        )
+
     def column(self, name: str) -> Column:
         """Return the column of this name, or raise an `InputError`."""
         return self.columns[self.names.index(spellings_of(name, self.names, self.file)[0])]
@@ -219,6 +230,10 @@ class Sheet:
         """Return the sheet with each column in the place of its namesake, or else at the end."""
         new = {column.name: column for column in columns}
         return replace(self, columns=[new.pop(c.name, c) for c in self.columns] + [*new.values()])
+
+    def followed_by(self, columns: Iterable[Column]) -> "Sheet":
+        """Return the sheet with further columns, which may share a name."""
+        return replace(self, columns=[*self.columns, *columns])
 
     def noting(self, code: str, severity: Severity, cause: str, details: str = "") -> "Sheet":
         """Return the sheet with a notice about its file."""

@@ -35,15 +35,14 @@ def turned(sheet: Sheet, people: Mapping[str, Column] | None = None) -> Sheet:
     as_text = any(isinstance(column.values, list) for column in own)
     table = np.array([c.cells if as_text else c.values for c in own], object if as_text else float)
     columns = [Column("ID", list(people), sheet.file, [0] * len(own))]
-    names = _measures(sheet)
+    names, codes = _measures(sheet), sheet.accessions
     for i, name in enumerate(names):
         if SUMMARY_ROW.fullmatch(fold(name)) or name.startswith("(row "):
             continue
         values, rows = table[:, i], np.full(len(own), sheet.columns[0].rows[i])
         dialect = sheet.columns[0].dialect
-        columns.append(
-            Column(name, values.tolist() if as_text else values, sheet.file, rows, dialect)
-        )
+        column = Column(name, values.tolist() if as_text else values, sheet.file, rows, dialect)
+        columns.append(replace(column, accession=codes.cells[i]) if codes else column)
     cause = f"Turned a table that has its {counted(len(columns) - 1, 'measure')} in rows."
     if skipped := len(names) + 1 - len(columns):
         cause += f" Left out {counted(skipped, 'row')} of totals, or with no name."

@@ -174,8 +174,11 @@ def widened(sheet: Sheet, id_column: str, names_from: str, values_from: str) -> 
         if other and (described := _one_value_each(column, person, last_rows)) is not None:
             columns.append(replace(described, not_a_measure=column.not_a_measure or DESCRIPTION))
     values = replace(values, not_a_measure="", codes=None, logarithmic=says_logarithm(values.name))
+    codes = sheet.accessions
     for name, j in measures.items():
-        columns.append(replace(values.take(positions[j]).blanked(positions[j] < 0), name=name))
+        own = values.take(positions[j]).blanked(positions[j] < 0)
+        accession = codes.cells[positions[j].max()] if codes else ""
+        columns.append(replace(own, name=name, accession=accession))
     cause = (
         f"Turned a long table into {counted(len(measures), 'measure')}, with names from "
         f"{names.name} and values from {values.name}."

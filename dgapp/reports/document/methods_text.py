@@ -8,6 +8,7 @@ from dgapp.atlases.catalogue import ATLASES
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import counted, full_listing, sentences
 from dgapp.core.provenance import JoinedTable
+from dgapp.core.variants import Fate
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
@@ -29,6 +30,10 @@ _STRING = (
     "Szklarczyk D, Kirsch R, Koutrouli M, et al. The STRING database in 2023: protein–protein "
     "association networks and functional enrichment analyses for any sequenced genome of interest. "
     "Nucleic Acids Research. 2023;51(D1):D638–D646."
+)
+_CATALOG = (
+    "Lambert SA, Gil L, Jupp S, et al. The Polygenic Score Catalog as an open database for "
+    "reproducibility and systematic evaluation. Nature Genetics. 2021;53(4):420–425."
 )
 _ROLES = {"Participants": "the participants' data", "Target": "the target"}
 _QUALITY_CONTROL = {
@@ -62,11 +67,37 @@ def _data(result: Result, cite: Citations) -> Iterator[str]:
     yield from _which_rows(cohort)
     yield from (each.text for each in cohort.follow_ups)
     yield from _out_of_range(cohort)
+    yield from _target(cohort, cite)
     used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
     for key, atlas in ATLASES.items():
         if key in used:
             name = f"{atlas.full_name} atlas {cite(atlas.reference)}"
             yield f"Brain regions were matched to the {name}."
+
+
+def _target(cohort: Cohort, cite: Citations) -> Iterator[str]:
+    if score := cohort.score:
+        counts, source = score.counts, ""
+        if score.catalog_id:
+            original = f" ({score.citation})" if score.citation else ""
+            source = f" {score.catalog_id} of the PGS Catalog {cite(_CATALOG)}{original}"
+        apoe = f", leaving out the APOE region ({score.apoe_region})" if score.apoe_region else ""
+        yield (
+            f"We computed the polygenic score{source} from {score.used:,} of its "
+            f"{counted(len(score.fates), 'variant')}{apoe}. Variants were matched by name or "
+            "position, and by their alleles on either strand."
+        )
+        if Fate.STRAND_UNKNOWN in counts:
+            yield "A/T and C/G variants were left out."
+        if Fate.STRAND_INFERRED in counts:
+            yield "A/T and C/G variants were taken to be on the strand that the others showed."
+        yield "A missing genotype counted as the variant's mean, and the score was standardised."
+    if (count := cohort.picked_from) > 1:
+        yield (
+            f"{cohort.target_name} was picked from a scan of {count:,} variants in these "
+            f"participants, so its p-values were multiplied by {count:,} before any other "
+            "correction. Its effects and confidence intervals were not corrected."
+        )
 
 
 def _who(cohort: Cohort) -> Iterator[str]:

@@ -9,6 +9,8 @@ from dgapp.core.notice import counted, full_listing, listing, sentences
 from dgapp.crossval.features import selected_rows
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.components.components import Components
+from dgapp.evidence.components.fitting import components_of
 from dgapp.evidence.findings.finding import Findings
 from dgapp.evidence.findings.questions import findings_of, question_of
 from dgapp.evidence.findings.tables import effects_table, ranked_table
@@ -22,10 +24,14 @@ from dgapp.reports.document.methods_text import methods_text
 from dgapp.reports.files.result_files import weight_rows
 from dgapp.reports.headline import headline_parts
 from dgapp.reports.tables import cohort_tables
+from dgapp.reports.tables.score_tables import score_table
 
 TITLES = {
     "headline": "Findings",
     "effects": "Effects",
+    "pathways": "Pathways",
+    "components": "Further components",
+    "scan": "Scan of variants",
     "participants": "Participants",
     "performance": "Performance",
     "brain": "Brain maps of the weights",
@@ -59,6 +65,7 @@ def describe(run: Run, radiological: bool = False) -> Report:
             *map(Paragraph, filter(None, (sentences(*model), *replicated))),
         ],
         "effects": [*(_effects(findings) if findings else ())],
+        **_own_sections(result),
         "participants": [*_participants(result)],
         "performance": [*result.model.performance_tables(result), *pictures.of_scores(result)],
         "brain": [
@@ -68,7 +75,7 @@ def describe(run: Run, radiological: bool = False) -> Report:
         ],
         "figures": [*pictures.of_weights(run)],
         "features": [*_ranked(result)],
-        "evidence": [pictures.picture_of(c) if isinstance(c, Plot) else c for c in _evidence(run)],
+        "evidence": [*map(_part, _evidence(run))],
         "convergence": [result.model.settings_table(result), *pictures.of_solving(result)],
         "notices": [*_notices(result)],
         "methods": [*map(Paragraph, paragraphs), *(Paragraph(r, "item") for r in references)],
@@ -76,13 +83,14 @@ def describe(run: Run, radiological: bool = False) -> Report:
         "use": [Paragraph(_USE)],
         "notes": [],
     }
+    parts.setdefault(Components.key, []).extend(_later_components(result, radiological))
     simulated, method = "Simulated data" if result.cohort.simulated else "", result.model.label
     facts = (simulated, run.name, "" if method in run.name else method)
     return Report(
         result.title or f"{method} analysis",
         " · ".join(filter(None, (*facts, f"{len(result.cohort):,} people"))),
         result.cohort.labelled(f"For research use only. Made with dgapp {__version__}."),
-        [Section(key, title, parts[key]) for key, title in TITLES.items()],
+        [Section(key, title, parts.get(key, ())) for key, title in TITLES.items()],
         [*_whole_tables(result)],
     )
 
@@ -97,6 +105,25 @@ def _findings(findings: Findings, radiological: bool) -> Iterator[Part]:
     yield from pictures.of_findings(findings, radiological)
     rows = list(dict.fromkeys((*findings.named, *findings.rows)))[:_ON_FIRST_PAGE]
     yield ranked_table(findings, sorted(rows, key=findings.rows.index))
+
+
+def _part(content: Content) -> Part:
+    return pictures.picture_of(content) if isinstance(content, Plot) else content
+
+
+def _own_sections(result: Result) -> dict[str, list[Part]]:
+    own = ((kind, found) for kind, found in evidence_in(result) if kind.has_own_section)
+    return {kind.key: [*map(_part, kind.content(result, found))] for kind, found in own}
+
+
+def _later_components(result: Result, radiological: bool) -> Iterator[Part]:
+    for view in components_of(result)[1:]:
+        if view.chosen.overall.found and (findings := findings_of(view)):
+            finding, *model = headline_parts(view)
+            yield Paragraph(finding, "lead")
+            yield Paragraph(sentences(*model))
+            yield from _findings(findings, radiological)
+            yield from (part for own in _own_sections(view).values() for part in own)
 
 
 def _effects(findings: Findings) -> Iterator[Part]:
@@ -121,7 +148,8 @@ def _without_maps(findings: Findings) -> Iterator[Paragraph]:
 def _whole_tables(result: Result) -> Iterator[WholeTable]:
     for kind, found in evidence_in(result):
         if kind.file_name and len(rows := kind.file_rows(result, found)) > 1:
-            yield WholeTable("effects", f"All {kind.name.lower()}", rows)
+            section = kind.key if kind.has_own_section else "effects"
+            yield WholeTable(section, f"All {kind.name.lower()}", rows)
     yield WholeTable("features", "All weights", weight_rows(result))
 
 
@@ -131,6 +159,8 @@ def _participants(result: Result) -> Iterator[Part]:
     yield cohort_tables.flow_table(cohort)
     if cohort.genotyping:
         yield cohort_tables.genotype_table(cohort.genotyping)
+    if cohort.score:
+        yield score_table(cohort.score)
     yield cohort_tables.block_table(cohort)
     yield cohort_tables.preparation_table(
         cohort, result.pipelines[-1], result.analysis.as_published
@@ -153,7 +183,7 @@ def _ranked(result: Result) -> Iterator[Part]:
 
 def _evidence(run: Run) -> Iterator[Content]:
     for kind, found in evidence_in(run.result):
-        yield from kind.content(run.result, found)
+        yield from () if kind.has_own_section else kind.content(run.result, found)
     for each in run.replications:
         yield from replication_content(run.result, each)
         for notice in each.notices:
@@ -182,6 +212,7 @@ def _checksums(result: Result) -> TextTable:
         seen[table.role] += 1
         number = f", file {seen[table.role]}" if files[table.role] > 1 else ""
         rows.append((table.role + number, table.checksum))
+    rows += [("The score's weights", cohort.score.checksum)] if cohort.score else []
     rows.append(("The data as analysed", cohort.fingerprint))
     footnote = (
         "That of a PLINK set is over its files' checksums, and that of a folder or a very large "

@@ -95,4 +95,4 @@ def effect_map(findings: Findings, block: int, contrast: str, atlas: Atlas) -> T
 def _titled(
     findings: Findings, title: str, atlas: Atlas, values: dict[Region, float], scale: Scale
 ) -> TitledMap:
-    return TitledMap(findings.result.cohort.labelled(title), WeightMap(atlas, values, scale))
+    return TitledMap(findings.result.labelled(title), WeightMap(atlas, values, scale))

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import Notice
-from dgapp.crossval.features import feature_rows, selected_rows, selection_shares
+from dgapp.crossval.features import feature_rows, selected_rows
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
 from dgapp.evidence.findings.questions import findings_of
@@ -20,15 +21,19 @@ from dgapp.evidence.replication.replication import Replication, replication_head
 from dgapp.parts.csv_text import Cell, csv_text
 from dgapp.prepare.changes import Changes
 from dgapp.reports.headline import headline
+from dgapp.reports.tables.score_tables import variants_csv
 from dgapp.study import SETTINGS
 
 RESULT_FILES = ("summary.json", "weights.csv", "predictions.csv")
+VARIANTS_FILE = "variants.csv"
 REPLICATION_FILES = ("summary.json", "predictions.csv", "effects.csv")
 
 
 def result_files(result: Result) -> dict[str, str]:
     texts = _json(_summary(result)), csv_text(weight_rows(result)), scores_csv(result)
     own = {k.file_name: evidence_csv(k, result) for k, _ in evidence_in(result) if k.file_name}
+    if result.cohort.score:
+        own[VARIANTS_FILE] = variants_csv(result.cohort.score)
     return dict(zip(RESULT_FILES, texts, strict=True)) | own
 
 
@@ -44,8 +49,8 @@ def weight_rows(result: Result) -> list[list[Cell]]:
     for _, side in groupby(selected_rows(result)[0], lambda row: row.side):
         ranks |= {row.key: rank for rank, row in enumerate(side, start=1)}
     more = result.model.weight_columns(result)
-    if shares := selection_shares(result):
-        more["stability"] = np.concatenate(shares).tolist()
+    for kind, found in evidence_in(result):
+        more |= kind.weight_columns(result, found)
     changes = [*map(Changes.of, result.cohort.blocks, result.pipelines[-1])]
     more["logged"] = [str(each).lower() for block in changes for each in block.logged]
     more["clipped"] = [count for block in changes for count in block.clipped.tolist()]
@@ -65,12 +70,14 @@ def weight_rows(result: Result) -> list[list[Cell]]:
 def scores_csv(result: Result) -> str:
     """Return a row for each participant, with their ID."""
     scores = result.model.score_columns(result)
+    for kind, found in evidence_in(result):
+        scores |= kind.score_columns(result, found)
     people = zip(result.cohort.ids, result.folds + 1, *scores.values(), strict=True)
     return csv_text([("id", "fold", *scores), *people])
 
 
 def replication_files(result: Result, found: Replication) -> dict[str, str]:
-    summary = {
+    summary: dict[str, Any] = {
         "title": found.title,
         "simulated": found.cohort.simulated or result.cohort.simulated,
         "headline": replication_headline(result, found),
@@ -83,8 +90,13 @@ def replication_files(result: Result, found: Replication) -> dict[str, str]:
         "auc": found.aucs,
         "notices": _notices(found.notices),
     }
-    people = zip(found.cohort.ids, *found.scores.T, strict=True)
-    scores = csv_text([("id", *result.model.score_names), *people])
+    names = [*result.model.score_names]
+    for number, own in enumerate(found.later, start=2):
+        names += (f"{name}_{number}" for name in result.model.score_names)
+        later = {"component": number, "r": own.r, "p_value": own.p_value}
+        summary.setdefault("components", []).append(later)
+    columns = np.hstack([each.scores for each in (found, *found.later)]).T
+    scores = csv_text([("id", *names), *zip(found.cohort.ids, *columns, strict=True)])
     effects = findings_rows(result.cohort, found.effects)
     effects = _labelled(found.cohort if found.cohort.simulated else result.cohort, effects)
     return dict(zip(REPLICATION_FILES, (_json(summary), scores, csv_text(effects)), strict=True))
@@ -93,6 +105,7 @@ def replication_files(result: Result, found: Replication) -> dict[str, str]:
 def _summary(result: Result) -> dict[str, Any]:
     cohort = result.cohort
     evidence = {kind.key: kind.summary(result, found) for kind, found in evidence_in(result)}
+    settings = {key: each.default for key, each in SETTINGS.items()} | result.analysis.given
     return {
         "title": result.title,
         "simulated": cohort.simulated,
@@ -103,12 +116,20 @@ def _summary(result: Result) -> dict[str, Any]:
         "groups": dict(zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)),
         "covariates": {block.name: block.covariates for block in cohort.blocks},
         **result.model.summary(result),
+        **_of_the_target(cohort),
         **{key: value for key, value in evidence.items() if value is not None},
         "flow": [asdict(step) for step in cohort.flow],
         "notices": _notices(result.notices),
-        "analysis": {key: each.default for key, each in SETTINGS.items()} | result.analysis.given,
+        "analysis": {key: "a file" if isinstance(v, Path) else v for key, v in settings.items()},
         "dgapp_version": result.versions["dgapp"],
     }
+
+
+def _of_the_target(cohort: Cohort) -> dict[str, Any]:
+    keys: dict[str, Any] = {"picked_from": cohort.picked_from} if cohort.picked_from > 1 else {}
+    if score := cohort.score:
+        keys["score"] = {fate.name.lower(): count for fate, count in score.counts.items()}
+    return keys
 
 
 def _notices(notices: Iterable[Notice]) -> list[dict[str, str]]:

@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import counted
 from dgapp.reports.tables import cohort_tables, private_tables
+from dgapp.ui.data.genes import genes_button
 from dgapp.ui.data.people_list import LeftOutByHand
 from dgapp.ui.data.plots import Memory, SamplesTab, ValuesTab
 from dgapp.ui.data.preparation import PreparationChoices
+from dgapp.ui.data.score_view import score_view
 from dgapp.ui.shared.feedback import notice_labels
 from dgapp.ui.shared.study_editor import StudyEditor
 from dgapp.ui.shared.table_view import titled_table
-from dgapp.ui.shared.widgets import Later, Part, card, column, label, panel, split, stacked
+from dgapp.ui.shared.widgets import Later, Part, card, column, label, panel, row, split, stacked
 from dgapp.workspace.review import Review, review_of
 
 _MOST_ROWS_AT_ONCE = 12
@@ -50,12 +52,13 @@ class CohortView(QTabWidget):
             return
         self.setProperty("simulated", cohort.simulated)
         review = review_of(cohort)
-        odd = len({row for each in review.blocks.values() for row in each.standing_out})
+        odd = len({i for each in review.blocks.values() for i in each.standing_out})
         samples = f"Samples ({counted(odd, 'stands', 'stand')} out)" if odd else "Samples"
         plotted = review, self._memory, self._editor
         makers: dict[str, Callable[[], QWidget]] = {
             "People": partial(self._people, cohort),
             "Table 1": partial(_participants, cohort),
+            **({"Score": partial(score_view, cohort.score)} if cohort.score else {}),
             "Measures": partial(self._measures, review),
             samples: partial(SamplesTab, *plotted),
             f"Values ({counted(review.outliers.total, 'outlier')})": partial(ValuesTab, *plotted),
@@ -96,12 +99,14 @@ class CohortView(QTabWidget):
         if len(missing.rows) > _MOST_ROWS_AT_ONCE:
             gaps.setFixedHeight(360)
             gaps.setMaximumWidth(720)
+        has_others = any(not f.region for block in cohort.blocks for f in block.features)
         preparation: Part = label(_AS_THE_MODEL, "info")
         if not self.new_cohort:
             choices = column(card(PreparationChoices(self._editor)), None)
             preparation = split(titled_table(review.preparation), choices, (6, 5))
         return stacked(
             titled_table(cohort_tables.block_table(cohort)),
+            *([row(genes_button(cohort), None)] if has_others and not self.new_cohort else []),
             preparation,
             *([titled_table(cohort_tables.interval_table(cohort))] if cohort.intervals else []),
             gaps if missing.rows else label(missing.footnote, "muted"),

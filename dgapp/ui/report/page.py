@@ -167,6 +167,13 @@ class ReportPage(QWidget):
             return
         report, has_notes = self._report(), self.sections["notes"].isChecked()
         reminder = " Check that your notes have none either." if has_notes else ""
+        filled = (
+            {each.key for each in self._described[2].sections if each.parts}
+            if self._described
+            else ()
+        )
+        for key, box in self.sections.items():
+            box.setVisible(key in filled or key == "notes")
         self._safe.setText(_SAFE + reminder)
         self._scroll.setVisible(report is not None)
         self._empty.setVisible(report is None)

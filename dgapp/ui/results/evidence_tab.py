@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from dgapp.core.settings import Setting
 from dgapp.evidence.catalogue import EVIDENCE
+from dgapp.evidence.components.components import Components
 from dgapp.evidence.kind import Evidence
 from dgapp.evidence.replication.replication import Replication, replication_content
 from dgapp.project.project import Run
@@ -16,6 +17,11 @@ from dgapp.ui.results.gallery import Focus, Gallery, Plate, Requests, content_wi
 from dgapp.ui.shared import exporting
 from dgapp.ui.shared.feedback import notice_labels
 from dgapp.ui.shared.widgets import Later, Part, button, column, label, row, stacked
+
+_EACH_COMPONENT = (
+    "For a component's own findings, brain map and weights, choose it at the top of the window. "
+    "The other views of this tab test the first."
+)
 
 
 class EvidenceTab(QWidget):
@@ -43,6 +49,8 @@ class EvidenceTab(QWidget):
         parts: list[Part] = [*notice_labels([n for n in result.notices if n.code in kind.notices])]
         if setting and not obstacle and not (found and setting.type is bool):
             parts.append(self._offer(kind, setting))
+        if found and kind.key == Components.key:
+            parts.append(label(_EACH_COMPONENT, "info"))
         if found:
             return stacked(*parts, *map(content_widget, kind.content(result, found)))
         explanation = obstacle or (setting.help if setting else "Run the analysis again to see it.")

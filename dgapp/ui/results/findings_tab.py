@@ -1,6 +1,7 @@
 """The first tab: the findings on the brain, and their charts and tables."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -20,10 +21,11 @@ from dgapp.reports.figures.finding_maps import TitledMap, atlases_of, maps_of
 from dgapp.reports.figures.weight_figures import brain_maps, brain_title
 from dgapp.ui.results.brain_tab import save_map
 from dgapp.ui.results.findings_panel import FindingsPanel
-from dgapp.ui.results.gallery import Focus, Gallery, Plate, content_plate
+from dgapp.ui.results.gallery import Focus, Gallery, Plate, Requests, content_plate
+from dgapp.ui.results.sections import section_view
 from dgapp.ui.shared import preferences
 from dgapp.ui.shared.controls import Choice
-from dgapp.ui.shared.widgets import button, label
+from dgapp.ui.shared.widgets import Later, button, label
 
 _AXES = {"Axial": 2, "Coronal": 1, "Sagittal": 0}
 _WEIGHTS = "The model's weights"
@@ -33,11 +35,11 @@ _HELP = "Click a region to select it."
 class FindingsTab(QSplitter):
     selected = Signal(str)  # with a finding's key
 
-    def __init__(self, result: Result, findings: Findings | None) -> None:
+    def __init__(self, result: Result, findings: Findings | None, requests: Requests) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=2)
         self.focus = focus = Focus(result, self, [r.key for r in findings.rows] if findings else ())
         focus.selection_changed.connect(lambda: self.selected.emit(focus.selected.key))
-        self.gallery = _gallery(focus, findings)
+        self.gallery = _gallery(focus, findings, requests)
         self.panel = FindingsPanel(focus, findings) if findings else None
         self.addWidget(self.gallery)
         if self.panel:
@@ -46,12 +48,16 @@ class FindingsTab(QSplitter):
             self.setSizes([1160 - self.panel.wanted_width, self.panel.wanted_width])
 
 
-def _gallery(focus: Focus, findings: Findings | None) -> Gallery:
+def _gallery(focus: Focus, findings: Findings | None, requests: Requests) -> Gallery:
     result = focus.result
     plots = question_of(result).plots(findings) if findings else ()
     plates = [content_plate(plot.name, plot) for plot in plots]
     for kind, found in evidence_in(result):
         plates += [content_plate(*view) for view in kind.views(result, found).items()]
+        if kind.among_findings and kind.has_own_section:
+            plates.append(
+                Plate(kind.name, Later(partial(section_view, result, kind, found, requests)))
+            )
     if findings is None:
         note = label(FROM_FIRST_RELEASE, "warning")
         return Gallery(focus, plates or [Plate("Findings", QWidget())], note)

@@ -12,14 +12,15 @@ from dgapp.core.regions import Region
 from dgapp.crossval.features import Row, Shown, feature_rows
 from dgapp.crossval.model import Result
 from dgapp.figures.drawing import draw
-from dgapp.figures.export import Make
 from dgapp.figures.figure import Figure
 from dgapp.parts.content import Content, Paragraph, Plot
 from dgapp.parts.tables import TextTable
 from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.table_view import titled_table
-from dgapp.ui.shared.widgets import Later, Part, button, column, label, panel, row, stacked
+from dgapp.ui.shared.widgets import Later, Part, as_html, button, column, label, panel, row, stacked
+
+Choices = Mapping[str, Mapping[str, Any] | Iterable[str]]  # the lines of each list, by its name
 
 
 class Requests(QObject):
@@ -28,6 +29,7 @@ class Requests(QObject):
     evidence = Signal(object, object)  # a kind of evidence, and the value of its setting
     new_cohort = Signal(bool)  # whether from the wizard, or else from a study file
     network = Signal(object)
+    target = Signal(str)  # one of the scan's variants, to run the study on
 
 
 class Focus(QObject):
@@ -72,7 +74,7 @@ class Plate:
     help: str = ""
     controls: Sequence[QWidget] = ()
     linked: bool = False  # it follows the feature table's choices
-    choices: Mapping[str, Mapping[str, Any] | Iterable[str]] = field(default_factory=dict)
+    choices: Choices = field(default_factory=dict)
 
 
 class Gallery(QWidget):
@@ -145,14 +147,8 @@ class Gallery(QWidget):
         self.readout.setText(under_pointer or self.plates[self._stack.currentIndex()].help)
 
     def _box(self, plate: Plate, make: Callable[..., Figure]) -> FigureBox:
-        choices = []
-        for name, options in plate.choices.items():
-            choice = Choice(name, lambda _: self.redraw(), min(22, max(map(len, options))))
-            choice.offer(options)
-            choice.setCurrentIndex(0)
-            choices.append(choice)
-        plate.controls = [*plate.controls, *(each for each in choices if each.count() > 1)]
-        box, focus = FigureBox(lambda: make(*(each.value for each in choices))), self._focus
+        (box, choices), focus = _box_with_choices(make, plate.choices), self._focus
+        plate.controls = [*plate.controls, *choices]
         box.hovered.connect(self.show_readout)
         box.picked.connect(focus.select)
         box.select(focus.selected)
@@ -168,13 +164,29 @@ def content_widget(content: Content) -> QWidget:
         return label(content.text, content.style)
     if isinstance(content, TextTable):
         return titled_table(content)
-    return fixed_figure(partial(draw, content), content.height - 40)
+    return fixed_figure(partial(draw, content), content.height - 40, content.choices)
 
 
-def fixed_figure(make: Make, height: int) -> QWidget:
-    box = FigureBox(make)
+def fixed_figure(
+    make: Callable[..., Figure], height: int, choices: Choices | None = None
+) -> QWidget:
+    box, lists = _box_with_choices(make, choices or {})
     box.setFixedHeight(height)
-    return panel(column(box, row(None, box.copy_button, box.save_button)))
+    box.hovered.connect(lambda text: box.setToolTip(text and as_html(text)))
+    return panel(column(box, row(*lists, None, box.copy_button, box.save_button)))
+
+
+def _box_with_choices(
+    make: Callable[..., Figure], options: Choices
+) -> tuple[FigureBox, list[Choice]]:
+    """Return a figure that is made from some choices, and those that have more than one line."""
+    choices: list[Choice] = []
+    box = FigureBox(lambda: make(*(each.value for each in choices)))
+    for name, lines in options.items():
+        choices.append(Choice(name, lambda _: box.redraw(), min(22, max(map(len, lines)))))
+        choices[-1].offer(lines)
+        choices[-1].setCurrentIndex(0)
+    return box, [each for each in choices if each.count() > 1]
 
 
 def content_plate(name: str, content: Content) -> Plate:

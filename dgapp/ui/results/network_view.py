@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QCheckBox
 
 from dgapp.core.network import Network
-from dgapp.core.notice import counted
+from dgapp.core.notice import counted, listing, sentences
 from dgapp.figures.figure import EmptyFigure, Figure
 from dgapp.readers.string_network import MAX_PROTEINS, read_network
-from dgapp.reports.figures.protein_names import protein_names
+from dgapp.reports.figures.protein_names import gene_symbols
 from dgapp.reports.figures.weight_figures import interactions, proteins
 from dgapp.ui.results.gallery import Focus, Plate, Requests
 from dgapp.ui.shared import feedback
@@ -19,7 +19,7 @@ from dgapp.ui.shared.widgets import button
 
 _STEPS = (
     "dgapp opens no network connection, so this takes three steps.\n\n"
-    "1. Press “Copy names”. Only the selected measures' names are copied.\n"
+    "1. Press “Copy names”. Only the selected measures' gene symbols are copied.\n"
     "2. On a computer that is online, paste them under “Multiple proteins” at string-db.org.\n"
     "Under Exports, download the network “as short tabular text output”.\n"
     "3. Press “Open STRING's table…” and choose that file."
@@ -43,15 +43,17 @@ class NetworkView(QObject):
     def _copy_names(self) -> None:
         rows = (row for row in proteins(self._focus.rows) if row.weight)
         kept = [row for row in rows if row.frequency == 1 or not self.common.isChecked()]
-        names = list(dict.fromkeys(protein_names(self._focus.result.cohort, kept)))
+        genes = gene_symbols(self._focus.result.cohort, kept)
+        names = [*filter(None, dict.fromkeys(genes))]
+        lacking = listing((row.label for row, gene in zip(kept, genes, strict=True) if not gene), 3)
+        lacking = lacking and f"No gene is known for {lacking}: see Genes under Data > Measures."
         if not names:
-            feedback.announce(self.copy_button, "Nothing to copy: no such protein was selected.")
+            feedback.announce(self.copy_button, sentences("Nothing to copy.", lacking))
             return
         QApplication.clipboard().setText("\n".join(names[:MAX_PROTEINS]))
         most = f"the largest {MAX_PROTEINS} of " if len(names) > MAX_PROTEINS else ""
-        feedback.announce(
-            self.copy_button, f"Copied {most}{counted(len(names), 'name')} for STRING."
-        )
+        copied = f"Copied {most}{counted(len(names), 'gene symbol')} for STRING."
+        feedback.announce(self.copy_button, sentences(copied, lacking))
 
     def _open(self) -> None:
         parent = self.open_button

@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 from dgapp.core.monitor import Progress
 from dgapp.core.network import Network
 from dgapp.core.notice import counted
+from dgapp.evidence.components.fitting import components_of
 from dgapp.figures.convergence import ConvergenceFigure
 from dgapp.project.project import Run
 from dgapp.reports.figures.model_figures import convergence_help
 from dgapp.ui.results.gallery import Requests
 from dgapp.ui.results.view import ResultView, SideBySide
+from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.widgets import button, card, column, label, panel, row
 from dgapp.workspace.workspace import Workspace
@@ -51,7 +53,8 @@ class ResultsPage(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self._progress)
-        actions = self.warnings_button, self.compare_button, self.next_button
+        self.component = Choice("Component to show", lambda _: self.edited.emit(), 12)
+        actions = self.component, self.warnings_button, self.compare_button, self.next_button
         header = row(label("Results", "title", wrap=False), self._about, *actions, grow=self._about)
         self.setLayout(column(header, self.outdated, self._stack, grow=self._stack))
 
@@ -60,10 +63,10 @@ class ResultsPage(QWidget):
         assert isinstance(self._live.figure, ConvergenceFigure)
         return self._live.figure
 
-    def show_evidence(self, name: str) -> None:
-        if self.view:
-            self.view.turn_to("Evidence")
-            self.view.evidence.gallery.buttons[name].click()
+    def show_evidence(self, name: str, among_findings: bool = False) -> None:
+        if view := self.view:
+            view.turn_to("Findings" if among_findings else "Evidence")
+            (view.findings if among_findings else view.evidence).gallery.buttons[name].click()
 
     def prepare(self) -> None:
         """Make the live figure now, so that a run starts without a pause."""
@@ -90,6 +93,7 @@ class ResultsPage(QWidget):
         self.warnings_button.setText(f"⚠ {counted(warnings, 'warning')}")
         self.warnings_button.setVisible(warnings > 0)
         self.next_button.setVisible(run is not None)
+        self.component.setVisible(run is not None and self.component.count() > 1)
         self.compare_button.setVisible(not running and len(self._workspace.runs) > 1)
         self._about.setText(_about(run) if run else "")
         advice = " Run again to see their effect." if self._workspace.selected == 0 else ""
@@ -103,14 +107,19 @@ class ResultsPage(QWidget):
         if self._shown != (runs, self._workspace.selected):
             self._shown = runs, self._workspace.selected
             self.compare_button.setChecked(False)
+            count = len(components_of(run.result)) if run else 1
+            same = self.view and run and self.view.run.result.cohort is run.result.cohort
+            numbers = {f"Component {k}": k for k in range(1, count + 1)}
+            self.component.offer(numbers, self.component.value if same else 1, 1)
         if self.side_by_side and not self.compare_button.isChecked():
             self._discard(self.side_by_side)
             self.side_by_side = None
-        if self.view and _drawn(self.view.run) != _drawn(run):
+        component = self.component.value or 1
+        if self.view and (_drawn(self.view.run), self.view.component) != (_drawn(run), component):
             self._discard(self.view)
             self.view = None
         if run and self.view is None:
-            self.view = ResultView(run, self.requests)
+            self.view = ResultView(run, self.requests, component)
             self._stack.addWidget(self.view)
         if run and self.compare_button.isChecked() and self.side_by_side is None:
             self.side_by_side = SideBySide(runs, run)

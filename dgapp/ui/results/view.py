@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSplitter, QTabWidget, Q
 from dgapp.core.notice import sentences
 from dgapp.crossval.features import Shown, feature_rows
 from dgapp.crossval.model import Result
+from dgapp.evidence.components.fitting import components_of
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.figures.figure import Figure
 from dgapp.figures.mosaic import MosaicFigure
@@ -41,19 +42,20 @@ def headline_labels(result: Result, role: str) -> list[PlainLabel]:
 
 
 class ResultView(QWidget):
-    def __init__(self, run: Run, requests: Requests) -> None:
+    def __init__(self, run: Run, requests: Requests, component: int = 1) -> None:
         super().__init__()
-        self.run, result, findings = run, run.result, findings_of(run.result)
+        self.run, self.component, result = run, component, components_of(run.result)[component - 1]
+        findings = findings_of(result)
         self.setProperty("simulated", result.cohort.simulated)
         self.headline, self.details = headline_labels(result, "lead")
         self.focus = focus = Focus(result, self)
-        self.findings = FindingsTab(result, findings)
+        self.findings = FindingsTab(result, findings, requests)
         self.findings.selected.connect(focus.select)
         self.brain = BrainTab(focus) if any(row.region for row in focus.rows) else None
         self.network = NetworkView(focus, run.network, requests)
         self.evidence = EvidenceTab(focus, run, requests)
         has_proteins = any(not row.region for row in focus.rows)
-        notes = notice_labels(result.notices) or [label("There is nothing to note.", "muted")]
+        notes = notice_labels(run.result.notices) or [label("There is nothing to note.", "muted")]
         pages = {
             "Findings": self.findings,
             "Weight maps": self.brain,
@@ -67,7 +69,9 @@ class ResultView(QWidget):
         for name, page in self.pages.items():
             if name not in _WITH_FEATURES:  # or it would widen the window beside their table
                 page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            self.tabs.addTab(page, f"Notes ({len(result.notices)})" if name == "Notes" else name)
+            self.tabs.addTab(
+                page, f"Notes ({len(run.result.notices)})" if name == "Notes" else name
+            )
 
         panes = QSplitter(childrenCollapsible=False, handleWidth=10)
         panes.addWidget(self.tabs)

@@ -15,6 +15,7 @@ from dgapp.ui.shared.widgets import add_copy_action, as_html, button, column, la
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TOP = QModelIndex()
+_WIDEST_TEXT = 400  # pixels
 
 
 class _Model(QAbstractTableModel):
@@ -119,13 +120,30 @@ class TableView(QTableView):
 
     def fit_height(self) -> None:
         """Show every row, for a table on a page that scrolls as a whole."""
+        widths = self._widths()
+        for j in range(self.table.text_columns):
+            widths[j] = min(widths[j], _WIDEST_TEXT)
+        if widths != self._widths():
+            self._wrap(widths)
         rows = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(rows + 2 * self.frameWidth())
-        width = sum(each + 12 for each in self._widths())
+        width = sum(each + 12 for each in widths)
         self.setMinimumWidth(width)
         self.setMaximumWidth(max(width + 120, 560))  # so that the eye can follow a row
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def _wrap(self, widths: list[int]) -> None:
+        """Break the long texts into lines, in columns of these widths."""
+        header = self.horizontalHeader()
+        self.setWordWrap(True)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        for j, width in enumerate(widths):
+            header.resizeSection(j, width + 10)
+        least = self.verticalHeader().defaultSectionSize()
+        for i in range(len(self.table.rows)):
+            self.setRowHeight(i, max(least, self.sizeHintForRow(i) + 6))
+        header.setSectionResizeMode(self.table.text_columns - 1, QHeaderView.ResizeMode.Stretch)
 
     def _widths(self) -> list[int]:
         header, sections = self.horizontalHeader(), range(len(self.table.columns))

@@ -49,9 +49,9 @@ class AboutDialog(_Dialog):
         super().__init__(parent, "About dgapp")
         self.resize(820, 560)
         files = (
-            RESOURCES / "atlases" / "NOTICE.txt",
+            *sorted(RESOURCES.glob("*/NOTICE.txt")),
             RESOURCES / "examples" / "csf" / "CREDIT.txt",
-            *sorted((RESOURCES / "atlases" / "licenses").iterdir()),
+            *sorted(RESOURCES.glob("*/licenses/*")),
             *RESOURCES.glob("THIRD-PARTY-LICENCES.txt"),  # in a built app, which has its libraries
         )
         texts = (f"—— {file.name} ——\n{file.read_text(encoding='utf-8')}" for file in files)

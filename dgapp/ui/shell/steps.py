@@ -114,6 +114,7 @@ class Steps(QWidget):
         self.model.run_button.clicked.connect(self.run)
         self.results.run_button.clicked.connect(self.run)
         self.results.requests.evidence.connect(self._add_evidence)
+        self.results.requests.target.connect(self._pick_target)
         self.report.edited.connect(self.changed)
         self._jobs.progressed.connect(self.results.show_progress)
         self._jobs.failed.connect(self._failed)
@@ -255,11 +256,23 @@ class Steps(QWidget):
             job = self.workspace.evidence_job(run, kind.setting.key, value)
             self._start(Task.ADDING_EVIDENCE, job, partial(self._evidence_added, run, kind))
 
+    def _pick_target(self, variant: str) -> None:
+        """Run the current run's study again, with one of its scan's variants as the target."""
+
+        def then() -> None:
+            self._show_data()
+            self.run()
+
+        if (run := self.idle_run()) and run.study.target and self.editor.allows():
+            keys = {"target": run.study.target.picking(variant), "analysis": self._study().analysis}
+            self.workspace.set_study(run.study.changed(**keys))
+            self._start(Task.READING, self.workspace.load_job(), then)
+
     def _evidence_added(self, run: Run, kind: Evidence[Any]) -> None:
         earlier = self.results.view
         self.refresh()
         if self.results.view is not earlier:  # or else another run is on show by now
-            self.results.show_evidence(kind.name)
+            self.results.show_evidence(kind.name, kind.among_findings)
         self._window.announce(f"The evidence is added to “{run.name}”.")
 
     def _failed(self, notice: Notice) -> None:

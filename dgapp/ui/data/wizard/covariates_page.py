@@ -7,11 +7,12 @@ import numpy as np
 
 from dgapp.atlases.measures import adni_name, is_total
 from dgapp.core.arrays import Mask
+from dgapp.core.cohort import is_score
 from dgapp.core.labels import name_in_role
 from dgapp.core.notice import InputError, listing
 from dgapp.readers.joining.blocks import is_demographic, read_block
 from dgapp.readers.joining.covariates import is_grouping, own_or_shared
-from dgapp.readers.joining.description import is_usually_described
+from dgapp.readers.joining.description import is_ancestry, is_usually_described
 from dgapp.readers.joining.head_size import head_size_for, is_head_size
 from dgapp.readers.joining.roster import Found, Roster, by_name
 from dgapp.readers.sheets.identifiers import is_identifier
@@ -31,6 +32,7 @@ from dgapp.ui.data.wizard.tick_table import Cell, TickTable
 from dgapp.ui.shared.controls import Choice, captioned
 from dgapp.ui.shared.widgets import column, label, row
 
+_MOST_COMPONENTS = 5
 TABLE_1, CATEGORIES = "In Table 1", "As categories"
 Scope = BlockEditor | str | None  # one block, one of those two headings, or all blocks
 
@@ -149,14 +151,22 @@ class CovariatesPage(Page):
         self.loss.setVisible(bool(self.loss.text()))
 
     def _usual_covariates(self, candidates: list[Column]) -> set[str]:
-        """Return the fullest column of age, of sex and of education, unless many people lack it."""
+        """Return the fullest column of age, of sex and of education, unless many people lack it.
+
+        A polygenic score or a scan also takes the first genetic principal components.
+        """
         usual: dict[tuple[bool, bool], str] = {}
         names = (each.name for each in candidates if is_demographic(each.name))
         for name in sorted(names, key=lambda name: -int(np.sum(self._having(name) & self._people))):
             if not losses.loses_many(self._people, self._having(name)):
                 kind = "age" in fold(name), bool(re.search("edu|school", fold(name)))
                 usual.setdefault(kind, name)
-        return set(usual.values())
+        target = self._target.target() if self._target else None
+        if not (target and (target.score or target.scan or is_score(target.column))):
+            return set(usual.values())
+        ancestry = [each.name for each in candidates if is_ancestry(each.name)][:_MOST_COMPONENTS]
+        had = (n for n in ancestry if not losses.loses_many(self._people, self._having(n)))
+        return {*usual.values(), *had}
 
     def _list_candidates(self) -> None:
         editors, candidates = self._blocks.editors, self._candidates()
@@ -284,12 +294,16 @@ class CovariatesPage(Page):
 
         found: dict[str, Column] = {}
         for each in (each for table in self._tables() for each in table.columns):
-            usable = each.filled.any() and not each.variant and not is_identifier(each.name)
+            usable = (
+                each.filled.any()
+                and not (each.variant or each.score)
+                and not is_identifier(each.name)
+            )
             if usable and fold(each.name) not in used:
                 found.setdefault(fold(each.name), each)
 
         def rank(each: Column) -> tuple[bool, ...]:
-            tests = (is_demographic, is_head_size, is_usually_described)
+            tests = (is_demographic, is_head_size, is_ancestry, is_usually_described)
             return *(not test(each.name) for test in tests), bool(each.not_a_measure)
 
         return sorted(found.values(), key=rank)

@@ -17,8 +17,9 @@ from dgapp.readers.genotypes.genetics_file import is_genetics_file, main_file
 from dgapp.readers.images.image_table import holds_images
 from dgapp.readers.images.series import images_in
 from dgapp.readers.joining.blocks import is_demographic, reason_to_leave_out
-from dgapp.readers.joining.description import is_usually_described
+from dgapp.readers.joining.description import is_ancestry, is_usually_described
 from dgapp.readers.joining.target import guess_target
+from dgapp.readers.polygenic.score_file import is_score_file
 from dgapp.readers.sheets.identifiers import loose
 from dgapp.readers.sheets.sheet import SheetNeeded
 from dgapp.readers.study_files import DataFile
@@ -28,6 +29,7 @@ from dgapp.ui.data.wizard.guesses import diagnosis_column, fitted_to, title_of
 
 _MOST_CATEGORIES = 12
 _FEWEST_REGIONS = 6
+_NO_IDS = "None of its columns has the participants' IDs."
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Proposal:
     participants: list[DataFile] = field(default_factory=list)
     target: list[DataFile] = field(default_factory=list)  # none, if the participants' tables do
     measures: list[DataFile] = field(default_factory=list)
+    score: Path | None = None  # the weights of a polygenic score
     unused: dict[str, str] = field(default_factory=dict)  # by name: why
 
     @property
@@ -42,6 +45,7 @@ class Proposal:
         """Say where the files went that are not the participants'."""
         roles = {"the gene": self.target, "measures": self.measures}
         parts = [f"{role} from {listing(map(title_of, f), 10)}" for role, f in roles.items() if f]
+        parts += [f"a polygenic score from {self.score.name}"] if self.score else []
         lines = [f"Proposed on the next pages: {'; '.join(parts)}."] if parts else []
         return "\n".join(lines + [f"Not used: {name}. {why}" for name, why in self.unused.items()])
 
@@ -54,6 +58,8 @@ def propose(paths: Sequence[Path], with_target: bool, monitor: Monitor) -> Propo
             proposal.target += [file] if with_target and file not in proposal.target else []
         elif holds_images(file.path) or is_folder(file.path):
             proposal.measures.append(file)
+        elif with_target and not proposal.score and is_score_file(file.path, monitor):
+            proposal.score = file.path
         else:
             try:
                 layouts[file.model_dump_json()] = file, lay_out_table(file, monitor)
@@ -74,7 +80,10 @@ def propose(paths: Sequence[Path], with_target: bool, monitor: Monitor) -> Propo
             if people.isdisjoint(_ids(lay_out_table(file, monitor))):  # another site's
                 proposal.participants.append(file)
                 continue
-        _place(proposal, fitted_to(file, people, monitor), diagnosis, with_target, monitor)
+        _place(proposal, file := fitted_to(file, people, monitor), diagnosis, with_target, monitor)
+        if file in proposal.participants and people.isdisjoint(_ids(lay_out_table(file, monitor))):
+            proposal.participants.remove(file)
+            proposal.unused[title_of(file)] = _NO_IDS
     proposal.measures += [first] if _is_of_regions(lay_out_table(first, monitor)) else []
     return proposal
 
@@ -143,7 +152,7 @@ def _place(
     """Give a further table its use."""
     layout = lay_out_table(file, monitor)
     if layout.id is None:
-        proposal.unused[title_of(file)] = "None of its columns has the participants' IDs."
+        proposal.unused[title_of(file)] = _NO_IDS
         return
     if diagnosis in layout.sheet.names and not _is_of_regions(layout) and _is_mostly_counts(layout):
         proposal.unused[title_of(file)] = (
@@ -157,6 +166,7 @@ def _place(
         return
     personal = any(each.describes_the_person(layout.sheet) for each in conventions_of(layout.sheet))
     described = [column for column in table.columns if is_usually_described(column.name)]
+    described += [column for column in table.columns if with_target and is_ancestry(column.name)]
     measures, regions = _measures_in(table, {diagnosis})
     has_gene = guess_target([table]) is not None
     if with_target and has_gene and not proposal.target and not regions:

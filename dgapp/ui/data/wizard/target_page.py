@@ -1,9 +1,11 @@
 """Wizard page: the gene, or another number to predict."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -12,19 +14,23 @@ from dgapp.core.notice import InputError, counted
 from dgapp.crossval.checks import check_target
 from dgapp.readers.formats.catalogue import table_patterns
 from dgapp.readers.genotypes.genetics_file import GENOTYPE_PATTERNS, is_genetics_file, main_file
-from dgapp.readers.joining.sources import lay_out_target, target_tables
+from dgapp.readers.joining.scan import read_scan
+from dgapp.readers.joining.sources import lay_out_score, lay_out_target, scan_tables, target_tables
 from dgapp.readers.joining.target import TargetValues, find_target, guess_target, read_target
+from dgapp.readers.polygenic.score_file import is_score_file
 from dgapp.readers.sheets.sheet import Column
 from dgapp.readers.spelling import fold
-from dgapp.readers.study_files import DataFile, Target
+from dgapp.readers.study_files import MAX_SCANNED, DataFile, Target
 from dgapp.readers.tables.table import Table
 from dgapp.readers.variant import APOE_E4, Query, variant_named
 from dgapp.reports.tables.cohort_tables import genotype_table
+from dgapp.reports.tables.score_tables import score_table
 from dgapp.ui.data.wizard.guesses import fitted_to
-from dgapp.ui.data.wizard.page import Page, edited, incomplete
+from dgapp.ui.data.wizard.page import Page, incomplete
 from dgapp.ui.data.wizard.participants_page import ParticipantsPage
+from dgapp.ui.data.wizard.score_row import ScoreRow
 from dgapp.ui.data.wizard.source_picker import SourcePicker
-from dgapp.ui.shared.controls import Choice, captioned, line_edit
+from dgapp.ui.shared.controls import Choice, captioned, form, line_edit
 from dgapp.ui.shared.feedback import ask_for_files, notice_labels
 from dgapp.ui.shared.table_view import titled_table
 from dgapp.ui.shared.waiting import wait_for
@@ -36,6 +42,8 @@ _HINT = (
 )
 _EXAMPLES = "rs429358, 19:44908684 or a column's name"
 _CONTROL = "optional: an unrelated variant in the same file"
+_SCAN = f"optional: paste up to {MAX_SCANNED} rsIDs or positions"
+_BETWEEN_NAMES = re.compile(r"[\s;]+|,(?!\d{3}(?![\d:]))")  # but not within 19:44,908,684
 _CODINGS = {
     "Additive: 0, 1 or 2 copies": "additive",
     "Dominant: carrier or not": "dominant",
@@ -50,7 +58,7 @@ class TargetPage(Page):
         super().__init__()
         self._participants, self._earlier = participants, earlier
         self._own_files = earlier is not None
-        self._column = earlier.column if earlier else None
+        self._column = (earlier and earlier.column) or None
         self._allele = earlier.allele if earlier else None
         self._query = self._guess = ""
         self._found: TargetValues | None = None
@@ -67,20 +75,23 @@ class TargetPage(Page):
         self._allele_row = captioned("Allele to count:", self.allele)
         self._coding_row = captioned("Coding:", self.coding)
         self.control = line_edit("Control variant", (earlier and earlier.control) or "", _CONTROL)
-        self.summary = scrolling(label())
+        self.scan = line_edit("Variants to scan", " ".join(earlier.scan if earlier else ()), _SCAN)
+        self.score, self.summary = ScoreRow(earlier, self.refresh), scrolling(label())
+        finder = row(self.search, self.find_button, self.score.choose_button, grow=self.search)
+        self._one_variant = panel(column(finder, captioned("Target:", self.column)))
         side = column(
-            row(self.search, self.find_button, grow=self.search),
-            captioned("Target:", self.column),
+            self._one_variant,
+            self.score,
             row(self._allele_row, self._coding_row, grow=self._coding_row),
             self.dosage,
-            captioned("Control to compare with:", self.control),
+            form({"Control to compare with:": self.control, "Variants to scan:": self.scan}),
             self.summary,
             grow=self.summary,
         )
         self.lay_out(
             "Gene or other target",
             "Choose what the measures are to predict: APOE or another variant, from a table or "
-            "from PLINK or VCF files, or any column of numbers.",
+            "from PLINK or VCF files, a polygenic score, or any column of numbers.",
             split(self.picker, side),
         )
         self.search.returnPressed.connect(self._find)
@@ -90,7 +101,10 @@ class TargetPage(Page):
     def initializePage(self) -> None:
         """Follow the participants' tables until the user chooses something else here."""
         proposal = self._participants.proposal
-        if proposed := proposal.target[:1]:
+        if proposal.score:
+            self.score.show_file(proposal.score)
+        proposed, proposal.score = proposal.target[: None if proposal.score else 1], None
+        if proposed:
             proposal.target = []
             self._use(proposed)
             return
@@ -103,6 +117,10 @@ class TargetPage(Page):
         self.add_files(ask_for_files(self, "Choose genotypes", table_patterns(), GENOTYPE_PATTERNS))
 
     def add_files(self, paths: Sequence[Path]) -> None:
+        if scores := [p for p in paths if wait_for(self, "Reading", partial(is_score_file, p))]:
+            self.score.show_file(scores[0])
+            if not (paths := [path for path in paths if path not in scores]):
+                self.refresh()
         if paths:
             people = [person for table in self._participants.picker.tables for person in table.ids]
             files = [DataFile(path=path) for path in dict.fromkeys(map(main_file, paths))]
@@ -125,8 +143,9 @@ class TargetPage(Page):
     def read(self) -> None:
         self._found = None
         try:
-            tables = self._read_choices()
-            if self.column.value:
+            if self.score.file:
+                self._read_score()
+            elif (tables := self._read_choices()) and self.column.value:
                 self._read_target(tables)
         finally:
             self._show_target()
@@ -134,13 +153,24 @@ class TargetPage(Page):
     def check(self) -> None:
         target = self.target()
         if target.control:
-            control = target.changed(column=target.control)
+            control = target.of_variant(target.control)
             read = partial(target_tables, control, self._participants.visit)
             find_target(target.control, wait_for(self, "Finding the control", read))
+        if target.scan:
+            tables = wait_for(
+                self,
+                "Finding the scan's variants",
+                partial(scan_tables, target, self._participants.visit),
+            )
+            roster = self._participants.roster(tables)
+            read_scan(target, tables, roster, np.ones(len(roster.ids), dtype=bool))
 
     def target(self) -> Target:
         """Return the target, with only those files that have it."""
-        files, name = self.picker.files(), self.column.value
+        files, name, others = self.picker.files(), self.column.value, self._other_keys()
+        if self.score.file:
+            without = self.score.without_apoe.isChecked()
+            return Target(files=files, score=self.score.file, without_apoe=without, **others)
         if not name:
             remedy = "Choose it on the right. If it is in another file, press “Use another file…”."
             raise incomplete("No target is chosen.", remedy)
@@ -149,18 +179,48 @@ class TargetPage(Page):
             name = earlier.column
         else:
             used = {table for table, _ in find_target(name, self.picker.tables)}
-            files = tuple(f for f, t in zip(files, self.picker.tables, strict=True) if t in used)
+            files = tuple(
+                f
+                for f, t in zip(files, self.picker.tables, strict=True)
+                if t in used or others["scan"]
+            )
             allele = self._found.allele.name if self._found and self._found.allele else allele
-        return edited(
-            Target,
-            earlier,
-            files=files,
-            column=name,
-            allele=allele,
-            coding=self.coding.value,
-            dosage=self.dosage.isChecked(),
-            control=self.control.text().strip() or None,
+        keys: dict[str, Any] = {
+            "files": files,
+            "column": name,
+            "allele": allele,
+            "coding": self.coding.value,
+        }
+        if earlier and name != earlier.column and name in earlier.scan:
+            keys["picked_from"] = earlier.picking(name).picked_from
+        elif earlier and name == earlier.column:
+            keys["picked_from"] = earlier.picked_from
+        return Target(**keys, **others)
+
+    def _other_keys(self) -> dict[str, Any]:
+        """Return the keys that go with a variant and with a score alike."""
+        earlier, typed = self._earlier.scan if self._earlier else (), self.scan.text()
+        scan = (
+            earlier if typed == " ".join(earlier) else [*filter(None, _BETWEEN_NAMES.split(typed))]
         )
+        if len(scan) > MAX_SCANNED:
+            cause = f"A scan takes at most {MAX_SCANNED} variants, and {len(scan):,} are listed."
+            raise InputError("too-many-variants", cause, "List fewer, or use a polygenic score.")
+        control = self.control.text().strip() or None
+        return {"dosage": self.dosage.isChecked(), "control": control, "scan": scan}
+
+    def _read_score(self) -> None:
+        if not self._genetics and not self._own_files:
+            names = (c.name for table in self._tables("") for c in table.columns)
+            if not any(map(variant_named, names)):
+                remedy = (
+                    "Press “Use another file…”, and choose them: one file, or each chromosome's."
+                )
+                raise incomplete("The score needs the participants' genotypes.", remedy)
+        target, people = self.target(), self._participants
+        tables = self.picker.read(people.visit, partial(lay_out_score, target), people.make_table)
+        roster = people.roster(tables)
+        self._found = read_target(target, tables, roster, people.labels(roster))
 
     @property
     def _genetics(self) -> bool:
@@ -224,12 +284,20 @@ class TargetPage(Page):
             self.allele.offer((*found.allele.choices, found.allele.name), found.allele.name)
         self._allele_row.setVisible(bool(found and found.allele))
         recoded = self.coding.value != "additive"
-        self._coding_row.setVisible(bool(found and found.genotyping) or recoded)
+        scored = self.score.file is not None
+        self._coding_row.setVisible(bool(found and found.genotyping) or (recoded and not scored))
+        self._one_variant.setVisible(not scored)
+        self.score.setVisible(scored)
         codes = {notice.code for notice in found.notices} if found else set()
         self.dosage.setVisible(self.dosage.isChecked() or "has-dosages" in codes)
         parts: list[QWidget] = [*notice_labels(found.notices if found else ())]
         if found is None:
-            parts = [label(_HINT if self.column.count() and not problem else "", "muted")]
+            parts = [
+                label(_HINT if self.column.count() and not problem and not scored else "", "muted")
+            ]
+        elif found.score:
+            parts.insert(0, titled_table(score_table(found.score)))
+            parts.append(label("The last page lists every variant, under Score.", "muted"))
         elif found.genotyping:
             parts.insert(0, titled_table(genotype_table(found.genotyping)))
         else:

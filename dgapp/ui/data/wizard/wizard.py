@@ -32,6 +32,7 @@ _Button = QWizard.WizardButton
 _APPLY = _Button.CustomButton1
 # The participants' keys that are changed on the last page.
 _CHECKED_KEYS = ("where", "leave_out", "age_spline", "duplicates_together")
+_OF_BLOCKS = ("transform", "clip", "genes")
 
 
 class CheckPage(Page):
@@ -150,7 +151,7 @@ class ImportWizard(QWizard):
         """Take the keys that the last page has controls for, and read the data with them."""
         self._keys = {key: getattr(study.participants, key) for key in _CHECKED_KEYS}
         for editor, block in zip(self.blocks.editors, study.blocks, strict=True):
-            editor.draft = editor.draft.changed(transform=block.transform, clip=block.clip)
+            editor.draft = editor.draft.changed(**{key: getattr(block, key) for key in _OF_BLOCKS})
         # Not at once, since reading replaces the control that asked for the change.
         QTimer.singleShot(0, self.check, self.check.refresh)
 

@@ -1,0 +1,1 @@
+"""The second and later components of a canonical method."""

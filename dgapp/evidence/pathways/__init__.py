@@ -1,0 +1,1 @@
+"""Which pathways the findings belong to."""

@@ -1,0 +1,103 @@
+"""Test each gene set for its share of the findings, among the genes that were measured."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.cohort import Cohort
+from dgapp.core.records import record
+from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.measures import Measures, Place
+from dgapp.evidence.findings.verdicts import Verdict
+from dgapp.genes.mapping import genes_of
+from dgapp.genes.sets import MeasuredSet
+from dgapp.stats.association import benjamini_hochberg
+from dgapp.stats.enrichment import deflated_p, fisher_p, inflation
+from dgapp.stats.least_squares import Nuisance, indicators, unit_columns
+
+FEWEST_GENES = 20
+_MOST_PEOPLE = 2_000  # from whom the proteins' correlations are estimated
+
+
+@record("enrichment")
+class Enrichment:
+    """One component's tests. `p_fisher` and `inflation` have a value for each set."""
+
+    component: int
+    measures: tuple[str, ...]  # for each gene, the labels of its measures that are findings
+    p_fisher: Floats
+    inflation: Floats
+
+    @property
+    def found(self) -> Mask:
+        return np.array([*map(bool, self.measures)])
+
+    @cached_property
+    def p(self) -> Floats:
+        return deflated_p(self.p_fisher, self.inflation)
+
+    @cached_property
+    def q(self) -> Floats:
+        return benjamini_hochberg(self.p)
+
+
+@record("pathways")
+class PathwayTests:
+    own_sets: bool  # from the user's file, in place of the Gene Ontology
+    genes: tuple[str, ...]  # that were measured
+    names: tuple[str, ...]  # of the sets
+    codes: tuple[str, ...]
+    also: tuple[str, ...]  # the sets that were folded into each
+    sizes: Ints
+    members: Ints  # of one set after another, among the `genes`
+    tests: tuple[Enrichment, ...]
+
+    @cached_property
+    def sets(self) -> list[Ints]:
+        return np.split(self.members, self.sizes.cumsum()[:-1])
+
+
+def measured_genes(cohort: Cohort) -> dict[str, list[Place]]:
+    """Return each gene's measures."""
+    places: dict[str, list[Place]] = {}
+    for b, block in enumerate(cohort.blocks):
+        for j, gene in enumerate(genes_of(block)):
+            places.setdefault(gene.symbol, []).append((b, j))
+    places.pop("", None)
+    return dict(sorted(places.items()))
+
+
+def enrichment(
+    findings: Findings, genes: dict[str, list[Place]], sets: Sequence[MeasuredSet]
+) -> Enrichment:
+    """Return the tests. A gene is a finding if any of its measures is."""
+    result, leading = findings.result, set(findings.leading)
+    both = (Verdict.WITHIN, Verdict.BOTH) if result.component == 1 else ()
+    rows = (row for row in findings.rows if row in leading or row.verdict in both)
+    labels = {place: row.label for row in rows for place in row.places}
+    measures = tuple(
+        " / ".join(dict.fromkeys(labels[place] for place in own if place in labels))
+        for own in genes.values()
+    )
+    found, members = np.array([*map(bool, measures)]), [each.members for each in sets]
+    hits, sizes = np.array([(found[own].sum(), len(own)) for own in members], int).reshape(-1, 2).T
+    p, factors = fisher_p(hits, sizes, int(found.sum()), len(genes)), np.ones(len(sets))
+    if hits.any():
+        factors = inflation(_residuals(findings, genes), members)
+    return Enrichment(result.component, measures, p, factors)
+
+
+def _residuals(findings: Findings, genes: dict[str, list[Place]]) -> Floats:
+    """Return what is left of each gene's measures given the link itself, as genes by people."""
+    result = findings.result
+    cohort, values = result.cohort, Measures.of(result).values
+    people = slice(None, None, -(-len(cohort) // _MOST_PEOPLE))
+    scores = result.adjusted(result.model.held_out_pair(result), result.folds)[people]
+    nuisance = Nuisance(cohort.design(people), indicators(cohort.diagnosis[people]), scores)
+    columns = np.column_stack([values[b][people, j] for own in genes.values() for b, j in own])
+    left = unit_columns(nuisance.observed_residuals(columns), np.nan_to_num(columns))
+    counts = np.array([*map(len, genes.values())])
+    summed = np.add.reduceat(left, counts.cumsum() - counts, axis=1)
+    return np.ascontiguousarray(unit_columns(summed, summed).T)

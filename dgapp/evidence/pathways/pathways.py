@@ -1,0 +1,191 @@
+"""The pathways as evidence: their dot plot, their table and pathways.csv."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from dgapp.core.arrays import Ints
+from dgapp.core.cohort import Cohort
+from dgapp.core.executor import Executor
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, counted, listing, sentences
+from dgapp.core.settings import Analysis, Setting
+from dgapp.crossval.model import Result
+from dgapp.evidence.components import fitting
+from dgapp.evidence.findings.questions import findings_of
+from dgapp.evidence.findings.verdicts import FDR
+from dgapp.evidence.kind import Evidence
+from dgapp.evidence.pathways.enrichment import (
+    FEWEST_GENES,
+    Enrichment,
+    PathwayTests,
+    enrichment,
+    measured_genes,
+)
+from dgapp.genes.sets import FEWEST_MEASURED, MUCH_THE_SAME, gene_ontology, measured_sets
+from dgapp.parts.charts import Chart, Dot, DotChart
+from dgapp.parts.citations import Citations
+from dgapp.parts.content import Content, Paragraph, Plot
+from dgapp.parts.csv_text import Cell
+from dgapp.parts.tables import TextTable, p_text, q_equals
+from dgapp.readers.gene_sets import read_gene_sets
+
+_MOST_SHOWN = 12
+_ONTOLOGY = (
+    "Ashburner M, Ball CA, Blake JA, et al. Gene Ontology: tool for the unification of biology. "
+    "Nature Genetics. 2000;25(1):25–29."
+)
+_CAMERA = (
+    "Wu D, Smyth GK. Camera: a competitive gene set test accounting for inter-gene correlation. "
+    "Nucleic Acids Research. 2012;40(17):e133."
+)
+
+
+class Pathways(Evidence[PathwayTests]):
+    key, name, question = "pathways", "Pathways", "Which pathways do the findings belong to?"
+    setting: Setting[Path | None] = Setting(
+        "gene_sets",
+        "Gene sets",
+        "A GMT file of gene symbols, such as Reactome's, in place of the Gene Ontology.",
+        Path,
+        None,
+    )
+    action = "Use other gene sets…"
+    file_name, among_findings, has_own_section = "pathways.csv", True, True
+    follows = (fitting.KEY,)
+
+    def is_wanted(self, analysis: Analysis, cohort: Cohort | None = None) -> bool:
+        if cohort and sum(not f.region for b in cohort.blocks for f in b.features) < FEWEST_GENES:
+            return False  # without loading the genes' names, which takes a moment
+        return cohort is None or len(measured_genes(cohort)) >= FEWEST_GENES
+
+    def check(self, cohort: Cohort, analysis: Analysis) -> None:
+        if file := analysis[self.setting]:
+            read_gene_sets(file)
+            if (count := len(measured_genes(cohort))) < FEWEST_GENES:
+                cause = f"Pathways need {FEWEST_GENES} measured genes, and this study has {count}."
+                remedy = "Name the measures by their genes, or give a block the key genes."
+                raise InputError("few-genes", cause, remedy)
+
+    def compute(self, result: Result, monitor: Monitor, executor: Executor) -> PathwayTests:
+        monitor.stage("Testing the pathways")
+        file, genes = result.analysis[self.setting], measured_genes(result.cohort)
+        sets = measured_sets(read_gene_sets(file) if file else gene_ontology(), [*genes])
+        views = [v for v in fitting.components_of(result) if v is result or v.chosen.overall.found]
+        return PathwayTests(
+            file is not None,
+            tuple(genes),
+            tuple(each.name for each in sets),
+            tuple(each.code for each in sets),
+            tuple("; ".join(each.also) for each in sets),
+            np.array([len(each.members) for each in sets], np.intp),
+            np.array([gene for each in sets for gene in each.members], np.intp),
+            tuple(enrichment(own, genes, sets) for own in map(findings_of, views) if own),
+        )
+
+    def headline(self, result: Result, found: PathwayTests) -> str:
+        test = _test_of(result, found)
+        names = listing((f"“{found.names[k]}”" for k in _passing(test)), 2) if test else ""
+        return names and f"The findings are enriched for {names}."
+
+    def content(self, result: Result, found: PathwayTests) -> Iterator[Content]:
+        test, source = _test_of(result, found), _source(found)
+        if not found.names:
+            yield Paragraph(f"No set of {source} has {FEWEST_MEASURED} of the measured genes.")
+        elif test is None or not test.found.any():
+            yield Paragraph("No protein is among the findings, so no pathway could be enriched.")
+        elif not len(passing := _passing(test)):
+            yield Paragraph(
+                f"No pathway was enriched: none of the {counted(len(found.names), 'set')} of "
+                f"{source} has clearly more than its share of the "
+                f"{counted(int(test.found.sum()), 'gene')} among the findings, out of the "
+                f"{len(found.genes):,} that were measured."
+            )
+        else:
+            caption = (
+                f"Sets of {source} that have more than their share of the findings, among the "
+                f"{len(found.genes):,} measured genes. Sets overlap, so several may be one result."
+            )
+            shown = passing[:_MOST_SHOWN]
+            yield Plot(partial(_chart, result, found, test, shown), caption, 190 + 30 * len(shown))
+            yield _table(found, test, shown, len(passing))
+
+    def describe(self, result: Result, found: PathwayTests, cite: Citations) -> str:
+        source = _source(found)
+        return sentences(
+            f"The measures were mapped to {counted(len(found.genes), 'gene')}, which were the "
+            f"background for {counted(len(found.names), 'set')} of {source}"
+            + ("." if found.own_sets else f" (release 2022-07-01) {cite(_ONTOLOGY)}."),
+            f"A set needed {FEWEST_MEASURED} measured genes, and sets whose measured genes had a "
+            f"Jaccard index of {MUCH_THE_SAME} or more counted as one.",
+            "Each was tested for its share of the findings by a one-sided Fisher test, whose "
+            f"z-score was corrected for the correlation among its proteins {cite(_CAMERA)}, at a "
+            f"false discovery rate of {FDR}.",
+        )
+
+    def summary(self, result: Result, found: PathwayTests) -> object:
+        enriched = [found.names[k] for k in _passing(found.tests[0])]
+        return {"genes": len(found.genes), "sets": len(found.names), "enriched": enriched}
+
+    def file_rows(self, result: Result, found: PathwayTests) -> list[list[Cell]]:
+        rows: list[list[Cell]] = [["pathway", "p", "q", "id", "findings", "measured", "expected"]]
+        rows[0] += ["genes", "p_fisher", "inflation", "also", "component"]
+        for test in found.tests:
+            is_finding = test.found
+            for k in np.argsort(test.p, kind="stable"):
+                own, size = found.sets[k][is_finding[found.sets[k]]], found.sizes[k]
+                rows.append([found.names[k], test.p[k], test.q[k], found.codes[k], len(own), size])
+                rows[-1] += [size * is_finding.mean(), " ".join(found.genes[g] for g in own)]
+                rows[-1] += [test.p_fisher[k], test.inflation[k], found.also[k], test.component]
+        return rows
+
+
+def _source(found: PathwayTests) -> str:
+    return "the supplied collection" if found.own_sets else "the Gene Ontology"
+
+
+def _test_of(result: Result, found: PathwayTests) -> Enrichment | None:
+    return next((test for test in found.tests if test.component == result.component), None)
+
+
+def _passing(test: Enrichment) -> Ints:
+    return np.argsort(test.p, kind="stable")[: np.sum(test.q <= FDR)]
+
+
+def _members(found: PathwayTests, test: Enrichment, number: int) -> list[str]:
+    return [test.measures[gene] for gene in found.sets[number] if test.measures[gene]]
+
+
+def _table(found: PathwayTests, test: Enrichment, shown: Ints, passing: int) -> TextTable:
+    rows = [
+        (
+            found.names[k],
+            listing(members := _members(found, test, k), 20),
+            f"{len(members):,} of {found.sizes[k]:,}",
+            f"{found.sizes[k] * test.found.mean():.1f}",
+            p_text(test.q[k]),
+        )
+        for k in shown
+    ]
+    title = f"Pathways: {passing:,} of {len(found.names):,} are enriched"
+    title += f", and these are the first {len(rows)}" if len(rows) < passing else ""
+    footnote = (
+        f"Of the {len(found.genes):,} measured genes, {test.found.sum():,} are findings. Expected "
+        "is how many of a set's measured genes would then be findings by chance."
+    )
+    columns = "Pathway", "Its findings", "Findings", "Expected", "q"
+    return TextTable(title, columns, rows, footnote, text_columns=2)
+
+
+def _chart(result: Result, found: PathwayTests, test: Enrichment, shown: Ints) -> Chart:
+    dots = []
+    for k in shown:
+        members, name, q = _members(found, test, k), found.names[k], test.q[k]
+        fold = len(members) / found.sizes[k] / test.found.mean()
+        words = f"{name}: {q_equals(q)}. {listing(members, 12)}"
+        dots.append(Dot(name, fold, len(members), -np.log10(max(q, 1e-300)), words))
+    return DotChart(
+        result.labelled("The enriched pathways"), dots, "Findings, as a multiple of those expected"
+    )

@@ -1,0 +1,1 @@
+"""Genes: which one a measure is of, and the sets of the Gene Ontology."""

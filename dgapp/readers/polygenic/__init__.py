@@ -1,0 +1,1 @@
+"""Polygenic scores: their files, how their variants are matched, and their sums."""

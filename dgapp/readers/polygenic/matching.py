@@ -1,0 +1,193 @@
+"""Find a score's variants among the genotypes, by name or by place, and by their alleles."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dgapp.core.arrays import Ints, Mask
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, counted
+from dgapp.core.variants import Fate
+from dgapp.readers.many_variants.source import Genotypes, variant_frame
+from dgapp.readers.polygenic.score_file import ScoreFile, Texts
+from dgapp.readers.variant import KNOWN, name_key
+
+# The strand is plain if so many variants show it, and next to none shows the other.
+FEWEST_FOR_STRAND, MOST_AGAINST_STRAND = 20, 0.001
+# On chromosome 19. Where the build is not known, the span covers the region in both.
+_APOE = {"GRCh37": (44.4, 46.5), "GRCh38": (43.9, 46.0), "": (43.9, 46.5)}
+_CHROMOSOMES = pd.Index([*map(str, range(1, 23)), "X", "Y", "MT"], dtype=object)
+_BASES = ["", "A", "C", "G", "T"]  # numbered so that a base and its complement add up to 5
+
+
+class Matches(NamedTuple):
+    fates: NDArray[np.uint8]  # for each row of the score
+    # For each row that is used: `variant` numbers it, and `sign` is -1 if the effect allele is not
+    # the counted one. The other columns are its source's, and `source` numbers that.
+    used: pd.DataFrame
+    apoe_region: str
+
+
+def match(
+    score: ScoreFile, sources: Sequence[Genotypes], without_apoe: bool, monitor: Monitor
+) -> Matches:
+    found, pairs = _candidates(score, sources, monitor)
+    fates = np.full(len(score.names), Fate.ABSENT, np.uint8)
+    fates[pairs["variant"]] = Fate.OTHER_ALLELES
+    pairs = _best(_with_strands(score, found, pairs))
+    fates[pairs["variant"]] = _fates(pairs)
+    fates[~score.single] = Fate.NOT_SINGLE
+    region = ""
+    if without_apoe:
+        inside, region = _in_apoe_region(score, found, pairs, fates < Fate.ABSENT)
+        fates[inside] = Fate.APOE
+    pairs = pairs[fates[pairs["variant"]] < Fate.ABSENT].sort_values("found")
+    used = found.iloc[pairs["found"]].assign(
+        **{n: pairs[n].to_numpy() for n in ("variant", "sign")}
+    )
+    return Matches(fates, used, region)
+
+
+def _place_keys(chromosomes: Texts, positions: Ints) -> Ints:
+    """Return one number for each place, or -1 where it is not known."""
+    numbers = _CHROMOSOMES.get_indexer(pd.Index(chromosomes, dtype=object))
+    return np.where((numbers >= 0) & (positions > 0), (numbers << 32) + positions, -1)
+
+
+class _Lookup:
+    """Numbers the score's names or places, so that the genotypes' can be paired with them."""
+
+    def __init__(self, columns: Sequence[Texts | Ints], blank: object) -> None:
+        every = np.concatenate([np.array([blank], type(blank) if blank else object), *columns])
+        codes, distinct = pd.factorize(every)
+        self._index = pd.Index(distinct, dtype=distinct.dtype)
+        self.own = np.split(codes[1:], len(columns)) if columns else []  # 0 stands for the blank
+
+    def numbers(self, keys: Texts | Ints) -> Ints:
+        return np.maximum(self._index.get_indexer(pd.Index(keys, dtype=keys.dtype)), 0)
+
+
+def _pairs(own: Ints, theirs: Ints) -> pd.DataFrame:
+    """Return each row of the score and each of the genotypes that have the same number."""
+    sides = (
+        pd.DataFrame({name: np.flatnonzero(keys), "key": keys[keys > 0]})
+        for name, keys in (("variant", own), ("found", theirs))
+    )
+    return pd.merge(*sides)[["variant", "found"]]
+
+
+def _candidates(
+    score: ScoreFile, sources: Sequence[Genotypes], monitor: Monitor
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the genotypes' variants that may be the score's, and which may be which."""
+    names = _Lookup(score.keys, "")
+    places = _Lookup([_place_keys(*each[1:]) for each in score.places], -1)
+    parts = [variant_frame([]).drop(columns="name").assign(source=0, key=0, place=0)]
+    for number, source in enumerate(sources):
+        for frame in source.variants(monitor):
+            keys = names.numbers(np.array([*map(name_key, frame.pop("name").tolist())], object))
+            where = _place_keys(frame["chromosome"].to_numpy(), frame["position"].to_numpy(np.intp))
+            own = frame.assign(source=number, key=keys, place=places.numbers(where))
+            parts.append(own[own["key"] + own["place"] > 0])
+    found = pd.concat(parts[1:] or parts, ignore_index=True)
+    keys, where = found["key"].to_numpy(np.intp), found["place"].to_numpy(np.intp)
+    by_name = pd.concat([_pairs(own, keys) for own in names.own] or [_pairs(keys[:0], keys)])
+    variant, row = by_name.to_numpy().T
+    placed = found["position"].to_numpy(np.intp)[row] > 0
+
+    def in_same_build(own: Ints) -> bool:
+        """Return false if most of the variants that are known by name lie elsewhere."""
+        both = placed & (own[variant] > 0)
+        return bool(2 * np.sum(both & (own[variant] == where[row])) >= both.sum())
+
+    by_place = [_pairs(own, where) for own in places.own if in_same_build(own)]
+    pairs = pd.concat([by_name, *sorted(by_place, key=len)[-1:]])
+    return found, pairs[~(pairs["variant"] * len(found) + pairs["found"]).duplicated().to_numpy()]
+
+
+def _with_strands(score: ScoreFile, found: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Add each pair's sign on the strand as it is written, and on the other. 0 is no fit."""
+    variant, row = pairs.to_numpy().T
+    columns = [score.effect[variant], score.other[variant]]
+    columns += [found[name].to_numpy(object)[row] for name in ("counted", "other")]
+    codes = pd.factorize(np.concatenate([np.array(_BASES, object), *columns]))[0]
+    effect, other, counted, uncounted = np.split(codes[len(_BASES) :], 4)
+
+    def sign(effect: Ints, other: Ints) -> Ints:
+        def fits(first: Ints, second: Ints) -> Mask:
+            """An allele that is not named fits any, but the one that is named beside it."""
+            same = (effect == first) | ((first == 0) & (effect != second))
+            return same & (
+                (other == second) | ((other * second == 0) & ((other != first) | (first == 0)))
+            )
+
+        return fits(counted, uncounted).astype(np.intp) - fits(uncounted, counted)
+
+    bases = np.maximum(np.maximum(effect, other), np.maximum(counted, uncounted)) < len(_BASES)
+    turned = sign(5 - effect, np.where(other, 5 - other, 0)) * bases
+    alleles = np.minimum(counted, uncounted) * len(codes) + np.maximum(counted, uncounted)
+    own = {"written": sign(effect, other), "turned": turned, "bases": bases, "alleles": alleles}
+    return pairs.assign(**own)[(own["written"] != 0) | (turned != 0)]
+
+
+def _best(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Keep one pair for each of the score's variants, and mark those that had different ones."""
+    pairs = pairs.assign(several=False)
+    rivals = pairs["variant"].duplicated(keep=False).to_numpy()
+    own = pairs[rivals].assign(direct=lambda frame: frame["written"] != 0)
+    own = own[own["direct"] == own.groupby("variant")["direct"].transform("max")]
+    own["several"] = own.groupby("variant")["alleles"].transform("nunique") > 1
+    pairs = pd.concat([pairs[~rivals], own.drop_duplicates("variant").drop(columns="direct")])
+    written, turned = pairs["written"].to_numpy(), pairs["turned"].to_numpy()
+    telling = pairs["bases"].to_numpy() & (written * turned == 0)
+    count, flipped = int(telling.sum()), int(np.sum(telling & (written == 0)))
+    plain = (
+        count >= FEWEST_FOR_STRAND and min(flipped, count - flipped) <= MOST_AGAINST_STRAND * count
+    )
+    inferred = (turned if 2 * flipped > count else written) * plain
+    return pairs.assign(sign=np.where(written * turned < 0, inferred, np.sign(written + turned)))
+
+
+def _fates(pairs: pd.DataFrame) -> Ints:
+    reasons = {
+        Fate.SEVERAL: pairs["several"],
+        Fate.TWICE: pairs["found"].duplicated(keep=False),
+        Fate.STRAND_UNKNOWN: pairs["sign"] == 0,
+        Fate.STRAND_INFERRED: pairs["written"] * pairs["turned"] < 0,
+        Fate.OTHER_STRAND: pairs["written"] == 0,
+    }
+    return np.select([each.to_numpy(bool) for each in reasons.values()], [*reasons], Fate.USED)
+
+
+def _in_apoe_region(
+    score: ScoreFile, found: pd.DataFrame, pairs: pd.DataFrame, used: Mask
+) -> tuple[Mask, str]:
+    """Return which of the score's variants lie there, and the region in words.
+
+    A variant goes by its place in a known build, or else by any place that it has.
+    """
+    chromosomes, positions = np.full(len(used), "", object), np.zeros(len(used), np.intp)
+    chromosomes[pairs["variant"]] = found["chromosome"].to_numpy(object)[pairs["found"]]
+    positions[pairs["variant"]] = found["position"].to_numpy(np.intp)[pairs["found"]]
+    places = sorted(score.places, key=lambda each: not each.build)
+    inside = np.any([np.isin(keys, [*KNOWN]) for keys in score.keys] or [~used & used], axis=0)
+    decided, builds = inside.copy(), []
+    for build, chromosome, position in (*places, ("", chromosomes, positions)):
+        low, high = (1e6 * end for end in _APOE[build])
+        known = ~decided & (chromosome != "") & ((chromosome != "19") | (position > 0))
+        inside |= known & (chromosome == "19") & (low <= position) & (position <= high)
+        builds += [build] if (known & (position > 0)).any() else []
+        decided |= known
+    if unknown := int(np.sum(used & ~decided)):
+        raise InputError(
+            "no-positions",
+            f"Neither the score nor the genotypes say where {counted(unknown, 'variant')} lie, so "
+            "the APOE region cannot be left out.",
+            "Use the PGS Catalog's harmonised file, or add columns chr_name and chr_position.",
+        )
+    build = builds[0] if builds else ""
+    span = "chromosome 19, {:.1f} to {:.1f} Mb".format(*_APOE[build])
+    return inside, f"{span} in {build}" if build else f"{span}, which covers it in either build"

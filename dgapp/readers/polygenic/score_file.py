@@ -1,0 +1,202 @@
+"""A scoring file of the PGS Catalog, or a plain table of variants and weights."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.monitor import Monitor
+from dgapp.core.notice import InputError, Notice, Place, listing
+from dgapp.readers.files import read_bytes, read_lines
+from dgapp.readers.formats.catalogue import sheet_of
+from dgapp.readers.formats.grid import SAMPLE_ROWS, OpenFile
+from dgapp.readers.genotypes.genetics_file import is_genetics_file
+from dgapp.readers.sheets.numbers import numbers_in
+from dgapp.readers.sheets.sheet import Column, Sheet
+from dgapp.readers.spelling import MISSING, letters
+from dgapp.readers.variant import chromosome_name, name_key, variant_named
+
+Texts = NDArray[np.object_]
+# Patterns for the `letters` of the columns' names, with the Catalog's own first.
+_NAME = ("rsid", "snp(id|name)?|rs(number|no)?|variant(id)?|marker(name)?", "id")
+_CHROMOSOME, _POSITION = ("chrname", "chr(om|omosome)?"), ("chrposition", r"(pos|position|bp)\w*")
+_EFFECT = ("effectallele", "ea|(risk|counted|tested|coded)allele", "a1|allele1?")
+_OTHER = ("otherallele", "oa|nea|non(effect|risk)allele|a2|allele2", "referenceallele")
+_WEIGHT = ("effectweight", "weight|beta|b|l(og|n)(or|hr|oddsratio)|effect(size)?")
+_RATIO = "or|hr|oddsratio|hazardratio"
+_BUILDS = {"grch37": "GRCh37", "hg19": "GRCh37", "grch38": "GRCh38", "hg38": "GRCh38"}
+_ABOVE = re.compile(rb"(?:\xef\xbb\xbf)?(?:#(?:[# ]|[^\t\n]*=)[^\n]*\n)*")
+_FACT = re.compile(r"^#([^=\n]+)=([^\t\r\n]*)", re.MULTILINE)
+
+
+class Places(NamedTuple):
+    """Where the variants are in one genome build. The position is 0 where it is not known."""
+
+    build: str  # GRCh37, GRCh38, or empty for any other and for none stated
+    chromosomes: Texts
+    positions: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreFile:
+    """The arrays have a value for each variant."""
+
+    catalog_id: str
+    citation: str
+    names: Texts
+    keys: list[Texts]  # its `name_key` by each column of names
+    places: list[Places]
+    effect: Texts
+    other: Texts  # empty where it is not given
+    amounts: Floats  # what 0, 1 and 2 copies of the effect allele add, as (variants, 3)
+    single: Mask  # false for a haplotype or an interaction
+    notices: tuple[Notice, ...]
+
+
+def _is_score_table(sheet: Sheet) -> bool:
+    """Return whether a table lists variants and their weights, and not people."""
+    return bool(sheet.find(*_EFFECT) and sheet.find(*_WEIGHT, _RATIO, "dosage1weight"))
+
+
+def is_score_file(file: Path, monitor: Monitor) -> bool:
+    """Return whether a file is of a score. Of a large text, only the beginning is read."""
+    try:
+        if is_genetics_file(file):
+            return False
+        start = b"".join(line for _, line in islice(read_lines(file, monitor), SAMPLE_ROWS))
+        return _is_score_table(
+            _sheet(file, read_bytes(file) if b"\0" in start else start, monitor)[0]
+        )
+    except InputError:
+        return False
+
+
+def _sheet(file: Path, content: bytes, monitor: Monitor) -> tuple[Sheet, dict[str, str]]:
+    """Return the table, and what the lines above it say, by the `letters` of their keys."""
+    above = _ABOVE.match(content)
+    assert above
+    facts = _FACT.findall(above[0].decode("utf-8-sig", errors="replace"))
+    table = b"\n" * above[0].count(b"\n") + content[above.end() :] if facts else content
+    sheet = sheet_of(OpenFile(file, table, None, None), monitor)
+    return sheet, {letters(key): value.strip() for key, value in facts}
+
+
+def read_score_file(file: Path, monitor: Monitor) -> ScoreFile:
+    sheet, facts = _sheet(file, read_bytes(file), monitor)
+    named = [*filter(None, (sheet.find(*_NAME), sheet.find("hmrsid")))]
+    effect = sheet.find(*_EFFECT)
+    if not (effect and _is_score_table(sheet) and (named or sheet.find(*_POSITION, "hmpos"))):
+        raise InputError(
+            "not-a-score",
+            "The score's file does not have columns for the variant, its effect allele and its "
+            "weight.",
+            "Give it a first row that names them, such as rsID, effect_allele, other_allele and "
+            "effect_weight. In place of rsID, chr_name and chr_position will do.",
+            Place(file),
+            f"the columns are {listing(sheet.names)}",
+        )
+    stated = facts.get("variantsnumber", facts.get("numberofvariants", ""))
+    notices = []
+    if stated.isdecimal() and int(stated) != len(sheet):
+        cause = (
+            f"The score's file says that it has {int(stated):,} variants, but has {len(sheet):,}."
+        )
+        remedy = "If you did not change it, download it again."
+        notices.append(Notice("score-incomplete", "warning", cause, remedy, Place(file)))
+
+    counted, other = _alleles(effect, len(sheet)), _alleles(sheet.find(*_OTHER), len(sheet))
+    single = ~_flagged(sheet, "ishaplotype", "isdiplotype", "isinteraction")
+    single &= effect.each(lambda cell: re.fullmatch(r"[a-zA-Z]+|-|[1-4]", cell) is not None)
+    keys = [np.array([*map(name_key, _texts(column))], object) for column in named]
+    places = [*_places(sheet, facts, named)]
+    names = _texts(named[0]) if named else np.full(len(sheet), "", object)
+    for _, chromosomes, positions in places:
+        for i in np.flatnonzero((names == "") & (positions > 0)):
+            names[i] = f"{chromosomes[i]}:{positions[i]}"
+    amounts = _amounts(sheet, single, notices)
+    catalog_id = facts["pgsid"] if re.fullmatch(r"PGS\d+", facts.get("pgsid", "")) else ""
+    other = np.where(other == counted, "", other)
+    about = catalog_id, facts.get("citation", "")
+    return ScoreFile(*about, names, keys, places, counted, other, amounts, single, tuple(notices))
+
+
+def _texts(column: Column) -> Texts:
+    cells = np.array(column.cells, object)
+    return np.where(np.isin(cells, ["NA", "."]), "", cells)
+
+
+def _each(column: Column, read: Any) -> Texts:
+    codes, distinct = column.factors
+    return np.array([*map(read, distinct)], object)[codes]
+
+
+def _alleles(column: Column | None, count: int) -> Texts:
+    def allele(cell: str) -> str:
+        cell = "T" if cell == "TRUE" else cell  # as R writes it, after reading a column of Ts
+        return "" if cell.lower() in MISSING - {"-"} else cell.upper()
+
+    return _each(column, allele) if column else np.full(count, "", object)
+
+
+def _flagged(sheet: Sheet, *names: str) -> Mask:
+    flags = np.zeros(len(sheet), dtype=bool)
+    for column in filter(None, map(sheet.find, names)):
+        flags |= column.each(lambda cell: cell.lower() in ("true", "1", "yes"))
+    return flags
+
+
+def _places(sheet: Sheet, facts: dict[str, str], named: list[Column]) -> Iterator[Places]:
+    """Yield the harmonised places and the authors' own, which need not be in one build."""
+    own = sheet.find(*_CHROMOSOME), sheet.find(*_POSITION)
+    build = facts.get("genomebuild", facts.get("originalgenomebuild", ""))
+    for name, chromosome, position in (
+        (facts.get("hmposbuild", ""), sheet.find("hmchr"), sheet.find("hmpos")),
+        (build, *own),
+    ):
+        if chromosome:
+            numbers = np.nan_to_num(numbers_in(position)) if position else np.zeros(len(sheet))
+            positions = numbers.clip(0, 2**31).astype(np.intp)
+            yield Places(_BUILDS.get(name.lower(), ""), _each(chromosome, _chromosome), positions)
+    if named and not own[1] and any(":" in cell for cell in named[0].cells):  # 19:45411941:T:C
+        found = [variant_named(cell) if ":" in cell else None for cell in named[0].cells]
+        chromosomes = np.array([each.chromosome if each else "" for each in found], object)
+        positions = np.array([min(each.position, 2**31) if each else 0 for each in found])
+        yield Places(_BUILDS.get(build.lower(), ""), chromosomes, positions)
+
+
+def _chromosome(cell: str) -> str:
+    return "" if cell.lower() in MISSING else chromosome_name(cell.removesuffix(".0"))
+
+
+def _amounts(sheet: Sheet, single: Mask, notices: list[Notice]) -> Floats:
+    """Return what 0, 1 and 2 copies add. A single variant must have that."""
+    amounts, column = np.full((len(sheet), 3), np.nan), sheet.find(*_WEIGHT)
+    if column:
+        weights = numbers_in(column)
+        if len(weights) >= 10 and weights.min() > 0.3 and np.median(weights) > 1:
+            cause = "The score's weights look like odds ratios, and were used as they are."
+            remedy = "If they are, call their column OR, and dgapp takes their logarithms."
+            notices.append(Notice("odds-ratios", "warning", cause, remedy, column.place()))
+    elif column := sheet.find(_RATIO):
+        ratios = numbers_in(column)
+        weights = np.log(np.where(ratios > 0, ratios, np.nan))
+        cause = f"The score's weights are the logarithms of its column {column.name}."
+        notices.append(Notice("odds-ratios", "info", cause))
+    if column:
+        copies = np.where(_flagged(sheet, "isdominant")[:, None], [0, 1, 1], [0, 1, 2])
+        copies[_flagged(sheet, "isrecessive")] = 0, 0, 1
+        amounts = weights[:, None] * copies
+    by_copies = [*filter(None, (sheet.find(f"dosage{k}weight") for k in range(3)))]
+    if len(by_copies) == 3:
+        own = np.column_stack([*map(numbers_in, by_copies)])
+        amounts = np.where(np.isnan(own).any(axis=1, keepdims=True), amounts, own)
+    if (lacking := np.flatnonzero(single & ~np.isfinite(amounts).all(axis=1))).size:
+        cause, remedy = "A variant of the score has no usable weight.", "Correct or delete its row."
+        raise InputError("no-weight", cause, remedy, (column or by_copies[0]).place(lacking[0]))
+    return amounts

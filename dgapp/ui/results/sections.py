@@ -1,0 +1,52 @@
+"""The views of the Findings tab that scroll as a page: the scan, and the pathways."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from dgapp.crossval.model import Result
+from dgapp.evidence.kind import Evidence
+from dgapp.evidence.scan import ScanTests, variants_of
+from dgapp.parts.content import Plot
+from dgapp.ui.data.genes import genes_button
+from dgapp.ui.results.gallery import Requests, content_widget
+from dgapp.ui.shared.controls import Choice
+from dgapp.ui.shared.feedback import ask_for_file
+from dgapp.ui.shared.widgets import Part, button, label, panel, row, stacked
+
+_PICK = "The new run says that it was picked from this scan, and corrects its p-values for that."
+
+
+def section_view(result: Result, kind: Evidence[Any], found: Any, requests: Requests) -> QWidget:
+    parts: list[Part] = []
+    for content in kind.content(result, found):
+        parts.append(content_widget(content))
+        parts += [label(content.caption, "muted")] if isinstance(content, Plot) else []
+    if isinstance(found, ScanTests):
+        return stacked(_picking(result, found, requests), *parts)
+    return stacked(_gene_sets(result, kind, requests), *parts)
+
+
+def _picking(result: Result, found: ScanTests, requests: Requests) -> QWidget:
+    variant = Choice("Variant to make the target", lambda _: None, 16)
+    variant.offer([variants_of(result).asked[k] for k in found.ranked[: found.tested]])
+    variant.setCurrentIndex(0)
+    pick = button("Make it the target, and run", lambda: requests.target.emit(variant.value))
+    pick.setEnabled(found.tested > 0)
+    hint = label(_PICK, "muted")
+    return panel(row(variant, pick, hint, grow=hint))
+
+
+def _gene_sets(result: Result, kind: Evidence[Any], requests: Requests) -> QWidget:
+    assert kind.setting
+    file: Path | None = result.analysis[kind.setting]
+
+    def choose() -> None:
+        if chosen := ask_for_file(other, "Choose a file of gene sets", "*.gmt *.gz *.txt"):
+            requests.evidence.emit(kind, chosen)
+
+    other = button(kind.action, choose, "small", kind.setting.help)
+    usual = button("Use the Gene Ontology", lambda: requests.evidence.emit(kind, None), "small")
+    source = label(f"Gene sets: {file.name if file else 'the Gene Ontology'}", wrap=False)
+    return panel(row(source, other, *([usual] if file else []), genes_button(result.cohort), None))

@@ -1,0 +1,220 @@
+"""Error rates and power past the papers: python -m tests.validation.beyond [PART...]
+
+The parts are joint, score, scan, components and pathways. Every cohort is simulated.
+"""
+
+import sys
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+from scipy.special import ndtr
+
+from dgapp.core.cohort import Covariate
+from dgapp.core.variants import ScannedVariants
+from dgapp.crossval.features import feature_rows
+from dgapp.evidence.components.fitting import components_of
+from dgapp.evidence.findings.questions import findings_of
+from dgapp.evidence.findings.verdicts import corrected
+from dgapp.evidence.pathways.enrichment import enrichment, measured_genes
+from dgapp.examples.proteomics import PANEL
+from dgapp.genes.sets import gene_ontology, measured_sets
+from dgapp.prepare.age import with_age_spline
+from tests.support import match_features, run, z_scores
+from tests.validation import scenarios
+from tests.validation.findings import on_one_thread
+
+FIXED = {"sparsity": 0.3, "guidance": 10}
+
+
+def linked_variants(rng, ancestry, count=100):
+    """Return copies, in runs of ten that are inherited together, and differ by ancestry."""
+    n, copies = len(ancestry), 0
+    frequency = ndtr(rng.uniform(-1.9, 0, count) + np.outer(ancestry, rng.normal(0, 0.2, count)))
+    for _ in range(2):
+        shared = rng.normal(size=(n, count // 10)).repeat(10, axis=1)
+        copies += ndtr(0.9 * shared + 0.19**0.5 * rng.normal(size=(n, count))) < frequency
+    return copies * 1.0
+
+
+def with_ancestry(cohort, rng, ancestry, adjusted=True):
+    """The measures differ by ancestry too."""
+    cohort = scenarios.shifted(cohort, rng, ancestry, 0.3)
+    if not adjusted:
+        return cohort
+    blocks = tuple(replace(b, covariates=(*b.covariates, "PC1")) for b in cohort.blocks)
+    return replace(
+        cohort, blocks=blocks, covariates=(*cohort.covariates, Covariate("PC1", ancestry))
+    )
+
+
+def errors_of(result):
+    links = result.evidence["chain"].links
+    yield "model found", result.chosen.overall.found
+    yield "regions with p <= 0.05", np.mean([link.gene.p <= 0.05 for link in links])
+    yield "any region passes", any(link.gene.q <= 0.05 for link in links)
+
+
+def joint(rng, planted, effect):
+    cohort = with_age_spline(scenarios.gene_study(rng, planted, effect=effect))
+    true = {feature.key for feature in cohort.blocks[0].features[scenarios.TRUE]}
+    for method in ("dgmm", "jm", "dgjm"):
+        result = run(cohort, method)
+        kept = [row.key for row in feature_rows(result) if row.weight]
+        yield f"{method} r", result.chosen.overall.r.mean()
+        yield f"{method} found", result.chosen.overall.found
+        yield f"{method} kept", len(kept)
+        yield f"{method} true of 6", len(true.intersection(kept[:6]))
+
+
+def joint_null(rng, laboratory):
+    """The regions follow the diagnosis as in traits, and the gene is someone else's."""
+    cohort = scenarios.gene_study(rng, n=200, regions=24, uneven=laboratory)
+    cohort = replace(cohort, target=rng.permutation(cohort.y))
+    cohort = scenarios.laboratory(cohort, rng, (0, 1, 2)) if laboratory else cohort
+    for method in ("jm", "dgjm"):
+        link = run(with_age_spline(cohort), method).chosen.overall
+        yield f"{method} found", link.found
+        yield f"{method} r", link.r.mean()
+
+
+def score(rng, n, effect, adjusted=True):
+    ancestry = (rng.random(n) < 0.25) + 0.2 * rng.normal(size=n)
+    target = z_scores(linked_variants(rng, z_scores(ancestry), 300) @ rng.laplace(size=300))
+    cohort = scenarios.gene_study(
+        rng, n=n, regions=48, effect=effect, gene=target if effect else None
+    )
+    cohort = with_ancestry(replace(cohort, target=target), rng, z_scores(ancestry), adjusted)
+    result = run(with_age_spline(scenarios.gaps(cohort, rng, 0.002)), "dgjm", **FIXED)
+    yield from errors_of(result)
+    if effect:
+        true = {feature.key for feature in cohort.blocks[0].features[scenarios.TRUE]}
+        links = result.evidence["chain"].links
+        yield (
+            "true of 6 linked to both",
+            sum(k.feature.key in true and k.q_both <= 0.05 for k in links),
+        )
+
+
+def scan(rng, n, effect, count=50):
+    ancestry = rng.normal(size=n)
+    copies = linked_variants(rng, ancestry, count)
+    causal = int(copies[:, :10].std(axis=0).argmax())
+    gene = copies[:, causal].copy() if effect else None
+    cohort = scenarios.gene_study(rng, n=n, regions=24, effect=effect or 0.3, gene=gene)
+    cohort = with_age_spline(scenarios.laboratory(with_ancestry(cohort, rng, ancestry), rng))
+    names, called = tuple(map(str, range(count))), rng.random(copies.shape) > 0.01
+    scanned = ScannedVariants(names, names, ("",) * count, np.where(called, copies, np.nan))
+    found = run(replace(cohort, scan=scanned), "mm", sparsity=1).evidence["scan"]
+    null = np.arange(count) >= (10 if effect else 0)
+    yield "null variants with p <= 0.05", np.mean(found.p[null] <= 0.05)
+    yield "false discovery rate", np.sum(found.q[null] <= 0.05) / max(1, np.sum(found.q <= 0.05))
+    if effect:
+        yield "causal variant passes", found.q[causal] <= 0.05
+        return
+    best = replace(cohort, target=copies[:, found.ranked[0]].copy())
+    for name, tried in (("picked", count), ("picked, uncorrected", 1)):
+        result = run(replace(best, picked_from=tried), **FIXED)
+        yield from ((f"{name}: {key}", value) for key, value in errors_of(result))
+
+
+def components(rng, links, n=176, laboratory=False, tuned=False):
+    if links:
+        cohort = scenarios.protein_study(rng, n=n, links=links)
+    else:
+        cohort, links = scenarios.one_broad_link(rng, n), 1
+    cohort = scenarios.gaps(scenarios.laboratory(cohort, rng), rng) if laboratory else cohort
+    keys = {} if tuned else FIXED | {"sparsity": 0.4}
+    views = components_of(run(with_age_spline(cohort), "dscca", components=links + 1, **keys))
+    yield "one too many found", views[-1].chosen.overall.found
+    yield "all true ones found", views[-2].chosen.overall.found
+    if links == 2 and views[1].chosen.overall.found:
+        named = [row.places[0][1] for row in findings_of(views[1]).leading]
+        yield "second's findings", len(named)
+        yield "second's findings that are noise", np.mean([j >= 20 for j in named] or [0])
+
+
+@cache
+def panel_sets():
+    return measured_sets(gene_ontology(), sorted(PANEL))
+
+
+def pathways(rng, planted, n=176, correlation=0.5):
+    """The proteins of a dozen pathways correlate. Those that are linked are any, or one pathway's."""
+    sets, genes = panel_sets(), sorted(PANEL)
+    middling = [k for k in rng.permutation(len(sets)) if 10 <= len(sets[k].members) <= 20]
+    cohort = scenarios.protein_study(rng, False, n, proteins=len(genes))
+    process = z_scores(rng.normal(size=n) + cohort.diagnosis)
+    noise, free, modules = rng.normal(size=(n, len(genes))), np.ones(len(genes), bool), []
+    for k in middling:
+        if len(modules) < 12 and (own := np.array(sets[k].members))[free[own]].size >= 9:
+            own, modules = own[free[own]], [*modules, k]
+            noise[:, own] *= (1 - correlation) ** 0.5
+            noise[:, own] += correlation**0.5 * rng.normal(size=(n, 1))
+            free[own] = False
+    effects = (rng.random(len(genes)) < (0.05 if planted else 0.5)) * 0.3
+    if planted:
+        members = np.array(sets[modules[0]].members)
+        effects[members] = 0.6 * (rng.random(len(members)) < 0.8)
+    values = np.exp(0.5 * (noise + 0.5 * rng.normal(size=(n, 1)) + np.outer(process, effects)))
+    brain = scenarios.shifted(cohort, rng, process, 0.8).blocks[0]
+    proteins = replace(cohort.blocks[1], values=values)
+    result = run(with_age_spline(replace(cohort, blocks=(brain, proteins))), "dscca", **FIXED)
+    named = replace(
+        result.cohort, blocks=(brain, replace(proteins, features=match_features(genes)))
+    )
+    test = enrichment(findings_of(result), measured_genes(named), sets)
+    yield "findings", test.found.sum()
+    for name, p in (("Fisher", test.p_fisher), ("corrected", test.p)):
+        if planted:
+            yield f"{name}: planted pathway passes", corrected(p)[modules[0]] <= 0.05
+        else:
+            yield f"{name}: sets with p <= 0.05", np.mean(p <= 0.05)
+            yield f"{name}: correlated sets with p <= 0.05", np.mean(p[modules] <= 0.05)
+            yield f"{name}: any set passes", (corrected(p) <= 0.05).any()
+
+
+# Each row's work, its arguments and its number of cohorts.
+ROWS = {
+    "joint, traits": (joint, ("traits", 0.3), 30),
+    "joint, weak traits": (joint, ("traits", 0.25), 30),
+    "joint, process": (joint, ("process", 0), 30),
+    "joint, null": (joint_null, (False,), 200),
+    "joint, null, uneven laboratory": (joint_null, (True,), 200),
+    "score, null": (score, (300, 0), 300),
+    "score, null, ancestry ignored": (score, (300, 0, False), 100),
+    "score, planted": (score, (900, 0.25), 50),
+    "scan, null": (scan, (300, 0), 200),
+    "scan, planted": (scan, (900, 0.3), 50),
+    "components, one link": (components, (1,), 200),
+    "components, two links": (components, (2,), 200),
+    "components, two links, laboratory": (components, (2, 176, True), 100),
+    "components, two links, tuned": (components, (2, 176, False, True), 30),
+    "components, one broad link": (components, (0, 2000), 50),
+    "pathways, null": (pathways, (False,), 200),
+    "pathways, null, strongly correlated": (pathways, (False, 176, 0.8), 200),
+    "pathways, planted": (pathways, (True,), 100),
+}
+
+
+def measure(name, seed):
+    work, arguments, _ = ROWS[name]
+    return list(work(np.random.default_rng([19, seed]), *arguments))
+
+
+def main(*parts):
+    with ProcessPoolExecutor() as pool:
+        for name, (*_, count) in ROWS.items():
+            if name.startswith(parts or ""):
+                figures = defaultdict(list)
+                for pairs in pool.map(partial(on_one_thread, measure, name), range(count)):
+                    for key, value in pairs:
+                        figures[key].append(value)
+                means = (f"{key} {np.mean(own):.3f}" for key, own in figures.items())
+                print(f"{name} ({count}): {'; '.join(means)}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
