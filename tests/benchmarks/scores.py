@@ -29,7 +29,7 @@ def timed(command, folder):
 
 
 def write_files(folder, variants, people):
-    """PLINK makes the genotypes, with 1% missing. They then get names and alleles like real ones."""
+    """PLINK makes the genotypes, with 1% missing. They then get realistic names and alleles."""
     dummy = f"plink2 --dummy {people} {variants} 0.01 --seed 1 --make-bed --out g"
     timed(dummy.split(), folder)
     rng, numbers = np.random.default_rng(0), np.arange(variants)

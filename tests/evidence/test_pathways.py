@@ -20,7 +20,7 @@ from dgapp.project.project_file import project_bytes, read_project
 from dgapp.project.study_file import read_study, study_text
 from dgapp.readers.gene_sets import read_gene_sets
 from dgapp.reports.files.result_files import result_files
-from dgapp.stats.enrichment import inflation
+from dgapp.stats.enrichment import enrichment_p, set_correlations
 from tests.support import Files, match_features, read_file, refused, run
 from tests.validation import scenarios
 
@@ -125,17 +125,30 @@ def test_much_the_same_sets_are_folded_and_old_symbols_count():
     assert found == [("specific", 8, ["most of it", "broad"]), ("part of it", 5, [])]
 
 
-def test_the_inflation_is_that_of_a_sets_own_correlation():
+def test_a_sets_correlation_is_that_beyond_the_whole_panels():
     rng = np.random.default_rng(0)
-    values = rng.normal(size=(400, 5000)) + rng.normal(size=5000)  # all share this
-    values[:10] = (
-        values[:10] * 0.7**0.5
-        + 0.3**0.5 * rng.normal(size=5000)
-        + (1 - 0.7**0.5) * values[10:].mean(0)
-    )
+    own = rng.normal(size=(400, 5000))
+    own[:10] = 0.4**0.5 * own[:10] + 0.6**0.5 * rng.normal(size=5000)
+    values = own + rng.normal(size=5000)  # half of every gene's variance is shared by all
     values /= np.linalg.norm(values, axis=1, keepdims=True)
-    found = inflation(values, [range(10), range(50, 60)])
-    np.testing.assert_allclose(found, [1 + 9 * 0.3, 1], rtol=0.1)
+    found = set_correlations(values, [range(10), range(50, 60), range(400)])
+    np.testing.assert_allclose(found, [0.3, 0, 0], atol=0.02)
+
+
+def test_with_correlation_p_is_the_share_of_simulated_panels_that_do_as_well():
+    rng, z, size, findings = (
+        np.random.default_rng(0),
+        stats.norm.ppf((np.arange(200) + 0.5) / 200),
+        12,
+        20,
+    )
+    shifted = rng.choice(z, (400_000, size)) + 0.3**0.5 * rng.normal(size=(400_000, 1))
+    inside = np.sum(shifted > z[-21:-19].mean(), axis=1)
+    inside = inside[inside + rng.binomial(200 - size, 0.1, len(inside)) == findings]
+    expected = np.mean(inside >= 5)
+    assert enrichment_p(5, size, z, findings, 0.3) == pytest.approx(expected, rel=0.1)
+    assert enrichment_p(5, size, z, findings) == pytest.approx(stats.hypergeom.sf(4, 200, 20, size))
+    assert enrichment_p(5, size, z, findings) < expected / 5
 
 
 @pytest.fixture

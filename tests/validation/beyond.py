@@ -141,8 +141,8 @@ def panel_sets():
     return measured_sets(gene_ontology(), sorted(PANEL))
 
 
-def pathways(rng, planted, n=176, correlation=0.5):
-    """The proteins of a dozen pathways correlate. Those that are linked are any, or one pathway's."""
+def pathways(rng, planted, correlation, share=0.05, size=0.3, n=176):
+    """The proteins of a dozen pathways correlate. A `share` of all, at random, are linked."""
     sets, genes = panel_sets(), sorted(PANEL)
     middling = [k for k in rng.permutation(len(sets)) if 10 <= len(sets[k].members) <= 20]
     cohort = scenarios.protein_study(rng, False, n, proteins=len(genes))
@@ -154,10 +154,10 @@ def pathways(rng, planted, n=176, correlation=0.5):
             noise[:, own] *= (1 - correlation) ** 0.5
             noise[:, own] += correlation**0.5 * rng.normal(size=(n, 1))
             free[own] = False
-    effects = (rng.random(len(genes)) < (0.05 if planted else 0.5)) * 0.3
+    effects = (rng.random(len(genes)) < share) * size
     if planted:
         members = np.array(sets[modules[0]].members)
-        effects[members] = 0.6 * (rng.random(len(members)) < 0.8)
+        effects[members] = 0.8 * (rng.random(len(members)) < 0.8)
     values = np.exp(0.5 * (noise + 0.5 * rng.normal(size=(n, 1)) + np.outer(process, effects)))
     brain = scenarios.shifted(cohort, rng, process, 0.8).blocks[0]
     proteins = replace(cohort.blocks[1], values=values)
@@ -193,9 +193,10 @@ ROWS = {
     "components, two links, laboratory": (components, (2, 176, True), 100),
     "components, two links, tuned": (components, (2, 176, False, True), 30),
     "components, one broad link": (components, (0, 2000), 50),
-    "pathways, null": (pathways, (False,), 200),
-    "pathways, null, strongly correlated": (pathways, (False, 176, 0.8), 200),
-    "pathways, planted": (pathways, (True,), 100),
+    "pathways, null, some links": (pathways, (False, 0.5, 0.3, 0.5), 200),
+    "pathways, null, many links": (pathways, (False, 0.5, 0.7, 0.45), 200),
+    "pathways, null, many links, strongly correlated": (pathways, (False, 0.8, 0.7, 0.45), 200),
+    "pathways, planted": (pathways, (True, 0.5), 100),
 }
 
 

@@ -34,7 +34,8 @@ def finding_of(
         known = sum(not np.isnan(effect.size) for effect in own.values())
         remark = _in_which_blocks(cohort, seen, known, link.stronger)
     q = verdict.deciding(*link.q_values)
-    return Finding(link.feature.key, link.feature, tuple(ordered), verdict, q, note, remark)
+    p = Verdict.BOTH.deciding(link.gene.p, link.disease.p, max(link.gene.p, link.disease.p))
+    return Finding(link.feature.key, link.feature, tuple(ordered), verdict, q, p, note, remark)
 
 
 def _in_which_blocks(
@@ -81,7 +82,7 @@ def answer(
         brain = noun == "region" and len(rows) >= _FEWEST_FOR_BRAIN
         whole = "the whole brain" if brain else f"the {noun}s as a whole"
         text = (
-            f"{name[:1].upper()}{name[1:]} and the diagnosis both go with a shift of {whole}: {len(both):,} of "
+            f"The diagnosis and {name} both go with a shift of {whole}: {len(both):,} of "
             f"{len(rows):,} {noun}s are linked to both."
         )
         apart = naming(beyond, "linked beyond that shift") if beyond else _NONE_APART

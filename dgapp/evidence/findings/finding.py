@@ -45,6 +45,7 @@ class Finding:
     places: tuple[Place, ...]  # the one with the clearest link first
     verdict: Verdict
     q: float  # of the test that gave the verdict
+    p: float  # of the test that makes a finding, whatever the verdict
     note: str  # a few words for a table's last column
     remark: str  # the same as a sentence
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri
 
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
@@ -14,29 +15,27 @@ from dgapp.evidence.findings.verdicts import Verdict
 from dgapp.genes.mapping import genes_of
 from dgapp.genes.sets import MeasuredSet
 from dgapp.stats.association import benjamini_hochberg
-from dgapp.stats.enrichment import deflated_p, fisher_p, inflation
+from dgapp.stats.enrichment import enrichment_p, set_correlations
 from dgapp.stats.least_squares import Nuisance, indicators, unit_columns
 
 FEWEST_GENES = 20
+_WORTH_CORRECTING = 0.5  # a larger p-value stays Fisher's
 _MOST_PEOPLE = 2_000  # from whom the proteins' correlations are estimated
 
 
 @record("enrichment")
 class Enrichment:
-    """One component's tests. `p_fisher` and `inflation` have a value for each set."""
+    """One component's tests. The arrays have a value for each set."""
 
     component: int
     measures: tuple[str, ...]  # for each gene, the labels of its measures that are findings
     p_fisher: Floats
-    inflation: Floats
+    correlation: Floats  # among its proteins, beyond the whole panel's
+    p: Floats  # which allows for that
 
     @property
     def found(self) -> Mask:
         return np.array([*map(bool, self.measures)])
-
-    @cached_property
-    def p(self) -> Floats:
-        return deflated_p(self.p_fisher, self.inflation)
 
     @cached_property
     def q(self) -> Floats:
@@ -82,11 +81,22 @@ def enrichment(
         for own in genes.values()
     )
     found, members = np.array([*map(bool, measures)]), [each.members for each in sets]
-    hits, sizes = np.array([(found[own].sum(), len(own)) for own in members], int).reshape(-1, 2).T
-    p, factors = fisher_p(hits, sizes, int(found.sum()), len(genes)), np.ones(len(sets))
-    if hits.any():
-        factors = inflation(_residuals(findings, genes), members)
-    return Enrichment(result.component, measures, p, factors)
+    smallest = {place: np.nan_to_num(row.p, nan=1) for row in findings.rows for place in row.places}
+    z = np.sort(
+        [
+            -ndtri(np.clip(min(map(smallest.__getitem__, own)), 1e-300, 0.999))
+            for own in genes.values()
+        ]
+    )
+    correlations, p = np.zeros(len(sets)), np.ones((2, len(sets)))
+    if found.any() and sets:
+        correlations = set_correlations(_residuals(findings, genes), members)
+    for k, own in enumerate(members):
+        counts = int(found[own].sum()), len(own), z, int(found.sum())
+        p[:, k] = fisher = enrichment_p(*counts)
+        if fisher < _WORTH_CORRECTING:
+            p[1, k] = max(fisher, enrichment_p(*counts, correlations[k]))
+    return Enrichment(result.component, measures, p[0], correlations, p[1])
 
 
 def _residuals(findings: Findings, genes: dict[str, list[Place]]) -> Floats:

@@ -37,10 +37,6 @@ _ONTOLOGY = (
     "Ashburner M, Ball CA, Blake JA, et al. Gene Ontology: tool for the unification of biology. "
     "Nature Genetics. 2000;25(1):25–29."
 )
-_CAMERA = (
-    "Wu D, Smyth GK. Camera: a competitive gene set test accounting for inter-gene correlation. "
-    "Nucleic Acids Research. 2012;40(17):e133."
-)
 
 
 class Pathways(Evidence[PathwayTests]):
@@ -120,9 +116,9 @@ class Pathways(Evidence[PathwayTests]):
             + ("." if found.own_sets else f" (release 2022-07-01) {cite(_ONTOLOGY)}."),
             f"A set needed {FEWEST_MEASURED} measured genes, and sets whose measured genes had a "
             f"Jaccard index of {MUCH_THE_SAME} or more counted as one.",
-            "Each was tested for its share of the findings by a one-sided Fisher test, whose "
-            f"z-score was corrected for the correlation among its proteins {cite(_CAMERA)}, at a "
-            f"false discovery rate of {FDR}.",
+            "Each was tested for its share of the findings by a one-sided Fisher test, extended by "
+            "a random shift of the whole set that allows for the correlation among its proteins, "
+            f"at a false discovery rate of {FDR}.",
         )
 
     def summary(self, result: Result, found: PathwayTests) -> object:
@@ -131,14 +127,14 @@ class Pathways(Evidence[PathwayTests]):
 
     def file_rows(self, result: Result, found: PathwayTests) -> list[list[Cell]]:
         rows: list[list[Cell]] = [["pathway", "p", "q", "id", "findings", "measured", "expected"]]
-        rows[0] += ["genes", "p_fisher", "inflation", "also", "component"]
+        rows[0] += ["genes", "p_fisher", "correlation", "also", "component"]
         for test in found.tests:
             is_finding = test.found
             for k in np.argsort(test.p, kind="stable"):
                 own, size = found.sets[k][is_finding[found.sets[k]]], found.sizes[k]
                 rows.append([found.names[k], test.p[k], test.q[k], found.codes[k], len(own), size])
                 rows[-1] += [size * is_finding.mean(), " ".join(found.genes[g] for g in own)]
-                rows[-1] += [test.p_fisher[k], test.inflation[k], found.also[k], test.component]
+                rows[-1] += [test.p_fisher[k], test.correlation[k], found.also[k], test.component]
         return rows
 
 
