@@ -254,6 +254,9 @@ class _Body:
 
 def _texts(series: pd.Series) -> list[str]:
     rows, written = pd.factorize(series.to_numpy(dtype=object))
+    joined = "".join(written)
+    if joined.isascii() and joined.split() == [joined] and rows.min() >= 0:  # nothing to tidy
+        return Texts(rows, written)
     # The last text is that of a cell which its row lacks.
     codes, distinct = pd.factorize(np.array([*map(tidy, written), ""], dtype=object))
     return Texts(codes[rows], distinct)

@@ -1,13 +1,14 @@
 """A scoring file of the PGS Catalog, or a plain table of variants and weights."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from dgapp.core.arrays import Floats, Ints, Mask
@@ -18,7 +19,7 @@ from dgapp.readers.formats.catalogue import sheet_of
 from dgapp.readers.formats.grid import SAMPLE_ROWS, OpenFile
 from dgapp.readers.genotypes.genetics_file import is_genetics_file
 from dgapp.readers.sheets.numbers import numbers_in
-from dgapp.readers.sheets.sheet import Column, Sheet
+from dgapp.readers.sheets.sheet import Column, Sheet, number_text
 from dgapp.readers.spelling import MISSING, letters
 from dgapp.readers.variant import chromosome_name, name_key, variant_named
 
@@ -113,9 +114,10 @@ def read_score_file(file: Path, monitor: Monitor) -> ScoreFile:
     counted, other = _alleles(effect, len(sheet)), _alleles(sheet.find(*_OTHER), len(sheet))
     single = ~_flagged(sheet, "ishaplotype", "isdiplotype", "isinteraction")
     single &= effect.each(lambda cell: re.fullmatch(r"[a-zA-Z]+|-|[1-4]", cell) is not None)
-    keys = [np.array([*map(name_key, _texts(column))], object) for column in named]
+    texts = [*map(_texts, named)]
+    keys = [np.array([*map(name_key, own.tolist())], object) for own in texts]
     places = [*_places(sheet, facts, named)]
-    names = _texts(named[0]) if named else np.full(len(sheet), "", object)
+    names = texts[0] if named else np.full(len(sheet), "", object)
     for _, chromosomes, positions in places:
         for i in np.flatnonzero((names == "") & (positions > 0)):
             names[i] = f"{chromosomes[i]}:{positions[i]}"
@@ -127,13 +129,14 @@ def read_score_file(file: Path, monitor: Monitor) -> ScoreFile:
 
 
 def _texts(column: Column) -> Texts:
-    cells = np.array(column.cells, object)
-    return np.where(np.isin(cells, ["NA", "."]), "", cells)
+    return np.array(["" if cell in ("NA", ".") else cell for cell in column.cells], object)
 
 
-def _each(column: Column, read: Any) -> Texts:
-    codes, distinct = column.factors
-    return np.array([*map(read, distinct)], object)[codes]
+def _each(column: Column, read: Callable[[str], str]) -> Texts:
+    """Return what `read` makes of each cell. Numbers are not fetched again as they were written."""
+    codes, distinct = pd.factorize(column.array, use_na_sentinel=False)
+    texts = (each if isinstance(each, str) else number_text(each) for each in distinct)
+    return np.array([*map(read, texts)], object)[codes]
 
 
 def _alleles(column: Column | None, count: int) -> Texts:
