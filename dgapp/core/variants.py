@@ -34,7 +34,7 @@ class Fate(IntEnum):
             Fate.STRAND_INFERRED: "Used: A/T or C/G, on the strand that the others show",
             Fate.ABSENT: "Left out: not among the genotypes",
             Fate.OTHER_ALLELES: "Left out: its alleles fit neither strand",
-            Fate.STRAND_UNKNOWN: "Left out: A/T or C/G, and the strand is not plain",
+            Fate.STRAND_UNKNOWN: "Left out: A/T or C/G, and its strand cannot be told",
             Fate.SEVERAL: "Left out: several different variants fit it",
             Fate.TWICE: "Left out: it is in the score more than once",
             Fate.NOT_SINGLE: "Left out: a haplotype or an interaction, not one variant",

@@ -9,7 +9,7 @@ from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import counted, listing
+from dgapp.core.notice import counted, full_listing, listing
 from dgapp.core.records import record
 from dgapp.core.settings import Analysis
 from dgapp.core.variants import ScannedVariants
@@ -27,7 +27,7 @@ from dgapp.parts.tables import TextTable, p_text
 from dgapp.stats.association import simes
 
 _AT_ONCE = 25  # variants for one worker
-_MOST_VARIANTS, _MOST_REGIONS = 20, 30  # that are shown
+_MOST_VARIANTS, _MOST_REGIONS, _FEWEST_REGIONS = 20, 24, 8  # that are shown
 _SIMES = (
     "Simes RJ. An improved Bonferroni procedure for multiple tests of significance. Biometrika. "
     "1986;73(3):751–754."
@@ -95,15 +95,16 @@ class Scan(Evidence[ScanTests]):
         shown = found.ranked[: min(found.tested, _MOST_VARIANTS)]
         both = "to both the variant and the diagnosis" if len(cohort.groups) > 1 else "to it"
         caption = (
-            f"Each variant against each {noun}: the p-value of being linked {both}, blank from "
-            f"{FDR} up. A dot marks those that pass after correction for all variants and {noun}s."
+            f"Each variant against each {noun}: the uncorrected p-value of being linked {both}, "
+            f"blank from {FDR} up. A dot marks those that pass after correction for all variants "
+            f"and {noun}s."
         )
         if shown.size:
             yield Plot(partial(_chart, result, found, shown), caption, 330 + 17 * len(shown))
         rows = [
             (
                 scan.names[k],
-                listing(_regions(cohort, found, k), 3) or "None",
+                full_listing(_regions(cohort, found, k)) or "None",
                 f"{np.sum(~np.isnan(scan.values[:, k])):,}",
                 p_text(found.p[k]),
                 p_text(found.q[k]),
@@ -113,7 +114,8 @@ class Scan(Evidence[ScanTests]):
         title = f"The scan: {np.sum(found.q <= FDR):,} of {counted(found.tested, 'variant')} pass"
         title += f", and these are the first {len(rows)}" if len(rows) < found.tested else ""
         footnote = (
-            f"p is for any {noun} being linked {both}, and q corrects it over the variants. "
+            f"p is for any {noun} being linked {both}, allowing for the number of {noun}s, and q "
+            "corrects it over the variants. "
             "Neighbouring variants are inherited together, so several may stand for one signal."
         )
         columns = "Variant", f"{noun.capitalize()}s that pass", "People", "p", "q"
@@ -121,10 +123,12 @@ class Scan(Evidence[ScanTests]):
 
     def describe(self, result: Result, found: ScanTests, cite: Citations) -> str:
         noun = noun_for(result.cohort)
+        which = "each was" if found.tested == len(found.p) else f"{found.tested:,} could be"
         return (
-            f"In a scan, each of {counted(found.tested, 'variant')} was tested in the same way, in "
-            f"those who had its genotype. Its {noun}s' p-values were combined by Simes' method "
-            f"{cite(_SIMES)}, and corrected for a false discovery rate over the variants."
+            f"In a scan of {counted(len(found.p), 'variant')}, {which} tested in the same way, in "
+            f"those who had a genotype. A variant's p-values over the {noun}s were combined by "
+            f"Simes' method {cite(_SIMES)}, and corrected for a false discovery rate over the "
+            "variants."
         )
 
     def summary(self, result: Result, found: ScanTests) -> object:
@@ -191,6 +195,7 @@ def _chart(result: Result, found: ScanTests, shown: Ints) -> Chart:
         _named(result.cohort),
     )
     columns = np.argsort(p.min(axis=0), kind="stable")[:_MOST_REGIONS]
+    columns = columns[: max(_FEWEST_REGIONS, np.sum(p.min(axis=0) < FDR))]
     title = f"{len(shown)} of {counted(found.tested, 'variant')}, in {len(columns)} of "
     return GridChart(
         cohort.labelled(f"{title}{counted(len(named), noun_for(cohort))}, smallest p first"),

@@ -50,7 +50,8 @@ GENETICS = Example(
 POLYGENIC = Example(
     "simulated-polygenic",
     "A polygenic score, and a short list of regions",
-    "913 made-up people, three scans and a made-up score, with the joint model and a scan.",
+    "913 made-up people, three kinds of brain image and a made-up score. It also tests single "
+    "variants.",
     simulated=True,
     method="dgmm",
 )

@@ -10,6 +10,7 @@ from dgapp.genes.names import ACCESSION, gene_names, plain
 # Where fewer of a block's names are genes', those few are coincidences, as among lipids.
 LEAST_MATCHED = 0.3
 BY_HAND, BY_ACCESSION = "Set by hand", "UniProt accession"
+_NO_GENES = ("eGFR", "Met", "Tyr")  # only their letter case tells them from genes
 _AMOUNT = r"[fpnuµμm]?(?:g|mol|i?u)[ _./]*(?:per[ _.]*)?[duµμm]?l"
 _AROUND = (
     rf"{_AMOUNT}|[pnuµμ]M|npx|npq|log(?:2|10)?|ln|conc(?:entration)?|level|csf|plasma|serum|blood"
@@ -62,6 +63,8 @@ def _gene(name: str, block: str, accession: str) -> Gene:
     for each in written:
         if each in names.symbols:
             return Gene(each, "Approved symbol")
+        if each in _NO_GENES:
+            return Gene()
         if (gene := names.clinical(plain(each))) is not None:
             return Gene(gene, "Clinical name") if gene else Gene()
         if gene := names.by_symbol.get(plain(each)):

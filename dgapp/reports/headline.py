@@ -31,7 +31,8 @@ def headline_parts(result: Result) -> Headline:
         "The published protocol can show links that are not there.": result.analysis.as_published,
     }
     before = (caution for caution, applies in cautions.items() if applies)
-    said = [(k.has_own_section, k.headline(result, found)) for k, found in evidence_in(result)]
+    kinds = sorted(evidence_in(result), key=lambda each: not each[0].among_findings)
+    said = [(kind.has_own_section, kind.headline(result, found)) for kind, found in kinds]
     findings = findings_of(result)
     model = sentences(_held_out(result, findings), *(text for own, text in said if not own))
     details = sentences(

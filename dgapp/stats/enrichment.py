@@ -54,3 +54,16 @@ def set_correlations(residuals: Floats, sets: Sequence[Sequence[int]]) -> Floats
     observed = np.array([np.sum(own[rows].sum(axis=0) ** 2) for rows in map(list, sets)])
     excess = observed - each * sizes * share
     return np.clip(excess / np.where(share > 0, sizes * (sizes - 1) * share, np.inf), 0, 1)
+
+
+def aligned_correlation(residuals: Floats) -> float:
+    """Return a set's mean correlation once its genes' signs are turned to agree.
+
+    Findings are two-sided, so proteins that move in opposite ways are found together too. Each half
+    of the people gives the signs for the other, or noise would pass for agreement.
+    """
+    halves, total = [own @ own.T for own in (residuals[:, ::2], residuals[:, 1::2])], 0.0
+    for first, second in (halves, halves[::-1]):
+        signs = np.sign(np.linalg.eigh(first)[1][:, -1])
+        total += signs @ second @ signs - np.trace(second)
+    return total / (len(residuals) * (len(residuals) - 1))

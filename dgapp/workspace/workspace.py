@@ -202,12 +202,20 @@ class Workspace:
 
         return partial(jobs.run, study, self.cohort if self._files_missing else None), add
 
-    def evidence_job(self, run: Run, key: str, value: object) -> Job:
-        """Return the job that adds to a run the evidence that this setting asks for."""
+    def evidence_job(self, run: Run, key: str, value: object, lasting: bool = False) -> Job:
+        """Return the job that adds to a run the evidence that this setting asks for.
+
+        A `lasting` choice, such as that of the gene sets, holds for later runs too.
+        """
         wanted = with_setting(run.result.analysis, key, value)
+        study = run.study.changed(analysis=wanted)
+        unchanged = file_stamps(run.study) == self._stamps.get(run.result)
+        stamps: set[Hashable] = file_stamps(study) if unchanged else {None}
 
         def add(result: Result) -> None:
-            self._stamps[result] = self._stamps.get(run.result, {None})
-            self.change_run(run.result, result=result, study=run.study.changed(analysis=wanted))
+            self._stamps[result] = stamps
+            self.change_run(run.result, result=result, study=study)
+            if lasting and self.study:
+                self.set_analysis(with_setting(self.study.analysis, key, value))
 
         return partial(jobs.add_evidence, run.result, wanted), add

@@ -20,7 +20,7 @@ from dgapp.project.project_file import project_bytes, read_project
 from dgapp.project.study_file import read_study, study_text
 from dgapp.readers.gene_sets import read_gene_sets
 from dgapp.reports.files.result_files import result_files
-from dgapp.stats.enrichment import enrichment_p, set_correlations
+from dgapp.stats.enrichment import aligned_correlation, enrichment_p, set_correlations
 from tests.support import Files, match_features, read_file, refused, run
 from tests.validation import scenarios
 
@@ -215,3 +215,17 @@ def test_the_study_file_and_the_project_keep_the_sets_and_corrections(tmp_path, 
     assert (saved.study, result_files(saved.result)) == (study, result_files(result))
     with refused("unknown-gene", "NOSUCH"):
         files.read(fdg='genes = { "my protein" = "NOSUCH" }')
+
+
+@pytest.mark.parametrize("correlation", [0, 0.5])
+def test_proteins_that_move_in_opposite_ways_still_correlate(correlation):
+    rng = np.random.default_rng(0)
+    shared = np.outer(np.resize([1, -1], 30), rng.normal(size=400))
+    values = correlation**0.5 * shared + (1 - correlation) ** 0.5 * rng.normal(size=(30, 400))
+    values /= np.linalg.norm(values, axis=1, keepdims=True)
+    assert aligned_correlation(values) == pytest.approx(correlation, abs=0.03)
+
+
+def test_names_that_only_look_like_genes():
+    names = ["ABETA", "eGFR", "Met", "IL-1ra", "EGFR", "MET"]
+    assert symbols(names) == ["APP", "", "", "IL1RN", "EGFR", "MET"]

@@ -141,7 +141,7 @@ def panel_sets():
     return measured_sets(gene_ontology(), sorted(PANEL))
 
 
-def pathways(rng, planted, correlation, share=0.05, size=0.3, n=176):
+def pathways(rng, planted, correlation, share=0.05, size=0.3, mixed=False, n=176):
     """The proteins of a dozen pathways correlate. A `share` of all, at random, are linked."""
     sets, genes = panel_sets(), sorted(PANEL)
     middling = [k for k in rng.permutation(len(sets)) if 10 <= len(sets[k].members) <= 20]
@@ -152,7 +152,8 @@ def pathways(rng, planted, correlation, share=0.05, size=0.3, n=176):
         if len(modules) < 12 and (own := np.array(sets[k].members))[free[own]].size >= 9:
             own, modules = own[free[own]], [*modules, k]
             noise[:, own] *= (1 - correlation) ** 0.5
-            noise[:, own] += correlation**0.5 * rng.normal(size=(n, 1))
+            signs = (-1) ** (mixed * np.arange(len(own)))
+            noise[:, own] += correlation**0.5 * rng.normal(size=(n, 1)) * signs
             free[own] = False
     effects = (rng.random(len(genes)) < share) * size
     if planted:
@@ -196,6 +197,7 @@ ROWS = {
     "pathways, null, some links": (pathways, (False, 0.5, 0.3, 0.5), 200),
     "pathways, null, many links": (pathways, (False, 0.5, 0.7, 0.45), 200),
     "pathways, null, many links, strongly correlated": (pathways, (False, 0.8, 0.7, 0.45), 200),
+    "pathways, null, mixed signs": (pathways, (False, 0.8, 0.7, 0.45, True), 200),
     "pathways, planted": (pathways, (True, 0.5), 100),
 }
 

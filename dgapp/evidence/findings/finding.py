@@ -141,7 +141,7 @@ def untested(cohort: Cohort, partner: ArrayLike, disease: ArrayLike) -> str:
     """Return a sentence that counts those whose p-values are NaN, so none is taken for a null."""
     lacking = np.isnan(partner) | (np.isnan(disease) & (len(cohort.groups) > 1))
     count = counted(int(lacking.sum()), noun_for(cohort))
-    return f"{count} could not be fully tested, as too few people differ." if lacking.any() else ""
+    return f"{count} could not be fully tested, for lack of variation." if lacking.any() else ""
 
 
 def describe_tests(cohort: Cohort) -> str:

@@ -15,7 +15,7 @@ from dgapp.evidence.findings.verdicts import Verdict
 from dgapp.genes.mapping import genes_of
 from dgapp.genes.sets import MeasuredSet
 from dgapp.stats.association import benjamini_hochberg
-from dgapp.stats.enrichment import enrichment_p, set_correlations
+from dgapp.stats.enrichment import aligned_correlation, enrichment_p, set_correlations
 from dgapp.stats.least_squares import Nuisance, indicators, unit_columns
 
 FEWEST_GENES = 20
@@ -90,11 +90,14 @@ def enrichment(
     )
     correlations, p = np.zeros(len(sets)), np.ones((2, len(sets)))
     if found.any() and sets:
-        correlations = set_correlations(_residuals(findings, genes), members)
+        residuals = _residuals(findings, genes)
+        correlations, shared = set_correlations(residuals, members), residuals.mean(axis=0)
     for k, own in enumerate(members):
         counts = int(found[own].sum()), len(own), z, int(found.sum())
         p[:, k] = fisher = enrichment_p(*counts)
         if fisher < _WORTH_CORRECTING:
+            aligned = aligned_correlation(residuals[list(own)] - shared)
+            correlations[k] = max(correlations[k], aligned)
             p[1, k] = max(fisher, enrichment_p(*counts, correlations[k]))
     return Enrichment(result.component, measures, p[0], correlations, p[1])
 

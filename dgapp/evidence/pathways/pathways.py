@@ -1,5 +1,6 @@
 """The pathways as evidence: their dot plot, their table and pathways.csv."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -33,6 +34,12 @@ from dgapp.parts.tables import TextTable, p_text, q_equals
 from dgapp.readers.gene_sets import read_gene_sets
 
 _MOST_SHOWN = 12
+_COLLECTIONS = {
+    "Reactome": r"R-HSA-|reactome",
+    "KEGG": r"\bhsa\d{5}|kegg",
+    "WikiPathways": r"wikipathways|\bWP[\d_ ]",
+    "MSigDB's hallmark collection": "hallmark",
+}
 _ONTOLOGY = (
     "Ashburner M, Ball CA, Blake JA, et al. Gene Ontology: tool for the unification of biology. "
     "Nature Genetics. 2000;25(1):25–29."
@@ -110,10 +117,12 @@ class Pathways(Evidence[PathwayTests]):
 
     def describe(self, result: Result, found: PathwayTests, cite: Citations) -> str:
         source = _source(found)
+        by_hand = sum(len(block.corrected_genes) for block in result.cohort.blocks)
         return sentences(
             f"The measures were mapped to {counted(len(found.genes), 'gene')}, which were the "
             f"background for {counted(len(found.names), 'set')} of {source}"
             + ("." if found.own_sets else f" (release 2022-07-01) {cite(_ONTOLOGY)}."),
+            f"The gene of {counted(by_hand, 'measure')} was set by hand." if by_hand else "",
             f"A set needed {FEWEST_MEASURED} measured genes, and sets whose measured genes had a "
             f"Jaccard index of {MUCH_THE_SAME} or more counted as one.",
             "Each was tested for its share of the findings by a one-sided Fisher test, extended by "
@@ -139,7 +148,16 @@ class Pathways(Evidence[PathwayTests]):
 
 
 def _source(found: PathwayTests) -> str:
-    return "the supplied collection" if found.own_sets else "the Gene Ontology"
+    """Return the collection's name. A file's own name may not be shown, so its sets tell."""
+    if not found.own_sets:
+        return "the Gene Ontology"
+    texts = [*map(" ".join, zip(found.codes, found.names, strict=True))]
+    known = (
+        name
+        for name, pattern in _COLLECTIONS.items()
+        if texts and all(re.search(pattern, text, re.IGNORECASE) for text in texts)
+    )
+    return next(known, "the supplied collection")
 
 
 def _test_of(result: Result, found: PathwayTests) -> Enrichment | None:
@@ -151,14 +169,16 @@ def _passing(test: Enrichment) -> Ints:
 
 
 def _members(found: PathwayTests, test: Enrichment, number: int) -> list[str]:
-    return [test.measures[gene] for gene in found.sets[number] if test.measures[gene]]
+    """Return a set's findings, each with its gene if it is not named by that."""
+    pairs = ((test.measures[gene], found.genes[gene]) for gene in found.sets[number])
+    return [name if gene in name else f"{name} ({gene})" for name, gene in pairs if name]
 
 
 def _table(found: PathwayTests, test: Enrichment, shown: Ints, passing: int) -> TextTable:
     rows = [
         (
             found.names[k],
-            listing(members := _members(found, test, k), 20),
+            listing(members := _members(found, test, k), 100),
             f"{len(members):,} of {found.sizes[k]:,}",
             f"{found.sizes[k] * test.found.mean():.1f}",
             p_text(test.q[k]),
@@ -169,7 +189,9 @@ def _table(found: PathwayTests, test: Enrichment, shown: Ints, passing: int) -> 
     title += f", and these are the first {len(rows)}" if len(rows) < passing else ""
     footnote = (
         f"Of the {len(found.genes):,} measured genes, {test.found.sum():,} are findings. Expected "
-        "is how many of a set's measured genes would then be findings by chance."
+        "is how many of a set's measured genes would then be findings by chance. A set was tested "
+        f"if it had {FEWEST_MEASURED} measured genes, and sets with much the same ones counted as "
+        "one. The Excel report lists every set, with those that it stands for."
     )
     columns = "Pathway", "Its findings", "Findings", "Expected", "q"
     return TextTable(title, columns, rows, footnote, text_columns=2)

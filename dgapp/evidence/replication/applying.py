@@ -39,9 +39,10 @@ def replicate(result: Result, new: Cohort, title: str, monitor: Monitor) -> Repl
             apart = _p_value(pair, new, False, result, monitor)
             floor = max(apart, found[-1].p_value if found[-1].r > 0 else 1)
             within = max(floor, own.p_value_within_diagnosis)
-            found.append(
-                replace(own, p_value=max(floor, own.p_value), p_value_within_diagnosis=within)
-            )
+            sides = zip(np.transpose(earlier), own.scores.T, strict=True)
+            deflated = np.column_stack([Nuisance(given).adjusted(score) for given, score in sides])
+            own = replace(own, scores=deflated, p_value=max(floor, own.p_value))
+            found.append(replace(own, p_value_within_diagnosis=within))
     return replace(found[0], later=tuple(found[1:]))
 
 

@@ -35,7 +35,8 @@ class Genotypes(ABC):
     def copies(self, variants: pd.DataFrame, monitor: Monitor) -> Iterator[Copies]:
         """Yield the copies of the counted allele, for a few of these variants at a time.
 
-        They must be in the order of their rows. The caller may change what it gets.
+        They must be in the order of their rows. The caller may change what it gets. A `sign`
+        of -1, if there is that column, says that it will count the other allele as 2 minus these.
         """
 
     @property

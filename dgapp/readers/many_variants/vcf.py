@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -38,23 +39,25 @@ class Vcf(Genotypes):
             if len(fields) < 5 or not fields[1].isdigit() or len(fields[1]) > 18:
                 raise damaged(self._file, "a line does not begin with a variant", number)
             chromosome, position, name, reference, others = map(text, fields)
-            for counted in others.split(","):
-                yield number, name, chromosome, int(position), counted, reference
+            for counted, own in product(others.split(","), name.split(";")):
+                yield number, own, chromosome, int(position), counted, reference
         if number:  # variants may be absent because the file was cut short
             vcf.line_column(self._file, number, line, len(self.people), False)
 
     def copies(self, variants: pd.DataFrame, monitor: Monitor) -> Iterator[Copies]:
-        wanted: dict[int, list[str]] = {}
-        for number, counted in zip(variants["row"], variants["counted"], strict=True):
-            wanted.setdefault(number, []).append(counted)
+        wanted: dict[int, list[tuple[str, int]]] = {}
+        signs = variants.get("sign", [1] * len(variants))
+        for number, counted, sign in zip(variants["row"], variants["counted"], signs, strict=True):
+            wanted.setdefault(number, []).append((counted, sign))
         rows = (
-            self._of_line(number, line, counted)
+            self._of_line(number, line, *own)
             for number, line in vcf.samples_and_lines(self._file, monitor)[1]
-            for counted in wanted.get(number, ())
+            for own in wanted.get(number, ())
         )
         return map(np.array, in_batches(rows, self.step))
 
-    def _of_line(self, number: int, line: bytes, counted: str) -> Copies:
+    def _of_line(self, number: int, line: bytes, counted: str, sign: int) -> Copies:
+        """Return the copies of ALT. Where REF is what matters, every ALT allele counts."""
         fields, people = line.rstrip().split(b"\t", vcf.FIXED), len(self.people)
         if len(fields) > vcf.FIXED and b"," not in fields[4]:
             keys, entries = fields[8].split(b":"), fields[9]
@@ -65,6 +68,8 @@ class Vcf(Genotypes):
                 return quick
         # Anything unusual is read, or refused, as a single variant is.
         column = vcf.line_column(self._file, number, line, people, self._dosage)
+        if sign < 0 and b"," in fields[4]:
+            return 2 - alleles.copies(column, text(fields[3]).upper()).astype(np.float32)
         return alleles.copies(column, counted).astype(np.float32)
 
 

@@ -19,6 +19,7 @@ from dgapp.readers.variant import KNOWN, name_key
 FEWEST_FOR_STRAND, MOST_AGAINST_STRAND = 20, 0.001
 # On chromosome 19. Where the build is not known, the span covers the region in both.
 _APOE = {"GRCh37": (44.4, 46.5), "GRCh38": (43.9, 46.0), "": (43.9, 46.5)}
+_APOE["NCBI36"] = 49.1, 51.2
 _CHROMOSOMES = pd.Index([*map(str, range(1, 23)), "X", "Y", "MT"], dtype=object)
 _BASES = ["", "A", "C", "G", "T"]  # numbered so that a base and its complement add up to 5
 
@@ -130,7 +131,10 @@ def _with_strands(score: ScoreFile, found: pd.DataFrame, pairs: pd.DataFrame) ->
     turned = sign(5 - effect, np.where(other, 5 - other, 0)) * bases
     alleles = np.minimum(counted, uncounted) * len(codes) + np.maximum(counted, uncounted)
     own = {"written": sign(effect, other), "turned": turned, "bases": bases, "alleles": alleles}
-    return pairs.assign(**own)[(own["written"] != 0) | (turned != 0)]
+    # One allele alone fits the other strand by chance, so that counts only if most are like it.
+    unsure = (own["written"] == 0) & (other == 0) & (counted * uncounted > 0)
+    unsure &= np.sum(unsure & (turned != 0)) <= np.sum(own["written"] != 0)
+    return pairs.assign(**own)[((own["written"] != 0) | (turned != 0)) & ~unsure]
 
 
 def _best(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -167,21 +171,22 @@ def _in_apoe_region(
 ) -> tuple[Mask, str]:
     """Return which of the score's variants lie there, and the region in words.
 
-    A variant goes by its place in a known build, or else by any place that it has.
+    A variant goes by its place in a known build. Without one, any of its places counts.
     """
     chromosomes, positions = np.full(len(used), "", object), np.zeros(len(used), np.intp)
     chromosomes[pairs["variant"]] = found["chromosome"].to_numpy(object)[pairs["found"]]
     positions[pairs["variant"]] = found["position"].to_numpy(np.intp)[pairs["found"]]
     places = sorted(score.places, key=lambda each: not each.build)
     inside = np.any([np.isin(keys, [*KNOWN]) for keys in score.keys] or [~used & used], axis=0)
-    decided, builds = inside.copy(), []
+    decided, placed, builds = inside.copy(), inside.copy(), []
     for build, chromosome, position in (*places, ("", chromosomes, positions)):
         low, high = (1e6 * end for end in _APOE[build])
         known = ~decided & (chromosome != "") & ((chromosome != "19") | (position > 0))
         inside |= known & (chromosome == "19") & (low <= position) & (position <= high)
         builds += [build] if (known & (position > 0)).any() else []
-        decided |= known
-    if unknown := int(np.sum(used & ~decided)):
+        decided |= known & bool(build)
+        placed |= known
+    if unknown := int(np.sum(used & ~placed)):
         raise InputError(
             "no-positions",
             f"Neither the score nor the genotypes say where {counted(unknown, 'variant')} lie, so "
@@ -190,4 +195,4 @@ def _in_apoe_region(
         )
     build = builds[0] if builds else ""
     span = "chromosome 19, {:.1f} to {:.1f} Mb".format(*_APOE[build])
-    return inside, f"{span} in {build}" if build else f"{span}, which covers it in either build"
+    return inside, f"{span} in {build}" if build else f"{span}, to cover both GRCh37 and GRCh38"

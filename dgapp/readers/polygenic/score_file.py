@@ -26,12 +26,18 @@ from dgapp.readers.variant import chromosome_name, name_key, variant_named
 Texts = NDArray[np.object_]
 # Patterns for the `letters` of the columns' names, with the Catalog's own first.
 _NAME = ("rsid", "snp(id|name)?|rs(number|no)?|variant(id)?|marker(name)?", "id")
-_CHROMOSOME, _POSITION = ("chrname", "chr(om|omosome)?"), ("chrposition", r"(pos|position|bp)\w*")
+_CHROMOSOME, _POSITION = (
+    ("chrname", "chr(om|omosome)?"),
+    ("chrposition", r"(pos|position|bp|basepairlocation)\w*"),
+)
 _EFFECT = ("effectallele", "ea|(risk|counted|tested|coded)allele", "a1|allele1?")
-_OTHER = ("otherallele", "oa|nea|non(effect|risk)allele|a2|allele2", "referenceallele")
+_OTHER = ("otherallele", "oa|nea|non(effect|risk)allele|a[02]|allele[02]", "referenceallele")
 _WEIGHT = ("effectweight", "weight|beta|b|l(og|n)(or|hr|oddsratio)|effect(size)?")
 _RATIO = "or|hr|oddsratio|hazardratio"
+_LIKE_A_WEIGHT = re.compile(r"(?!se|sd|std|var|dosage).*(beta|weight)(?!se|sd|type|.*err).*")
 _BUILDS = {"grch37": "GRCh37", "hg19": "GRCh37", "grch38": "GRCh38", "hg38": "GRCh38"}
+_BUILDS |= {"ncbi36": "NCBI36", "hg18": "NCBI36"}
+_MOST_WITH_P = 1_000  # variants. A longer table with p-values may be a whole GWAS.
 _ABOVE = re.compile(rb"(?:\xef\xbb\xbf)?(?:#(?:[# ]|[^\t\n]*=)[^\n]*\n)*")
 _FACT = re.compile(r"^#([^=\n]+)=([^\t\r\n]*)", re.MULTILINE)
 
@@ -39,7 +45,7 @@ _FACT = re.compile(r"^#([^=\n]+)=([^\t\r\n]*)", re.MULTILINE)
 class Places(NamedTuple):
     """Where the variants are in one genome build. The position is 0 where it is not known."""
 
-    build: str  # GRCh37, GRCh38, or empty for any other and for none stated
+    build: str  # NCBI36, GRCh37, GRCh38, or empty for any other and for none stated
     chromosomes: Texts
     positions: Ints
 
@@ -103,7 +109,7 @@ def read_score_file(file: Path, monitor: Monitor) -> ScoreFile:
             f"the columns are {listing(sheet.names)}",
         )
     stated = facts.get("variantsnumber", facts.get("numberofvariants", ""))
-    notices = []
+    notices: list[Notice] = []
     if stated.isdecimal() and int(stated) != len(sheet):
         cause = (
             f"The score's file says that it has {int(stated):,} variants, but has {len(sheet):,}."
@@ -111,7 +117,10 @@ def read_score_file(file: Path, monitor: Monitor) -> ScoreFile:
         remedy = "If you did not change it, download it again."
         notices.append(Notice("score-incomplete", "warning", cause, remedy, Place(file)))
 
-    counted, other = _alleles(effect, len(sheet)), _alleles(sheet.find(*_OTHER), len(sheet))
+    opposite = sheet.find(*_OTHER)
+    if opposite and letters(effect.name) == "allele1" and sheet.find("a[cf]allele2"):
+        effect, opposite = opposite, effect  # SAIGE's effects are those of its second allele
+    counted, other = _alleles(effect, len(sheet)), _alleles(opposite, len(sheet))
     single = ~_flagged(sheet, "ishaplotype", "isdiplotype", "isinteraction")
     single &= effect.each(lambda cell: re.fullmatch(r"[a-zA-Z]+|-|[1-4]", cell) is not None)
     texts = [*map(_texts, named)]
@@ -123,9 +132,41 @@ def read_score_file(file: Path, monitor: Monitor) -> ScoreFile:
             names[i] = f"{chromosomes[i]}:{positions[i]}"
     amounts = _amounts(sheet, single, notices)
     catalog_id = facts["pgsid"] if re.fullmatch(r"PGS\d+", facts.get("pgsid", "")) else ""
+    notices += () if catalog_id else _on_a_plain_table(sheet, effect)
     other = np.where(other == counted, "", other)
     about = catalog_id, facts.get("citation", "")
     return ScoreFile(*about, names, keys, places, counted, other, amounts, single, tuple(notices))
+
+
+def _on_a_plain_table(sheet: Sheet, effect: Column) -> Iterator[Notice]:
+    """Yield which of its columns were used, and whether it may be no score at all."""
+    if letters(effect.name) != _EFFECT[0] and (weight := sheet.find(*_WEIGHT, _RATIO)):
+        cause = f"The score counts the alleles in “{effect.name}”, weighted by “{weight.name}”."
+        yield Notice("score-columns", "info", cause)
+    if len(sheet) > _MOST_WITH_P and sheet.find("p(val(ue)?)?") and not sheet.find(_WEIGHT[0]):
+        cause = (
+            "The score's table has p-values, as a GWAS's summary statistics do. It was not clumped "
+            "here, so any variants that are inherited together counted several times."
+        )
+        remedy = "If it is clumped already, call its column of weights effect_weight."
+        yield Notice("summary-statistics", "warning", cause, remedy)
+
+
+def _weight_column(sheet: Sheet) -> Column | None:
+    """Return the column of weights. Where that is in doubt, the user must name it."""
+    if stated := sheet.find(_WEIGHT[0]):
+        return stated
+    column = sheet.find(*_WEIGHT)
+    rivals = [
+        c.name for c in sheet.columns if c is column or _LIKE_A_WEIGHT.fullmatch(letters(c.name))
+    ]
+    sizes = column and letters(column.name) == "weight" and sheet.find("zscore")  # as in METAL
+    if column and (len(rivals) > 1 or sizes):
+        cause = f"It is not clear which column has the score's weights: {listing(rivals)}."
+        cause = "Beside a column of z-scores, “Weight” is a sample size." if sizes else cause
+        remedy = "Call the column of weights effect_weight."
+        raise InputError("which-weight", cause, remedy, column.place())
+    return column
 
 
 def _texts(column: Column) -> Texts:
@@ -179,12 +220,16 @@ def _chromosome(cell: str) -> str:
 
 def _amounts(sheet: Sheet, single: Mask, notices: list[Notice]) -> Floats:
     """Return what 0, 1 and 2 copies add. A single variant must have that."""
-    amounts, column = np.full((len(sheet), 3), np.nan), sheet.find(*_WEIGHT)
+    amounts, column = np.full((len(sheet), 3), np.nan), _weight_column(sheet)
     if column:
         weights = numbers_in(column)
-        if len(weights) >= 10 and weights.min() > 0.3 and np.median(weights) > 1:
-            cause = "The score's weights look like odds ratios, and were used as they are."
+        if len(weights) >= 10 and weights.min() > 0.3 and np.median(weights) > 0.8:
+            cause = "The score's weights look like odds ratios"
             remedy = "If they are, call their column OR, and dgapp takes their logarithms."
+            if letters(column.name) != _WEIGHT[0]:
+                remedy += " If not, call it effect_weight."
+                raise InputError("odds-ratios", f"{cause}.", remedy, column.place())
+            cause += ", and were used as they are."
             notices.append(Notice("odds-ratios", "warning", cause, remedy, column.place()))
     elif column := sheet.find(_RATIO):
         ratios = numbers_in(column)

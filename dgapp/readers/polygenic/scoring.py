@@ -164,7 +164,11 @@ def _remarks(score: PolygenicScore, weights: ScoreFile, poor: list[str]) -> Iter
     yield Notice("score", "info", cause)
     if score.apoe_region:
         count = counted(int(np.sum(fates == Fate.APOE)), "variant")
-        yield Notice("without-apoe", "info", f"Left out {count} on {score.apoe_region}.")
+        yield Notice(
+            "without-apoe",
+            "info",
+            f"The APOE region ({score.apoe_region}) was left out. The score had {count} there.",
+        )
     squares = np.nan_to_num(np.ptp(weights.amounts, axis=1)) ** 2 * (fates != Fate.APOE)
     lost = squares * (fates >= Fate.ABSENT)
     if lost.sum() > (1 - LEAST_MATCHED) * squares.sum() or lost.max() > 0.1 * squares.sum():

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import Notice, counted
-from dgapp.genes.mapping import genes_of
+from dgapp.genes.mapping import BY_HAND, genes_of
 from dgapp.genes.names import gene_names
 from dgapp.readers.spelling import fold
 from dgapp.ui.shared.controls import search_box
@@ -65,6 +65,8 @@ class GenesDialog(QDialog):
                 self.table.setItem(i, j, item := QTableWidgetItem(text))
                 if j != _GENE:
                     item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+        self.table.currentCellChanged.connect(lambda i, *_: self.table.setCurrentCell(i, _GENE))
+        self.table.itemChanged.connect(self._typed)
         self.search = search_box("Find a measure or a gene", self._filter)
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
@@ -74,6 +76,11 @@ class GenesDialog(QDialog):
         heading = label(f"{known:,} of {counted(len(rows), 'measure')} have a gene", "heading")
         parts = heading, label(_HINT, "muted"), self.search, self.table, self.problem, self.buttons
         self.setLayout(column(*parts, grow=self.table, margin=14))
+
+    def _typed(self, item: QTableWidgetItem) -> None:
+        if item.column() == _GENE and (source := self.table.item(item.row(), _GENE + 1)):
+            *_, before, found_by = self._rows[item.row()]
+            source.setText(found_by if item.text().strip() == before else BY_HAND)
 
     def _filter(self) -> None:
         for i, cells in enumerate(self._rows):

@@ -107,7 +107,7 @@ class ModelPage(QWidget):
         changes = self._expert_changes()
         self.expert_button.setText(f"Expert settings{f' ({changes} changed)' if changes else ''}")
         asked = listing(SETTINGS[key].label.lower() for key in analysis.evidence)
-        self._asked.setText(f"The study file also asks for evidence that takes longer: {asked}.")
+        self._asked.setText(f"Each run also has these from the study: {asked}.")
         self._evidence.setVisible(bool(asked))
         cohort, comment, problem = self._workspace.cohort, "", None
         try:

@@ -18,10 +18,8 @@ from dgapp.ui.shared import exporting
 from dgapp.ui.shared.feedback import notice_labels
 from dgapp.ui.shared.widgets import Later, Part, button, column, label, row, stacked
 
-_EACH_COMPONENT = (
-    "For a component's own findings, brain map and weights, choose it at the top of the window. "
-    "The other views of this tab test the first."
-)
+_EACH_COMPONENT = "For a component's own findings, brain map and weights, choose it at the top."
+_OF_THE_FIRST = "Except for Components and New cohort, this tab is about component 1."
 
 
 class EvidenceTab(QWidget):
@@ -34,7 +32,9 @@ class EvidenceTab(QWidget):
         kinds = [kind for kind in EVIDENCE if kind.applies(run.result.model)]
         kinds = [kind for kind in kinds if not kind.among_findings]
         plates = [Plate(kind.name, Later(partial(self._view, kind))) for kind in kinds]
-        self.gallery = Gallery(focus, [*plates, Plate("New cohort", Later(self._replication))])
+        plates.append(Plate("New cohort", Later(self._replication)))
+        later = label(_OF_THE_FIRST, "info") if focus.result.component > 1 else None
+        self.gallery = Gallery(focus, plates, later)
         self.setLayout(column(self.gallery))
 
     def set_busy(self, busy: bool) -> None:

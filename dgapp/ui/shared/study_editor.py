@@ -47,10 +47,14 @@ class StudyEditor(QFrame):
         """Make this the study, say what was `done`, and return whether it was allowed."""
         allowed, before = self.allows(), self.study()
         if allowed and study != before:
-            self._history.append((done, before))
-            self._say(done, undoable=True)
+            self.note(before, done)
             self._adopt(study)
         return allowed
+
+    def note(self, before: Study, done: str) -> None:
+        """Say what was `done`, and offer to go back to the study as it was `before`."""
+        self._history.append((done, before))
+        self._say(done, undoable=True)
 
     def change_participants(self, done: str, **keys: object) -> bool:
         study = self.study()

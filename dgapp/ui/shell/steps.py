@@ -253,15 +253,17 @@ class Steps(QWidget):
 
     def _add_evidence(self, kind: Evidence[Any], value: object) -> None:
         if kind.setting and (run := self.idle_run()):
-            job = self.workspace.evidence_job(run, kind.setting.key, value)
+            job = self.workspace.evidence_job(run, kind.setting.key, value, kind.among_findings)
             self._start(Task.ADDING_EVIDENCE, job, partial(self._evidence_added, run, kind))
 
     def _pick_target(self, variant: str) -> None:
         """Run the current run's study again, with one of its scan's variants as the target."""
+        before = self._study()
 
         def then() -> None:
             self._show_data()
             self.run()
+            self.editor.note(before, f"{variant} is now the study's target.")
 
         if (run := self.idle_run()) and run.study.target and self.editor.allows():
             keys = {"target": run.study.target.picking(variant), "analysis": self._study().analysis}

@@ -367,3 +367,57 @@ def test_a_ready_made_score_keeps_its_numbers_and_is_shown_per_sd(tmp_path):
     cohort = load(study)
     np.testing.assert_allclose(cohort.y, scores)
     assert contrast_words(cohort, "target") == "per SD of SCORE1_AVG"
+
+
+def _sums_of(panel, table, genotypes=None, **keys):
+    table.to_csv(file := panel.folder / "own.csv", index=False)
+    target = Target(files=[{"path": genotypes or panel.write("vcf")}], score=file, **keys)
+    (column,) = read_sums(target, Monitor()).columns
+    return column
+
+
+def test_saige_weights_are_of_its_second_allele(tmp_path):
+    panel = Panel(tmp_path)
+    names = {"effect_allele": "Allele2", "other_allele": "Allele1", "effect_weight": "BETA"}
+    column = _sums_of(panel, panel.score.rename(columns=names).assign(AF_Allele2=0.3, SE=1))
+    np.testing.assert_allclose(column.array, panel.expected(), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "code"),
+    [
+        ("beta", {"beta_auto": 0.1}, "which-weight"),
+        ("weight", {"BETA": 0.1}, "which-weight"),
+        ("Weight", {"Zscore": 0.1}, "which-weight"),
+        ("Effect", {"Effect": np.linspace(0.8, 1.19, 40)}, "odds-ratios"),
+    ],
+)
+def test_doubtful_weights_are_refused(tmp_path, name, more, code):
+    panel = Panel(tmp_path)
+    with refused(code):
+        _sums_of(panel, panel.score.rename(columns={"effect_weight": name}).assign(**more))
+
+
+def test_apoe_is_left_out_of_a_score_in_an_older_build(tmp_path):
+    panel = Panel(tmp_path)
+    panel.places[-2:] = (19, 45_400_000), (19, 45_420_000)
+    older = panel.score.assign(chr_position=lambda table: table.chr_position + 4_692_000)
+    column = _sums_of(panel, older, without_apoe=True)
+    np.testing.assert_allclose(column.array, panel.expected(slice(-2)), atol=1e-4)
+
+
+def test_one_allele_alone_does_not_show_a_change_of_strand(tmp_path):
+    panel = Panel(tmp_path)
+    table = panel.score.drop(columns="other_allele")
+    table.loc[0, "effect_allele"] = "C"  # the genotypes are A and G
+    column = _sums_of(panel, table)
+    assert column.score.fates[0] == Fate.OTHER_ALLELES
+    np.testing.assert_allclose(column.array, panel.expected(slice(1, None)), atol=1e-4)
+
+
+def test_a_third_allele_is_no_copy_of_the_reference(tmp_path):
+    header = "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c d"
+    lines = "##fileformat=VCFv4.2", header, "1 5 rs7;rs1 A G,T . . . GT 0/0 0/2 2/2 1/2"
+    (file := tmp_path / "g.vcf").write_text("\n".join(lines).replace(" ", "\t") + "\n")
+    table = {"rsID": ["rs1"], "effect_allele": "A", "other_allele": "G", "effect_weight": 1}
+    assert _sums_of(Panel(tmp_path), pd.DataFrame(table), file).array.tolist() == [2, 1, 0, 0]

@@ -113,6 +113,8 @@ def test_components_pathways_and_genes(user, tmp_path):
     user.wait()
     page = results.view.findings.gallery.page
     assert [dot.label for dot in page.findChild(DotFigure).dots] == ["My chemokines"]
+    assert not user.workspace.outdated
+    assert user.workspace.study.analysis.evidence == {"gene_sets": tmp_path / "own.gmt"}
     text = word_report(user, tmp_path)
     for phrase in ("projection deflation", "supplied collection", "Component 2. 12 measures"):
         assert phrase in text
@@ -121,7 +123,7 @@ def test_components_pathways_and_genes(user, tmp_path):
     press(user, page, "Genes…")
     dialog = user.window.findChild(GenesDialog)
     for typed, stays in (("nonsense", True), ("mapt", False)):
-        user.pick(dialog.table.item(0, 2))
+        user.pick(dialog.table.item(0, 1))  # on the measure's name
         user.qtbot.keyClick(dialog.table, Qt.Key.Key_F2)
         user.type(dialog.table.focusWidget(), typed)
         user.qtbot.keyClick(dialog.table.focusWidget(), Qt.Key.Key_Tab)

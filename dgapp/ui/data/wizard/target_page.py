@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from dgapp.core.notice import InputError, counted
+from dgapp.core.notice import InputError, Notice, counted
 from dgapp.crossval.checks import check_target
 from dgapp.readers.formats.catalogue import table_patterns
 from dgapp.readers.genotypes.genetics_file import GENOTYPE_PATTERNS, is_genetics_file, main_file
@@ -22,7 +23,7 @@ from dgapp.readers.sheets.sheet import Column
 from dgapp.readers.spelling import fold
 from dgapp.readers.study_files import MAX_SCANNED, DataFile, Target
 from dgapp.readers.tables.table import Table
-from dgapp.readers.variant import APOE_E4, Query, variant_named
+from dgapp.readers.variant import APOE_E4, Query, name_key, variant_named
 from dgapp.reports.tables.cohort_tables import genotype_table
 from dgapp.reports.tables.score_tables import score_table
 from dgapp.ui.data.wizard.guesses import fitted_to
@@ -44,6 +45,7 @@ _EXAMPLES = "rs429358, 19:44908684 or a column's name"
 _CONTROL = "optional: an unrelated variant in the same file"
 _SCAN = f"optional: paste up to {MAX_SCANNED} rsIDs or positions"
 _BETWEEN_NAMES = re.compile(r"[\s;]+|,(?!\d{3}(?![\d:]))")  # but not within 19:44,908,684
+_PAUSE_MS = 1500  # in typing, after which the scan's variants are looked for
 _CODINGS = {
     "Additive: 0, 1 or 2 copies": "additive",
     "Dominant: carrier or not": "dominant",
@@ -62,6 +64,7 @@ class TargetPage(Page):
         self._allele = earlier.allele if earlier else None
         self._query = self._guess = ""
         self._found: TargetValues | None = None
+        self._on_scan: list[Notice] = []
         hint = "Drop a table here (from ADNI, APOERES),\nor a PLINK or VCF file."
         self.picker = SourcePicker("Use another file…", self.ask_for_files, self._edited, hint)
         self.search = line_edit("Variant or column to find", placeholder=_EXAMPLES)
@@ -96,6 +99,9 @@ class TargetPage(Page):
         )
         self.search.returnPressed.connect(self._find)
         self.dosage.clicked.connect(self.refresh)
+        pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        pause.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
+        self.scan.textEdited.connect(lambda: pause.start())
         self.picker.add(earlier.files if earlier else (), new=False)
 
     def initializePage(self) -> None:
@@ -141,12 +147,14 @@ class TargetPage(Page):
         self.refresh()
 
     def read(self) -> None:
-        self._found = None
+        self._found, self._on_scan = None, []
         try:
             if self.score.file:
                 self._read_score()
             elif (tables := self._read_choices()) and self.column.value:
                 self._read_target(tables)
+            if self._found and (target := self.target()).scan:
+                self._on_scan = self._scan_notices(target)
         finally:
             self._show_target()
 
@@ -157,13 +165,15 @@ class TargetPage(Page):
             read = partial(target_tables, control, self._participants.visit)
             find_target(target.control, wait_for(self, "Finding the control", read))
         if target.scan:
-            tables = wait_for(
-                self,
-                "Finding the scan's variants",
-                partial(scan_tables, target, self._participants.visit),
-            )
-            roster = self._participants.roster(tables)
-            read_scan(target, tables, roster, np.ones(len(roster.ids), dtype=bool))
+            self._scan_notices(target)
+
+    def _scan_notices(self, target: Target) -> list[Notice]:
+        read = partial(scan_tables, target, self._participants.visit)
+        tables = wait_for(self, "Finding the scan's variants", read)
+        roster = self._participants.roster(tables)
+        scan, notices = read_scan(target, tables, roster, np.ones(len(roster.ids), dtype=bool))
+        count = counted(scan.problems.count(""), "variant")
+        return [Notice("scan", "info", f"The scan will test {count}."), *notices]
 
     def target(self) -> Target:
         """Return the target, with only those files that have it."""
@@ -191,7 +201,7 @@ class TargetPage(Page):
             "allele": allele,
             "coding": self.coding.value,
         }
-        if earlier and name != earlier.column and name in earlier.scan:
+        if earlier and name != earlier.column and name_key(name) in map(name_key, earlier.scan):
             keys["picked_from"] = earlier.picking(name).picked_from
         elif earlier and name == earlier.column:
             keys["picked_from"] = earlier.picked_from
@@ -302,7 +312,7 @@ class TargetPage(Page):
             parts.insert(0, titled_table(genotype_table(found.genotyping)))
         else:
             parts.insert(0, label(_describe_numbers(found), "info"))
-        self.summary.setWidget(panel(column(*parts, None)))
+        self.summary.setWidget(panel(column(*notice_labels(self._on_scan), *parts, None)))
 
     def _find(self) -> None:
         self._query = self.search.text().strip()
