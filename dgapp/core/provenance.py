@@ -112,7 +112,7 @@ class FollowUp:
     @property
     def text(self) -> str:
         return (
-            f"{self.block} is each person's yearly rate of change: the least-squares slope over a "
-            f"median of {self.visits:g} visits and {self.median:.1f} years (range "
+            f"{self.block} is each participant's yearly rate of change: the least-squares slope "
+            f"over a median of {self.visits:g} visits and {self.median:.1f} years (range "
             f"{self.shortest:.1f} to {self.longest:.1f})."
         )

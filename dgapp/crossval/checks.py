@@ -24,7 +24,8 @@ def check_groups(sizes: Mapping[str, int]) -> None:
     if small:
         raise InputError(
             "small-group",
-            f"Too few people for {FOLDS} folds in diagnosis group {listing(small)}.",
+            f"Too few participants for {FOLDS} cross-validation folds in diagnosis group "
+            f"{listing(small)}.",
             f"Each group needs at least {FOLDS}: merge it with another group, or leave it out.",
         )
 
@@ -55,7 +56,7 @@ def check_cohort(cohort: Cohort) -> None:
         if cohort.confounds:
             given = " with these covariates and sites" if cohort.site else " with these covariates"
             remedy = "Add participants, or use fewer covariates."
-        cause = f"{len(cohort)} people are too few for nested cross-validation, which needs"
+        cause = f"{len(cohort)} participants are too few for nested cross-validation, which needs"
         raise InputError("too-few-people", f"{cause} at least {needed}{given}.", remedy)
     if cohort.target is not None and not covariates.directions(cohort.target).any():
         raise InputError(
@@ -71,7 +72,7 @@ def check_cohort(cohort: Cohort) -> None:
             raise InputError(
                 "covariate-is-diagnosis",
                 f"The covariate “{covariate.name}” differs only between diagnosis groups, so its "
-                "effect cannot be told from the disease's.",
+                "effect cannot be separated from that of diagnosis.",
                 "Remove it from the covariates.",
             )
 
@@ -83,8 +84,9 @@ def _check_structure(cohort: Cohort) -> None:
     ):
         raise InputError(
             "site-is-diagnosis",
-            f"The site, “{cohort.site.name}”, is completely confounded with diagnosis: some groups "
-            "share no site with the rest, so a scanner's effect cannot be told from the disease's.",
+            f"The site, “{cohort.site.name}”, is completely confounded with diagnosis: some "
+            "groups share no site with the rest, so the effect of site cannot be separated from "
+            "that of diagnosis.",
             "Leave out the groups that have sites of their own.",
         )
     sizes = np.unique(cohort.clusters, return_counts=True)[1]
@@ -94,8 +96,8 @@ def _check_structure(cohort: Cohort) -> None:
         raise InputError(
             "few-families",
             f"There are {counted(len(sizes), 'family', 'families')}, the largest of "
-            f"{sizes.max():,} people. Nested cross-validation needs {FOLDS * FOLDS}, and none "
-            "larger than a fold.",
+            f"{sizes.max():,} people. Nested cross-validation needs at least {FOLDS * FOLDS} "
+            "families, and none larger than a fold.",
             "Check the column of families. Leave it empty for those with no relatives here.",
         )
     if cohort.control:
@@ -103,7 +105,11 @@ def _check_structure(cohort: Cohort) -> None:
         check_target(cohort.control.name, known)
         if len(known) < 0.8 * len(cohort):
             cause = f"Only {len(known):,} of {len(cohort):,} people have {cohort.control.name}."
-            raise InputError("control-missing", cause, "Choose a control that four in five have.")
+            raise InputError(
+                "control-missing",
+                cause,
+                "Choose a control variable that is available for at least 80% of participants.",
+            )
 
 
 def _check_sides(cohort: Cohort) -> None:

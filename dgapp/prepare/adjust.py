@@ -54,7 +54,7 @@ class Adjust(Step):
         cls,
         cohort: Cohort,
         cite: Citations,
-        how: str = "with diagnosis in the model, subtracting only the covariates' part",
+        how: str = "with diagnosis in the model, removing only the covariates' effects",
     ) -> Iterator[str]:
         sharing: dict[tuple[str, ...], list[str]] = {}
         for block in cohort.blocks:
@@ -64,8 +64,8 @@ class Adjust(Step):
             yield f"We adjusted {'; and '.join(each)}, by linear regression {how}."
         for age in (each for each in cohort.covariates if each.knots):
             yield (
-                f"Here and in every partial correlation and test, {age.name} entered as a natural "
-                f"cubic spline with {age.knots} knots."
+                f"In this adjustment and in every partial correlation and test, {age.name} was "
+                f"modelled as a natural cubic spline with {age.knots} knots."
             )
 
 

@@ -40,11 +40,12 @@ def with_age_spline(cohort: Cohort) -> Cohort:
         )
         if not (knots := next(allowed, 0)):
             cause = (
-                f"{age.name} was adjusted for as a straight line, since {len(cohort):,} people are "
-                "too few for a curve beside the other covariates. Measures that both bend with age "
-                "can then seem linked."
+                f"{age.name} was adjusted for as a linear term only, because {len(cohort):,} "
+                "participants are too few to fit a spline as well as the other covariates. "
+                "Measures that change non-linearly with age may therefore appear to be "
+                "associated."
             )
-            remedy = "Fewer covariates, or fewer sites and plates, leave room for a curve."
+            remedy = "Fewer covariates, or fewer sites and plates, would allow a spline."
             notices.append(Notice("age-straight", "warning", cause, remedy))
         return replace(age, knots=knots)
 

@@ -40,7 +40,8 @@ class Changes:
         names = self._named(most)
         return (
             names
-            and f"{which} of {np.isfinite(self.block.values).sum():,} {were} clipped, in {names}."
+            and f"{which} of {np.isfinite(self.block.values).sum():,} {were} winsorised, in "
+            f"{names}."
         )
 
     def _named(self, columns: Ints) -> str:

@@ -53,7 +53,8 @@ class Clip(Step):
         yield (
             f"In {names}, extreme values were winsorised to the range from the 5th to the 95th "
             f"percentile, extended on each side by {MARGIN} times its width (about ± 4 SD for "
-            "normal data), unless several people with one diagnosis lay beyond it together."
+            "normal data), unless several participants with the same diagnosis lay beyond that "
+            "range."
         )
 
 

@@ -34,8 +34,9 @@ def with_duplicates_together(cohort: Cohort) -> Cohort:
         "near-duplicates",
         "warning",
         f"{counted(len(pairs), 'pair')} of participants had nearly the same values in "
-        f"{listing(name for name in found if found[name])}, as a rescan or a copied row would. "
-        "Each pair stays in one fold, so that neither helps to predict the other.",
+        f"{listing(name for name in found if found[name])}, which may indicate a repeated "
+        "measurement or a duplicated record. Each pair was kept in the same cross-validation "
+        "fold.",
         "If they are one person, leave one of them out.",
         details=f"IDs {listing((' with '.join(pair) for pair in ids), 12)}",
     )

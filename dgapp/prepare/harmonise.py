@@ -53,7 +53,8 @@ class Harmonise(Step):
     def describe(cls, cohort: Cohort, cite: Citations) -> Iterator[str]:
         yield (
             f"The {counted(cohort.site_count, 'site')} were harmonised by ComBat "
-            f"{cite(_REFERENCE)}, estimated with diagnosis in the model and applied without it."
+            f"{cite(_REFERENCE)}, whose parameters were estimated with diagnosis in the model and "
+            "applied without using diagnosis."
         )
 
 

@@ -34,7 +34,7 @@ class Impute(Step):
     @classmethod
     def describe(cls, cohort: Cohort, cite: Citations, whose: str = "") -> Iterator[str]:
         if gaps := sum(int(np.isnan(block.values).sum()) for block in cohort.blocks):
-            yield f"Missing values ({gaps:,} in all) took the measure's median{whose}."
+            yield f"Missing values ({gaps:,} in all) were imputed with the measure's median{whose}."
 
 
 def column_medians(values: Floats) -> Floats:

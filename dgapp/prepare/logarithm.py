@@ -57,12 +57,15 @@ class Logarithm(Step):
         )
         if by_rule:
             yield (
-                f"In {by_rule}, positive measures were log-transformed if their "
-                f"quantile skewness exceeded {MOST_SKEW} and the logarithm reduced it."
+                f"In {by_rule}, measures with positive values were log-transformed if their "
+                f"quantile skewness exceeded {MOST_SKEW} and the transformation reduced it."
             )
         if always:
             yield f"All measures of {always} were log-transformed."
-        yield "A value of zero or less then counted as half the measure's smallest positive value."
+        yield (
+            "Before log transformation, any value of zero or less was replaced by half the "
+            "measure's smallest positive value."
+        )
 
 
 def _skewed(columns: SortedColumns, lowest: Floats, block: Block) -> Mask:

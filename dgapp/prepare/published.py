@@ -43,6 +43,6 @@ def describe_published(cohort: Cohort, on_controls: bool, cite: Citations) -> It
     yield from Adjust.describe(
         without_later_steps(cohort), cite, f"fitted to {who} before cross-validation"
     )
-    yield from Impute.describe(cohort, cite, " of all participants, before any adjustment")
+    yield from Impute.describe(cohort, cite, " across all participants, before any adjustment")
     yield "Measures were z-scored within each training set."
     yield "This follows the published protocol, whose estimates can be optimistic."

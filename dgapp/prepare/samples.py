@@ -85,8 +85,9 @@ def samples_that_stand_out(cohort: Cohort) -> Iterator[Notice]:
             yield Notice(
                 "far-subgroup",
                 "warning",
-                f"In {block.name}, a subgroup of {counted(len(others), 'person', 'people')} lay "
-                "far from the rest. That can be real, as with high amyloid, or a failed batch.",
+                f"In {block.name}, a subgroup of {counted(len(others), 'participant')} differed "
+                "markedly from the rest. This may reflect a biological difference or a batch "
+                "effect.",
                 "Look at them in the Samples tab of Data.",
                 details=people_named(cohort.ids[row] for row in others),
             )
@@ -94,8 +95,9 @@ def samples_that_stand_out(cohort: Cohort) -> Iterator[Notice]:
             yield Notice(
                 "samples-stand-out",
                 "warning",
-                f"In {block.name}, {counted(len(rows), 'sample stands', 'samples stand')} out "
-                "across many measures, as a failed assay or scan would. That leaves nobody out.",
+                f"In {block.name}, {counted(len(rows), 'participant')} had outlying values on "
+                "many measures, which may indicate a failed assay or scan. No participant was "
+                "excluded for this reason.",
                 "Look at them in the Samples tab of Data, and leave out any known to be faulty.",
                 details=people_named(cohort.ids[row] for row in rows),
             )

@@ -33,4 +33,4 @@ class Standardise(Step):
 
     @classmethod
     def describe(cls, cohort: Cohort, cite: Citations) -> Iterator[str]:
-        yield "Measures were z-scored, and all preprocessing was fitted to training data alone."
+        yield "Measures were z-scored, and all preprocessing was fitted to the training data only."

@@ -113,7 +113,7 @@ def _unpack(archive: zipfile.ZipFile, file: Path, version: int, monitor: Monitor
         monitor.check()
         # Read whole first, which is what checks a member's CRC.
         if name != _array_name(content := archive.read(name)):
-            raise ValueError("another array has taken this one's place")
+            raise ValueError("some stored numbers are not the ones that were saved")
         return _read_array(content)
 
     paths: dict[str, Path] = {}

@@ -53,7 +53,7 @@ def code_page_notice(page: CodePage) -> Notice:
     return Notice(
         "assumed-encoding",
         "warning",
-        f"A file is not Unicode, and its text was taken to be {name}.",
+        f"A data file was not in Unicode, and its text encoding was assumed to be {name}.",
         f"Check its names and labels, and state its encoding: “{page.encoding}” if they are right.",
         place,
     )

@@ -188,7 +188,7 @@ def test_clinic_data_give_the_answer_of_clean_data():
     assert before.chosen.overall.r.mean() < ideal.chosen.overall.r.mean() - 0.1
     (told,) = (n.text for n in now.notices if n.code == "prepared" and n.text.startswith("CSF"))
     assert "All measures were log-transformed" in told
-    assert "were clipped" in told
+    assert "were winsorised" in told
 
 
 def test_sides_that_only_bend_with_age_are_not_linked():

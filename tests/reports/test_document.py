@@ -189,7 +189,7 @@ def test_the_methods_say_what_was_run():
     published = methods_of(two_sided(cohort), "pma", sparsity=0.5, protocol="as published")
     for words in ("fitted to the CN group before", "Witten", "optimistic"):
         assert words in published
-    assert "training data alone" not in published
+    assert "training data only" not in published
 
 
 def test_the_methods_state_a_cap_on_regions_without_judging_it():

@@ -77,7 +77,7 @@ class Adni(Convention):
         books = [column for column in map(sheet.find, _DIAGNOSES) if column]
         if len(books) > 1 or (books and letters(books[0].name) != "diagnosis"):
             name = books[0].name if letters(books[0].name) == "diagnosis" else "DIAGNOSIS"
-            cause = f"{name} is the first that is filled in of {listing(c.name for c in books)}."
+            cause = f"{name} is the first non-missing value among {listing(c.name for c in books)}."
             sheet = sheet.with_columns(_first_filled(name, books).noting("adni-diagnosis", cause))
         if (age := sheet.find("age")) and (since := sheet.find("yearsbl")):
             sheet = sheet.with_columns(_age_at_the_visit(age, since))

@@ -43,7 +43,8 @@ class LaboratoryExport(Convention):
         if not flagged.any():
             return sheet
         values = counted(int(flagged.sum()), f"{self.maker} value")
-        fate = "counted as missing" if qc else "kept, as asked"
-        cause = f"{values} with a quality-control warning: {fate}."
+        were = "was" if flagged.sum() == 1 else "were"
+        fate = "treated as missing" if qc else "kept, by the investigator's choice"
+        cause = f"{values} with a quality-control warning {were} {fate}."
         sheet = sheet.noting(f"{self.maker.lower()}-qc", "info" if qc else "warning", cause)
         return sheet.with_columns(sheet.column(values_from).blanked(flagged)) if qc else sheet

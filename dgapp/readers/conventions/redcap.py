@@ -27,13 +27,13 @@ class RedCap(Convention):
 
     def preferences(self, sheet: Sheet) -> Iterator[Preference]:
         if forms := sheet.find("redcaprepeatinstrument"):
-            yield "the one that is no repeating form", forms.filled
+            yield "the one that is not from a repeating form", forms.filled
 
 
 def _without_codes(column: Column) -> Column:
     if _CODES.isdisjoint(column.cells):
         return column
-    cause = f"In {column.name}, REDCap's codes such as NI (no information) counted as missing."
-    remedy = "If they mean something else here, write that out in the file."
+    cause = f"In {column.name}, REDCap's codes such as NI (no information) were treated as missing."
+    remedy = "If they mean something else here, replace them in the file with what they mean."
     blanked = column.blanked(column.each(_CODES.__contains__))
     return blanked.noting("missing-codes", cause, "warning", remedy)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from dgapp.core.notice import counted
+from dgapp.core.notice import Notice, Place, counted
 from dgapp.readers.conventions.laboratory import LaboratoryExport
 from dgapp.readers.files import damaged
 from dgapp.readers.sheets.sheet import Row, Rows, Sheet
@@ -39,10 +39,12 @@ class SomaScan(LaboratoryExport):
         checks = sheet.find("rowcheck")
         if checks and (flagged := int((checks.each(letters) == "flag").sum())):
             cause = (
-                f"SomaScan flagged {counted(flagged, 'sample')} for unusual normalisation. They "
-                "were kept: to leave them out, keep only the rows with RowCheck PASS."
+                f"SomaScan flagged {counted(flagged, 'sample')} for unusual normalisation. "
+                "Flagged samples were not excluded."
             )
-            sheet = sheet.noting("somascan-flags", "warning", cause)
+            remedy = "To exclude them, keep only the rows where RowCheck is PASS."
+            notice = Notice("somascan-flags", "warning", cause, remedy, Place(sheet.file))
+            sheet = replace(sheet, notices=(*sheet.notices, notice))
         return sheet
 
 

@@ -36,8 +36,8 @@ def _decoded(column: Column) -> Column:
     if not negative or negative - _MEANINGS.keys() or (values % 1).any():
         return column
     cause = (
-        f"In {column.name}, UK Biobank's codes for not known or not given counted as missing, and "
-        "any for less than one as 0.5."
+        f"In {column.name}, UK Biobank's codes for “not known” or “not given” were treated as "
+        "missing, and any code for “less than one” as 0.5."
     )
     decoded = column.mapped(lambda cell: _MEANINGS.get(fold_label(cell), cell))
     return decoded.noting("missing-codes", cause)

@@ -115,7 +115,7 @@ def _combine(path: Path, files: list[Path], monitor: Monitor) -> Sheet:
     if not failures:
         return sheet
     bad = counted(len(failures), "FreeSurfer file")
-    cause = f"{bad} could not be read, and counted as missing."
+    cause = f"{bad} could not be read, so the values were treated as missing."
     return sheet.noting("bad-stats", "warning", cause, listing(failures, 20))
 
 
@@ -132,9 +132,14 @@ def _without_templates(
     superseded = {name for pair in parts for name in (*pair, ".long.".join(pair))}
     plain = {name: values for name, values in subjects.items() if name not in superseded}
     cause = (
-        f"Took {counted(len(parts), 'scan')} from FreeSurfer's longitudinal stream, and left out "
-        "its templates."
-    ) + (f" {len(plain):,} more had only the cross-sectional one, which differs." if plain else "")
+        f"FreeSurfer's longitudinal stream was used for {counted(len(parts), 'scan')}, and its "
+        "templates were excluded."
+    ) + (
+        f" Another {len(plain):,} had only cross-sectional processing, which is not directly "
+        "comparable."
+        if plain
+        else ""
+    )
     notice = Notice("longitudinal-stream", "warning" if plain else "info", cause)
     return plain | {pair[0]: subjects[".long.".join(pair)] for pair in parts}, (notice,)
 

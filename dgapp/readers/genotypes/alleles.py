@@ -53,9 +53,12 @@ def choose_allele(variant: Variant, columns: Sequence[Column], stated: str | Non
         name = choices[min(1, len(choices) - 1)]
         if variant.rsid == APOE_E4:
             cause = (
-                f"The file does not call rs429358's alleles C and T. The rarer, {name}, is counted."
+                "The genotype file does not label the alleles of rs429358 as C and T, so the "
+                f"minor allele, {name}, was counted."
             )
-            notices.append(Notice("assumed-allele", "warning", cause, "Check that it is C."))
+            notices.append(
+                Notice("assumed-allele", "warning", cause, "Check that it is the C allele.")
+            )
     if variant.rsid == APOE_E4 and name == "G" and name in choices:
         cause = "rs429358 is given on the reverse strand, where its C allele reads G."
         notices.append(Notice("reverse-strand", "info", cause))
@@ -68,7 +71,10 @@ def choose_allele(variant: Variant, columns: Sequence[Column], stated: str | Non
             cause = f"{variant.name} has no allele {name}: its alleles are {listing(choices)}."
             remedy = "Choose the one to count."
             raise InputError("unknown-allele", cause, remedy, columns[0].place())
-        cause = f"The file names only one allele of {variant.name}. {name} was taken as the other."
+        cause = (
+            f"The genotype file names only one allele of {variant.name}, and {name} was assumed "
+            "to be the other."
+        )
         notices.append(Notice("assumed-allele", "warning", cause, "Check its frequency."))
     return Allele(name, choices, tuple(notices))
 

@@ -35,7 +35,7 @@ def bed_people(file: Path, monitor: Monitor) -> dict[int, list[bytes]]:
     bed = file.with_suffix(".bed")
     with reading(bed), bed.open("rb") as stream:
         if stream.read(3) != MAGIC:
-            why = "it does not begin as those do that PLINK 1.9 or 2 writes with --make-bed"
+            why = "it lacks the header that PLINK 1.9 or 2 writes with --make-bed"
             raise wrong_kind(bed, "a PLINK .bed file", why)
     lines = people_lines(file.with_suffix(".fam"), monitor, [PEDIGREE])
     people = {number: fields[:2] for number, fields in lines}

@@ -115,7 +115,7 @@ def _call(column: Column, cell: str) -> str:
 
 
 def _not_a_genotype(column: Column, cell: str, example: str) -> InputError:
-    cause = "A column of genotypes holds something that is not one."
+    cause = "A column of genotypes holds a value that is not a genotype."
     remedy = f"Write it like {example}, or list it among the values that count as missing."
     return InputError("not-a-genotype", cause, remedy, column.place(cell))
 

@@ -118,7 +118,7 @@ def _column(file: Path, number: int, variant: Variant, fields: list[str], dosage
         cause = f"At {column.name}, people in whom a deletion covers the site (*) have no genotype."
         column = column.noting("spanning-deletion", cause)
     if fields[6] not in ("PASS", ".", "GENOTYPED") and "PASS" not in fields[6].split(";"):
-        cause = f"The VCF file marks {column.name} as failing a filter: {fields[6]}."
+        cause = f"The VCF file marks {column.name} as failing a quality filter: {fields[6]}."
         remedy = "Check that its genotypes can be trusted."
         column = column.noting("vcf-filter", cause, "warning", remedy)
     return column

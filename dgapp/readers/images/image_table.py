@@ -58,7 +58,7 @@ def _skipped(file: DataFile, block: BlockSource, known: Collection[str]) -> dict
     files = series.choose_series(file.path, find_images(file), block.images.pattern)
     people = zip(image_ids(files, known), files, strict=True)
     chosen = (person for person, each in people if _is_skipped(file, block, each))
-    return {person.partition("_ses-")[0]: "the image was left out by hand" for person in chosen}
+    return {person.partition("_ses-")[0]: "the image was excluded manually" for person in chosen}
 
 
 def _is_skipped(file: DataFile, block: BlockSource, image: Path) -> bool:

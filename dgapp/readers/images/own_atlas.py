@@ -46,8 +46,8 @@ def _read(own: OwnAtlas, labels: str) -> Parcellation:
     if not (whole and in_range):
         raise InputError(
             "not-an-atlas",
-            f"The image is no atlas. It must give each of up to {MAX_REGIONS:,} regions a whole "
-            f"number from 1 to {MAX_LABEL:,}, and the rest zero.",
+            f"The image is not an atlas. It must give each of up to {MAX_REGIONS:,} regions a "
+            f"whole number from 1 to {MAX_LABEL:,}, and the rest zero.",
             "Choose the image of labels, resliced only by nearest neighbour.",
             Place(own.image),
         )
@@ -85,7 +85,10 @@ def _names(file: Path, text: str, numbers: set[int]) -> dict[int, str]:
     ] or keys
     if len({tuple(numeric[j]) for j in keys}) > 1:
         cause = "Several columns of the label table could be the image's numbers, and they differ."
-        remedy = "Delete all but the right one. One that only counts the rows shifts every name."
+        remedy = (
+            "Delete all but the right one. A column of row numbers would give the regions the "
+            "wrong names."
+        )
         raise InputError("atlas-labels", cause, remedy, Place(file))
     texts = [j for j, own in enumerate(columns) if j not in numeric and len({*own}) == len(own)]
     texts = first(texts, "(region|roi|label|struct)?name|label|region|roi")

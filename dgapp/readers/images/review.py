@@ -63,20 +63,32 @@ def scan_notices(regions: Sequence[Region], scans: list[Scan], images: Images) -
         lowest = np.min([scan.coverage for scan in poor], axis=0)
         order = np.argsort(lowest)[: np.sum(lowest < GOOD_COVERAGE)]
         worst = listing(f"{regions[j].name} {lowest[j]:.0%}" for j in order)
-        cause = f"had regions under {GOOD_COVERAGE:.0%} covered. The lowest coverage: {worst}."
-        remedy = "A mean is of the covered part, and is missing where nothing is covered."
+        cause = (
+            f"covered less than {GOOD_COVERAGE:.0%} of at least one atlas region. The lowest "
+            f"coverage was in {worst}."
+        )
+        remedy = (
+            "A region's mean uses only the covered part, and is missing where nothing is covered."
+        )
         yield _warning("poor-coverage", poor, cause, remedy)
     if zeros := [scan for scan in good if scan.all_zero.any()]:
         names = dict.fromkeys(r.name for scan in zeros for r in compress(regions, scan.all_zero))
         remedy = "Zeros count as values. If they mean no data, leave those images or regions out."
         yield _warning("zero-regions", zeros, f"had only zeros in {listing(names)}.", remedy)
     for code, word, cause in (
-        ("outlying-images", "outlier", "stood far from the others."),
-        ("unusual-space", UNUSUAL_SPACE, "had a field of view that no MNI template has."),
+        ("outlying-images", "outlier", "had outlying regional values."),
+        (
+            "unusual-space",
+            UNUSUAL_SPACE,
+            "had a field of view that matches no standard MNI template.",
+        ),
         ("cut-reference", CUT_REFERENCE, "lacked part of the reference region."),
     ):
         if found := [scan for scan in good if any(word in doubt for doubt in scan.doubts)]:
-            remedy = "Look at the atlas over each, and leave out any that it does not fit."
+            remedy = (
+                "Check the atlas overlay on each image, and leave out any image that it does not "
+                "fit."
+            )
             yield _warning(code, found, cause, remedy)
     if images.reference or images.reference_mask:
         name = listing(images.reference) or "a mask"

@@ -142,7 +142,7 @@ def _stated(file: Path, image: Any, orientation: Orientation | None) -> Floats:
             "unknown-sides",
             "The image's sform and qform disagree on which side is left.",
             "State whether it is stored as neurological (left first) or radiological (right "
-            "first), or ask whoever made it to mend its header.",
+            "first), or ask whoever made it to correct its header.",
             Place(file),
         )
     affine = image.affine.copy()  # the sform, mirrored about the midline if need be
@@ -168,7 +168,10 @@ def _assumed(file: Path, image: Any, orientation: Orientation | None) -> Floats:
     elif shape in _GRIDS and np.allclose(sizes, _GRIDS[shape][0]):
         affine[:3, 3] = -((shape[0] - 1) // 2) * sizes[0], *_GRIDS[shape][1:]
     else:
-        cause = "The image does not say where it lies, and is on no standard MNI grid."
+        cause = (
+            "The image's header does not give its position, and its grid is not a standard MNI "
+            "grid."
+        )
         raise InputError("not-mni", cause, NORMALISE, Place(file))
     if orientation == "radiological":
         affine[0] *= -1

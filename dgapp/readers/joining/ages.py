@@ -58,8 +58,8 @@ def _with_age(tables: list[Table], diagnosed: Sequence[Table]) -> list[Table]:
         remedy = "Correct it, or list it among the values that count as missing."
         raise InputError("not-a-date", cause, remedy, births.place(wrong[0]))
     cause = (
-        f"{AGE} was derived from {births.name} and {dated[0][1].name}. A birth with no day, or no "
-        "month, counts from the middle of the month or year."
+        f"{AGE} was derived from {births.name} and {dated[0][1].name}. A date of birth with no "
+        "day or no month was set to the middle of the month or year."
     )
     column = Column(AGE, ages.round(2), table.file, births.rows).noting("derived-age", cause)
     return [replace(t, columns=[*t.columns, column]) if t.ids is table.ids else t for t in tables]

@@ -133,8 +133,8 @@ def read_block(
     notices = []
     for reason, group in left_out.items():
         if reason != IN_USE or source.columns:
-            which = f"being {reason}: {listing(group, 3 if reason == OTHER_MEASURE else 8)}"
-            cause = f"Not counted among the measures of {source.name}, {which}."
+            which = listing(group, 3 if reason == OTHER_MEASURE else 8)
+            cause = f"Columns were excluded from {source.name} ({reason}): {which}."
             doubtful = reason == NEVER_MEASURED or (reason == TEXT and _has_numbers(columns, group))
             notices.append(Notice("not-features", "warning" if doubtful else "info", cause))
     if any(matches[name].measure == SUVR or "suvr" in name.lower() for name in names):
@@ -157,8 +157,11 @@ def read_block(
         )
         notices.append(Notice("failed-zeros", "info", cause))
     if demographic := [name for name in names if is_demographic(name)]:
-        cause = f"Among the measures of {source.name}: {listing(demographic)}."
-        remedy = "If that is not meant, leave them out or make them covariates."
+        cause = (
+            f"Demographic variables were analysed as measures of {source.name}: "
+            f"{listing(demographic)}."
+        )
+        remedy = "If that is not intended, leave them out or make them covariates."
         notices.append(Notice("demographic-feature", "warning", cause, remedy))
     if source.regions:
         cause = f"In {source.name}, regions were assigned by hand to {listing(source.regions)}."

@@ -36,7 +36,9 @@ def first_visits(visits: Visits, shortest: float = SHORTEST, why_not: str = TOO_
 
 def require_one_clock(visits: Sequence[Visits]) -> None:
     if len(clocks := dict.fromkeys(each.clock for each in visits)) > 1:
-        cause = f"Tables that are read together tell the time by {' and by '.join(clocks)}."
+        cause = (
+            f"Tables that are read together use different time variables: {' and '.join(clocks)}."
+        )
         remedy = "Choose a column that they all have as the time."
         raise InputError("no-times", cause, remedy, Place(visits[-1].table.file))
 

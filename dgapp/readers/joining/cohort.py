@@ -69,8 +69,11 @@ def _adjust_for_head_size(study: StudyFiles, people: People, blocks: list[Block]
         own = tables.blocks[block.name]
         name, remarks = head_size_for(source, block, own, tables.participants, tables.roster)
         if name and any(map(is_head_size, analysed)):
-            cause = f"{block.name} is not adjusted for head size, since that is itself analysed."
-            remedy = "If that is not meant, make it a covariate of the block."
+            cause = (
+                f"{block.name} was not adjusted for head size, because head size is itself one of "
+                "the variables analysed."
+            )
+            remedy = "If that is not intended, make it a covariate of the block."
             remarks = [Notice("head-size-unused", "warning", cause, remedy)]
         elif name:
             names.append(people.add_covariate(name, block.name))

@@ -94,7 +94,10 @@ def left_out_by_hand(roster: Roster, ids: Sequence[str]) -> tuple[Mask, list[Not
     listed, unknown = roster.marked(ids), [each for each in ids if roster.position(each) is None]
     if not unknown:
         return listed, []
-    cause = f"{counted(len(unknown), 'ID')} that the study lists matched nobody in its tables."
+    cause = (
+        f"{counted(len(unknown), 'ID')} listed for inclusion or exclusion matched no participant "
+        "in the data files."
+    )
     remedy = "Check for a typing mistake. If the person is no longer in the files, all is well."
     return listed, [Notice("unknown-id", "warning", cause, remedy, details=people_named(unknown))]
 

@@ -124,22 +124,25 @@ def outcome(keys: Participants, visits: Sequence[Visits], roster: Roster) -> Out
     ends, began = " or ".join(rule.to), " or ".join(rule.from_ or ())
     neither = eligible & ~converted & ~stable
     left_out = {
-        "no diagnosis, or one with no date or time": start.isna(),
-        f"{ends} from the start": start.isin(to),
+        "no dated diagnosis": start.isna(),
+        f"{ends} at the first visit": start.isin(to),
         f"a first diagnosis other than {began}": start.notna() & ~eligible & ~start.isin(to),
         f"under {years} of follow-up": neither & converted_at.isna(),
-        f"a conversion that may have been before or after {years}": neither & converted_at.notna(),
+        f"conversion not known to be within {years}": neither & converted_at.notna(),
     }
     definition = (
-        f"Among those who began {f'with {began}' if began else f'without {ends}'}, we counted as "
-        f"converted those who had {ends} within {years} of their first diagnosis, and as stable "
-        f"those who were followed for at least {years} without it."
+        f"Among participants who began {f'with {began}' if began else f'without {ends}'}, we "
+        f"counted as converted those who had {ends} within {years} of their first diagnosis, and "
+        f"as stable those who were followed for at least {years} without it."
     )
     notices = [Notice("converters", "info", definition)]
     reverted = converted & ~each(seen.groupby("person").label.last()).isin(to)
     if back := list(compress(roster.ids, reverted)):
-        people = counted(len(back), "person", "people")
-        cause = f"{people} counted as converted, though their last diagnosis is not {ends}."
+        people = counted(len(back), "participant")
+        cause = (
+            f"{people} who converted to {ends} had a different diagnosis at the last visit, but "
+            "still counted as converted."
+        )
         notices.append(Notice("reverted", "warning", cause, details=people_named(back)))
     codes = np.select([stable, converted], [0.0, 1.0], np.nan)
     groups = Covariate(keys.diagnosis, codes, (STABLE, CONVERTED))

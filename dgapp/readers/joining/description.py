@@ -86,7 +86,9 @@ def intervals(
         try:
             days[" / ".join(names)] = roster.gather(dated[names[0]], read_dates)[kept]
         except InputError as error:
-            cause = f"The days between measures are not shown. {error.notice.cause}"
+            cause = (
+                f"The intervals between assessments could not be calculated. {error.notice.cause}"
+            )
             notices.append(replace(error.notice, severity="warning", cause=cause))
     for first, second in combinations(days, 2):
         gaps = np.abs(days[first] - days[second])
@@ -94,8 +96,11 @@ def intervals(
         if (gaps := gaps[~np.isnan(gaps)]).size:
             found.append(Interval(first, second, gaps.size, np.median(gaps), gaps.max(), late.size))
         if late.size:
-            people = counted(late.size, "person", "people")
-            cause = f"For {people}, more than a year lies between {first} and {second}."
+            people = counted(late.size, "participant")
+            cause = (
+                f"For {people}, the {first} and {second} data were collected more than a year "
+                "apart."
+            )
             notices.append(Notice("far-apart", "warning", cause, details=people_named(late)))
     return found, notices
 
@@ -108,13 +113,19 @@ def data_remarks(cohort: Cohort) -> Iterator[Notice]:
     features = [(f.name, b.values[:, j]) for b in cohort.blocks for j, f in enumerate(b.features)]
     targets = [] if cohort.target is None else [(cohort.target_name, cohort.target)]
     if close := [name for _, y in targets for name, x in features if closeness(x, y) > CLOSE]:
-        cause = f"{listing(close)} alone correlates with the target at over {CLOSE}."
-        remedy = "If it is derived from the target, leave it out."
+        cause = (
+            f"The correlation with {cohort.target_name} exceeded {CLOSE} for {listing(close)}, "
+            "which may mean that one is derived from the other."
+        )
+        remedy = "Leave out any measure that is derived from the target."
         yield Notice("close-to-target", "warning", cause, remedy)
     numbers = [(c.name, c.values) for c in cohort.covariates if not c.levels]
     columns = [*targets, *numbers, *features]
     if suspects := [name for name, values in columns if may_be_code(values)]:
-        cause = f"-1 is the only negative value in {listing(suspects)}, and was read as a number."
+        cause = (
+            f"In {listing(suspects)}, the only negative value was -1. It was analysed as a "
+            "number, but may be a code for missing data."
+        )
         remedy = "If it means unknown, list it among the values that count as missing."
         yield Notice("possible-missing-code", "warning", cause, remedy)
 
@@ -124,22 +135,23 @@ def _on_genetics(cohort: Cohort) -> Iterator[Notice]:
     if (cohort.polygenic or cohort.scan) and not adjusted:
         what = "A polygenic score" if cohort.polygenic else "A variant's frequency"
         cause = (
-            f"{what} differs by ancestry, and no covariate is named as a measure of that. A link "
-            "could then be one of ancestry."
+            f"{what} differs by ancestry, and no covariate was recognised as a measure of "
+            "ancestry. Associations may therefore be confounded by population stratification."
         )
         remedy = "Adjust for the first genetic principal components, such as PC1 to PC5."
         yield Notice("ancestry", "warning", cause, remedy)
     if cohort.picked_from > 1:
         cause = (
-            f"{cohort.target_name} was picked from a scan of {cohort.picked_from:,} variants, so "
-            f"its p-values are multiplied by {cohort.picked_from:,}. Its effects, its r and their "
-            "intervals are not corrected, and are likely to be too large."
+            f"{cohort.target_name} was selected from a scan of {cohort.picked_from:,} variants, "
+            f"so its p-values were multiplied by {cohort.picked_from:,} (Bonferroni correction). "
+            "Effect sizes, correlations and their confidence intervals were not corrected for "
+            "this selection, and are likely to be overestimated."
         )
         yield Notice("picked", "warning", cause, "Estimate them in a new cohort.")
     elif cohort.scan and cohort.target_name in cohort.scan.names:
         cause = (
-            "The target is also in the scan. Its p-values are not corrected for that, which is "
-            "right only if it was chosen beforehand."
+            "The target is also in the scan. Its p-values are not corrected for the number of "
+            "variants scanned, which is valid only if it was chosen in advance."
         )
         yield Notice("target-in-scan", "info", cause, "If not, pick it under Findings > Scan.")
 
@@ -150,12 +162,15 @@ def structure_remarks(cohort: Cohort, family_stated: bool) -> Iterator[Notice]:
         sizes = np.bincount(cohort.families)
         shared = sizes[sizes > 1]
         cause = (
-            f"{shared.sum():,} people have relatives in the study, in "
-            f"{counted(len(shared), 'family', 'families')}. Each family stays in one fold."
+            f"{shared.sum():,} participants have relatives in the study, in "
+            f"{counted(len(shared), 'family', 'families')}. Each family is kept in the same "
+            "cross-validation fold."
         )
         yield Notice("families", "info", cause)
     elif family_stated:
-        yield Notice("no-relatives", "info", "No two people who are analysed share a family.")
+        yield Notice(
+            "no-relatives", "info", "No two of the participants analysed are from the same family."
+        )
     if not cohort.site:
         return
     counts = cohort.site.design.T @ (cohort.diagnosis[:, None] == np.arange(len(cohort.groups)))
@@ -163,8 +178,9 @@ def structure_remarks(cohort: Cohort, family_stated: bool) -> Iterator[Notice]:
     yield Notice("harmonised", "info", cause)
     if small := int(np.sum(counts.sum(axis=1) < SMALL_SITE)):
         cause = (
-            f"{counted(small, 'site has', 'sites have')} fewer than {SMALL_SITE} people. "
-            "With under three in a training set, a site is not harmonised there."
+            f"{counted(small, 'site')} had fewer than {SMALL_SITE} participants. A site was not "
+            "harmonised in any cross-validation fold whose training set had fewer than three of "
+            "its participants."
         )
         yield Notice("small-sites", "warning", cause, "Merge sites that have the same scanner.")
     if (smaller := min(counts.shape) - 1) > 0:
@@ -175,8 +191,9 @@ def structure_remarks(cohort: Cohort, family_stated: bool) -> Iterator[Notice]:
             yield Notice(
                 "site-confounded",
                 "warning",
-                f"Site is confounded with diagnosis (Cramér's V = {v:.2f}): the sites recruited "
-                "different mixes of groups. Setting site aside also removes part of the disease's "
-                "effect, and what is left may still be the scanners'.",
+                f"Site was confounded with diagnosis (Cramér's V = {v:.2f}): the proportions of "
+                "the diagnosis groups differed between sites. Adjusting for site may remove part "
+                "of the effect of disease, and the remaining effects may still reflect "
+                "differences between sites.",
                 "Check the result by leaving out one site at a time.",
             )

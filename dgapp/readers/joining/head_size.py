@@ -31,7 +31,7 @@ _DIVIDED = re.compile(
     r"|percent\w*|pct|relative)([\W_]|$)|%",
     re.IGNORECASE,
 )
-_TO_STATE = "To decide for yourself, state the block's covariates."
+_TO_STATE = "To change this, choose the block's covariates yourself."
 
 
 def is_head_size(name: str) -> bool:
@@ -54,7 +54,7 @@ def head_size_for(
     sizes = _sizes(source, block, own) if names else []
     if 2 * len(sizes) <= len(block.features):
         return None, []
-    unadjusted = f"{block.name} is not adjusted for head size"
+    unadjusted = f"{block.name} was not adjusted for head size"
     if _is_divided(block, sizes):
         cause = f"{unadjusted}, since its names or values suggest that this was done already."
         return None, [Notice("head-size-unused", "info", cause, _TO_STATE)]
@@ -67,15 +67,17 @@ def head_size_for(
             found, _ = own_or_shared(name, own, participants, roster)
             lacking = int(np.isnan(roster.gather(found, read_numbers)[measured]).sum())
         except InputError as error:
-            reasons.append(f"{unadjusted}, since {name} cannot be read. {error.notice.cause}")
+            reasons.append(f"{unadjusted}, since {name} could not be read. {error.notice.cause}")
             continue
-        people = f"{lacking:,} of its {counted(int(measured.sum()), 'person', 'people')}"
+        people = f"{lacking:,} of its {counted(int(measured.sum()), 'participant')}"
         if lacking > MOST_LACKING * measured.sum():
-            reasons.append(f"{unadjusted}, since {people} have no {name}.")
+            reasons.append(f"{unadjusted}, since {name} was missing for {people}.")
             continue
-        cause = f"{block.name} holds volumes or areas, so it is adjusted for head size ({name})."
+        cause = (
+            f"{block.name} contains volumes or areas, so it was adjusted for head size ({name})."
+        )
         if lacking:
-            cause += f" This leaves out the {people} who lack it."
+            cause += f" This excluded {people}, for whom head size was missing."
         return name, [Notice("head-size", "warning" if lacking else "info", cause, _TO_STATE)]
     return None, [Notice("head-size-unused", "warning", reasons[0], _TO_STATE)]
 

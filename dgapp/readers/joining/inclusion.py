@@ -33,11 +33,11 @@ class Inclusion:
     def __init__(self, study: StudyFiles, people: People, blocks: Sequence[Block]) -> None:
         self.people, self._ids = people, people.tables.roster.ids
         self.kept = np.ones(len(self._ids), dtype=bool)
-        self.flow = [FlowStep("In at least one table", 0, len(self._ids))]
+        self.flow = [FlowStep("In the data files", 0, len(self._ids))]
         self.left_out: list[LeftOut] = []
         self._restrictions = restrictions(study.participants, people.tables)
         listed, self.notices = left_out_by_hand(people.tables.roster, study.participants.leave_out)
-        self._count(listed, "left out by hand", "listed by hand", expected=True)
+        self._count(listed, "investigator's decision", "listed by the investigator", expected=True)
         wanted = dict.fromkeys(each.wanted for each in self._restrictions)
         conversion = people.outcome.definition if people.outcome else ""
         self.selection = Selection(tuple(wanted), int(listed.sum()), conversion)
@@ -57,29 +57,31 @@ class Inclusion:
             self._exclude(who, reason, expected=True)
         analysed = set(map(fold_label, people.groups.levels))
         others = dict.fromkeys(
-            level if count >= FEWEST_DESCRIBED else "of a rarer kind"
+            level if count >= FEWEST_DESCRIBED else "other"
             for level, count in people.diagnosis.counts.items()
             if fold_label(level) not in analysed
         )
-        self._exclude(np.isnan(people.groups.values), f"diagnosis {listing(others)}", expected=True)
+        named = "diagnosis " + " or ".join(sorted(others, key=lambda level: level == "other"))
+        reason = "another diagnosis" if list(others) == ["other"] else named
+        self._exclude(np.isnan(people.groups.values), reason, expected=True)
         for each in self._restrictions:
-            self._exclude(each.unknown, f"no value for {each.column}", each.tables)
+            self._exclude(each.unknown, f"missing {each.column}", each.tables)
 
     def _exclude_incomplete(self, blocks: Sequence[Block]) -> None:
         """Exclude those who lack what the analysis needs."""
         people, tables = self.people, self.people.tables
         if target := people.target:
             what = f"{target.genotyping.variant} genotype" if target.genotyping else target.name
-            self._exclude(np.isnan(target.values), f"no {what}", tables.target)
+            self._exclude(np.isnan(target.values), f"missing {what}", tables.target)
         # Before the covariates, or a failed scan would be reported as a missing head size.
         for block in blocks:
             lacking = np.isnan(block.values).mean(axis=1) == 1
             self._exclude(lacking, f"no {block.name} data", tables.blocks[block.name])
         for key, covariate in people.covariates.items():
             lacking = np.isnan(covariate.values)
-            self._exclude(lacking, f"no {covariate.name}", people.covariate_tables[key])
+            self._exclude(lacking, f"missing {covariate.name}", people.covariate_tables[key])
         if site := people.site:
-            self._exclude(np.isnan(site.values), f"no {site.name}")
+            self._exclude(np.isnan(site.values), f"missing {site.name}")
 
     def _with_restricting_columns(self, block: Block) -> Block:
         """Return the block without what a condition made constant. Warn of what still varies."""
@@ -91,10 +93,15 @@ class Inclusion:
         constant = restricts.copy()
         constant[restricts] = [len(np.unique(x)) == 1 for x in block.values[self.kept].T[restricts]]
         if both := list(compress(names, restricts & ~constant)):
-            cause = f"Both restricting the study and analysed in {block.name}: {listing(both)}."
-            remedy = "If it should only choose the people, leave it out of the block."
+            cause = (
+                "Variables used to select participants were also analysed as measures of "
+                f"{block.name}: {listing(both)}."
+            )
+            remedy = "If a variable should only select participants, leave it out of the block."
             self.notices.append(Notice("restricting-measure", "warning", cause, remedy))
-        return self._without(block, constant, "restrict the study to one of their values")
+        return self._without(
+            block, constant, "were constant after the inclusion criteria were applied"
+        )
 
     def _without_recodings(self, block: Block) -> Block:
         """Return the block without features that are the target or the diagnosis over again."""
@@ -108,7 +115,7 @@ class Inclusion:
             or recodes_groups(x, self.people.groups.values[kept])
             for feature, x in zip(block.features, block.values[kept].T, strict=True)
         ]
-        reason = "repeat the target or the diagnosis in another coding"
+        reason = "duplicated the target or the diagnosis in another coding"
         return self._without(block, np.array(recodes), reason)
 
     def _exclude(
@@ -128,23 +135,26 @@ class Inclusion:
             self._count(lacking & (why == more), full, f"with {full}", expected)
 
     def _count(self, people: Mask, reason: str, which: str, expected: bool) -> None:
-        """Exclude these people under one reason. `which` completes "left out people ..."."""
+        """Exclude these people under one reason. `which` completes "participants ..."."""
         lost = np.flatnonzero(self.kept & people)
         if not lost.size:
             return
         self.kept[lost] = False
         remaining = int(self.kept.sum())
         if not remaining:
-            cause = f"Nobody is left after leaving out people {which}."
+            cause = f"Nobody is left after excluding participants {which}."
             remedy = (
                 "Check that the tables describe the same people, and that the columns are filled."
             )
-            raise InputError("nobody-left", cause, "Choose more people." if expected else remedy)
+            raise InputError(
+                "nobody-left", cause, "Widen the inclusion criteria." if expected else remedy
+            )
         ids = [self._ids[i] for i in lost.tolist()]
         self.left_out += (LeftOut(person, reason) for person in ids)
-        self.flow.append(FlowStep(f"Less those {which}", lost.size, remaining))
+        self.flow.append(FlowStep(_as_list_item(reason), lost.size, remaining))
         severity: Severity = "info" if expected or lost.size <= remaining / 9 else "warning"
-        cause = f"Left out {counted(lost.size, 'person', 'people')} {which}."
+        were = "was" if lost.size == 1 else "were"
+        cause = f"{counted(lost.size, 'participant')} {which} {were} excluded."
         self.notices.append(Notice("people-left-out", severity, cause, details=people_named(ids)))
 
     def _without(self, block: Block, unwanted: Mask, reason: str) -> Block:
@@ -152,11 +162,11 @@ class Inclusion:
         if not unwanted.any():
             return block
         if unwanted.all():
-            cause = f"Nothing is left of {block.name} after leaving out columns that {reason}."
+            cause = f"Nothing is left of {block.name} after excluding measures that {reason}."
             remedy = "Check the block's files, or remove the block."
             raise InputError("no-features", cause, remedy)
         names = [block.features[j].name for j in np.flatnonzero(unwanted)]
-        cause = f"Left out of {block.name}, among columns that {reason}: {listing(names)}."
+        cause = f"Measures that {reason} were excluded from {block.name}: {listing(names)}."
         self.notices.append(Notice("features-left-out", "warning", cause))
         features = tuple(block.features[j] for j in np.flatnonzero(~unwanted))
         accessions = tuple(compress(block.accessions, ~unwanted))
@@ -166,16 +176,22 @@ class Inclusion:
     def _exclude_sparse(self, blocks: Sequence[Block]) -> list[Block]:
         """Exclude first the features with too many missing values, and then the people."""
         most = f"over {MOST_MISSING:.0%}"
-        reason = f"are {most} missing"
+        reason = f"were missing for {most} of participants"
         blocks = [self._without(b, _too_sparse(b.values[self.kept].T), reason) for b in blocks]
         for block in blocks:
-            self._exclude(_too_sparse(block.values), f"{most} of {block.name} missing")
+            self._exclude(_too_sparse(block.values), f"{most} of {block.name} values missing")
         for block in blocks:
             if count := int(np.isnan(block.values[self.kept]).sum()):
                 missing = counted(count, "missing value")
-                cause = f"In {block.name}, {missing} will take the measure's median."
+                cause = f"In {block.name}, {missing} will be imputed with the measure's median."
                 self.notices.append(Notice("imputed", "info", cause))
         return blocks
+
+
+def _as_list_item(reason: str) -> str:
+    """Return the reason as a line of the flow diagram. A name such as pTau keeps its case."""
+    phrase = reason.removeprefix("a ")
+    return phrase[0].upper() + phrase[1:] if re.match(r"[a-z]+\b", phrase) else phrase
 
 
 def _too_sparse(values: Floats) -> Mask:

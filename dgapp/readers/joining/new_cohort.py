@@ -111,24 +111,34 @@ def _allele_to_count(trained: Cohort, cohort: Cohort) -> str | None:
 def _remarks(trained: Cohort, new: Cohort) -> Iterator[Notice]:
     if shared := len({*map(loose, new.ids)} & {*map(loose, trained.ids)}):
         cause = (
-            f"{counted(shared, 'person has', 'people have')} the ID of someone who trained the "
-            "model. If they are the same people, this is no replication, and is optimistic."
+            f"{counted(shared, 'participant')} in the new cohort had the same ID as a participant "
+            "in the training cohort. If they are the same people, the replication is not "
+            "independent and its results are optimistic."
         )
         yield Notice("same-people", "warning", cause)
     yield from _on_scores(trained.score, new.score) if trained.score and new.score else ()
     old, own = trained.genotyping, new.genotyping
     if not (old and own and old.allele and own.allele):
         if old or own or new.target_name != trained.target_name:
-            cause = f"The model predicts {trained.target_name}, and here it is {new.target_name}."
+            cause = (
+                f"The model was trained to predict {trained.target_name}, but was tested against "
+                f"{new.target_name} in the new cohort."
+            )
             remedy = "Check that they are the same thing, and that any count is of the same allele."
             yield Notice("other-target", "warning", cause, remedy)
     elif _bases(own) in ({*"AT"}, {*"CG"}):
-        cause = f"{own.variant} reads the same on both strands, so a flipped one cannot be told."
+        cause = (
+            f"{own.variant} is strand-ambiguous (A/T or C/G), so a strand flip between the "
+            "cohorts could not be ruled out from its alleles."
+        )
         remedy = "Check that both cohorts use one strand."
         yield Notice("ambiguous-strand", "warning", cause, remedy)
     if old and own and abs(own.counts[-1].frequency - old.counts[-1].frequency) > 0.2:
         now, before = own.counts[-1].frequency, old.counts[-1].frequency
-        cause = f"The allele's frequency is {now:.2f} here, and was {before:.2f} in training."
+        cause = (
+            f"The frequency of the counted allele was {now:.2f} in the new cohort, but "
+            f"{before:.2f} in the training cohort."
+        )
         yield Notice("other-frequency", "warning", cause, "Check the strand and the allele.")
 
 
@@ -138,5 +148,8 @@ def _on_scores(old: PolygenicScore, new: PolygenicScore) -> Iterator[Notice]:
         cause = "The new cohort's polygenic score is not the one that the model predicts."
         raise InputError("other-score", cause, "Choose the same file of weights.", Place(new.file))
     if old.used != new.used:
-        cause = f"The score has {new.used:,} variants here, and had {old.used:,} in training."
+        cause = (
+            f"The score has {new.used:,} variants in the new cohort, and had {old.used:,} in the "
+            "training cohort."
+        )
         yield Notice("other-variants", "info", cause)

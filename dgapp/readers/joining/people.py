@@ -111,9 +111,10 @@ def _diagnosis_notices(found: Found, rename: dict[str, str]) -> Iterator[Notice]
         cells = Counter(fold_label(cell) for _, column in found for cell in column.cells)
         rare = {old for old in rename if 0 < cells[fold_label(old)] < FEWEST_DESCRIBED}
         renamed = listing(
-            f"{'of a rarer kind' if old in rare else old} as {new}" for old, new in rename.items()
+            f"{'an infrequent category' if old in rare else old} as {new}"
+            for old, new in rename.items()
         )
-        yield Notice("renamed-groups", "info", f"Analysed the diagnosis {renamed}.")
+        yield Notice("renamed-groups", "info", f"Diagnoses were recoded: {renamed}.")
 
 
 def stage_of(label: str) -> int | None:

@@ -129,8 +129,8 @@ class Roster:
                 yield Notice("loose-ids", "info", cause, "", Place(table.file), listing(matched))
         if alike := self._lookalikes:
             cause = (
-                f"{len(alike)} IDs differ from another in the same table only in letter case or "
-                "zeros, and were taken for different people."
+                f"{len(alike)} IDs differed from another ID in the same table only in letter case "
+                "or zeros, and were treated as different participants."
             )
             remedy = "If they are one person, keep one row."
             yield Notice("lookalike-ids", "warning", cause, remedy, details=listing(alike))

@@ -96,13 +96,18 @@ class StudyTables:
         visits = {role: table.visit for role, table in self.uses if table.visit}
         if len(set(map(fold, visits.values()))) > 1:
             which = listing((f"{role} at {visit}" for role, visit in visits.items()), 14)
-            yield Notice("different-visits", "warning", f"The visits differ: {which}.")
+            yield Notice(
+                "different-visits", "warning", f"The data came from different visits: {which}."
+            )
         yield from self.roster.notices()
 
 
 def visits_of(file: DataFile, block: BlockSource, monitor: Monitor) -> Visits:
     if holds_images(file.path):
-        cause = f"{block.name} is of images, whose change dgapp cannot work out directly."
+        cause = (
+            f"{block.name} consists of images, from which dgapp cannot calculate a rate of change "
+            "directly."
+        )
         remedy = "Export their region means as a table, and add a column of dates or months."
         raise InputError("no-times", cause, remedy, Place(file.path))
     return make_visits(lay_out_table(file, monitor), file, block.time_column)

@@ -235,16 +235,22 @@ def _remarks(target: Target, column: str, variant: Variant, found: Genotyping) -
         cause += f" It marks APOE {marks}."
     yield Notice("genotypes", "info", cause)
     if not variant.autosomal:
-        cause = "This variant is on a sex chromosome or mitochondrial. One allele counts as two."
+        cause = (
+            "The variant is on a sex chromosome or in mitochondrial DNA. Haploid genotypes were "
+            "coded as homozygous."
+        )
         yield Notice("haploid", "warning", cause, "Adjust for sex.")
     if everyone.call_rate < LOWEST_CALL_RATE:
-        cause = f"Only {everyone.call_rate:.0%} of the people in its file have {found.variant}."
+        cause = (
+            f"The call rate of {found.variant} in the genotype file was only "
+            f"{everyone.call_rate:.0%}."
+        )
         yield Notice("low-call-rate", "warning", cause, "Check the quality of the genotyping.")
     # Patients may depart from equilibrium because of the disease, so the first group is tested.
     if first.hardy_weinberg_p < LOWEST_EQUILIBRIUM_P:
         cause = (
-            f"{found.variant} departs from Hardy-Weinberg equilibrium in {first.group} "
-            f"(p < {LOWEST_EQUILIBRIUM_P})."
+            f"{found.variant} departed from Hardy-Weinberg equilibrium in {first.group} (p < "
+            f"{LOWEST_EQUILIBRIUM_P})."
         )
         remedy = "Unless people were recruited by genotype, check the genotyping."
         yield Notice("hardy-weinberg", "warning", cause, remedy)

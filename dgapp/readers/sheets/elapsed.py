@@ -61,7 +61,7 @@ def choose_time(sheet: Sheet, ids: Column, visits: str | None) -> Column:
             if ((since := (years - years.groupby(person).transform("min")).to_numpy()) > 0).any():
                 moving[column] = since
     if not (best := next(iter(moving or candidates), None)):
-        cause = "The table does not say when each row was taken."
+        cause = "The table does not say when each row's data were collected."
         remedy = "It needs a column of dates, or of days, months or years. Choose it as the time."
         raise InputError("no-times", cause, remedy, Place(sheet.file))
     for other, since in moving.items():

@@ -169,15 +169,15 @@ def number_notices(owner: str, columns: Sequence[Column]) -> list[Notice]:
         notices.append(Notice("missing-codes", "info", cause))
     if limits:
         cause = (
-            f"In {owner}, {counted(limits.total(), 'value')} beyond an assay's range took the "
-            f"limit as the value: {listing(limits)}."
+            f"In {owner}, {counted(limits.total(), 'value')} beyond an assay's range had the "
+            f"limit substituted: {listing(limits)}."
         )
         notices.append(Notice("censored-values", "info", cause))
     if codes:
         found = [code for column in codes.values() for code in column]
         cause = (
-            f"In {owner}, {counted(len(found), 'value')} counted as missing, being a usual code "
-            f"for that and unlike the rest of the column: {listing(codes)}."
+            f"In {owner}, common missing-value codes that lay far from the rest of their column "
+            f"were treated as missing ({counted(len(found), 'value')}): {listing(codes)}."
         )
         details = listing(f"{code:g}" for code in sorted(set(found)))
         notices.append(Notice("missing-codes", "warning", cause, details=details))
@@ -194,14 +194,17 @@ def _range_notices(owner: str, columns: Sequence[Column]) -> Iterator[Notice]:
         if counts:
             each = listing(f"{name} ({count:,})" for name, count in counts.most_common())
             cause = (
-                f"In {owner}, before anyone was left out, {counted(counts.total(), 'value')} "
-                f"{where} took {value}: {each}."
+                f"In {owner}, {value} was substituted for {counted(counts.total(), 'value')} "
+                f"{where} (counted before exclusions): {each}."
             )
             if side == LOW:
-                cause += " In a column of logarithms or signed values, they took the smallest."
+                cause += " For logarithms or signed values, the smallest measured value was used."
             yield Notice(code, "info", cause)
     if unclear := [c.name for c, _ in texts if any(map(may_mean_not_done, c.distinct))]:
-        cause = f"In {owner}, ND was read as “not detected”, and so as low: {listing(unclear)}."
+        cause = (
+            f"In {owner}, ND was read as “not detected”, that is, below the detection limit: "
+            f"{listing(unclear)}."
+        )
         remedy = "If it means “not done”, list it among the values that count as missing."
         yield Notice("not-detected", "warning", cause, remedy)
 

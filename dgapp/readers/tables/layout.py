@@ -201,7 +201,10 @@ def link_samples(sheet: Sheet, samples: Column, manifest: Sheet) -> tuple[Sheet,
     found = [position.get(plain.get(cell, "")) for cell in samples.cells]
     linked = sheet.where([i is not None for i in found])
     if unknown := sorted({c for c, i in zip(samples.cells, found, strict=True) if i is None}):
-        cause = f"Left out {counted(len(unknown), 'sample')} that the sample sheet does not list."
+        cause = (
+            f"{counted(len(unknown), 'sample was', 'samples were')} not listed in the sample "
+            "sheet, and therefore excluded."
+        )
         linked = linked.noting("unlisted-samples", "warning", cause, listing(unknown))
     # The sample sheet has the last word on who and when, but never replaces a measure.
     visit = visit_column(sheet, expected=True)

@@ -53,7 +53,7 @@ def one_row_each(sheet: Sheet, layout: Layout, ids: Column, rule: str | None) ->
     winner = _first_rows(group, best)
     if len(best) > len(winner):
         _refuse_differences(ids, data, best, winner[group[best]])
-        used.append("one of those that are the same")
+        used.append("one of the identical rows")
 
     # Two scans are never mixed, but a diagnosis or a score may be recorded only at screening.
     scans = quality.rating_column(sheet) or sheet.find("imageuid")
@@ -160,7 +160,10 @@ def widened(sheet: Sheet, id_column: str, names_from: str, values_from: str) -> 
     measures = {name: j for j, name in enumerate(names.factors[1][found]) if name}
     check_size(sheet.file, len(people), len(measures))
     if len(people) * len(measures) > min(MAX_CELLS, 100 * len(sheet)):
-        cause = f"Hardly anyone shares the names in {names.name}, so it does not name measures."
+        cause = (
+            f"The values of {names.name} are rarely shared between participants, so they cannot "
+            "be names of measures."
+        )
         remedy = "Choose the column that says what each row's value is."
         raise InputError("long-format", cause, remedy, names.place())
     _refuse_mixed_units(sheet, names)
@@ -180,8 +183,8 @@ def widened(sheet: Sheet, id_column: str, names_from: str, values_from: str) -> 
         accession = codes.cells[positions[j].max()] if codes else ""
         columns.append(replace(own, name=name, accession=accession))
     cause = (
-        f"Turned a long table into {counted(len(measures), 'measure')}, with names from "
-        f"{names.name} and values from {values.name}."
+        f"Restructured a long-format table into {counted(len(measures), 'measure')}, with names "
+        f"from {names.name} and values from {values.name}."
     )
     return replace(sheet, columns=columns).noting("long-format", "info", cause)
 

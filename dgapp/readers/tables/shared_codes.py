@@ -26,7 +26,10 @@ def without_shared_codes(columns: Sequence[Column]) -> list[Column]:
         if not (hidden := np.isin(values, proved) & ~is_code(values)).any():
             return column
         codes = listing(f"{code:g}" for code in np.unique(values[hidden]))
-        cause = f"In {column.name}, {codes} counted as missing, as it does elsewhere in its table."
+        cause = (
+            f"In {column.name}, {codes} was treated as a missing-value code, as elsewhere in the "
+            "same table."
+        )
         return column.blanked(hidden).noting("missing-codes", cause, "warning")
 
     return [cleaned(column) if column in having else column for column in columns]

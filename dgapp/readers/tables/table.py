@@ -158,7 +158,9 @@ class _Selection:
             for convention in CONVENTIONS:
                 sheet = convention.without_failed_parts(sheet)
         elif failed.any():
-            cause = "Rows that failed quality control were not left out, as asked."
+            cause = (
+                "Rows that failed quality control were not excluded, by the investigator's choice."
+            )
             sheet = sheet.noting("qc-ignored", "warning", cause)
         if layout.names_from and layout.values_from:
             measured = _people_with(sheet, self._id, layout.values_from)
@@ -216,7 +218,9 @@ class _Selection:
             raise InputError("no-id-column", "The ID column is empty.", remedy, ids.place())
         if len(kept) < len(ids.cells):
             rows = np.setdiff1d(ids.rows, ids.take(kept).rows).tolist()
-            cause = f"Left out {counted(len(rows), 'row')} with totals, notes or no participant ID."
+            cause = (
+                f"Rows with totals, notes or no participant ID were excluded (n = {len(rows):,})."
+            )
             notice = Notice("no-id", "warning", cause, "", ids.place(), f"row {listing(rows)}")
             self._sheet = replace(self._sheet.take(kept), notices=(*self._sheet.notices, notice))
 
@@ -244,7 +248,7 @@ class _Selection:
         """Keep the rows of the visit and return it, or "" if the rows were not chosen by it."""
         visit = stated or study_visit or BASELINE
         if self._layout.visit is None and fold(visit) not in (BASELINE, ANY_VISIT):
-            cause = f"A table with no visits of its own was taken to hold at “{visit}”."
+            cause = f"A table with no visit column was assumed to apply to the visit “{visit}”."
             self._sheet = self._sheet.noting("no-visits", "info", cause)
         if self._layout.visit is None or fold(visit) == ANY_VISIT:
             return ""
@@ -256,7 +260,7 @@ class _Selection:
         repeated = row_groups(self._ids, column).max() > row_groups(self._ids).max()
         if not repeated and (not visits or (not stated and visit == BASELINE)):
             if visits and not re.fullmatch(r"\D*0*1", " ".join(visits)):  # everyone's first
-                cause = "A table has no baseline visit. Its rows were all used."
+                cause = "No baseline visit was identified in a table, so all of its rows were used."
                 details = f"it has {listing(visits)}"
                 self._sheet = self._sheet.noting("no-baseline", "warning", cause, details)
             return ""
@@ -269,12 +273,11 @@ class _Selection:
         """Keep the first of one person's scans, such as 0061_MR1 and 0061_MR2."""
         if later := later_scans(self._ids.distinct):
             rows = ~self._ids.each(later.__contains__)
-            self._dropped |= dict.fromkeys(
-                sorted(later), "a later scan of someone with an earlier one"
-            )
+            self._dropped |= dict.fromkeys(sorted(later), "repeat scan of the same participant")
             cause = (
-                f"Left out {counted(len(later), 'later scan')} of people who have an earlier one, "
-                "going by how their IDs end, since one person must not count as several."
+                f"{counted(len(later), 'repeat scan was', 'repeat scans were')} excluded, so that "
+                "each participant was counted once. Repeat scans were identified by the endings "
+                "of their IDs."
             )
             details = people_named(sorted(later))
             self._sheet = self._sheet.where(rows).noting("rescans", "warning", cause, details)

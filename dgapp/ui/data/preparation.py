@@ -8,19 +8,31 @@ from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.study_editor import StudyEditor
 from dgapp.ui.shared.widgets import column, label
 
-_TRANSFORMS = {"Log the skewed measures": "auto", "Log every measure": "log", "Log nothing": "none"}
+_TRANSFORMS = {
+    "Log-transform skewed measures": "auto",
+    "Log-transform all measures": "log",
+    "No log transformation": "none",
+}
 _LOGGED = {"auto": "skewed measures are", "log": "every measure is", "none": "no measure is"}
 # For each key: its box's text, its tip, and what is said when it is switched off and on.
 _SWITCHES = {
     "age_spline": (
         "Adjust for age as a curve",
-        "With a straight line, two things that both speed up with age can seem linked.",
-        ("Age now enters as a straight line.", "Age now enters as a curve, given enough people."),
+        "Uses a spline. With a linear term only, measures that change non-linearly with age can "
+        "appear to be associated.",
+        (
+            "Age is now adjusted for as a linear term.",
+            "Age is now adjusted for as a curve (spline), if there are enough participants.",
+        ),
     ),
     "duplicates_together": (
         "Look for people who are in the data twice",
-        "A rescan or a copied row is kept in one fold with its twin, or noise can seem a link.",
-        ("Near-duplicates are no longer looked for.", "Near-duplicates now stay in one fold."),
+        "Near-duplicates, such as a rescan or a copied row, are kept in the same "
+        "cross-validation fold. Otherwise they can inflate the results.",
+        (
+            "Near-duplicates are no longer looked for.",
+            "Near-duplicates are now kept in the same cross-validation fold.",
+        ),
     ),
 }
 
@@ -32,11 +44,16 @@ class PreparationChoices(QWidget):
         self.transforms: list[Choice] = []
         self.clips: list[QCheckBox] = []
         for b, block in enumerate(editor.study().blocks):
-            choice = Choice(f"Logarithms in {block.name}", partial(self._set_transform, b), 19)
-            choice.setToolTip("Concentrations are usually skewed, and hide links unless logged.")
-            box = QCheckBox("Clip extreme values")
-            box.setAccessibleName(f"Clip extreme values in {block.name}")
-            box.setToolTip("A value beyond about 4 SD is pulled in to that limit.")
+            choice = Choice(
+                f"Log transformation in {block.name}", partial(self._set_transform, b), 19
+            )
+            choice.setToolTip(
+                "Concentrations are usually skewed, which can hide associations unless they are "
+                "log-transformed."
+            )
+            box = QCheckBox("Winsorise extreme values")
+            box.setAccessibleName(f"Winsorise extreme values in {block.name}")
+            box.setToolTip("A value beyond about 4 SD is replaced by that limit.")
             box.clicked.connect(partial(self._set_clip, b, box))
             self.transforms.append(choice)
             self.clips.append(box)
@@ -63,11 +80,11 @@ class PreparationChoices(QWidget):
             box.setChecked(getattr(study.participants, key))
 
     def _set_transform(self, b: int, transform: str) -> None:
-        self._change_block(b, f"{_LOGGED[transform]} now logged", transform=transform)
+        self._change_block(b, f"{_LOGGED[transform]} now log-transformed", transform=transform)
 
     def _set_clip(self, b: int, box: QCheckBox, *_: object) -> None:
         when = "now" if box.isChecked() else "no longer"
-        self._change_block(b, f"extreme values are {when} clipped", clip=box.isChecked())
+        self._change_block(b, f"extreme values are {when} winsorised", clip=box.isChecked())
 
     def _change_block(self, b: int, done: str, **keys: object) -> None:
         study = self._editor.study()

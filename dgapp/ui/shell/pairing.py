@@ -23,7 +23,10 @@ class PairingDialog(QDialog):
         self.buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        question = label("Which of the new cohort's blocks has the same kind of measure as each?")
+        question = label(
+            "For each of the model's blocks, choose the new cohort's block with the same kind of "
+            "measure."
+        )
         self.setLayout(column(question, form(self.choices), self.buttons, margin=16, spacing=12))
         self._check()
 

@@ -19,7 +19,7 @@ from dgapp.ui.shell.steps import DATA, RESULTS, Steps
 from dgapp.workspace.jobs import Opened, modified_time, open_project
 
 Button = QMessageBox.StandardButton
-_NO_RECOVERY = "The copy for recovery after a crash could not be written, so save your work."
+_NO_RECOVERY = "The automatic recovery copy could not be written. Save your work."
 
 
 class Projects(QObject):

@@ -49,7 +49,7 @@ def test_the_description_of_the_cohort(adni):
         "21": "No Volume data: no row at the visit “baseline”",
         "22": "No Volume data: failed quality control",
         "23": "No Amyloid data: no row with TRACER FBP",
-        "24": "No APOE genotype",
+        "24": "Missing APOE genotype",
     }
     assert [row[:4] for row in interval_table(cohort).rows] == [
         ("The diagnosis", "Volume", "56", "20"),

@@ -83,7 +83,7 @@ def test_a_folder_of_spms_output(study, tmp_path):
     assert {"bad-images", "skipped-images"} <= set(codes(cohort.notices))
     reasons = {person.id: person.reason for person in cohort.left_out}
     assert reasons["s001"] == "no FDG data: the image could not be used"
-    assert reasons["s002"] == "no FDG data: the image was left out by hand"
+    assert reasons["s002"] == "no FDG data: the image was excluded manually"
 
 
 def test_a_name_that_fits_two_people_is_refused():

@@ -39,7 +39,7 @@ def test_all_conditions_must_hold_and_a_missing_value_fails(files):
     assert reasons(cohort) == {
         "amyloid other than Pos": 18,
         "AGE below 65": sum(~old & (ROW % 5 != 2)),
-        "no value for amyloid": sum(old & (ROW % 5 == 4)),
+        "missing amyloid": sum(old & (ROW % 5 == 4)),
     }
     assert people_left(read_study(files.folder / "study.toml"), False, Monitor()) == len(cohort)
 
@@ -63,7 +63,7 @@ def test_a_name_with_other_values_in_two_tables_is_offered_for_each(files):
 def test_people_are_left_out_by_hand_and_an_id_that_has_gone_only_warns(files):
     cohort = files.read(participants='leave_out = ["S003", "sub-s004", "s999"]')
     assert {p.id: p.reason for p in cohort.left_out} == dict.fromkeys(
-        ("s003", "s004"), "left out by hand"
+        ("s003", "s004"), "investigator's decision"
     )
     (notice,) = (n for n in cohort.notices if n.code == "unknown-id")
     assert (notice.severity, notice.details, cohort.selection.by_hand) == ("warning", "ID s999", 2)
@@ -161,7 +161,7 @@ def test_a_flag_that_restricts_the_study_is_not_analysed(files):
     files.fdg["positive"] = ROW % 2
     cohort = files.read(participants=where('column = "positive", is = 1'))
     assert (len(cohort), len(cohort.blocks[1].features)) == (45, 8)
-    assert any("restrict" in n.text and "positive" in n.text for n in cohort.notices)
+    assert any("inclusion criteria" in n.text and "positive" in n.text for n in cohort.notices)
 
 
 def test_keep_on_a_second_table_restricts_the_study_under_the_true_reasons(files):
@@ -175,11 +175,11 @@ def test_keep_on_a_second_table_restricts_the_study_under_the_true_reasons(files
     keys = {"participants": 'leave_out = "s030"', "fdg": 'keep = { TRACER = "FBP" }'}
     cohort = load(with_table(files, more.drop(15), entry, **keys))
     assert reasons(cohort) == {
-        "left out by hand": 1,
+        "investigator's decision": 1,
         "no row with PET pos": 10,
-        "no value for PET": 1,
-        "no value for PET: failed quality control": 2,
-        "no value for PET: no row at the visit “baseline”": 3,
+        "missing PET": 1,
+        "missing PET: failed quality control": 2,
+        "missing PET: no row at the visit “baseline”": 3,
         "no FDG data: failed quality control": 4,
     }
     assert [step.lost for step in cohort.flow] == [0, 1, 10, 1, 2, 3, 4]

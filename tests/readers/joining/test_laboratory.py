@@ -107,7 +107,7 @@ def test_an_analyte_that_is_low_in_most_people_stays_and_is_counted(files, long)
     assert cohort.out_of_range == (OutOfRange("FDG", 69, 2, 0),)
     told = " ".join(notice.text for notice in cohort.notices)
     assert "IL6 (70)" in told
-    assert "range in everyone: IL2" in told
+    assert "range in everyone): IL2" in told
     study = read_study(files.folder / "study.toml")
     text = methods_text(Run("Run 1", study, run(cohort, "cm", compare=False)))[0][0]
     assert "In FDG, 69 values below the detection limit" in text

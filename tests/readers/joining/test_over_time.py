@@ -88,8 +88,8 @@ COURSES = {
     "Stable": ("0 MCI, 36 MCI", "0 MCI, 12 CN, 48 MCI", "0 MCI, 36 MCI, 48 AD"),
     "Converted": ("0 MCI, 12 AD", "0 mci, 36 AD, 60 AD", "0 MCI, 6 AD, 40 MCI"),
     "under 3 years of follow-up": ("0 MCI", "0 MCI, 24 MCI, 48 Unknown"),
-    "a conversion that may have been before or after 3 years": ("0 MCI, 24 MCI, 48 AD",),
-    "AD from the start": ("0 AD, 48 AD",),
+    "conversion not known to be within 3 years": ("0 MCI, 24 MCI, 48 AD",),
+    "AD at the first visit": ("0 AD, 48 AD",),
     "a first diagnosis other than MCI": ("0 CN, 12 AD",),
 }
 CONVERTERS = 'converters = { from = "MCI", to = "AD", within = 3 }'
@@ -109,7 +109,7 @@ def test_converters_and_the_reason_for_everyone_else(time):
     cohort = read(people, scans, CONVERTERS)
     found = dict(zip(cohort.ids, np.array(cohort.groups)[cohort.diagnosis], strict=True))
     assert found | {each.id: each.reason for each in cohort.left_out} == truth
-    assert "3 people counted as converted, though" in " ".join(n.cause for n in cohort.notices)
+    assert "3 participants who converted to AD had" in " ".join(n.cause for n in cohort.notices)
 
 
 def test_oasis_2_by_its_ratings_and_its_days(reference_data):
@@ -150,7 +150,7 @@ def test_each_table_of_a_block_keeps_its_own_dates():
     (block,) = load_files(files | {"study.toml": study}).blocks
     assert [feature.name for feature in block.features] == ["A", "B"]
     np.testing.assert_allclose(block.values, -100, rtol=2e-3)
-    with refused("no-times", "by dates and by time since baseline"):
+    with refused("no-times", "dates and time since baseline"):
         undated = tables["b.csv"].drop(columns="Date").to_csv(index=False)
         load_files(files | {"study.toml": study, "b.csv": undated})
 
@@ -176,7 +176,7 @@ def test_neither_a_late_scan_nor_an_undated_or_screening_diagnosis_is_the_start(
     scans = steady((0, 36))[["ID", "Months"]].assign(A=np.random.default_rng(0).normal(size=80))
     cohort = read(people.iloc[::-1], scans[(scans.ID != "P39") | (scans.Months > 0)], CONVERTERS)
     assert {each.id: each.reason for each in cohort.left_out} == {
-        "P01": "no diagnosis, or one with no date or time",
+        "P01": "no dated diagnosis",
         "P39": "no MRI data: no row within six months of their first diagnosis",
     }
 

@@ -270,7 +270,7 @@ def test_preparation_is_described_and_can_be_changed(user, clinic):
     table = preparation(user)
     assert table.rows[0][:2] == ("CSF", "Switched off")
     assert "skewed measures are not log-transformed" in table.footnote
-    user.select(tab(user, PreparationChoices).transforms[0], "Log every measure")
+    user.select(tab(user, PreparationChoices).transforms[0], "Log-transform all measures")
     user.wait()
     assert preparation(user).rows[0][1] == "24 of 24"
     user.click(tab(user, PreparationChoices).clips[0])

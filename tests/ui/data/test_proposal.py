@@ -65,7 +65,9 @@ def test_a_covariate_that_loses_many_people_says_so(user, tmp_path):
     advance(user, 2)
     assert not page.loss.isVisible()
     user.tick(page.ticks["Age at LP", None])
-    assert "Only 12 of 120 people would be analysed: 108 have no Age at LP" in page.loss.text()
+    assert (
+        "Only 12 of 120 participants would be analysed: 108 have no Age at LP" in page.loss.text()
+    )
 
 
 def test_adnis_downloads_all_at_once(user, tmp_path):

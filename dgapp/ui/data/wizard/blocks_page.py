@@ -54,7 +54,11 @@ class BlocksPage(Page):
         self.lay_out(
             "Measures",
             "Each kind of measure is a block: grey matter, FDG-PET, cortical thickness, proteins. "
-            + ("" if target else "The link is sought between side X (usually imaging) and side Y.")
+            + (
+                ""
+                if target
+                else "Associations are tested between side X (usually imaging) and side Y."
+            )
             + " For two blocks from one table, add it twice. Each column can be in only one.",
             column(buttons, self._stack, self.loss, grow=self._stack),
         )
@@ -133,7 +137,7 @@ class BlocksPage(Page):
             if editor.tables
         }
         people = ~np.isnan(self._participants.labels(roster).values)
-        self.loss.setText(losses.loss_text(people, needs, "Everyone needs every block."))
+        self.loss.setText(losses.loss_text(people, needs, "Participants need data in every block."))
         self.loss.setVisible(bool(self.loss.text()))
 
     def _edited(self, editor: BlockEditor) -> None:

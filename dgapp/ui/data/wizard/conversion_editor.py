@@ -28,7 +28,7 @@ class ConversionEditor(QWidget):
         self.end = Choice("Diagnosis converted to", lambda value: self._set("_to", value))
         self.time = Choice("Column of times", lambda value: self._set("time_column", value))
         self.years = QDoubleSpinBox(suffix=" years", minimum=0.01, maximum=100, singleStep=0.5)
-        self.years.setAccessibleName("Years to convert in")
+        self.years.setAccessibleName("Years within which conversion counts")
         self.years.setKeyboardTracking(False)
         self.years.setMinimumHeight(self.fontMetrics().height() + 10)
         self.years.setValue(earlier.within if earlier else _USUAL_YEARS)
@@ -59,7 +59,9 @@ class ConversionEditor(QWidget):
         if not self.used.isChecked():
             return None
         if not self.end.value:
-            raise incomplete("It is not chosen what counts as converted.", "Choose it under To.")
+            raise incomplete(
+                "No diagnosis is chosen to count as conversion.", "Choose it under To."
+            )
         years = self.years.value()
         years = self._earlier.within if self._earlier and years == self._shown_years else years
         return Converters(

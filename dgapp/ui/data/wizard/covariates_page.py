@@ -72,15 +72,19 @@ class CovariatesPage(Page):
         self._roster = Roster([])
         self.site = Choice("Column of sites", lambda _: self.hint.hide())
         self.family = Choice("Column of families", lambda _: None)
-        self.site.setToolTip("Measures are harmonised across its values, and are adjusted for it")
-        self.family.setToolTip("Those who share a value stay in one fold. Empty or 0 means none.")
+        self.site.setToolTip("Measures are harmonised across sites (ComBat) and adjusted for site")
+        self.family.setToolTip(
+            "Participants with the same value are kept in the same cross-validation fold. Empty "
+            "or 0 means no relatives."
+        )
         site = captioned("Site or scanner, to harmonise:", self.site)
         family = captioned("Family, to keep relatives together:", self.family)
         self.lay_out(
             "Covariates",
             "Tick what the measures should be adjusted for: usually age, sex and education, and "
-            "head size for volumes and areas. People who lack such a value are left out. Table 1 "
-            "describes the participants by the covariates, and by anything else ticked for it.",
+            "head size for volumes and areas. Participants with a missing covariate are "
+            "excluded. Table 1 describes the participants by the covariates, and by anything "
+            "else ticked for it.",
             column(self.table.filter, self.table, self.loss, row(site, family, None), self.hint),
         )
 

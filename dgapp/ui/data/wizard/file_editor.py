@@ -70,7 +70,7 @@ class FileOptions(QWidget):
         self.turned.setChecked(bool(file.measures_in_rows))
         self.missing = line_edit("Values that count as missing", "; ".join(file.missing), _STRAY)
         self.missing.setToolTip("Empty cells, NA and n/a always do. Put semicolons between others.")
-        self.samples.setToolTip("A table that says whose each sample is, and from which visit.")
+        self.samples.setToolTip("A table that gives the participant and the visit for each sample.")
 
         part = "Parcellation:" if is_folder(file.path) else "Sheet:"
         self._sheet, self._visit = captioned(part, self.sheet), captioned("Visit:", self.visit)
@@ -81,7 +81,7 @@ class FileOptions(QWidget):
         long = row(self.names, label("and values in", wrap=False), self.values)
         rest = {
             "Long format, names in:": panel(long),
-            "Turned table:": self.turned,
+            "Transposed table:": self.turned,
             "Sample sheet:": self.samples,
             "Column of visits:": self.visit_column,
             "Repeated rows:": self.repeats,

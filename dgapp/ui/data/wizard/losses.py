@@ -32,4 +32,7 @@ def loss_text(people: Mask, needs: Mapping[str, Mask], remedy: str) -> str:
     lacking = {name: int(np.sum(people & ~has)) for name, has in needs.items()}
     worst = sorted((name for name in lacking if lacking[name]), key=lambda name: -lacking[name])
     reasons = "; ".join(f"{lacking[name]:,} have no {name}" for name in worst[:3])
-    return f"Only {left.sum():,} of {people.sum():,} people would be analysed: {reasons}. {remedy}"
+    return (
+        f"Only {left.sum():,} of {people.sum():,} participants would be analysed: {reasons}. "
+        f"{remedy}"
+    )

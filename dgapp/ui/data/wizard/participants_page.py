@@ -57,8 +57,9 @@ class ParticipantsPage(Page):
         self.proposed.hide()
         self.lay_out(
             "Participants",
-            "Add all your files, and dgapp proposes what each is for. This page has those with "
-            "diagnoses, age and sex. The visit chosen here holds for the whole study.",
+            "Add all your files, and dgapp proposes what each is for. This page is for the "
+            "tables with diagnoses, age and sex. The visit chosen here applies to the whole "
+            "study.",
             column(self.proposed, body := split(self.picker, side, (2, 1)), grow=body),
         )
         self.picker.add(earlier.files if earlier else (), new=False)

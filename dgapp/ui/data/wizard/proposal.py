@@ -43,7 +43,7 @@ class Proposal:
     @property
     def text(self) -> str:
         """Say where the files went that are not the participants'."""
-        roles = {"the gene": self.target, "measures": self.measures}
+        roles = {"the target": self.target, "measures": self.measures}
         parts = [f"{role} from {listing(map(title_of, f), 10)}" for role, f in roles.items() if f]
         parts += [f"a polygenic score from {self.score.name}"] if self.score else []
         lines = [f"Proposed on the next pages: {'; '.join(parts)}."] if parts else []
@@ -156,7 +156,7 @@ def _place(
         return
     if diagnosis in layout.sheet.names and not _is_of_regions(layout) and _is_mostly_counts(layout):
         proposal.unused[title_of(file)] = (
-            "It has the diagnoses again. Add it on a page if you need it."
+            "It repeats the diagnoses. Add it on a page if you need it."
         )
         return
     try:
