@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -83,8 +83,27 @@ def _known_method(method: str) -> str:
     return method
 
 
+LONGEST_NAME = 200
+Shown = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
+Coloured = Literal["effect", "weight", "loading", "correlation"]
+
+
+class Display(Section):
+    """The user's own names, by those in the files, and where the colour scales end."""
+
+    groups: dict[str, Shown] = Field(default_factory=dict)
+    blocks: dict[str, Shown] = Field(default_factory=dict)
+    columns: dict[str, Shown] = Field(default_factory=dict)
+    categories: dict[str, dict[str, Shown]] = Field(default_factory=dict)  # by their column
+    measures: dict[str, Shown] = Field(default_factory=dict)
+    colour_limits: dict[Coloured, Annotated[float, Field(ge=1e-9, le=1e9)]] = Field(
+        default_factory=dict
+    )
+
+
 class Study(StudyFiles):
     title: str = ""
+    display: Display = Display()
     analysis: Annotated[
         Analysis, PlainValidator(parse_analysis), PlainSerializer(lambda analysis: analysis.given)
     ]

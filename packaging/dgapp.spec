@@ -23,7 +23,7 @@ UNUSED_MODULES = [
 UNUSED_FILES = re.compile(
     r"opengl32sw|Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglF[Ss]|Wayland|WlShell)"
     r"|PySide6/(Qt/)?(translations|plugins/(tls|networkinformation|generic|egl|wayland|xcbgl))"
-    r"|plugins/imageformats/(lib)?q(?!svg)"
+    r"|plugins/imageformats/(lib)?q(?!svg|tiff)"
     r"|plugins/platforms/(lib)?q(vnc|eglfs|linuxfb|minimal|vkkhr|wayland|direct2d)"
     r"|platformthemes/libqgtk3|^(sklearn/datasets|nibabel/(nicom/)?tests|pyqtgraph/colors/maps)/"
 )

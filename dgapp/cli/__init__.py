@@ -8,7 +8,7 @@ from dgapp.cli.statuses import BAD_INPUT, FAILED, INTERRUPTED
 from dgapp.core.failure import describe_failure
 from dgapp.core.notice import InputError
 
-_COMMANDS = ("run", "apply", "table", "extract", "self-test")
+_COMMANDS = ("run", "apply", "export", "table", "extract", "self-test")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

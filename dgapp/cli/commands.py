@@ -2,7 +2,8 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 from dgapp import workflow
@@ -14,9 +15,10 @@ from dgapp.evidence.catalogue import EVIDENCE
 from dgapp.evidence.replication.replication import replication_headline
 from dgapp.executors.cluster import Cluster
 from dgapp.executors.cores import Cores
+from dgapp.figures.printing import Printing
 from dgapp.project.project import Project, Run
 from dgapp.project.project_file import SUFFIX, project_bytes, read_project
-from dgapp.project.result_folder import ResultFolder
+from dgapp.project.result_folder import FIGURES, ResultFolder
 from dgapp.project.saving import write_file
 from dgapp.project.study_file import read_study
 from dgapp.readers.files import is_folder, reading
@@ -37,6 +39,7 @@ from dgapp.reports.files.result_files import (
     result_files,
 )
 from dgapp.reports.headline import headline
+from dgapp.reports.names.renaming import Renaming, as_shown
 
 _PROJECT = f"study{SUFFIX}"
 _WITH_EVERY_RUN = (_PROJECT, *(f"report{suffix}" for suffix in KINDS))
@@ -53,11 +56,16 @@ def run(options: argparse.Namespace) -> int:
     folder = ResultFolder(options.out, names, {options.study, *source_paths(study)})
     with Cluster(options.scheduler) if options.scheduler else Cores(options.workers) as executor:
         run = Run.numbered(1, study, workflow.run(study, Monitor(), executor=executor))
-    _save(folder, run, result_files(run.result), run.result.notices, headline(run.result))
+    shown, notices = as_shown(run, usual=False).result, [*run.result.notices]
+    if refused := listing(Renaming(run.result.cohort, study.display).refused(run.result.cohort)):
+        cause = f"Under [display], these were not renamed: {refused}."
+        remedy = "Spell each as the data do, and give no two the same name."
+        notices.append(Notice("not-renamed", "warning", cause, remedy))
+    _save(folder, run, result_files(shown), notices, headline(shown))
     return 0
 
 
-def apply(options: argparse.Namespace) -> int:
+def _stored_run(options: argparse.Namespace) -> Run:
     runs = read_project(options.project, Monitor()).runs
     run = next((each for each in runs if options.run in (None, each.name)), None)
     if run is None:
@@ -66,7 +74,25 @@ def apply(options: argparse.Namespace) -> int:
             f"It has {listing(each.name for each in runs)}." if runs else "Run it, and save it."
         )
         raise InputError("no-run", f"{cause}.", remedy, Place(options.project))
-    study = read_study(options.study)
+    return run
+
+
+def export(options: argparse.Namespace) -> int:
+    printing, run = Printing(options.width, options.font_size), _stored_run(options)
+    if printing.problem:
+        raise InputError("small-figure", printing.problem, "Widen it, or lower the font size.")
+    folder = ResultFolder(options.out, (), {options.project, *source_paths(run.study)}, FIGURES)
+    with _needing_qt():
+        from dgapp.reports.document.headless import windowless
+        from dgapp.reports.files.figure_files import figure_files
+    with windowless():
+        files = list(figure_files(run, options.format, printing, options.participants))
+    _report(folder.write({f.name: f.content for f in files}, [f.name for f in files if f.private]))
+    return 0
+
+
+def apply(options: argparse.Namespace) -> int:
+    run, study = _stored_run(options), read_study(options.study)
     inputs = {options.study, *source_paths(study), *source_paths(run.study)}
     folder = ResultFolder(options.out, (*REPLICATION_FILES, *_WITH_EVERY_RUN), inputs)
     if folder.holds("weights.csv"):
@@ -74,8 +100,9 @@ def apply(options: argparse.Namespace) -> int:
         raise InputError("same-folder", cause, "Choose another folder.", Place(options.out))
     found = workflow.apply(run, study, Monitor())
     run = replace(run, replications=(*run.replications, found))
-    finding = replication_headline(run.result, found)
-    _save(folder, run, replication_files(run.result, found), found.notices, finding)
+    shown = as_shown(run, usual=False)
+    both = shown.result, shown.replications[-1]
+    _save(folder, run, replication_files(*both), found.notices, replication_headline(*both))
     return 0
 
 
@@ -102,13 +129,19 @@ def _save(
 
 
 def _reports(run: Run) -> dict[str, bytes]:
-    try:
+    with _needing_qt():
         from dgapp.reports.document.headless import report_files
+    return report_files(run)
+
+
+@contextmanager
+def _needing_qt() -> Iterator[None]:
+    try:
+        yield
     except ImportError as error:
         cause = f"No report was made, as Qt cannot be loaded ({error})."
         remedy = "Install that library, or open the project in the window elsewhere."
         raise InputError("no-qt", cause, remedy) from None
-    return report_files(run)
 
 
 def table(options: argparse.Namespace) -> int:

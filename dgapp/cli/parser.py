@@ -1,6 +1,8 @@
 """The commands and their options."""
 
 import argparse
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -8,6 +10,7 @@ from dgapp import __version__
 from dgapp.atlases.catalogue import EDITIONS
 from dgapp.cli import commands
 from dgapp.core.encodings import standard_name
+from dgapp.figures.printing import COLUMNS, FORMATS, POINTS, WIDTHS, Printing
 from dgapp.readers.study_files import Orientation
 
 
@@ -43,6 +46,18 @@ def make_parser() -> argparse.ArgumentParser:
     apply.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
     apply.add_argument("--run", metavar="NAME", help="which of its runs, if not the newest")
     apply.set_defaults(command=commands.apply)
+
+    export = choices.add_parser("export", help="save every figure and table, with their numbers")
+    export.add_argument("project", type=Path, metavar="PROJECT", help="a project (.dgproj)")
+    export.add_argument("--out", type=Path, required=True, metavar="DIR", help="where they go")
+    export.add_argument("--run", metavar="NAME", help="which of its runs, if not the newest")
+    export.add_argument("--format", type=str.lower, choices=FORMATS, default="pdf")
+    widths = "single (90 mm), double (180 mm, the default), or a number of mm"
+    export.add_argument("--width", type=_width, default=Printing().width, help=widths)
+    points = partial(_between, *POINTS)
+    export.add_argument("--font-size", type=points, default=Printing().points, metavar="POINTS")
+    export.add_argument("--participants", action="store_true", help="also single people's numbers")
+    export.set_defaults(command=commands.export)
 
     table = choices.add_parser("table", help="print the data as understood, as CSV")
     table.add_argument("file", type=Path, metavar="STUDY|DATAFILE")
@@ -83,6 +98,17 @@ def _encoding(argument: str) -> str:
         return standard_name(argument)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _width(argument: str) -> float:
+    return COLUMNS.get(argument.lower()) or _between(*WIDTHS, argument.removesuffix("mm"))
+
+
+def _between(least: float, most: float, argument: str) -> float:
+    with suppress(ValueError):
+        if least <= float(argument) <= most:
+            return float(argument)
+    raise argparse.ArgumentTypeError(f"it must be a number from {least} to {most}")
 
 
 def _count(argument: str) -> int:

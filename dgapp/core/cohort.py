@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.names import BlockName, CategoryName, ColumnName, GroupName, MeasureLabel
 from dgapp.core.notice import Notice
 from dgapp.core.provenance import (
     CodePage,
@@ -31,6 +32,7 @@ from dgapp.core.variants import PolygenicScore, ScannedVariants
 
 # Simulated data says so in its IDs, so that the label survives saving and importing the files.
 SIMULATED_PREFIX = "simulated-"
+SIMULATED = "Simulated data."  # which begins every title of such data
 
 # A label or a number that fewer people share could tell of one of them, so no report has it.
 FEWEST_DESCRIBED = 3
@@ -54,7 +56,7 @@ class Feature:
 
     name: str
     key: str
-    label: str
+    label: MeasureLabel
     region: Region | None = None
 
 
@@ -62,9 +64,9 @@ class Feature:
 class Covariate:
     """A number for each participant or, with `levels`, an index into them."""
 
-    name: str
+    name: ColumnName
     values: Floats
-    levels: tuple[str, ...] = ()
+    levels: tuple[CategoryName, ...] = ()
     knots: int = 0  # of a natural cubic spline, if it enters as one
 
     @property
@@ -83,10 +85,10 @@ class Covariate:
 class Block:
     """One kind of measure. `values` is participants by features, with NaN where one is missing."""
 
-    name: str
+    name: BlockName
     features: tuple[Feature, ...]
     values: Floats
-    covariates: tuple[str, ...] = ()
+    covariates: tuple[ColumnName, ...] = ()
     side: Side | None = None  # for the canonical methods
     transform: Transform = "none"
     clip: bool = False
@@ -107,9 +109,9 @@ class Block:
 @record("cohort")
 class Cohort:
     ids: tuple[str, ...]
-    groups: tuple[str, ...]
+    groups: tuple[GroupName, ...]
     diagnosis: Ints
-    target_name: str
+    target_name: ColumnName
     target: Floats | None  # for the regression methods
     blocks: tuple[Block, ...]
     covariates: tuple[Covariate, ...] = ()
@@ -134,6 +136,7 @@ class Cohort:
     out_of_range: tuple[OutOfRange, ...] = ()
     follow_ups: tuple[FollowUp, ...] = ()
     score: PolygenicScore | None = None  # if dgapp made the target from one
+    target_in_files: str = ""  # its name there, if `target_name` is one for display
 
     def __post_init__(self) -> None:
         for array in self._arrays():
@@ -148,7 +151,7 @@ class Cohort:
 
     def labelled(self, text: str) -> str:
         """Return the text, with a first sentence that says so if the data are simulated."""
-        return f"Simulated data. {text}" if self.simulated else text
+        return f"{SIMULATED} {text}" if self.simulated else text
 
     @cached_property
     def fingerprint(self) -> str:
@@ -192,12 +195,31 @@ class Cohort:
     @property
     def polygenic(self) -> bool:
         """Whether the target is a polygenic score, made by dgapp or not."""
-        return self.score is not None or (not self.genotyping and is_score(self.target_name))
+        named = is_score(self.target_in_files or self.target_name)
+        return self.score is not None or (not self.genotyping and named)
+
+    @property
+    def counts_alleles(self) -> bool:
+        """Whether the target is a number of copies of a known allele."""
+        counted = (self.target_in_files or self.target_name).endswith(" count")
+        return bool(self.genotyping and self.genotyping.allele and counted)
+
+    @property
+    def marks_carriers(self) -> bool:
+        """Whether the target is 1 for carriers or for homozygotes, and otherwise 0."""
+        either = (self.target_in_files or self.target_name).endswith(("carrier", "homozygote"))
+        return bool(self.genotyping and either)
 
     @property
     def the_target(self) -> str:
         """The target's name as it stands in a sentence."""
         return f"{'the ' if self.target_name.startswith('polygenic') else ''}{self.target_name}"
+
+    @cached_property
+    def noun(self) -> str:
+        """What is tested one by one: a region across its blocks, or else a measure."""
+        regional = [feature.region is not None for b in self.blocks for feature in b.features]
+        return "region" if np.mean(regional) >= 0.9 and not self.blocks[0].side else "measure"
 
     def for_the_pick(self, p: P) -> P:
         """Return a p-value of the target, corrected for its being picked from a scan."""

@@ -3,8 +3,9 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dgapp.core.records import record
 
@@ -34,6 +35,7 @@ class Progress:
     fraction: float = 0.0
     seconds_left: float | None = None
     curves: tuple[Curve, ...] = ()
+    scores: Mapping[str, Any] = field(default_factory=dict)  # each training set's, while tuning
 
 
 @dataclass
@@ -44,10 +46,11 @@ class Monitor:
     _done: float = 0
     _total: float = 0
     _started: float = 0
-    _curves: deque[tuple[str, float, list[Point]]] = field(default_factory=lambda: deque(maxlen=6))
+    _curves: deque[tuple[str, float, list[Point]]] = field(default_factory=lambda: deque(maxlen=8))
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _cancelled: threading.Event = field(default_factory=threading.Event)
     _finishing: bool = False
+    scores: dict[str, Any] = field(default_factory=dict)  # arrays that tuning fills in, by label
 
     def cancel(self) -> None:
         with self._lock:
@@ -105,4 +108,5 @@ class Monitor:
                 fraction,
                 elapsed * (1 - fraction) / fraction if known else None,
                 tuple(Curve(label, tol, tuple(points)) for label, tol, points in self._curves),
+                dict(self.scores),
             )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from dgapp.core.names import Prose
 from dgapp.core.records import record
 
 Severity = Literal["info", "warning", "error"]
@@ -39,7 +40,7 @@ class Notice:
 
     code: str
     severity: Severity
-    cause: str
+    cause: Prose
     remedy: str = ""
     place: Place = Place()
     details: str = ""
@@ -94,6 +95,11 @@ def counted(number: int, singular: str, plural: str = "") -> str:
 def full_listing(names: Iterable[object]) -> str:
     """Return 'a, b and c', however many there are."""
     return listing(names, most=sys.maxsize)
+
+
+def capitalised(text: str) -> str:
+    """Return the text to begin a sentence. A name such as pTau217 keeps its case."""
+    return text[:1].upper() + text[1:] if text.split(" ")[0].islower() else text
 
 
 def sentences(*texts: str) -> str:

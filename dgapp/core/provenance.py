@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from dgapp.core.names import BlockName, GroupName, Prose
 from dgapp.core.records import record
 
 # What was left out of a table: rows that were rated as failed, or values that have a warning.
@@ -12,7 +13,7 @@ QualityControl = Literal["none", "ratings", "warnings", "ignored"]
 
 @record("flow step", eq=True)
 class FlowStep:
-    reason: str
+    reason: Prose
     lost: int
     kept: int
 
@@ -25,7 +26,7 @@ class LeftOut:
 
 @record("joined table", eq=True)
 class JoinedTable:
-    role: str
+    role: BlockName
     file: Path
     visit: str
     people: int
@@ -40,16 +41,16 @@ class JoinedTable:
 class Selection:
     """Whom the study chose to analyse, in words that give no ID."""
 
-    restrictions: tuple[str, ...] = ()  # each completes "people with ..."
+    restrictions: tuple[Prose, ...] = ()  # each completes "people with ..."
     by_hand: int = 0  # how many people it left out by their IDs
-    conversion: str = ""  # how the groups were made, if from the diagnoses over time
+    conversion: Prose = ""  # how the groups were made, if from the diagnoses over time
 
 
 @record("out of range", eq=True)
 class OutOfRange:
     """How many of a block's analysed values an assay could not measure."""
 
-    block: str
+    block: BlockName
     low: int  # given in words, such as <LOD
     high: int
     at_limit: int  # given with their limit, such as <5
@@ -68,8 +69,8 @@ class CodePage:
 class Interval:
     """The days between two kinds of data, whichever came first, among people with both dates."""
 
-    first: str
-    second: str
+    first: Prose
+    second: Prose
     people: int
     median: float
     longest: float
@@ -78,7 +79,7 @@ class Interval:
 
 @record("allele counts", eq=True)
 class AlleleCounts:
-    group: str
+    group: GroupName
     copies: tuple[int, ...]  # people with none, one and two
     missing: int
     frequency: float
@@ -103,7 +104,7 @@ class Genotyping:
 class FollowUp:
     """How long those who are analysed were followed, in years, for a block of rates of change."""
 
-    block: str
+    block: BlockName
     median: float
     shortest: float
     longest: float

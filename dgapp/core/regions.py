@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dgapp.core.arrays import Floats
+from dgapp.core.names import MeasureLabel
 from dgapp.core.records import record
 
 
@@ -12,7 +13,7 @@ class Region:
     atlas: str
     index: int
     name: str
-    label: str
+    label: MeasureLabel
     right_index: int | None = None  # of a region on both sides, whose `index` is the left one's
 
     @property

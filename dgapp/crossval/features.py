@@ -53,7 +53,7 @@ class Shown:
         if self.quantity is Quantity.FREQUENCY:
             model = f"all {len(result.chosen.fold_models)} folds"
         if self.quantity is Quantity.STABILITY:
-            model = "half-samples"
+            model = "stability selection"
         return f"{block or blocks[self.block or 0].name}, {model or f'fold {self.model + 1}'}"
 
 

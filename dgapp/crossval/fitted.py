@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from dgapp.core.arrays import Floats
 from dgapp.core.monitor import Curve
+from dgapp.core.names import BlockName
 from dgapp.core.records import record
 
 
@@ -22,7 +23,7 @@ class Tuning:
 class Solve:
     """One optimisation problem, at the settings that were chosen for it."""
 
-    blocks: tuple[str, ...]
+    blocks: tuple[BlockName, ...]
     sparsity: tuple[float, ...]  # one value, or one for each side
     guidance: tuple[float, ...]
     lambdas: tuple[float, ...]  # the same in the paper's terms, if it has any

@@ -13,7 +13,7 @@ import numpy as np
 from typing_extensions import TypeVar
 
 from dgapp.core.arrays import Floats, Ints
-from dgapp.core.cohort import Cohort
+from dgapp.core.cohort import SIMULATED, Cohort
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import Notice, sentences
 from dgapp.core.records import record
@@ -34,7 +34,7 @@ from dgapp.prepare.published import adjusted_beforehand
 from dgapp.stats.association import fisher_interval, influence_on_z
 from dgapp.stats.least_squares import Nuisance
 
-_SPARSEST = "in the row of the brightest cell: the sparsest model within one standard error of it"
+_SPARSEST = "the sparsest model in the best cell's row that scores within one standard error of it"
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,6 @@ class Wording:
     correlated: str  # completes "the correlation between ..."
     shuffled: str  # completes "shuffling the residuals of ..."
     separating: str  # completes "... separation of the diagnoses"
-    objective: str  # how to read the solver's objective
     published: str  # what the protocol as published does and risks, with {} for the controls
 
 
@@ -185,6 +184,10 @@ class Model(ABC):
     def headline(self, result: "Result[Any]") -> str:
         """Return any details that follow the sentence on its held-out r."""
 
+    def results(self, result: "Result[Any]") -> Iterator[str]:
+        """Yield the results section's sentences that follow the one on its held-out r."""
+        yield self.headline(result)
+
     def caveat(self, result: "Result[Any]") -> str:
         """Return what shaped the result, and a reader of the headline would not assume."""
         return ""
@@ -306,6 +309,7 @@ class Result(Generic[AnyOutcome]):
     evidence: dict[str, Any] = field(default_factory=dict)  # each kind's record, by its key
     from_first_release: bool = False  # it has 0.1.0's tests, which the methods text must describe
     component: int = 1  # a later one is shown as a result of its own, given the earlier ones
+    colour_limits: dict[str, float] = field(default_factory=dict)  # for display, by quantity
 
     @property
     def chosen(self) -> AnyOutcome:
@@ -355,11 +359,12 @@ class Result(Generic[AnyOutcome]):
     def figure_title(self, text: str, weights: bool = True) -> str:
         """Return a title that begins with any cautions, since a picture travels alone."""
         cautions = {
-            "Simulated data.": self.cohort.simulated,
+            SIMULATED: self.cohort.simulated,
             f"Component {self.component}.": self.component > 1,
             "Not converged.": not self.chosen.converged,
             "Published protocol: may show false links.": self.analysis.as_published,
-            "No link confirmed: this may be noise.": weights and not self.chosen.overall.found,
+            "No link was confirmed, so this may be noise.": weights
+            and not self.chosen.overall.found,
         }
         return sentences(*(caution for caution, applies in cautions.items() if applies), text)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from dgapp.core.arrays import Mask
 from dgapp.core.cohort import Cohort
-from dgapp.core.notice import Notice, counted, listing, sentences
+from dgapp.core.notice import Notice, counted, full_listing, listing, sentences
 from dgapp.core.settings import COMPARE
 from dgapp.crossval.model import Outcome, Result
 from dgapp.prepare.changes import Changes
@@ -42,7 +42,7 @@ def on_result(result: Result) -> Iterator[Notice]:
         cause = model.words.published.format(cohort.groups[0])
         yield Notice("as-published", "warning", cause, "Use it for replication only.")
     elif cohort.confounds:
-        names = listing(covariate.name for covariate in cohort.confounds)
+        names = full_listing(covariate.name for covariate in cohort.confounds)
         cause = f"Every r is a partial correlation, given {names}."
         yield Notice("partial-correlation", "info", cause)
     for outcome in result.methods:
@@ -85,9 +85,9 @@ def _on_size(cohort: Cohort, chosen: Outcome) -> Iterator[Notice]:
         yield Notice(
             "few-people",
             "warning" if features > 2 * people or people < _FEW_PEOPLE else "info",
-            f"{people:,} people are few for {counted(features, 'measure')}. The held-out results "
-            "stay honest, but a real link may be missed, and which measures are selected is "
-            "uncertain.",
+            f"The sample ({people:,} participants) is small for {counted(features, 'measure')}. "
+            "The cross-validated results stay valid, but a real link may be missed, and which "
+            "measures are selected is uncertain.",
             "Stability selection shows which of them hold up.",
         )
     trained, held_out = chosen.overall.train_r.mean(), chosen.overall.r.mean()
@@ -95,7 +95,7 @@ def _on_size(cohort: Cohort, chosen: Outcome) -> Iterator[Notice]:
         yield Notice(
             "overfitting",
             "warning",
-            f"The model does much better in the people who trained it (r = {trained:z.2f}) than in "
-            f"held-out people (r = {held_out:z.2f}), so part of what it learnt is noise.",
+            f"The model fitted its training data (r = {trained:z.2f}) much better than "
+            f"held-out data (r = {held_out:z.2f}), so part of what it learnt is noise.",
             "Report only the held-out results, and rely only on stable measures.",
         )

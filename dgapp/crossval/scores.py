@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dgapp.core.arrays import Floats
+from dgapp.core.names import Prose
 from dgapp.core.records import record
 from dgapp.parts.tables import p_text, spread
 from dgapp.stats.roc import area_under
@@ -48,13 +49,17 @@ class Roc:
     Each curve is one outer fold's, as (points, 2): false and true positive rates.
     """
 
-    score: str
-    groups: tuple[str, str]
+    score: Prose
+    groups: tuple[Prose, Prose]
     curves: tuple[Floats, ...]
 
     @property
     def auc(self) -> Floats:
         return np.array([area_under(curve) for curve in self.curves])
+
+    @property
+    def auc_text(self) -> str:
+        return f"{self.auc.mean():.2f} (SD over folds {self.auc.std(ddof=1):.2f})"
 
 
 class Metric(NamedTuple):
@@ -78,7 +83,7 @@ def link_cells(link: Link) -> tuple[str, ...]:
     )
 
 
-LINK_COLUMNS = ("r", "p", "r within", "p within")
+LINK_COLUMNS = ("r", "p", "r within diagnosis", "p within diagnosis")
 
 
 P_VALUE_NOTE = (

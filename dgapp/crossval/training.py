@@ -17,6 +17,10 @@ from dgapp.prepare.pipeline import Split
 TIE = 1e-7
 
 
+def training_label(fold: int) -> str:
+    return f"Fold {fold + 1} of {FOLDS}" if fold < FOLDS else "Final model"
+
+
 class Training:
     """The rows outside one outer fold, and their inner folds. `FOLDS` itself holds nobody out."""
 
@@ -25,7 +29,7 @@ class Training:
     ) -> None:
         self.methods: Collection[str] = ()  # the keys of all that will be fitted, in a comparison
         self.cohort, self.analysis, self.monitor = cohort, analysis, monitor
-        self.label = f"Fold {fold + 1} of {FOLDS}" if fold < FOLDS else "Everyone"
+        self.label = training_label(fold)
         train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         self.split = Split(cohort, train, test, for_new_people=not test.size)
         families = None if cohort.families is None else cohort.families[self.split.train]
@@ -43,6 +47,10 @@ class Training:
     @cached_property
     def inner_splits(self) -> list[Split]:
         return [self.inner_split(k) for k in range(FOLDS)]
+
+    def show_scores(self, scores: Floats) -> None:
+        """Let the tuning scores be seen as they come. They are NaN until then."""
+        self.monitor.scores[self.label] = scores
 
     def watch(
         self, purpose: str, tolerance: float, points: list[Point] | None = None

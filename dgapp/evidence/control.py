@@ -20,7 +20,7 @@ from dgapp.evidence.kind import Evidence
 from dgapp.evidence.resampling import Refitting
 from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content
-from dgapp.parts.tables import TextTable, p_text, spread
+from dgapp.parts.tables import TextTable, p_equals, p_text, spread
 
 
 @record("control")
@@ -40,7 +40,7 @@ class Control(Evidence[ControlLinks]):
             return ""
         return (
             "A variant that has nothing to do with the disease should not be predictable. Name one "
-            "on the gene's page of Study > Edit the data, and run again."
+            "on the target's page of Study > Edit the data, and run again."
         )
 
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> ControlLinks:
@@ -76,6 +76,12 @@ class Control(Evidence[ControlLinks]):
 
     def describe(self, result: Result, found: ControlLinks, cite: Citations) -> str:
         return f"As a control, {_control(result).name} was predicted on the same folds."
+
+    def results(self, result: Result, found: ControlLinks) -> Iterator[str]:
+        own = result.methods.index(result.chosen)
+        r, p = found.r[own].mean(), found.p_values[own]
+        verdict = "was predicted too" if p <= LEVEL and r > 0 else "was not predicted"
+        yield f"The control, {_control(result).name}, {verdict} (r = {r:z.2f}, {p_equals(p)})."
 
     def summary(self, result: Result, found: ControlLinks) -> object:
         each = zip(result.methods, found.r, found.p_values, strict=True)

@@ -80,6 +80,14 @@ class Evidence(ABC, Generic[Found]):
         """Return what it adds to the finding."""
         return ""
 
+    def results(self, result: Result, found: Found) -> Iterator[str]:
+        """Yield its sentences for the results section. The first will point to its `content`."""
+        yield self.headline(result, found)
+
+    def limitation(self, result: Result, found: Found) -> str:
+        """Return what a reader must know not to make too much of it."""
+        return ""
+
     def summary(self, result: Result, found: Found) -> object:
         """Return its value in summary.json, or None for none."""
         return None
@@ -87,6 +95,10 @@ class Evidence(ABC, Generic[Found]):
     def file_rows(self, result: Result, found: Found) -> list[list[Cell]]:
         """Return the table for its `file_name`, under a row of column names."""
         return []
+
+    def in_words(self, result: Result, rows: list[list[Cell]]) -> list[list[Cell]]:
+        """Return its `file_rows` for a report, whose words must fit the study."""
+        return rows
 
     def weight_columns(self, result: Result, found: Found) -> dict[str, Sequence[Cell]]:
         """Return its columns in weights.csv, each over all the blocks' features."""

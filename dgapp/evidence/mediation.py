@@ -1,5 +1,6 @@
 """Mediation: how much of the target's effect on the diagnosis passes through a region?"""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,14 +10,14 @@ from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort, Feature
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError
+from dgapp.core.notice import InputError, counted
 from dgapp.core.records import record
 from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.folds import BOOTSTRAP
 from dgapp.crossval.model import Model, Result
 from dgapp.evidence.findings.chain import Chain
 from dgapp.evidence.findings.effects import TARGET, contrast_words, target_step
-from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, noun_for
+from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE
 from dgapp.evidence.findings.measures import Batch, Measures
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.kind import Evidence
@@ -54,7 +55,7 @@ class Mediation(Evidence[Mediators]):
     setting: Setting[tuple[str, ...]] = Setting(
         "mediation",
         "Regions or measures",
-        "This assumes that the gene acts on the region, and the region on the diagnosis. If the "
+        "This assumes that the target acts on the region, and the region on the diagnosis. If the "
         "region is a consequence of the disease, its share means nothing.",
         tuple[str, ...],
         (),
@@ -80,7 +81,14 @@ class Mediation(Evidence[Mediators]):
 
     def options(self, result: Result) -> dict[str, str]:
         findings = findings_of(result)
-        return {row.label: row.feature.name for row in findings.rows[:200]} if findings else {}
+        rows = findings.rows[:200] if findings else ()
+        uses = Counter(row.label for row in rows)
+        return {
+            f"{row.label} ({row.feature.name})"
+            if uses[row.label] > 1
+            else row.label: row.feature.name
+            for row in rows
+        }
 
     def suggestion(self, result: Result) -> Sequence[str]:
         findings = findings_of(result)
@@ -105,7 +113,7 @@ class Mediation(Evidence[Mediators]):
         return Mediators(tuple(paths))
 
     def content(self, result: Result, found: Mediators) -> Iterator[Content]:
-        cohort, noun = result.cohort, noun_for(result.cohort)
+        cohort, noun = result.cohort, result.cohort.noun
         rows = [
             (
                 path.feature.label if path.feature else "All of these together",
@@ -127,7 +135,7 @@ class Mediation(Evidence[Mediators]):
             "shares do not add up. No share is given unless the total effect is significant."
         )
         columns = noun.capitalize(), "People", "Total effect", f"Through the {noun}", "Share"
-        title = f"How much of the effect of {cohort.target_name} on the diagnosis each carries"
+        title = f"Mediation of the effect of {cohort.the_target} on the diagnosis"
         yield TextTable(title, columns, rows, footnote)
 
     def describe(self, result: Result, found: Mediators, cite: Citations) -> str:
@@ -136,8 +144,32 @@ class Mediation(Evidence[Mediators]):
         return (
             f"Mediation was estimated by linear probability models for a diagnosis other than "
             f"{cohort.groups[0]}, as the fall in the coefficient of {cohort.target_name} when a "
-            f"{noun_for(cohort)}'s values were added, with percentile intervals from "
+            f"{cohort.noun}'s values were added, with percentile intervals from "
             f"{RESAMPLES:,} bootstrap samples of {unit}. It assumes that order of causes."
+        )
+
+    def results(self, result: Result, found: Mediators) -> Iterator[str]:
+        """Yield the share of the last path, which is through all of them."""
+        cohort, last = result.cohort, found.paths[-1]
+        if np.isnan(last.total[0]):
+            return
+        points = _percent(target_step(cohort) * np.array(last.total), 1, " percentage points")
+        yield (
+            f"The effect {contrast_words(cohort, TARGET)} on the probability of a diagnosis other "
+            f"than {cohort.groups[0]} was {points.replace('(', '(95% CI ')}."
+        )
+        if np.isnan(last.share[0]):
+            yield "It was not significant, so no mediated share was estimated."
+            return
+        count = counted(len(found.paths) - 1, cohort.noun)
+        through = last.feature.label if last.feature else f"the {count} together"
+        share = _percent(last.share, 0, "%").replace("(", "(95% CI ")
+        yield f"In a mediation analysis, {share} of it passed through {through}."
+
+    def limitation(self, result: Result, found: Mediators) -> str:
+        return (
+            f"The mediation analysis assumes the causal order {result.cohort.target_name}, "
+            f"{result.cohort.noun}, diagnosis, which the data cannot confirm."
         )
 
     def summary(self, result: Result, found: Mediators) -> object:

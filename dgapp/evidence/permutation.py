@@ -51,7 +51,7 @@ class Nulls:
 
 
 class Permutations(Evidence[Nulls]):
-    key, name, question = "permutation", "Chance", "Could it be chance?"
+    key, name, question = "permutation", "Permutations", "Could it be chance?"
     setting: Setting[int] = Setting(
         "permutations",
         "Permutations",
@@ -83,8 +83,7 @@ class Permutations(Evidence[Nulls]):
 
     def content(self, result: Result, found: Nulls) -> Iterator[Content]:
         yield _table(result.chosen.overall, found)
-        caption = "The held-out r of shuffled cohorts, and of the real one."
-        yield Plot(partial(_chart, result, found), caption, 280)
+        yield Plot(partial(_chart, result, found), "")
 
     def describe(self, result: Result, found: Nulls, cite: Citations) -> str:
         return (
@@ -101,6 +100,14 @@ class Permutations(Evidence[Nulls]):
             return f"In the full test, none of {times:,} permutations did as well."
         also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
         return f"The full test, of {times:,} permutations, gives {p_equals(overall.p_value)}{also}."
+
+    def results(self, result: Result, found: Nulls) -> Iterator[str]:
+        overall, within = found.overall, found.within_diagnosis
+        also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
+        yield (
+            f"Repeating the whole analysis on {len(overall.shuffled):,} permutations gave "
+            f"{p_equals(overall.p_value)}{also}."
+        )
 
     def summary(self, result: Result, found: Nulls) -> object:
         return {

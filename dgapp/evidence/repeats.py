@@ -20,11 +20,11 @@ from dgapp.parts.tables import TextTable, spread
 
 
 class Repeats(Evidence[Trials]):
-    key, name, question = "repeats", "Repeats", "Was it the luck of the folds?"
+    key, name, question = "repeats", "Repeats", "Does it depend on how the folds were drawn?"
     setting: Setting[int] = Setting(
         "repeats",
         "Cross-validations",
-        "The cross-validation is repeated, with the people dealt into other folds.",
+        "The cross-validation is repeated, with the participants assigned to new folds.",
         int,
         1,
         {"ge": 1, "le": 100},
@@ -54,15 +54,22 @@ class Repeats(Evidence[Trials]):
         values = np.array([(trial.r, trial.r_within_diagnosis) for trial in found.trials])
         rows = [*(trial.cells for trial in found.trials), ("Mean ± SD", "", *map(spread, values.T))]
         footnote = (
-            "Each repeat deals the same people into new folds, and fits afresh. The first is the "
-            "one reported elsewhere. Their spread is the luck of the folds, and not a confidence "
-            "interval."
+            "Each repeat assigns the same participants to new folds, and fits afresh. The first is "
+            "the one reported elsewhere. Their spread is due to that assignment, and is not a "
+            "confidence interval."
         )
         columns = ("Repeat", "People", "Held-out r", "r within diagnosis")
         yield TextTable("Repeated cross-validation", columns, rows, footnote, 1, len(rows) - 1)
 
     def describe(self, result: Result, found: Trials, cite: Citations) -> str:
         return f"The cross-validation was run {len(found.trials)} times, on different folds."
+
+    def results(self, result: Result, found: Trials) -> Iterator[str]:
+        values = [trial.r for trial in found.trials]
+        yield (
+            f"Over {len(values)} repeats of the cross-validation, r ranged from {min(values):z.2f} "
+            f"to {max(values):z.2f}."
+        )
 
     def summary(self, result: Result, found: Trials) -> object:
         return [trial.summary for trial in found.trials]

@@ -15,7 +15,7 @@ from dgapp.core.settings import Analysis
 from dgapp.core.variants import ScannedVariants
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings.chain_test import as_covariate
-from dgapp.evidence.findings.finding import noun_for
+from dgapp.evidence.findings.finding import how_many
 from dgapp.evidence.findings.measures import Measures
 from dgapp.evidence.findings.verdicts import FDR, corrected, diagnosis_tests
 from dgapp.evidence.kind import Evidence
@@ -23,11 +23,11 @@ from dgapp.parts.charts import Chart, GridChart, Named
 from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content, Plot
 from dgapp.parts.csv_text import Cell
-from dgapp.parts.tables import TextTable, p_text
+from dgapp.parts.tables import TextTable, p_text, q_equals
 from dgapp.stats.association import simes
 
 _AT_ONCE = 25  # variants for one worker
-_MOST_VARIANTS, _MOST_REGIONS, _FEWEST_REGIONS = 20, 24, 8  # that are shown
+_MOST_VARIANTS, _MOST_REGIONS, _FEWEST_REGIONS = 15, 20, 8  # that are shown
 _SIMES = (
     "Simes RJ. An improved Bonferroni procedure for multiple tests of significance. Biometrika. "
     "1986;73(3):751–754."
@@ -91,16 +91,16 @@ class Scan(Evidence[ScanTests]):
         return f"In a scan of {count}, {listing(names, 4)} passed after correction."
 
     def content(self, result: Result, found: ScanTests) -> Iterator[Content]:
-        cohort, scan, noun = result.cohort, variants_of(result), noun_for(result.cohort)
+        cohort, scan, noun = result.cohort, variants_of(result), result.cohort.noun
         shown = found.ranked[: min(found.tested, _MOST_VARIANTS)]
         both = "to both the variant and the diagnosis" if len(cohort.groups) > 1 else "to it"
         caption = (
-            f"Each variant against each {noun}: the uncorrected p-value of being linked {both}, "
+            f"Colours show the uncorrected p-value of being linked {both}, "
             f"blank from {FDR} up. A dot marks those that pass after correction for all variants "
             f"and {noun}s."
         )
         if shown.size:
-            yield Plot(partial(_chart, result, found, shown), caption, 330 + 17 * len(shown))
+            yield Plot(partial(_chart, result, found, shown), caption)
         rows = [
             (
                 scan.names[k],
@@ -122,13 +122,24 @@ class Scan(Evidence[ScanTests]):
         yield TextTable(title, columns, rows, footnote, text_columns=2)
 
     def describe(self, result: Result, found: ScanTests, cite: Citations) -> str:
-        noun = noun_for(result.cohort)
+        noun = result.cohort.noun
         which = "each was" if found.tested == len(found.p) else f"{found.tested:,} could be"
         return (
             f"In a scan of {counted(len(found.p), 'variant')}, {which} tested in the same way, in "
             f"those who had a genotype. A variant's p-values over the {noun}s were combined by "
             f"Simes' method {cite(_SIMES)}, and corrected for a false discovery rate over the "
             "variants."
+        )
+
+    def results(self, result: Result, found: ScanTests) -> Iterator[str]:
+        scan, count = variants_of(result), counted(found.tested, "variant")
+        both = " and with diagnosis" if len(result.cohort.groups) > 1 else ""
+        names = [
+            f"{scan.asked[k]} ({q_equals(found.q[k])})" for k in found.ranked if found.q[k] <= FDR
+        ]
+        yield (
+            f"In a scan of {count}, {how_many(len(names))} had a {result.cohort.noun} that was "
+            f"associated with the variant{both}{': ' if names else ''}{listing(names, 6)}."
         )
 
     def summary(self, result: Result, found: ScanTests) -> object:
@@ -196,12 +207,12 @@ def _chart(result: Result, found: ScanTests, shown: Ints) -> Chart:
     )
     columns = np.argsort(p.min(axis=0), kind="stable")[:_MOST_REGIONS]
     columns = columns[: max(_FEWEST_REGIONS, np.sum(p.min(axis=0) < FDR))]
-    title = f"{len(shown)} of {counted(found.tested, 'variant')}, in {len(columns)} of "
+    title = f"The scan: {len(shown)} of {counted(found.tested, 'variant')}, in {len(columns)} of "
     return GridChart(
-        cohort.labelled(f"{title}{counted(len(named), noun_for(cohort))}, smallest p first"),
-        [variants_of(result).asked[k] for k in shown],
+        cohort.labelled(f"{title}{counted(len(named), cohort.noun)}, smallest p first"),
         [named[j] for j in columns],
-        np.where(p < FDR, -np.log10(np.maximum(p, 1e-300)), np.nan)[:, columns],
-        found.linked[shown][:, columns],
+        [variants_of(result).asked[k] for k in shown],
+        np.where(p < FDR, -np.log10(np.maximum(p, 1e-300)), np.nan)[:, columns].T,
+        found.linked[shown][:, columns].T,
         "−log₁₀ p",
     )

@@ -77,6 +77,16 @@ class Sites(Evidence[Trials]):
     def describe(self, result: Result, found: Trials, cite: Citations) -> str:
         return "Each site was also left out in turn, without harmonisation."
 
+    def results(self, result: Result, found: Trials) -> Iterator[str]:
+        if not (tested := [trial for trial in found.trials if not np.isnan(trial.r)]):
+            return
+        mean = np.average([each.r for each in tested], weights=[each.people for each in tested])
+        yield (
+            f"When each site was left out in turn, r was above zero at "
+            f"{sum(each.r > 0 for each in tested)} of {len(tested)} sites (weighted mean "
+            f"{mean:z.2f})."
+        )
+
     def summary(self, result: Result, found: Trials) -> object:
         return [
             site.summary | ({} if site.people >= FEWEST_DESCRIBED else {"name": None})

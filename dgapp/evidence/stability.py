@@ -10,6 +10,7 @@ from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
+from dgapp.core.names import Prose
 from dgapp.core.notice import counted, sentences
 from dgapp.core.records import record
 from dgapp.core.settings import Analysis, Setting
@@ -36,7 +37,7 @@ _REFERENCE = (
 class Pool:
     """The features among which each half-sample kept some: a regression's, or one side's."""
 
-    name: str
+    name: Prose
     features: int
     kept: int
 
@@ -56,12 +57,12 @@ class Shares:
     @property
     def meaning(self) -> str:
         bounds = (
-            f"Each half kept up to {pool.kept} of {pool.features:,}"
+            f"Each selected up to {pool.kept} of {pool.features:,}"
             f"{pool.name and f' in {pool.name}'}, "
             f"so on average at most {pool.expected_false:.2g} of the stable ones are noise."
             for pool in self.pools
         )
-        stable = f"Stable means kept in {STABLE:.0%} or more of {self.half_samples} half-samples."
+        stable = f"Stable means selected in {STABLE:.0%} or more of {self.half_samples} subsamples."
         return sentences(stable, *bounds)
 
 
@@ -99,10 +100,11 @@ class Stability(Evidence[Shares]):
     key, name, question = "stability", "Stability", "Which regions or measures are stable?"
     setting: Setting[int | None] = Setting(
         "stability",
-        "Measures kept in each half-sample",
-        "The model is fitted to 100 random halves of the people, and keeps only a few measures in "
-        "each. Those that come up again and again are stable. The fewer it keeps, the surer you "
-        "can be that they are not noise. Brain and Weights can then show Stability too.",
+        "Measures selected in each subsample",
+        "The model is fitted to 100 random subsamples of half the participants, and selects only a "
+        "few measures in each. Those that come up again and again are stable. The fewer it "
+        "selects, the surer you can be that they are not noise. Weight maps and Weights can then "
+        "show Stability too.",
         int,
         None,
         {"ge": 0, "le": 10_000},
@@ -122,7 +124,7 @@ class Stability(Evidence[Shares]):
         cohort, analysis = result.model.prepared(result.cohort, result.analysis), result.analysis
         pools = pools_of(cohort, analysis[self.setting] or suggested_size(cohort))
         fit = partial(result.model.weights_like, analysis, result.chosen.refit)
-        monitor.stage("Selecting features in half-samples")
+        monitor.stage("Selecting measures in subsamples")
         monitor.plan(2 * PAIRS)
         work = partial(_kept_in_half, cohort, analysis.seed, pools, _members(cohort), fit)
         by_block = zip(*executor.map(work, range(2 * PAIRS), monitor), strict=True)
@@ -137,19 +139,28 @@ class Stability(Evidence[Shares]):
         ]
         stable = sum(row.stability >= STABLE for row in every)
         title = f"Stability selection: {counted(stable, 'measure is', 'measures are')} stable"
-        footnote = f"{found.meaning} Those kept in under 25% are not listed."
-        yield TextTable(title, ("Measure", "Stable", "Half-samples"), rows, footnote, 2)
+        footnote = f"{found.meaning} Those selected in under 25% are not listed."
+        yield TextTable(title, ("Measure", "Stable", "Selection frequency"), rows, footnote, 2)
 
     def describe(self, result: Result, found: Shares, cite: Citations) -> str:
         settings = "guidance" if found.along_a_path else "settings"
         return (
             f"Stability selection {cite(_REFERENCE)} used {found.half_samples // 2} complementary "
-            f"pairs of half-samples, at the final model's {settings}, and a threshold of "
-            f"{STABLE:.0%}."
+            f"pairs of subsamples of half the participants, at the final model's {settings}, and a "
+            f"threshold of {STABLE:.0%}."
         )
 
     def weight_columns(self, result: Result, found: Shares) -> dict[str, Sequence[Cell]]:
         return {"stability": np.concatenate(found.shares).tolist()}
+
+    def results(self, result: Result, found: Shares) -> Iterator[str]:
+        if not result.chosen.overall.found:
+            return
+        every = feature_rows(result, Shown(Quantity.STABILITY))
+        stable = sum(row.stability >= STABLE for row in every)
+        noun = result.cohort.noun
+        count = counted(stable, f"{noun} was", f"{noun}s were") if stable else f"no {noun} was"
+        yield f"In stability selection, {count} selected in at least {STABLE:.0%} of subsamples."
 
     def summary(self, result: Result, found: Shares) -> object:
         pools = [asdict(pool) | {"expected_false": pool.expected_false} for pool in found.pools]

@@ -9,6 +9,7 @@ from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort, Covariate
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
+from dgapp.core.names import CategoryName, ColumnName, ContrastName
 from dgapp.core.notice import InputError, counted, full_listing, listing
 from dgapp.core.records import record
 from dgapp.core.settings import Analysis, Setting
@@ -20,14 +21,14 @@ from dgapp.evidence.findings.effects import (
     linear_models,
     target_step,
 )
-from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, noun_for
+from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, how_many
 from dgapp.evidence.findings.measures import Measures
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.findings.verdicts import FDR, corrected
 from dgapp.evidence.kind import Evidence
 from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content, Paragraph
-from dgapp.parts.tables import TextTable, p_text
+from dgapp.parts.tables import TextTable, p_text, q_equals
 from dgapp.readers.spelling import fold
 from dgapp.stats.least_squares import Nuisance
 from dgapp.stats.robust import AddedTerms
@@ -44,10 +45,10 @@ _NO_CATEGORY = (
 class Interactions:
     """The arrays have a row for each finding, and those from `size` on a column for each level."""
 
-    column: str
-    levels: tuple[str, ...]
+    column: ColumnName
+    levels: tuple[CategoryName, ...]
     people: tuple[int, ...]  # in each level
-    contrast: str
+    contrast: ContrastName
     places: Ints
     logged: tuple[bool, ...]
     p: Floats
@@ -128,7 +129,7 @@ class Subgroups(Evidence[Interactions]):
             "over the findings. A difference that is not significant may still exist: an "
             "interaction needs about four times as many people as an effect of its size."
         ) + (f" The first {len(rows)} are listed." if len(rows) < len(q) else "")
-        columns = noun_for(cohort).capitalize(), "Block", *levels, "p", "q"
+        columns = cohort.noun.capitalize(), "Block", *levels, "p", "q"
         yield TextTable(title, columns, rows, footnote, text_columns=2)
 
     def describe(self, result: Result, found: Interactions, cite: Citations) -> str:
@@ -137,6 +138,19 @@ class Subgroups(Evidence[Interactions]):
             f"({full_listing(found.levels)}), with every covariate's effect free to differ too. "
             "The interactions were tested, and corrected for a false discovery rate."
         )
+
+    def results(self, result: Result, found: Interactions) -> Iterator[str]:
+        q, blocks = corrected(found.p), result.cohort.blocks
+        if not (tested := int(np.sum(~np.isnan(q)))):
+            return
+        names = [
+            f"{blocks[b].features[j].label} ({q_equals(own)})"
+            for (b, j), own in zip(found.places.tolist(), q, strict=True)
+            if own <= FDR
+        ]
+        where = f"{how_many(len(names))} of the {counted(tested, 'finding')}"
+        which = f": {listing(names, 6)}" if names else f" (smallest {q_equals(np.nanmin(q))})"
+        yield f"The effect differed significantly by {found.column} in {where}{which}."
 
     def summary(self, result: Result, found: Interactions) -> object:
         def plain(values: Floats) -> list[float | None]:

@@ -34,7 +34,9 @@ WORKER_BYTES = 150_000_000  # of one that has no data yet
 class _Job:
     work: bytes
     waiting: deque[tuple[int, Any]]
-    finished: SimpleQueue[tuple[int, Any, float]] = field(default_factory=SimpleQueue)
+    finished: SimpleQueue[tuple[int, Any, float, dict[str, Any]]] = field(
+        default_factory=SimpleQueue
+    )
 
 
 def core_count() -> int:
@@ -82,8 +84,9 @@ class Cores(Executor):
                 found[taken[0]] = work(taken[1], monitor)
                 continue
             with suppress(Empty):
-                number, found[number], steps = job.finished.get(timeout=0.05)
+                number, found[number], steps, scores = job.finished.get(timeout=0.05)
                 self.done_by_workers += 1
+                monitor.scores.update(scores)
                 monitor.advance(steps)
         return [found[number] for number in range(len(items))]
 
@@ -120,8 +123,8 @@ def _feed(process: BaseProcess, pipe: Any, jobs: SimpleQueue[_Job | None]) -> No
                 try:
                     pipe.send_bytes(work)
                     pipe.send(taken[1])
-                    found, steps = pipe.recv()
-                    job.finished.put((taken[0], found, steps))
+                    found, steps, scores = pipe.recv()
+                    job.finished.put((taken[0], found, steps, scores))
                 except Exception:
                     return job.waiting.append(taken)
                 work = b""
@@ -140,7 +143,7 @@ def _serve(pipe: Any) -> None:
             if new := pipe.recv_bytes():
                 work = pickle.loads(new)
             monitor = Monitor()
-            pipe.send((work(pipe.recv(), monitor), monitor.done))
+            pipe.send((work(pipe.recv(), monitor), monitor.done, monitor.scores))
 
 
 def _end_with_parent() -> None:

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from dgapp.crossval.features import Quantity, Row, row_names
 from dgapp.figures import style
-from dgapp.figures.figure import Figure, Scale
+from dgapp.figures.boxes import Boxes
+from dgapp.figures.figure import Figure
+from dgapp.figures.scale import Scale
+from dgapp.parts.csv_text import Rows
 
 MOST = 15
 
@@ -18,6 +22,7 @@ class RowsFigure(Figure):
 
     def __init__(self, title: str, note: str, keys: Sequence[str], bottom: str = "") -> None:
         super().__init__(title, note)
+        self.row_height = 0.0  # in pixels, that a row needs
         self.keys, self.plot = list(keys), self.add_plot(bottom)
         self.plot.invertY()
         self._mark = pg.BarGraphItem(x0=[0], x1=[0], y=[0], height=1)
@@ -25,6 +30,14 @@ class RowsFigure(Figure):
         self._mark.setZValue(5)
         self._mark.hide()
         self.plot.addItem(self._mark, ignoreBounds=True)
+
+    def name_rows(self, names: Sequence[str], least: float = 0, share: float = 0.42) -> None:
+        self.row_height = max(
+            least, style.name_ticks(self.plot, "left", [*enumerate(names)], share) + 4
+        )
+
+    def body_height(self, width: float) -> float:
+        return np.ptp(self.plot.viewRange()[1]) * self.row_height + self.around(self.plot, width)
 
     def row_at(self, point: QPointF) -> int | None:
         """Return the number of the row under a point, which may be on the row's name."""
@@ -50,16 +63,20 @@ class BarsFigure(RowsFigure):
         self._names, self._scale = row_names(rows)[:MOST], scale
         self.values = values = [row.value(quantity) for row in rows[:MOST]]
         super().__init__(title, note, [row.key for row in rows[:MOST]], scale.name)
-        style.name_ticks(self.plot, "left", list(enumerate(self._names)))
-        self.plot.setYRange(-0.6, max(len(values), 8) - 0.4, padding=0)
+        self.name_rows(self._names)
+        self.plot.setYRange(-0.6, max(len(values), 0 if self.theme.printed else 8) - 0.4, padding=0)
         self.plot.setXRange(min(0, *values), max(0, *values), padding=0.03)
         if scale.percent:
             self.plot.getAxis("bottom").setTicks([[(k / 5, f"{k / 5:.0%}") for k in range(6)]])
         colours = [style.NEGATIVE if value < 0 else style.POSITIVE for value in values]
         brushes = colours if scale.low < 0 else [self.theme.accent] * len(values)
-        lines, pen = range(len(values)), pg.mkPen(None)
-        bars = pg.BarGraphItem(x0=0, width=values, y=lines, height=0.7, brushes=brushes, pen=pen)
-        self.plot.addItem(bars)
+        self.plot.addItem(Boxes(0, np.arange(len(values)) - 0.35, values, 0.7, brushes))
+
+    def numbers(self) -> Rows:
+        return [
+            ["measure", self._scale.name],
+            *map(list, zip(self._names, self.values, strict=True)),
+        ]
 
     def describe(self, point: QPointF) -> str:
         i = self.row_at(point)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont
 from dgapp.figures import style
 from dgapp.figures.figure import Figure
 from dgapp.parts.charts import ChainChart, Named
+from dgapp.parts.csv_text import Rows
 
 _MOST_LINES = 24  # of names, which the groups share
 _HALF, _END = 0.6, 1.04  # where lines meet the names, and the two ends
@@ -21,36 +22,48 @@ class ChainFigure(Figure):
         self.rows: dict[float, Named] = {}
         self._labels: dict[str, pg.TextItem] = {}
         self.lines: list[tuple[int, float, str]] = []  # the side, the height and the colour
+        self._chart, self._line = chart, style.line_height()
         y, most = 0.0, min(10, _MOST_LINES // len(chart.groups))
         for group in chart.groups:
             own, colour = group.members, style.verdict_colour(group.verdict)
             count = f"{f'top {most} of ' if len(own) > most else ''}{len(own) or 'none'}"
             self._write(f"{group.heading}: {count}", 0, y, bold=True)
             for member in own[:most]:
-                self.rows[y := y + 1] = member
-                self._labels[member.key] = self._write(member.label, 0, y)
+                text = style.wrapped(member.label, 0.48 * self.theme.width)
+                more = text.count("\n") / 2
+                self.rows[y := y + 1 + more] = member
+                self._labels[member.key] = self._write(text, 0, y)
                 sides = ((-1, group.to_target), (1, group.to_diagnosis))
                 self.lines += [(side, y, colour) for side, linked in sides if linked]
+                y += more
             y += 1.4
         middle = (y - 1.4) / 2
         for side, height, colour in self.lines:
             self.view.addItem(
                 style.line([side * _HALF, side * _END], [height, middle], colour, 1.6)
             )
-        for side, name in ((-1, style.shortened(chart.target, 36)), (1, "Diagnosis")):
+        for side, name in ((-1, chart.target), (1, "Diagnosis")):
             self._write(name, side * (_END + 0.06), middle, bold=True).setAngle(90)
-        margin = max(0.7, (14 - y) / 2)
+        margin = max(0.7, (max(14, style.text_width(chart.target, True) / self._line + 2) - y) / 2)
         self.view.setRange(xRange=(-1.15, 1.15), yRange=(-margin, y - 1.4 + margin), padding=0)
         self._height = y - 1.4 + 2 * margin
-        self.view.sigResized.connect(self._fit)
+        if not self.theme.printed:
+            self.view.sigResized.connect(self._fit)
 
     def _write(self, text: str, x: float, y: float, bold: bool = False) -> Any:
-        text = text if bold else style.shortened(text, 30)
         item = style.write(self.view, text, self.theme.ink, x, y)
-        font = QFont()
-        font.setBold(bold)
-        item.setFont(font)
+        item.setFont(style.font(bold))
         return item
+
+    def body_height(self, width: float) -> float:
+        return self._height * (self._line + 1)
+
+    def numbers(self) -> Rows:
+        groups = self._chart.groups
+        return [
+            ["measure", "linked to"],
+            *([m.label, g.heading] for g in groups for m in g.members),
+        ]
 
     def _fit(self) -> None:
         """Make the type smaller where the lines would otherwise touch."""

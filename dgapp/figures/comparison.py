@@ -9,16 +9,21 @@ from PySide6.QtCore import Qt
 from dgapp.core.arrays import Floats
 from dgapp.figures import style
 from dgapp.figures.figure import Figure
+from dgapp.figures.heat_maps import matrix_rows
+from dgapp.parts.csv_text import Rows
 
 
 class ComparisonFigure(Figure):
     def __init__(
         self, title: str, values: Mapping[str, Floats], axis: str, chosen: str, chance: float
     ) -> None:
-        note = "Points are the outer folds, and bars their mean. The dashed line is chance."
+        note = (
+            "Points are the cross-validation folds, and bars their mean. The dashed line is chance."
+        )
         joined = " Thin lines join the same fold." if len(values) > 1 else ""
         super().__init__(title, note + joined)
         plot = self.add_plot("", axis)
+        self._axis, self._names = axis, [*values]
         self.values = by_fold = np.array(list(values.values())).T
         places = np.arange(len(values)) + np.linspace(-0.12, 0.12, len(by_fold))[:, None]
         for x, y in zip(places, by_fold, strict=True):
@@ -37,3 +42,10 @@ class ComparisonFigure(Figure):
         low, high = min(chance, by_fold.min()), max(chance, by_fold.max())
         room = 0.1 if low == high else 0
         plot.setYRange(low - room, high + room, padding=0.08)
+
+    def numbers(self) -> Rows:
+        folds = [f"Fold {k + 1}" for k in range(len(self.values))]
+        return matrix_rows(self._axis, folds, self._names, self.values)
+
+    def body_height(self, width: float) -> float:
+        return 220

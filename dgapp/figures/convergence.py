@@ -1,55 +1,61 @@
-"""The solver's objective and optimality violation, iteration by iteration."""
+"""How far the solver was from the best weights, step by step."""
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from dgapp.core.arrays import Floats
 from dgapp.core.monitor import Curve
 from dgapp.figures import style
 from dgapp.figures.figure import Figure
+from dgapp.figures.keys import DASHES, LINE, Entry
+from dgapp.parts.csv_text import Rows
 
-_FLOOR = 1e-12  # an exact zero has no place on a logarithmic axis
+_LOWEST = -10  # the power of ten at which the axis ends
+
+
+def gap_plot(figure: Figure, bottom: str, row: int = 0) -> Any:
+    """Return a new plot of the optimality gap, on a logarithmic axis."""
+    plot = figure.add_plot(bottom, "Optimality gap", row)
+    plot.setYRange(_LOWEST - 0.3, 0.5, padding=0)
+    ticks = [(power, f"1e{power}" if power else "1") for power in range(_LOWEST, 1, 2)]
+    plot.getAxis("left").setTicks([ticks])
+    return plot
+
+
+def gaps(curve: Curve) -> tuple[Floats, Floats]:
+    """Return a curve's steps, and the logarithms of its gaps."""
+    steps, _, violations = np.array(curve.points).T
+    return steps, np.log10(violations.clip(10.0**_LOWEST))
+
+
+def dashes(x: Sequence[float], tolerance: float, colour: str) -> pg.PlotCurveItem:
+    pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine)
+    return pg.PlotCurveItem([*x], [math.log10(tolerance)] * 2, pen=pen)
 
 
 class ConvergenceFigure(Figure):
-    """The last curve is drawn in colour, and the others in grey behind it."""
+    """The last curve is the final model's."""
 
-    def __init__(self, title: str = "", curves: Sequence[Curve] = (), note: str = "") -> None:
-        super().__init__(title, note)
-        self.objective = self.add_plot("Iteration", "Objective")
-        self.violation = self.add_plot("Iteration", "Optimality violation", column=1)
-        self.objective.getAxis("left").setWidth(76)
-        self.violation.getAxis("left").setWidth(66)
-        self.violation.setYRange(math.log10(_FLOOR), 0.5, padding=0)
-        ticks = [(power, f"1e{power}" if power else "1") for power in range(-10, 1, 2)]
-        self.violation.getAxis("left").setTicks([ticks])
-        self._tolerance = pg.InfiniteLine(
-            angle=0,
-            pen=pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine),
-            label="converged below this line",
-            labelOpts={"color": self.theme.muted, "position": 0.02, "anchors": [(0, 0), (0, 0)]},
-        )
-        self.show_curves(curves, title)
-
-    def show_curves(self, curves: Sequence[Curve], title: str) -> None:
-        # Curves that aimed at another tolerance would seem to stop short of the line.
-        curves = [c for c in curves if c.points and c.tolerance == curves[-1].tolerance]
-        self.title.set_text(title)
-        self.objective.clear()
-        self.violation.clear()
-        if curves:
-            # Left to itself, pyqtgraph rescales while painting, and the axes' numbers lag behind.
-            iterations, objectives, _ = np.vstack([curve.points for curve in curves]).T
-            span = (0, max(1, iterations.max()))
-            self.objective.setRange(xRange=span, yRange=(objectives.min(), objectives.max()))
-            self.violation.setXRange(*span)
-            self._tolerance.setValue(math.log10(curves[-1].tolerance))
-            self.violation.addItem(self._tolerance, ignoreBounds=True)
+    def __init__(self, title: str, curves: Sequence[Curve]) -> None:
+        super().__init__(title)
+        self.curves, self.plot, theme = curves, gap_plot(self, "Solver step"), self.theme
+        span = 0, max(1, *(curve.points[-1].iteration for curve in curves))
+        self.plot.setXRange(*span)
+        self.plot.addItem(dashes(span, curves[-1].tolerance, theme.muted))
         for curve in curves:
-            pen = (self.theme.accent, 2) if curve is curves[-1] else (self.theme.faded, 1)
-            iterations, objectives, violations = np.array(curve.points).T
-            self.objective.addItem(style.line(iterations, objectives, *pen))
-            self.violation.addItem(style.line(iterations, np.log10(violations.clip(_FLOOR)), *pen))
+            pen = (theme.accent, 2) if curve is curves[-1] else (theme.faded, 1)
+            self.plot.addItem(style.line(*gaps(curve), *pen))
+        final, folds = Entry("Final model", theme.accent, LINE), Entry("Folds", theme.faded, LINE)
+        self.add_key([final, folds, Entry("Converged below this", theme.muted, DASHES)])
+
+    def numbers(self) -> Rows:
+        rows: Rows = [["model", "step", "objective", "optimality gap"]]
+        return rows + [[curve.label, *point] for curve in self.curves for point in curve.points]
+
+    def body_height(self, width: float) -> float:
+        return 200

@@ -4,26 +4,39 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from dgapp.figures import style
+from dgapp.figures.axes import name_columns
 from dgapp.figures.bars import RowsFigure
-from dgapp.figures.figure import Scale
-from dgapp.figures.heat_maps import UprightAxis, cells
+from dgapp.figures.heat_maps import cells, matrix_rows
+from dgapp.figures.scale import Scale
 from dgapp.parts.charts import CorrelationChart
+from dgapp.parts.csv_text import Rows
 
 
 class CorrelationFigure(RowsFigure):
     def __init__(self, chart: CorrelationChart) -> None:
         super().__init__(chart.title, "", [row.key for row in chart.rows])
         self.chart, values = chart, chart.values
-        scale = Scale(chart.scale, -1, 1)
-        style.name_ticks(self.plot, "left", [(y, row.label) for y, row in enumerate(chart.rows)])
-        self.plot.setAxisItems({"bottom": UprightAxis([each.label for each in chart.columns], 24)})
+        scale = Scale(chart.scale, -1, 1).ending_at(chart.limit)
+        self.name_rows([row.label for row in chart.rows], least=19)
+        name_columns(self.plot, [each.label for each in chart.columns])
         self.plot.addItem(cells(values, scale, np.ones(values.shape, dtype=bool)))
-        for (i, j), r in np.ndenumerate(values):
-            ink = "#ffffff" if abs(r) > 0.7 else "#1d2733"
+        room = self.theme.width - self.plot.getAxis("left").maximumWidth() - 32
+        legible = room / len(chart.columns) > style.text_width("-.00") + 2
+        for (i, j), r in np.ndenumerate(values) if legible else ():
+            ink = "#ffffff" if abs(r) > 0.7 * scale.high else "#1d2733"
             style.write(self.plot.vb, f"{r:z.2f}".replace("0.", "."), ink, j, i)
         self.plot.setXRange(-0.5, len(chart.columns) - 0.5, padding=0)
         self.plot.setYRange(-0.5, len(chart.rows) - 0.5, padding=0)
         self.add_colour_bar(scale)
+
+    def numbers(self) -> Rows:
+        chart = self.chart
+        return matrix_rows(
+            chart.scale,
+            [r.label for r in chart.rows],
+            [c.label for c in chart.columns],
+            chart.values,
+        )
 
     def _column_at(self, point: QPointF) -> int | None:
         j = round(self.plot.vb.mapSceneToView(point).x())

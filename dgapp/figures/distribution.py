@@ -10,9 +10,15 @@ from dgapp.core.cohort import Cohort
 from dgapp.figures import style
 from dgapp.figures.people import PeopleFigure
 from dgapp.parts.charts import DistributionChart
+from dgapp.parts.csv_text import Rows
+from dgapp.parts.tables import decimals_for
 
 _MOST_POINTS = 300  # in one line; the box is always of everyone
-LEGEND = f"Boxes: quartiles and median. Points: people, at most {_MOST_POINTS} in a line."
+_FEWEST_FOR_QUARTILES = 10  # with fewer, the three numbers would all but list the people
+LEGEND = (
+    f"Boxes show the median and quartiles. Points are participants, at most {_MOST_POINTS} in a "
+    "row."
+)
 
 
 def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
@@ -20,19 +26,21 @@ def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
     if cohort.target is None:
         return
     values, found = np.unique(cohort.target), cohort.genotyping
-    name = style.shortened(cohort.target_name, 22)
-    if found and found.allele and cohort.target_name.endswith(" count") and len(values) <= 3:
+    name = cohort.target_name
+    if found and cohort.counts_alleles and len(values) <= 3:
         yield from ((f"{value:g} × {found.allele}", cohort.target == value) for value in values)
     elif len(values) <= 4:
         yield from ((f"{name} {value:g}", cohort.target == value) for value in values)
     else:
         # Ties stay together, so a score with a ceiling may give only two groups.
         ordered = np.sort(cohort.target)
+        decimals = 0 if (ordered % 1 == 0).all() else max(0, decimals_for(ordered) - 1)
         ranks = (ordered.searchsorted(cohort.y) + ordered.searchsorted(cohort.y, "right")) / 2
         for third in np.unique(thirds := 3 * ranks // len(cohort)):
             own = cohort.target[thirds == third]
-            ends = dict.fromkeys(f"{end:.4g}" for end in (own.min(), own.max()))
-            yield f"{style.shortened(name, 14)} {' to '.join(ends)}", thirds == third
+            ends = dict.fromkeys(f"{end:,.{decimals}f}" for end in (own.min(), own.max()))
+            words = f"{('Low', 'Middle', 'High')[int(third)]} score"
+            yield words if cohort.polygenic else f"{name} {' to '.join(ends)}", thirds == third
 
 
 class DistributionFigure(PeopleFigure):
@@ -41,6 +49,7 @@ class DistributionFigure(PeopleFigure):
         cohort, values, self.plot = chart.cohort, chart.values, self.add_plot(chart.axis)
         self.plot.invertY()
         self.quartiles: dict[str, Floats] = {}
+        self._chart, self._sizes = chart, dict[str, int]()
         by_target = target_groups(cohort) if chart.by_target else ()
         lines = [(name, rows, self.theme.muted) for name, rows in by_target]
         gap = len(lines)
@@ -52,12 +61,13 @@ class DistributionFigure(PeopleFigure):
         for number, (name, rows, colour) in enumerate(lines):
             people = np.flatnonzero(rows & ~np.isnan(values))
             own, y = values[people], number + (0.4 if 0 < gap <= number else 0)
-            ticks.append((y, f"{style.shortened(name, 36)} (n = {own.size:,})"))
+            ticks.append((y, f"{name} (n = {own.size:,})"))
             if own.size:
                 self._add_points(y, chart, people, colour, rng)
                 self._add_box(y, own)
                 self.quartiles[name] = np.percentile(own, [25, 50, 75])
-        style.name_ticks(self.plot, "left", ticks)
+                self._sizes[name] = own.size
+        self._rows_height = len(ticks) * max(24, style.name_ticks(self.plot, "left", ticks) + 4)
         if gap:
             self.plot.addItem(pg.InfiniteLine(gap - 0.3, 0, pen=pg.mkPen(self.theme.faded)))
         low, high = np.nanmin(values), np.nanmax(values)
@@ -65,6 +75,29 @@ class DistributionFigure(PeopleFigure):
         if chart.in_logs:
             self.plot.getAxis("bottom").setTicks([_logarithmic_ticks(low, high)])
         self.plot.setYRange(-0.55, ticks[-1][0] + 0.55, padding=0)
+
+    def body_height(self, width: float) -> float:
+        return self._rows_height + 12 + self.around(self.plot, width)
+
+    def numbers(self) -> Rows:
+        rows: Rows = [["group", "n", "lower quartile", "median", "upper quartile"]]
+        for name, own in self.quartiles.items():
+            shown = self._as_shown(own) if self._sizes[name] >= _FEWEST_FOR_QUARTILES else []
+            rows.append([name, self._sizes[name], *shown])
+        return rows
+
+    def people_numbers(self) -> Rows:
+        cohort, values = self.cohort, self._as_shown(self._chart.values)
+        groups = (cohort.groups[k] for k in cohort.diagnosis)
+        people = zip(cohort.ids, groups, values, strict=True)
+        rows: Rows = [["id", "group", self._chart.axis], *map(list, people)]
+        if cohort.target is not None:
+            for row, value in zip(rows, [cohort.target_name, *cohort.target], strict=True):
+                row.append(value)
+        return rows
+
+    def _as_shown(self, values: Floats) -> list[float]:
+        return (np.exp(values) if self._chart.in_logs else values).tolist()
 
     def _add_points(
         self,

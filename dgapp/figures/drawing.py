@@ -5,10 +5,12 @@ from typing import Any
 
 from dgapp.figures.chain import ChainFigure
 from dgapp.figures.circle import CircleFigure
+from dgapp.figures.confusion import ConfusionFigure
 from dgapp.figures.correlations import CorrelationFigure
 from dgapp.figures.distribution import DistributionFigure
 from dgapp.figures.dots import DotFigure
 from dgapp.figures.figure import Figure
+from dgapp.figures.flow import FlowFigure
 from dgapp.figures.forest import ForestFigure
 from dgapp.figures.grid import GridFigure
 from dgapp.figures.null import NullFigure
@@ -18,9 +20,11 @@ from dgapp.parts.charts import (
     ChainChart,
     Chart,
     CircleChart,
+    ConfusionChart,
     CorrelationChart,
     DistributionChart,
     DotChart,
+    FlowChart,
     ForestChart,
     GridChart,
     NullChart,
@@ -40,6 +44,8 @@ _FIGURES: dict[type[Chart], Callable[[Any], Figure]] = {
     GridChart: GridFigure,
     DotChart: DotFigure,
     CircleChart: CircleFigure,
+    ConfusionChart: ConfusionFigure,
+    FlowChart: FlowFigure,
 }
 
 

@@ -1,37 +1,49 @@
-"""A figure as a picture or a drawing, on white whatever the window's theme."""
+"""A figure for print: at a stated width and font size, as a drawing or a picture."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QEvent, QLineF, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPainterPath, QPdfWriter, QPen
+from PySide6.QtCore import QBuffer, QEvent, QLineF, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPainter,
+    QPainterPath,
+    QPdfWriter,
+    QPen,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from dgapp.figures import themes
+from dgapp.figures import style, themes
 from dgapp.figures.figure import Figure
+from dgapp.figures.printing import Printing
 
 Make = Callable[[], Figure]
+_MM_PER_INCH, _DRAWING_DPI = 25.4, 720
+_COMPRESSION = {"png": 25, "tiff": 1}  # zlib's quickest that still packs well, and LZW
 
-KINDS = ("png", "svg", "pdf")
-_OVERSAMPLING = 4  # 384 dpi, at the size that it has on a 96 dpi screen
 
-
-class _Painter(QPainter):
+class Painter(QPainter):
     """Draws pyqtgraph's lines as real ones.
 
     Its pens are cosmetic: as wide as a pixel of the device, whatever the plot's scale. They would
-    be hairlines in a PNG, and in an SVG they need an attribute that many programs ignore.
+    be hairlines in print, and in an SVG they need an attribute that many programs ignore.
     """
+
+    pixel = 1.0  # a figure's pixel, in the device's
+
+    def __enter__(self) -> Self:
+        return self
 
     def drawPath(self, path: QPainterPath) -> None:
         pen = QPen(self.pen())
-        if not pen.isCosmetic():
+        if not pen.isCosmetic() or pen.style() is Qt.PenStyle.NoPen:
             return super().drawPath(path)
         pen.setCosmetic(False)
-        pen.setWidthF(pen.widthF() or 1)
+        pen.setWidthF(self.pixel * (pen.widthF() or 1))
         on_the_page = self.transform().map(path)
         self.save()
         self.resetTransform()
@@ -46,41 +58,85 @@ class _Painter(QPainter):
         self.drawPath(path)
 
 
-def _screen_dpi() -> int:
-    """Return the screen's resolution, which a device must share for text to keep its size."""
-    return round(QApplication.primaryScreen().logicalDotsPerInch())
+class Printed:
+    """A figure that is laid out once, and can then be painted anywhere. Close it after use."""
 
-
-@contextmanager
-def _laid_out(make: Make, size: QSize) -> Iterator[Figure]:
-    with themes.on_white():
-        figure = make()
-    figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    figure.resize(size)
-    figure.show()
-    try:
-        for _ in range(3):  # text wraps to its width, which in turn moves the plots
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            figure.grab()
-        yield figure
-    finally:
+    def __init__(self, make: Make, printing: Printing) -> None:
+        self.printing, width = printing, round(printing.letters * style.PRINT_PIXELS)
+        with themes.on_paper(width):
+            self.figure = figure = make()
+            figure.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            figure.resize(width, figure.natural_height(width))
+            figure.show()
+            for _ in range(3):  # text wraps to its width, which in turn moves the plots
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+                figure.scene().prepareForPaint()
         figure.hide()
-        figure.deleteLater()
 
+    def close(self) -> None:
+        self.figure.deleteLater()
 
-def _paint(figure: Figure, device: QPaintDevice) -> None:
-    area = QRectF(figure.viewport().rect())
-    for item in figure.scene().items():
-        if hasattr(item, "setExportMode"):  # or points would be small bitmaps
-            item.setExportMode(True, {"antialias": True})
-        if isinstance(item, pg.PlotCurveItem):  # or thick lines would not go through drawPath
-            item.setSegmentedLineMode("off")
-    with _Painter(device) as painter:
+    def size(self, dpi: float) -> QSizeF:
+        width = self.printing.width / _MM_PER_INCH * dpi
+        return QSizeF(width, width * self.figure.height() / self.figure.width())
+
+    def paint(self, painter: Painter, width: float) -> None:
+        """Paint it from the painter's origin, at this width."""
+        whole, scale = QRectF(self.figure.rect()), width / self.figure.width()
+        painter.save()
+        painter.scale(scale, scale)
+        painter.pixel = painter.transform().m11()
+        for item in self.figure.scene().items():
+            if hasattr(item, "setExportMode"):  # or points would be small bitmaps
+                item.setExportMode(True, {"antialias": True, "resolutionScale": painter.pixel})
+            if isinstance(item, pg.PlotCurveItem):  # or thick lines would not go through drawPath
+                item.setSegmentedLineMode("off")
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
         )
-        painter.fillRect(area, themes.LIGHT.paper)
-        figure.scene().render(painter, area, area)
+        painter.fillRect(whole, self.figure.theme.paper)
+        self.figure.scene().render(painter, whole, whole)
+        painter.restore()
+
+    def image(self, dpi: float) -> QImage:
+        image = QImage(self.size(dpi).toSize(), QImage.Format.Format_RGB32)
+        image.fill(self.figure.theme.paper)
+        with Painter(image) as painter:
+            self.paint(painter, image.width())
+        image.setDotsPerMeterX(round(1000 * dpi / _MM_PER_INCH))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
+        return image
+
+    def content(self, kind: str) -> bytes:
+        """Return its file in one of the `FORMATS`."""
+        if kind in _COMPRESSION:
+            return image_bytes(self.image(self.printing.dpi), kind)
+        buffer, size = QBuffer(), self.size(_DRAWING_DPI)
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        device: QSvgGenerator | QPdfWriter
+        if kind == "svg":
+            device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the first that can clip
+            device.setOutputDevice(buffer)
+            device.setSize(size.toSize())
+            device.setViewBox(QRectF(0, 0, size.width(), size.height()))
+            device.setDescription("")
+        else:
+            exact = QPageSize.SizeMatchPolicy.ExactMatch
+            device = pdf_writer(buffer, QPageSize(self.size(1), QPageSize.Unit.Inch, "", exact))
+        device.setResolution(_DRAWING_DPI)
+        device.setTitle("Figure")
+        with Painter(device) as painter:
+            self.paint(painter, size.width())
+        return bytes(buffer.data().data())
+
+
+def image_bytes(image: QImage, kind: str) -> bytes:
+    buffer = QBuffer()
+    writer = QImageWriter(buffer, kind.encode())
+    writer.setCompression(_COMPRESSION[kind])
+    if not writer.write(image):
+        raise OSError(writer.errorString())
+    return bytes(buffer.data().data())
 
 
 def pdf_writer(buffer: QBuffer, page: QPageSize) -> QPdfWriter:
@@ -90,41 +146,3 @@ def pdf_writer(buffer: QBuffer, page: QPageSize) -> QPdfWriter:
     writer.setPageMargins(QMarginsF())
     writer.setCreator("dgapp")
     return writer
-
-
-def figure_image(make: Make, size: QSize) -> QImage:
-    dpi = _screen_dpi()
-    scale = max(_OVERSAMPLING, -(-300 // dpi))
-    image = QImage(size * scale, QImage.Format.Format_RGB32)
-    image.fill(themes.LIGHT.paper)
-    image.setDevicePixelRatio(scale)
-    with _laid_out(make, size) as figure:
-        _paint(figure, image)
-    image.setDevicePixelRatio(1)
-    image.setDotsPerMeterX(round(scale * dpi / 0.0254))
-    image.setDotsPerMeterY(round(scale * dpi / 0.0254))
-    return image
-
-
-def figure_bytes(make: Make, size: QSize, kind: str) -> bytes:
-    buffer, dpi = QBuffer(), _screen_dpi()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if kind == "png":
-        figure_image(make, size).save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
-    with _laid_out(make, size) as figure:
-        device: QSvgGenerator | QPdfWriter
-        if kind == "svg":
-            device = QSvgGenerator()
-            device.setOutputDevice(buffer)
-            device.setSize(size)
-            device.setViewBox(QRect(0, 0, size.width(), size.height()))
-            device.setDescription("")
-        else:
-            inches = QSizeF(size.width() / dpi, size.height() / dpi)
-            exact = QPageSize.SizeMatchPolicy.ExactMatch
-            device = pdf_writer(buffer, QPageSize(inches, QPageSize.Unit.Inch, "", exact))
-        device.setResolution(dpi)
-        device.setTitle(figure.title.text)
-        _paint(figure, device)
-    return bytes(buffer.data().data())

@@ -1,20 +1,23 @@
 """Effects with their confidence intervals."""
 
-import html
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from dgapp.figures import style
 from dgapp.figures.bars import RowsFigure
+from dgapp.figures.boxes import Boxes
+from dgapp.figures.keys import Entry
 from dgapp.parts.charts import ForestChart, ForestPoint
+from dgapp.parts.csv_text import Rows
 
 
 class ForestFigure(RowsFigure):
     def __init__(self, chart: ForestChart) -> None:
         super().__init__(chart.title, "", [row.key for row in chart.rows], chart.axis)
-        style.name_ticks(self.plot, "left", [(y, row.label) for y, row in enumerate(chart.rows)])
+        most = np.bincount([point.row for point in chart.points], minlength=1).max()
+        self.name_rows([row.label for row in chart.rows], least=6 + 8 * most)
+        self._chart = chart
         self.points: dict[float, ForestPoint] = {}  # by their height
         for y in range(len(chart.rows)):
             own = [point for point in chart.points if point.row == y]
@@ -27,21 +30,26 @@ class ForestFigure(RowsFigure):
         pen = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
         self.plot.addItem(pg.InfiniteLine(0, pen=pen))
         series = sorted({point.series for point in self.points.values()})
-        legend = [(self._add_series(k), html.escape(chart.series[k][:24])) for k in series]
+        entries = [self._add_series(k) for k in series]
         if len(chart.series) > 1:
-            box = self.add_legend(legend, 0, 1)
-            box.setMaximumWidth(box.minimumWidth())
+            self.add_key(entries)
+
+    def numbers(self) -> Rows:
+        chart = self._chart
+        rows: Rows = [["measure", "block", chart.axis, "low", "high"]]
+        return rows + [
+            [chart.rows[p.row].label, chart.series[p.series], *p[2:5]] for p in chart.points
+        ]
 
     def _add_stripes(self, rows: int, reach: float) -> None:
         """Shade every other row, so that the eye can follow one from its name."""
         shade = pg.mkColor(self.theme.faded)
         shade.setAlpha(45)
-        lines, pen = range(0, rows, 2), pg.mkPen(None)
-        stripes = pg.BarGraphItem(x0=-3 * reach, x1=3 * reach, y=lines, height=1, pen=pen)
-        stripes.setOpts(brush=shade)
+        tops = np.arange(0, rows, 2) - 0.5
+        stripes = Boxes(-3 * reach, tops, 6 * reach, 1, [shade] * len(tops))
         self.plot.addItem(stripes, ignoreBounds=True)
 
-    def _add_series(self, series: int) -> pg.ScatterPlotItem:
+    def _add_series(self, series: int) -> Entry:
         own = {y: point for y, point in self.points.items() if point.series == series}
         colour, symbol = style.group_colour(series), style.SYMBOLS[series % len(style.SYMBOLS)]
         for y, point in own.items():
@@ -49,7 +57,7 @@ class ForestFigure(RowsFigure):
         sizes = [point.size for point in own.values()]
         marks = pg.ScatterPlotItem(sizes, [*own], symbol=symbol, size=8, pen=None, brush=colour)
         self.plot.addItem(marks)
-        return marks
+        return Entry(self._chart.series[series], colour, symbol)
 
     def describe(self, point: QPointF) -> str:
         if self.row_at(point) is None or not self.points:

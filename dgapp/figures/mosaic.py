@@ -43,7 +43,7 @@ class MosaicFigure(SlicesFigure):
         super().__init__(title, weights, weights.footer(look))
         rows, columns = grid or (MOST_CUTS // IN_A_ROW, IN_A_ROW)
         cuts, missed = choose_cuts(weights.atlas, weights.drawn(look), axis, rows * columns)
-        colours = weights.colours(look)
+        colours, columns = weights.colours(look), min(columns, int(self.theme.width // 118))
         across = -(-len(cuts) // -(-len(cuts) // columns))  # as few rows as will do, evenly filled
         self.slices = [Slice(axis, weights.atlas, look.radiological) for _ in cuts]
         for number, view in enumerate(self.slices):

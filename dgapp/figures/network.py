@@ -11,7 +11,9 @@ from PySide6.QtCore import QPointF
 from dgapp.core.network import Network
 from dgapp.crossval.features import Row
 from dgapp.figures import style
-from dgapp.figures.figure import Figure, Scale
+from dgapp.figures.figure import Figure
+from dgapp.figures.scale import Scale
+from dgapp.parts.csv_text import Rows
 
 
 def circle_order(network: Network) -> list[str]:
@@ -60,12 +62,13 @@ class NetworkFigure(Figure):
         gap = "\u00a0" * (1 + size // 8)  # clear of its circle, at any scale
         self._reach = np.zeros((len(names), 2))  # of each name beyond its point, in pixels
         for name, angle, (x, y) in zip(names, np.degrees(angles).tolist(), points, strict=True):
-            left, label = x < 0, f"{gap}{style.shortened(name, 20)}{gap}"
+            left, label = x < 0, f"{gap}{name}{gap}"
             text = style.write(self.view, label, self.theme.ink, x, y, (float(left), 0.5))
             if len(names) > 12:
                 text.setAngle(angle + 180 if left else angle)
+            if len(names) > 55 and not self.theme.printed:
                 font = text.textItem.font()
-                font.setPointSizeF(font.pointSizeF() * min(1, 55 / len(names)))
+                font.setPointSizeF(font.pointSizeF() * 55 / len(names))
                 text.setFont(font)
             along = np.abs(self.places[name]) if len(names) > 12 else np.array([1, 0])
             self._reach[names.index(name)] = along * text.boundingRect().width() + size
@@ -73,9 +76,15 @@ class NetworkFigure(Figure):
         ring = pg.mkPen(style.SELECTED, width=3)
         self._mark = pg.ScatterPlotItem(size=size + 7, pen=ring, brush=pg.mkBrush(None))
         self.view.addItem(self._mark)
-        self._scale = scale
+        self._scale, self._edges = scale, network.edges
         if any(weighted):
             self.add_colour_bar(scale)
+
+    def body_height(self, width: float) -> float:
+        return min(width, 240 + 5 * len(self.places))
+
+    def numbers(self) -> Rows:
+        return [["protein", "partner", "confidence"], *map(list, self._edges)]
 
     def _fit(self) -> None:
         """Show the largest circle that leaves room for its names."""

@@ -12,6 +12,7 @@ from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
 from dgapp.figures import style
 from dgapp.figures.figure import Figure
+from dgapp.parts.csv_text import Rows
 
 _REACH, _LABEL_WIDTH = 7, 300  # in pixels
 
@@ -63,6 +64,10 @@ class PeopleFigure(Figure):
             rings = self.rings()
             rings.setData(*places[ringed].T)
             plot.addItem(rings)
+
+    def people_numbers(self) -> Rows:
+        """Return each person's ID and values, under a row of column names."""
+        raise NotImplementedError
 
     def rings(self) -> pg.ScatterPlotItem:
         pen = pg.mkPen(self.theme.ink, width=1.4)

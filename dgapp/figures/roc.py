@@ -1,7 +1,7 @@
 """ROC curves of held-out people."""
 
-import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,7 +10,9 @@ from PySide6.QtCore import Qt
 from dgapp.core.arrays import Floats
 from dgapp.crossval.scores import Roc
 from dgapp.figures import style
-from dgapp.figures.figure import Figure
+from dgapp.figures.keys import DASHES, LINE, Entry
+from dgapp.figures.panels import PanelsFigure
+from dgapp.parts.csv_text import Rows
 
 
 def mean_curve(roc: Roc) -> Floats:
@@ -21,32 +23,40 @@ def mean_curve(roc: Roc) -> Floats:
     return np.vstack([[0, 0], np.column_stack([sides, heights]), [1, 1]])
 
 
-class RocFigure(Figure):
-    def __init__(self, title: str, rocs: Sequence[Roc], note: str) -> None:
-        super().__init__(title, f"Thin lines are the folds, and thick ones their mean. {note}")
-        plot = self.add_plot("1 − specificity", "Sensitivity", column=1)
-        self.body.addItem(pg.GraphicsWidget(), 0, 0)  # a margin that centres the plot
-        plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
-        for side in ("left", "bottom"):
-            plot.getAxis(side).setTicks([[(k / 5, f"{k / 5:g}") for k in range(6)]])
-        chance = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
-        legend = []
-        for roc, colour in zip(rocs, (self.theme.accent, "#d55e00"), strict=False):
-            pale = pg.mkColor(colour)
-            pale.setAlpha(70)
-            for curve in roc.curves:
-                plot.addItem(style.line(curve[:, 0], curve[:, 1], pale))
-            line = plot.plot(*mean_curve(roc).T, pen=pg.mkPen(colour, width=2.5), antialias=True)
-            auc = f"AUC {roc.auc.mean():.2f} ± {roc.auc.std(ddof=1):.2f}"
-            legend.append((line, f"{html.escape(style.shortened(roc.score, 30))}<br>{auc}"))
-        legend.append((plot.plot([0, 1], [0, 1], pen=chance, antialias=True), "Chance"))
-        self._plot, self._legend_width = plot, self.add_legend(legend, 0, 2).minimumWidth()
-        self.body.geometryChanged.connect(self._keep_square)
+class RocFigure(PanelsFigure):
+    """A square for each pair of groups, with a curve for each score."""
 
-    def _keep_square(self) -> None:
-        width = min(self.body.height() + 40, self.body.width() - self._legend_width - 8)
-        spare = max(0, self.body.width() - width - self._legend_width - 8)
-        self.body.layout.setColumnMaximumWidth(0, spare / 2)
-        self.body.layout.setColumnPreferredWidth(0, spare / 2)
-        self._plot.setMaximumWidth(width)
-        self._plot.setPreferredWidth(width)
+    def __init__(self, title: str, sets: Mapping[str, Sequence[Roc]], note: str) -> None:
+        note = f"Thin lines are the folds, and thick ones their mean. {note}".strip()
+        super().__init__(title, note, [*sets])
+        self._sets, self.aucs = sets, list[pg.TextItem]()
+        colours = self.theme.accent, "#d55e00"
+        for number, rocs in enumerate(sets.values()):
+            plot = self.add_panel(number, "1 − specificity", "Sensitivity")
+            plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
+            for side in ("left", "bottom"):
+                plot.getAxis(side).setTicks([[(k / 2, f"{k / 2:g}") for k in range(3)]])
+            chance = pg.mkPen(self.theme.muted, style=Qt.PenStyle.DashLine)
+            plot.addItem(pg.PlotCurveItem([0, 1], [0, 1], pen=chance, antialias=True))
+            for below, (roc, colour) in enumerate([*zip(rocs, colours, strict=False)][::-1]):
+                self._add_curves(plot, roc, colour, below)
+        scores = zip(next(iter(sets.values())), colours, strict=False)
+        entries = [Entry(roc.score, colour, LINE) for roc, colour in scores]
+        self.add_key([*entries, Entry("Chance", self.theme.muted, DASHES)])
+
+    def _add_curves(self, plot: Any, roc: Roc, colour: str, lines_below: int) -> None:
+        pale = pg.mkColor(colour)
+        pale.setAlpha(60)
+        for curve in roc.curves:
+            plot.addItem(style.line(curve[:, 0], curve[:, 1], pale))
+        x, y = mean_curve(roc).T
+        plot.addItem(style.line(x, y, colour, 2))
+        auc = f"AUC {roc.auc.mean():.2f}"
+        self.aucs.append(style.write(plot.vb, auc, colour, 1, 0, (1, 1 + 0.7 * lines_below)))
+
+    def numbers(self) -> Rows:
+        rows: Rows = [["groups", "score", "mean AUC", "1 minus specificity", "sensitivity"]]
+        for name, rocs in self._sets.items():
+            for roc in rocs:
+                rows += ([name, roc.score, roc.auc.mean(), *at] for at in mean_curve(roc).round(6))
+        return rows

@@ -14,10 +14,15 @@ from dgapp.core.arrays import Floats
 from dgapp.core.regions import Region, Volume
 from dgapp.figures import style, themes
 from dgapp.figures.figure import Figure, data_point
+from dgapp.figures.scale import Classes
 from dgapp.figures.weight_maps import WeightMap
+from dgapp.parts.csv_text import Rows
 
 # The box, in mm, that holds the brain in both templates.
 LOW, HIGH = np.array([-76.0, -110.0, -74.0]), np.array([76.0, 76.0, 86.0])
+
+
+_MOST_PIXELS_PER_MM = 1.1  # in print
 
 
 class SmoothImage(pg.ImageItem):
@@ -117,6 +122,17 @@ class AtlasFigure(Figure):
     def region_at(self, point: QPointF) -> Region | None:
         raise NotImplementedError
 
+    def describe(self, point: QPointF) -> str:
+        region = self.region_at(point)
+        return self.weights.describe(region) if region else ""
+
+    def numbers(self) -> Rows:
+        scale = self.weights.scale
+        return [["region", "atlas name", scale.name or "class"]] + [
+            [region.label, region.name, scale.text(value) if isinstance(scale, Classes) else value]
+            for region, value in self.weights.values.items()
+        ]
+
     def click(self, point: QPointF) -> None:
         if region := self.region_at(point):
             self.picked.emit(region)
@@ -145,3 +161,12 @@ class SlicesFigure(AtlasFigure):
     def describe(self, point: QPointF) -> str:
         position = self.position_at(point)
         return "" if position is None else self.weights.describe_position(position)
+
+    def body_height(self, width: float) -> float:
+        """Return the height at which the slices of a row fill the width."""
+        rows = len(self.body.rows)
+        spans = sum(view.span for view in self.slices[: -(-len(self.slices) // rows)])
+        scale = min(_MOST_PIXELS_PER_MM, width / spans)
+        return (
+            rows * scale * (max(np.ptp([LOW, HIGH], axis=0)[v.plane[1]] for v in self.slices) + 20)
+        )

@@ -1,14 +1,19 @@
-"""Colours and type that all figures share."""
+"""Colours, type and lines that all figures share."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtGui import QFont, QFontMetricsF
 
 from dgapp.figures import themes
 
+FAMILIES = ("Arial", "Helvetica", "Liberation Sans")  # whose letters are equally wide
+PRINT_PIXELS = 12  # A printed figure is laid out with letters of this size, and then scaled.
+_WORDS = re.compile(r"(?:\(n = |[^ _\n])*[ _\n]|(?:\(n = |[^ _\n])+")
 NIGHT, ON_NIGHT = "#000000", "#e8edf2"
 SYMBOLS = ("o", "s", "t1", "d", "p")  # five shapes and six colours tell thirty groups apart
 SELECTED = "#00b86b"
@@ -22,9 +27,43 @@ MUTED_DIVERGING = pg.ColorMap(None, ["#56687d", "#e4e4e4", "#7d6060"])
 MUTED_SEQUENTIAL = pg.ColorMap(None, ["#e4e4e4", "#566372"])
 
 
-def shortened(text: str, most: int = 40) -> str:
-    """Return the text shortened in the middle, since names often differ only at their end."""
-    return text if len(text) <= most else f"{text[: most - 1 - most // 3]}…{text[-(most // 3) :]}"
+def font(bold: bool = False) -> QFont:
+    """Return the window's font or, for print, one that is alike on every device."""
+    own = print_font(PRINT_PIXELS) if themes.current.printed else QFont()
+    own.setBold(bold)
+    return own
+
+
+def print_font(pixels: int) -> QFont:
+    own = QFont(FAMILIES)
+    own.setPixelSize(pixels)
+    own.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    own.setFeature(QFont.Tag("liga"), 0)  # a ligature would be copied out of a PDF as one letter
+    return own
+
+
+def line_height() -> float:
+    return QFontMetricsF(font()).lineSpacing()
+
+
+def text_width(text: str, bold: bool = False) -> float:
+    return max(map(QFontMetricsF(font(bold)).horizontalAdvance, text.split("\n")))
+
+
+def text_height(text: str) -> float:
+    return (1 + text.count("\n")) * line_height()
+
+
+def wrapped(text: str, width: float, own: QFont | None = None) -> str:
+    """Return the whole text in lines of at most so many pixels. No name is ever cut short."""
+    lines, fits = [""], QFontMetricsF(own or font()).horizontalAdvance
+    for word in _WORDS.findall(text):
+        for part in word if fits(word.rstrip()) > width else [word]:
+            if lines[-1] and fits((lines[-1] + part).rstrip()) > width:
+                lines.append("")
+            lines[-1] += part
+        lines += [""] if word.endswith("\n") else []
+    return "\n".join(each.rstrip() for each in lines)
 
 
 def line(x: ArrayLike, y: ArrayLike, colour: Any, width: float = 1, smooth: bool = True) -> Any:
@@ -37,28 +76,32 @@ def write(
 ) -> Any:
     """Put plain text at a point of a view, and return its item."""
     item = pg.TextItem(text, colour, anchor=anchor)
+    item.setFont(font())
     item.setPos(x, y)
     view.addItem(item)
     return item
 
 
 def name_ticks(
-    plot: pg.PlotItem, side: str, ticks: Sequence[tuple[float, str]], whole: bool = False
-) -> None:
-    """Put words on an axis, and make room for them."""
-    axis, metrics = plot.getAxis(side), QFontMetrics(QFont())
-    ticks = [(position, text if whole else shortened(text)) for position, text in ticks]
+    plot: pg.PlotItem, side: str, ticks: Sequence[tuple[float, str]], share: float = 0.42
+) -> float:
+    """Put words on an axis and make room for them. Returns how far apart they must be.
+
+    Those on the left may take this `share` of the figure's width.
+    """
+    axis, room = plot.getAxis(side), themes.current.width
+    room *= share if side == "left" else 1
+    ticks = [(position, wrapped(text, room)) for position, text in ticks]
     axis.setTicks([ticks])
     axis.setTextPen(themes.current.ink)
     axis.setStyle(tickLength=0, hideOverlappingLabels=False)
-    titled = 20 if axis.label.isVisible() else 0
+    heights = [text_height(text) for _, text in ticks] or [0]
     if side == "left":
-        parts = (part for _, text in ticks for part in text.splitlines())
-        widest = max(map(metrics.horizontalAdvance, parts), default=0)
-        axis.setWidth(widest + 10 + titled)
+        titled = axis.label.boundingRect().height() if axis.label.isVisible() else 0
+        axis.setWidth(max((text_width(text) for _, text in ticks), default=0) + 10 + titled)
     else:
-        lines = max((text.count("\n") + 1 for _, text in ticks), default=1)
-        axis.setHeight(lines * metrics.height() + 8 + titled)
+        axis.setHeight(max(heights) + 8)
+    return max(map(sum, pairwise([heights[0], *heights, heights[-1]]))) / 2
 
 
 def group_colour(number: int) -> str:

@@ -1,4 +1,4 @@
-"""Desikan's cortical regions on the lateral and medial surfaces. It needs no OpenGL."""
+"""Desikan's cortical surface and deep structures, from both sides. It needs no OpenGL."""
 
 from typing import Any
 
@@ -7,16 +7,23 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
 
+from dgapp.atlases.atlas import structure_of
+from dgapp.atlases.deep import DEEP, deep_view
 from dgapp.atlases.surface import HEMISPHERES, Hemisphere, SurfaceView, surface_view
 from dgapp.core.arrays import Mask
-from dgapp.core.notice import listing
+from dgapp.core.notice import full_listing
 from dgapp.core.regions import Region
 from dgapp.figures import style, themes
-from dgapp.figures.figure import Text, data_point
+from dgapp.figures.figure import data_point
 from dgapp.figures.slices import AtlasFigure, SmoothImage
+from dgapp.figures.text import Text
 from dgapp.figures.weight_maps import Look, WeightMap
 
 _CORTEX = 225  # grey
+_DEEP = (
+    "Under the cortex, enlarged: the hippocampus, amygdala, thalamus, caudate, putamen, pallidum "
+    "and accumbens."
+)
 
 
 def _edges(labels: NDArray[Any], width: int) -> Mask:
@@ -43,8 +50,8 @@ class Side(pg.ViewBox):
         self.addItem(self._outline)
         self.setRange(xRange=(0, width), yRange=(0, height), padding=0)
         for letter, right in (("A", seen.front_is_right), ("P", not seen.front_is_right)):
-            x = width * (0.96 if right else 0.04)
-            style.write(self, letter, themes.current.muted, x, 0.9 * height)
+            x, anchor = (width, (1, 0)) if right else (0, (0, 0))
+            style.write(self, letter, themes.current.muted, x, height, anchor)
 
     def outline(self, region: Region | None) -> None:
         inside = np.isin(self.seen.labels, region.indices if region else [])
@@ -60,26 +67,37 @@ class Side(pg.ViewBox):
         return int(self.seen.labels[*pixel]) if inside else -1
 
 
+def is_on_surface(region: Region) -> bool:
+    cortical = region.name.startswith("ctx-") and "unknown" not in region.name
+    return cortical or structure_of(region) in DEEP
+
+
 class SurfaceFigure(AtlasFigure):
+    """Each view of the cortex has the same view of the deep structures under it."""
+
     def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
-        note = weights.footer(look, "fsaverage5")
-        if deep := [r.label for r in weights.drawn(look) if not r.name.startswith("ctx-")]:
-            note += f" Not on the surface: {listing(deep, 4)}."
+        note = f"{weights.footer(look, 'fsaverage5')} {_DEEP}"
+        if names := [region.label for region in weights.drawn(look) if not is_on_surface(region)]:
+            note += f" Not in these views: {full_listing(names)}."
         super().__init__(title, weights, note)
-        colours = weights.colours(look)
+        colours, self._across = weights.colours(look), 4 if self.theme.width > 500 else 2
+        first, second = HEMISPHERES[:: -1 if look.radiological else 1]
+        views = [(first, True), (first, False), (second, False), (second, True)]
+        if self._across == 2:
+            views = [(first, True), (second, True), (first, False), (second, False)]
         self.sides: dict[tuple[Hemisphere, bool], Side] = {}
-        for column, hemisphere in enumerate(HEMISPHERES[:: -1 if look.radiological else 1]):
-            for row, lateral in enumerate((True, False)):
-                side = Side(surface_view(hemisphere, lateral), colours)
-                self.sides[hemisphere, lateral] = side
-                self.body.addItem(side, 2 * row, column)
-                caption = f"{hemisphere.capitalize()}, {'lateral' if lateral else 'medial'}"
-                self.body.addItem(Text(caption), 2 * row + 1, column)
+        self.deep: dict[tuple[Hemisphere, bool], Side] = {}
+        for number, view in enumerate(views):
+            row, column = divmod(number, self._across)
+            self.sides[view] = Side(surface_view(*view), colours)
+            self.deep[view] = Side(deep_view(*view), colours)
+            heading = Text(f"{view[0].capitalize()} {'lateral' if view[1] else 'medial'}")
+            for line, item in enumerate((heading, self.sides[view], self.deep[view])):
+                self.body.addItem(item, 3 * row + line, column)
+
+    def body_height(self, width: float) -> float:
+        return 4 // self._across * (20 + 2 * 0.7 * width / self._across)
 
     def region_at(self, point: QPointF) -> Region | None:
-        label = max(side.label_at(point) for side in self.sides.values())
-        return self.weights.atlas.numbered(label)
-
-    def describe(self, point: QPointF) -> str:
-        region = self.region_at(point)
-        return self.weights.describe(region) if region else ""
+        sides = *self.sides.values(), *self.deep.values()
+        return self.weights.atlas.numbered(max(side.label_at(point) for side in sides))

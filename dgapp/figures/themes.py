@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,8 @@ class Theme:
     paper: str
     accent: str
     tint: str
+    printed: bool = False  # a figure then has a journal's type, and no title or note
+    width: float = 720  # of a figure in pixels: exact in print, and a guess in the window
 
 
 LIGHT = Theme(False, "#1d2733", "#566372", "#b4c2d1", "#ffffff", "#1763ad", "#e3eefa")
@@ -27,10 +29,10 @@ def set_theme(new: Theme) -> None:
 
 
 @contextmanager
-def on_white() -> Iterator[None]:
-    """Use the light theme within the block, for figures that leave the window."""
+def on_paper(width: float) -> Iterator[None]:
+    """Make figures for print within the block, whatever the window's theme."""
     before = current
-    set_theme(LIGHT)
+    set_theme(replace(LIGHT, ink="#000000", muted="#404040", printed=True, width=width))
     try:
         yield
     finally:

@@ -7,8 +7,10 @@ from PySide6.QtCore import QPointF
 from dgapp.core.arrays import Floats
 from dgapp.crossval.fitted import Tuning
 from dgapp.figures import style
-from dgapp.figures.figure import Figure, Scale, data_point
-from dgapp.figures.heat_maps import cells
+from dgapp.figures.figure import Figure, data_point
+from dgapp.figures.heat_maps import cells, matrix_rows
+from dgapp.figures.scale import Scale
+from dgapp.parts.csv_text import Rows
 
 
 def _setting(values: Floats) -> str:
@@ -26,7 +28,7 @@ class TuningFigure(Figure):
         note = f"The ring marks the choice: guidance {self._guidance[g]}, sparsity "
         super().__init__(title, f"{note}{_setting(tuning.sparsity[s])}.")
         sides = " (X above, Y below)" if two_sided else ""
-        self.plot = self.add_plot(f"Sparsity{sides}: more measures rightwards", "Guidance")
+        self.plot = self.add_plot(f"Sparsity{sides}, from few measures to many", "Guidance")
         low, high = scores.min(), scores.max()
         self._scale = Scale(score, low, high if high - low > 1e-6 else low + 0.01)
         self.plot.addItem(cells(scores, self._scale, np.ones(scores.shape, dtype=bool)))
@@ -35,12 +37,21 @@ class TuningFigure(Figure):
             self.ring = pg.ScatterPlotItem([s], [g], size=17, pen=pen, brush=pg.mkBrush(None))
             self.plot.addItem(self.ring)
         names = [_setting(each).replace(" / ", "\n") for each in tuning.sparsity]
-        step = 1 if two_sided else 1 + len(names) // 14
+        step = 1 + int(
+            len(names) * (max(map(style.text_width, names)) + 6) / (self.theme.width - 90)
+        )
         style.name_ticks(self.plot, "bottom", list(enumerate(names))[::step])
         style.name_ticks(self.plot, "left", list(enumerate(self._guidance)))
         rows, columns = scores.shape
         self.plot.setRange(xRange=(-0.5, columns - 0.5), yRange=(-0.5, rows - 0.5), padding=0)
         self.add_colour_bar(self._scale)
+
+    def numbers(self) -> Rows:
+        columns = [f"sparsity {_setting(each)}" for each in self._tuning.sparsity]
+        return matrix_rows("guidance", self._guidance, columns, self._tuning.scores)
+
+    def body_height(self, width: float) -> float:
+        return max(80, 22 * len(self._guidance)) + self.around(self.plot, width)
 
     def describe(self, point: QPointF) -> str:
         if (found := data_point(self.plot.vb, point)) is None:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from dgapp.atlases.atlas import Atlas
 from dgapp.atlases.catalogue import atlases_with
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Cohort
 from dgapp.core.regions import Region
 from dgapp.crossval.features import Quantity, Row, is_combined
-from dgapp.figures.figure import Scale
+from dgapp.crossval.model import Result
+from dgapp.figures.scale import Scale
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Look:
     @property
     def convention(self) -> str:
         if self.radiological:
-            return "Radiological view: the person's left is on the right."
-        return "Neurological view: the person's left is on the left."
+            return "Radiological view: left is shown on the right."
+        return "Neurological view: left is shown on the left."
 
 
 @dataclass(frozen=True)
@@ -77,24 +77,27 @@ class WeightMap:
         return f"{look.convention} Atlas: {self.atlas.title}, on {on}."
 
 
-def scale_for(quantity: Quantity, values: Sequence[float], combined: bool) -> Scale:
+def scale_for(
+    quantity: Quantity, values: Sequence[float], combined: bool, limit: float | None = None
+) -> Scale:
     if quantity is Quantity.FREQUENCY:
         return Scale("Share of folds that selected it", 0, 1, percent=True)
     if quantity is Quantity.STABILITY:
-        return Scale("Share of half-samples that kept it", 0, 1, percent=True)
+        return Scale("Share of subsamples that selected it", 0, 1, percent=True)
     high = max(map(abs, values), default=0) or 1
-    return Scale(quantity.name_for(combined), -high if quantity.is_signed(combined) else 0, high)
+    low = -high if quantity.is_signed(combined) else 0
+    return Scale(quantity.name_for(combined), low, high).ending_at(limit)
 
 
 def weight_maps(
-    cohort: Cohort, rows: Sequence[Row], quantity: Quantity, muted: bool = False
+    result: Result, rows: Sequence[Row], quantity: Quantity, muted: bool = False
 ) -> list[WeightMap]:
     """Return a map for each atlas that the rows have regions of, in grey if it is `muted`."""
     found: dict[str, dict[Region, list[Row]]] = {}
     for row in rows:
         if row.region:
             found.setdefault(row.region.atlas, {}).setdefault(row.region, []).append(row)
-    maps = []
+    maps, limit = [], result.colour_limits.get(quantity.name.lower())
     for key, regions in found.items():
         combined = is_combined(rows) or any(len(own) > 1 for own in regions.values())
         values = {r: quantity.combine([row.value(quantity) for row in regions[r]]) for r in regions}
@@ -102,6 +105,6 @@ def weight_maps(
             values = {region: abs(value) for region, value in values.items()}
         ordered = {r: values[r] for r in sorted(values, key=lambda r: -abs(values[r])) if values[r]}
         common = frozenset(r for r in regions if any(row.frequency == 1 for row in regions[r]))
-        scale = replace(scale_for(quantity, list(ordered.values()), combined), muted=muted)
-        maps.append(WeightMap(atlases_with(cohort.own_atlases)[key], ordered, scale, common))
+        scale = replace(scale_for(quantity, list(ordered.values()), combined, limit), muted=muted)
+        maps.append(WeightMap(atlases_with(result.cohort.own_atlases)[key], ordered, scale, common))
     return sorted(maps, key=lambda each: each.atlas.key)

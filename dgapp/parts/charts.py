@@ -122,14 +122,15 @@ class CorrelationChart(Chart):
     columns: Sequence[Named]
     values: Floats
     scale: str
+    limit: float | None = None  # at which the colours end
 
 
 @dataclass(frozen=True, eq=False)
 class GridChart(Chart):
     """A heat map of values from zero up, in which NaN is left blank."""
 
-    rows: Sequence[str]
-    columns: Sequence[Named]
+    rows: Sequence[Named]
+    columns: Sequence[str]
     values: Floats
     marked: Mask  # the cells that get a dot
     scale: str
@@ -165,3 +166,23 @@ class CircleChart(Chart):
     points: Sequence[Loading]
     series: Sequence[str]
     axes: tuple[str, str]
+
+
+class Confusion(NamedTuple):
+    heading: str
+    groups: tuple[str, str]
+    counts: Ints  # by the true group, and then the one that was predicted
+
+
+@dataclass(frozen=True, eq=False)
+class ConfusionChart(Chart):
+    matrices: Sequence[Confusion]
+
+
+@dataclass(frozen=True, eq=False)
+class FlowChart(Chart):
+    """Who was available, why some were excluded, and the groups that were analysed."""
+
+    source: str
+    excluded: Sequence[tuple[str, int]]
+    groups: Sequence[tuple[str, int]]

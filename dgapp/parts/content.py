@@ -11,7 +11,7 @@ from dgapp.parts.tables import TextTable
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: str = "plain"  # or lead, or item
+    style: str = "plain"  # or lead, heading or item
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,7 @@ class Plot:
     """A chart that is made only when it is needed."""
 
     make: Callable[..., Chart]  # takes a value of each choice, or none for the first of each
-    caption: str
-    height: int  # in pixels of 1/96 inch
+    caption: str  # what follows the chart's own title
     name: str = ""  # of its button, where the window shows one plot at a time
     choices: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # values by their names
 

@@ -4,17 +4,24 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from dgapp.core.arrays import Floats
 
 Cell = str | float
+Rows = list[list[Any]]  # of cells, under a row of column names
 
 
 def csv_text(rows: Iterable[Iterable[Cell]]) -> str:
     """Return the rows as CSV. A missing number is an empty cell."""
     return _joined(map(_cell, row) for row in rows)
+
+
+def csv_for_excel(rows: Iterable[Iterable[Cell]]) -> bytes:
+    """Return them with a byte-order mark, by which Excel knows that they are UTF-8."""
+    return csv_text(rows).encode("utf-8-sig")
 
 
 def csv_of_columns(names: Sequence[str], columns: Iterable[Floats | Sequence[str]]) -> str:

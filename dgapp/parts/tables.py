@@ -40,7 +40,7 @@ class TextTable:
 
 
 def spread(values: Floats, decimals: int = 3) -> str:
-    return f"{values.mean():z.{decimals}f} ± {values.std(ddof=1):.{decimals}f}"
+    return f"{values.mean():z,.{decimals}f} ± {values.std(ddof=1):,.{decimals}f}"
 
 
 def decimals_for(values: Floats) -> int:

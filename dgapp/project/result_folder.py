@@ -1,4 +1,4 @@
-"""The folder that `dgapp run` or `dgapp apply` fills. It holds one whole run, or says otherwise."""
+"""The folder that a command or an export fills. It holds one whole run, or says otherwise."""
 
 import os
 import shutil
@@ -16,15 +16,20 @@ _INCOMPLETE_TEXT = (
     "dgapp was stopped while it wrote its results here, so this folder does not hold a whole "
     "run.\nDo not use its result files. Run the command again, which also removes this note.\n"
 )
-_CHECKSUMS, _LOCK = ".dgapp-run", ".dgapp-lock"
+_RUN, FIGURES, _LOCK = ".dgapp-run", ".dgapp-figures", ".dgapp-lock"
 _SECONDS_TO_WAIT = 120  # for another run to finish writing
 _ELSEWHERE = "Give --out another folder."
 
 
 class ResultFolder:
-    def __init__(self, path: Path, names: Collection[str], inputs: Collection[Path]) -> None:
-        """Check that files with these names can be written, so that no analysis is wasted."""
-        self.path, self._inputs = path, inputs
+    def __init__(
+        self, path: Path, names: Collection[str], inputs: Collection[Path], record: str = _RUN
+    ) -> None:
+        """Check that files with these names can be written, so that no analysis is wasted.
+
+        `record` names the hidden list of what was written. Only those files are replaced later.
+        """
+        self.path, self._inputs, self._list = path, inputs, path / record
         self._check(names)
 
     def holds(self, name: str) -> bool:
@@ -111,7 +116,7 @@ class ResultFolder:
     def _earlier_files(self) -> list[Path]:
         """Return the files that earlier runs wrote, unless the study reads them."""
         names = {name for _, name in self._checksums()}
-        if names and "summary.json" not in names:  # release 0.1.0 did not list its numbers
+        if names and self._list.name == _RUN and "summary.json" not in names:  # as 0.1.0 left it
             names |= {"summary.json", "weights.csv", "predictions.csv", "chain.csv"}
         files = sorted(file for file in self.path.iterdir() if file.name in names) if names else []
         inputs = saving.among(files, self._inputs)
@@ -119,10 +124,10 @@ class ResultFolder:
 
     def _checksums(self) -> list[tuple[str, str]]:
         with suppress(FileNotFoundError):
-            lines = (self.path / _CHECKSUMS).read_text("utf-8", "replace").splitlines()
+            lines = self._list.read_text("utf-8", "replace").splitlines()
             return [line.partition("  ")[::2] for line in lines]
         return []
 
     def _record(self, checksums: list[tuple[str, str]]) -> None:
         text = "".join(f"{checksum}  {name}\n" for checksum, name in checksums)
-        saving.write_file(self.path / _CHECKSUMS, text)
+        saving.write_file(self._list, text)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from dgapp.core.cohort import SIMULATED
 from dgapp.core.notice import listing, sentences
 from dgapp.crossval.model import Result
 from dgapp.crossval.scores import LEVEL
@@ -25,7 +26,7 @@ def headline(result: Result) -> str:
 
 def headline_parts(result: Result) -> Headline:
     cautions = {
-        "Simulated data.": result.cohort.simulated,
+        SIMULATED: result.cohort.simulated,
         f"Component {result.component}.": result.component > 1,
         "The solver did not converge, so do not rely on this result.": not result.chosen.converged,
         "The published protocol can show links that are not there.": result.analysis.as_published,
@@ -34,7 +35,7 @@ def headline_parts(result: Result) -> Headline:
     kinds = sorted(evidence_in(result), key=lambda each: not each[0].among_findings)
     said = [(kind.has_own_section, kind.headline(result, found)) for kind, found in kinds]
     findings = findings_of(result)
-    model = sentences(_held_out(result, findings), *(text for own, text in said if not own))
+    model = sentences(held_out_sentence(result, findings), *(text for own, text in said if not own))
     details = sentences(
         result.model.headline(result), _limits(result), *(text for own, text in said if own)
     )
@@ -50,13 +51,13 @@ def _contrast(findings: Findings) -> str:
         return f"Single {noun}s pass their tests, but the model was not shown to predict."
     if predicts and not findings.any_pass:
         return (
-            f"The model as a whole predicts, but no single {noun} passes its test against the "
+            f"The model as a whole predicts, but no single {noun} passes its test against "
             f"{findings.partner}."
         )
     return ""
 
 
-def _held_out(result: Result, findings: Findings | None) -> str:
+def held_out_sentence(result: Result, findings: Findings | None) -> str:
     cohort, overall, (low, high) = result.cohort, result.chosen.overall, result.r_interval
     pair = result.model.subject(cohort)
     r, within = overall.r.mean(), overall.r_within_diagnosis.mean()
@@ -123,7 +124,7 @@ def _limits(result: Result) -> str:
     empty = "The final model has nothing selected." if result.chosen.refit.empty else ""
     count = result.cohort.picked_from
     picked = (
-        f"The target was picked from a scan of {count:,} variants, and p is corrected for that."
+        f"The target was selected from a scan of {count:,} variants, and p is corrected for that."
     )
     return sentences(
         picked if count > 1 else "",

@@ -7,6 +7,7 @@ import multiprocessing
 import time
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -14,18 +15,19 @@ from typing import Any
 import nibabel as nib
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 
 from dgapp import workflow
 from dgapp.atlases.aal import AAL
+from dgapp.core.cohort import SIMULATED
 from dgapp.core.monitor import Monitor
 from dgapp.core.resources import MANUAL, RESOURCES
 from dgapp.crossval.features import Quantity, Shown, feature_rows
 from dgapp.crossval.model import Result
 from dgapp.executors.cores import Cores
-from dgapp.figures import export
+from dgapp.figures.export import Printed
 from dgapp.figures.mosaic import MosaicFigure
+from dgapp.figures.printing import FORMATS, Printing
 from dgapp.figures.weight_maps import Look, WeightMap, weight_maps
 from dgapp.project.project import Project, Run
 from dgapp.project.project_file import read_project, write_project
@@ -37,7 +39,6 @@ from dgapp.readers.one_file import read_alone
 from dgapp.readers.sheets.numbers import read_numbers
 from dgapp.readers.string_network import read_network
 from dgapp.readers.study_files import DataFile, Images
-from dgapp.reports.document.description import Report
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.document.sections import describe
 from dgapp.reports.document.writing import report_bytes
@@ -90,7 +91,7 @@ class Checks:
         yield "Import: STRING network", self._network
         for suffix, name in KINDS.items():
             yield f"Export: report, {name}", partial(self._report_file, suffix)
-        for kind in export.KINDS:
+        for kind in FORMATS:
             yield f"Export: figure, {kind.upper()}", partial(self._figure, kind)
         yield "Export: NIfTI map", self._nifti
         yield "Export: CSV and JSON", self._numbers
@@ -143,34 +144,31 @@ class Checks:
         network = read_network([FOLDER / "network.tsv"], Monitor())
         _require(network.edges == (("A", "B", 0.5),), f"its edges are {network.edges}")
 
-    @cached_property
-    def _report(self) -> Report:
-        return describe(self._run("dscca")).finished(omitted=())
-
     def _report_file(self, suffix: str) -> None:
-        content, figures = report_bytes(self._report, suffix), len(list(self._report.drawings))
+        with closing(describe(self._run("dscca")).finished()) as report:
+            content, figures = report_bytes(report, suffix), len(list(report.drawings))
         if suffix == ".pdf":
             _require(b"/FontFile" in content, "it has no text")
-            found = content.count(b"/Subtype /Image")
-        else:
-            found = content.count(b"data:image/png")
-            if suffix != ".html":
-                with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                    found = sum(name.endswith(".png") for name in archive.namelist())
-                    content = b"".join(map(archive.read, archive.namelist()))
-            r = f"{np.mean(self._expected['methods']['dscca']['r']):.3f} ±"
-            _require(r.encode() in content, "it lacks the correlation")
+            return
+        found = content.count(b"data:image/png")
+        if suffix != ".html":
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                found = sum(name.endswith(".png") for name in archive.namelist())
+                content = b"".join(map(archive.read, archive.namelist()))
+        r = f"{np.mean(self._expected['methods']['dscca']['r']):.3f} ±"
+        _require(r.encode() in content, "it lacks the correlation")
         _require(found == figures, f"it has {found} figures, not {figures}")
 
     @cached_property
     def _map(self) -> WeightMap:
         result = self._run("dgmm").result
-        return weight_maps(result.cohort, feature_rows(result, Shown(block=0)), Quantity.WEIGHT)[0]
+        return weight_maps(result, feature_rows(result, Shown(block=0)), Quantity.WEIGHT)[0]
 
     def _figure(self, kind: str) -> None:
-        make = partial(MosaicFigure, "Simulated data", self._map, Look(), 2)
-        content = export.figure_bytes(make, QSize(600, 400), kind)
-        if kind == "png":
+        make = partial(MosaicFigure, SIMULATED, self._map, Look(), 2)
+        with closing(Printed(make, Printing())) as printed:
+            content = printed.content(kind)
+        if kind in ("png", "tiff"):
             image = QImage.fromData(content).scaledToWidth(100)
             pixels = (image.pixelColor(x, y) for x in range(100) for y in range(image.height()))
             _require(any(pixel.saturation() > 100 for pixel in pixels), "it has no colour")

@@ -14,7 +14,7 @@ from dgapp.core.settings import Analysis
 from dgapp.crossval.model import Result
 from dgapp.project.project import Project, Run
 from dgapp.readers.source_files import all_present, file_stamps, source_paths
-from dgapp.study import Study, with_setting
+from dgapp.study import Display, Study, with_setting
 from dgapp.workspace import jobs
 from dgapp.workspace.jobs import Opened, modified_time
 
@@ -158,7 +158,8 @@ class Workspace:
 
     def obstacle_to_editing(self, cohort: Cohort | None) -> str:
         """Return why the study cannot be changed for a person of this cohort, or at all."""
-        if any(cohort is each.cohort for run in self.runs for each in run.replications):
+        new = (each.cohort.ids for run in self.runs for each in run.replications)
+        if cohort and any(cohort.ids is ids for ids in new):  # it may be shown under other names
             return _NEW_COHORT
         # A change has the data read again, which without the files would lose the stored copy.
         return "" if self.study and all_present(self.study) else _NEEDS_FILES
@@ -166,6 +167,12 @@ class Workspace:
     def set_analysis(self, analysis: Analysis) -> None:
         assert self.study
         self.edit(study=self.study.model_copy(update={"analysis": analysis}))
+
+    def set_display(self, display: Display) -> None:
+        """Give the study and all of its runs these names and colour ranges."""
+        assert self.study
+        runs = (replace(run, study=run.study.changed(display=display)) for run in self.runs)
+        self.edit(study=self.study.changed(display=display), runs=tuple(runs))
 
     def change_run(self, whose: Result, /, **changes: Any) -> None:
         """Replace some fields of the run that has this result, unless it has been removed."""

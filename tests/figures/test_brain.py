@@ -15,8 +15,8 @@ from dgapp.atlases.surface import PIXELS_PER_MM
 from dgapp.core.monitor import Monitor
 from dgapp.crossval.features import Quantity, Shown, feature_rows
 from dgapp.figures.brain import BrainFigure
-from dgapp.figures.figure import Scale
 from dgapp.figures.mosaic import MosaicFigure
+from dgapp.figures.scale import Scale
 from dgapp.figures.surface import SurfaceFigure
 from dgapp.figures.weight_maps import Look, WeightMap, weight_maps
 from dgapp.project.study_file import read_study

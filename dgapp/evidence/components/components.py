@@ -11,7 +11,7 @@ from dgapp.core.arrays import Floats
 from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import InputError, counted, sentences
+from dgapp.core.notice import InputError, counted, full_listing, sentences
 from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.features import feature_rows
 from dgapp.crossval.folds import FOLDS
@@ -20,6 +20,7 @@ from dgapp.crossval.scores import LINK_COLUMNS, link_cells
 from dgapp.evidence.components.fitting import KEY, LaterComponents, components_of, fit_components
 from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, Findings
 from dgapp.evidence.findings.links import Links
+from dgapp.evidence.findings.prose import in_a_sentence
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.kind import Evidence
 from dgapp.parts.charts import Chart, CircleChart, Loading, Named
@@ -29,7 +30,7 @@ from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import NONE, TextTable, p_equals
 
 _CIRCLE = (
-    "The correlation circle. Each point is a measure that either component selected, placed by its "
+    "Each point is a measure that either component selected, placed by its "
     "correlations with its own side's two scores. Points that lie together, far from the centre, "
     "change together, and opposite ones change in opposite directions."
 )
@@ -84,7 +85,7 @@ class Components(Evidence[LaterComponents]):
         yield _table(views)
         pairs = combinations(range(len(views)), 2)
         choices = {"Components": {f"Components {a + 1} and {b + 1}": (a, b) for a, b in pairs}}
-        yield Plot(partial(_circle, views), _CIRCLE, 470, "Circle", choices)
+        yield Plot(partial(_circle, views), _CIRCLE, "Circle", choices)
 
     def describe(self, result: Result, found: LaterComponents, cite: Citations) -> str:
         unguided = ", without diagnosis guidance" if result.model.guided else ""
@@ -96,6 +97,21 @@ class Components(Evidence[LaterComponents]):
             "Its p-value was at least that of the same test with each side's earlier scores taken "
             "out by instrumental variables, which a remnant of an earlier link cannot pass."
         )
+
+    def results(self, result: Result, found: LaterComponents) -> Iterator[str]:
+        for view in components_of(result)[1:] if result.chosen.overall.found else ():
+            link, (low, high) = view.chosen.overall, view.r_interval
+            numbers = (
+                f"r = {link.r.mean():z.2f}, 95% CI {low:z.2f} to {high:z.2f}, "
+                f"{p_equals(link.p_value)}"
+            )
+            verdict = "showed a further association" if link.found else "was not confirmed"
+            yield f"Component {view.component} {verdict} ({numbers})."
+            if not link.found:
+                break
+            if names := full_listing(map(in_a_sentence, _findings(view).named)):
+                yield f"It was led by {names}."
+            yield view.model.headline(view)
 
     def summary(self, result: Result, found: LaterComponents) -> object:
         return [
@@ -161,10 +177,16 @@ def _table(views: Sequence[Any]) -> TextTable:
     ]
     footnote = (
         "Held-out people only: mean ± SD over the folds. A later component's r is given the "
-        "earlier ones' scores, and its p is never smaller than theirs. “Within” is among people "
-        "with the same diagnosis. An AUC near 0.5 means that a score does not follow the diagnosis."
+        "earlier ones' scores, and its p is never smaller than theirs. An AUC near 0.5 means that "
+        "a score does not follow the diagnosis."
     )
-    columns = "Component", "Found", "Findings", *LINK_COLUMNS, "AUC of X / Y"
+    columns = (
+        "Component",
+        "Found",
+        "Findings",
+        *LINK_COLUMNS,
+        f"AUC, {' / '.join(map(views[0].cohort.side_name, SIDES))}",
+    )
     return TextTable("The components", columns, rows, footnote, text_columns=2)
 
 
@@ -181,5 +203,5 @@ def _circle(views: Sequence[Result], pair: tuple[int, int] = (0, 1)) -> Chart:
         f"Component {view.component}{'' if view.chosen.overall.found else ' (not confirmed)'}"
         for view in own
     )
-    title = views[0].figure_title("The measures' correlations with two components", False)
+    title = views[0].figure_title("Correlation circle", False)
     return CircleChart(title, points, [block.name for block in cohort.blocks], (across, up))

@@ -9,14 +9,14 @@ import numpy as np
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import sentences
+from dgapp.core.notice import counted, sentences
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings import finding
-from dgapp.evidence.findings.chain_answer import answer, finding_of, target_kind
+from dgapp.evidence.findings.chain_answer import answer, finding_of, in_short, is_overall_shift
 from dgapp.evidence.findings.chain_test import ChainLink, chain_test
 from dgapp.evidence.findings.effects import TARGET, Effects
-from dgapp.evidence.findings.finding import Findings, Question, noun_for
+from dgapp.evidence.findings.finding import SIGNIFICANT_IN, Findings, Question, how_many
 from dgapp.evidence.findings.measures import Measures
 from dgapp.evidence.findings.plots import forest_plot
 from dgapp.evidence.findings.verdicts import FDR, Verdict
@@ -60,9 +60,9 @@ class Chain(Question[ChainLinks]):
             named,
             [(row.region or row.feature).name for row in named],
             sentence,
-            target_kind(cohort),
+            in_short(cohort),
             TARGET,
-            "Seen in" if any(len(row.places) > 1 for row in rows) else "",
+            SIGNIFICANT_IN if any(len(row.places) > 1 for row in rows) else "",
             _legend(cohort),
             _HINT if len(cohort.groups) > 1 else "",
             finding.silent_blocks(result, effects.p_cautious[:, 0]),
@@ -71,21 +71,51 @@ class Chain(Question[ChainLinks]):
     def content(self, result: Result, found: ChainLinks) -> Iterator[Content]:
         if linked := [link for link in found.links if link.verdict != "neither"]:
             yield _diagram(result.cohort, found.links)
-            title = f"The chain test: {len(linked):,} of {len(found.links):,} have a link"
+            title = (
+                f"Tests of each {result.cohort.noun}: {len(linked):,} of {len(found.links):,} have "
+                "a link"
+            )
             if len(linked) > _MOST_REPORTED:
                 title += f", of which the first {_MOST_REPORTED}"
             yield _table(title, result.cohort, linked[:_MOST_REPORTED])
+
+    def counts(self, findings: Findings, found: ChainLinks) -> tuple[str, str]:
+        cohort, links, noun = findings.result.cohort, found.links, findings.noun
+        target, disease, both, within = (
+            sum(q <= FDR for q in own) for own in zip(*(k.q_values for k in links), strict=True)
+        )
+        first = (
+            f"At a false discovery rate of {FDR}, {how_many(target)} of the "
+            f"{counted(len(links), noun)} {'were' if target > 1 else 'was'} associated with "
+            f"{cohort.the_target}"
+        )
+        if len(cohort.groups) == 1:
+            return f"{first}.", ""
+        first += f", {how_many(disease)} with diagnosis, and {how_many(both)} with both."
+        association = f"association with {findings.partner}"
+        if is_overall_shift(links):
+            beyond = how_many(sum(link.beyond_level for link in links))
+            shift = (
+                f"This largely reflected an overall shift: {beyond} remained associated with both"
+            )
+            return first, f"{shift} after adjustment for the mean over all {noun}s."
+        if within:
+            which = f"{within:,} of these" if within < both else "all of these"
+            which = which if both > 1 else f"this {noun}"
+            return first, f"In {which}, the {association} remained after adjustment for diagnosis."
+        weaker = f"No {association} was confirmed after adjustment for diagnosis."
+        return first, weaker if both else ""
 
     def plots(self, findings: Findings) -> Iterator[Plot]:
         yield forest_plot(findings)
 
     def views(self, result: Result, found: ChainLinks) -> dict[str, Content]:
         cohort, links = result.cohort, found.links
-        table = _table("The chain test", cohort, links)
+        table = _table(f"Tests of each {cohort.noun}", cohort, links)
         return {"Diagram": _diagram(cohort, links), "Tests": table}
 
     def describe(self, result: Result, found: ChainLinks, cite: Citations) -> str:
-        cohort, noun, name = result.cohort, noun_for(result.cohort), result.cohort.the_target
+        cohort, noun, name = result.cohort, result.cohort.noun, result.cohort.the_target
         fdr = f"a false discovery rate of {FDR} {cite(finding.BENJAMINI_HOCHBERG)}"
         if result.from_first_release:
             who = "" if cohort.families is None else ", in one person of each family"
@@ -127,21 +157,30 @@ class Chain(Question[ChainLinks]):
                 rows[-1] += [beyond, link.p_beyond_level, link.q_beyond_level]
         return rows
 
+    def in_words(self, result: Result, rows: list[list[Cell]]) -> list[list[Cell]]:
+        """The file says "gene" and "region" whatever the study, for the programs that read it."""
+        kind = "gene" if result.cohort.genotyping else "target"
+        names: list[Cell] = [f"{name}".replace("gene", kind) for name in rows[0][1:]]
+        cells = (
+            [name, f"{verdict}".replace("gene", kind), *own] for name, verdict, *own in rows[1:]
+        )
+        return [[result.cohort.noun, *names], *cells]
+
 
 def _legend(cohort: Cohort) -> str:
-    kind = target_kind(cohort)
+    kind = in_short(cohort)
     rate = f"q is the p-value corrected for a false discovery rate, and links count at {FDR}."
     if len(cohort.groups) == 1:
         return rate
     return (
-        f"“Both” means linked to the {kind}, and to the diagnosis given the {kind}. It is “strong” "
-        f"if the link to the {kind} also holds among people with the same diagnosis, and “weaker” "
+        f"“Both” means linked to {kind}, and to the diagnosis given {kind}. It is “strong” "
+        f"if the link to {kind} also holds among people with the same diagnosis, and “weaker” "
         f"if it could be a mere consequence of the diagnosis. {rate}"
     )
 
 
 def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
-    kind, groups = target_kind(cohort), list[ChainGroup]()
+    kind, groups = in_short(cohort), list[ChainGroup]()
     for verdict in list(Verdict)[:-1]:
         own = [link.feature for link in links if Verdict.of(*link.q_values) is verdict]
         if own or (verdict is Verdict.BOTH and not groups):
@@ -149,17 +188,23 @@ def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
             names = [Named(feature.key, feature.label) for feature in own]
             number = list(Verdict).index(verdict)
             groups.append(ChainGroup(finding.verdict_words(verdict, kind), number, names, *sides))
-    title = cohort.labelled(f"What each {noun_for(cohort)} is linked to")
+    title = cohort.labelled(f"What each {cohort.noun} is linked to")
     caption = (
-        f"These are associations: they do not prove that the {kind} acts through a "
-        f"{noun_for(cohort)}. “Only” means that the other link was not detected."
+        f"These are associations: they do not prove that {kind} acts through a "
+        f"{cohort.noun}. “Only” means that the other link was not detected."
     )
-    return Plot(partial(ChainChart, title, groups, cohort.target_name), caption, 440)
+    return Plot(partial(ChainChart, title, groups, cohort.target_name), caption)
 
 
 def _table(title: str, cohort: Cohort, links: Sequence[ChainLink]) -> TextTable:
-    kind = target_kind(cohort)
-    columns = [noun_for(cohort).capitalize(), "Linked to", f"q, {kind}", "q, diagnosis", "q, both"]
+    kind = in_short(cohort)
+    columns = [
+        cohort.noun.capitalize(),
+        "Linked to",
+        f"q, {kind.removeprefix('the ')}",
+        "q, diagnosis",
+        "q, both",
+    ]
     columns += ["q, all three", "q, beyond mean"] if links[0].within else []
     rows = [
         (

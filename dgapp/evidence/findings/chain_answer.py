@@ -9,15 +9,24 @@ from dgapp.core.notice import counted, full_listing, listing, sentences
 from dgapp.evidence.findings import finding
 from dgapp.evidence.findings.chain_test import ChainLink
 from dgapp.evidence.findings.effects import TARGET, Effects
-from dgapp.evidence.findings.finding import MOST_NAMED, Finding, noun_for
+from dgapp.evidence.findings.finding import MOST_NAMED, Finding
 from dgapp.evidence.findings.verdicts import FDR, Verdict
 
 _NONE_APART = "No link beyond that shift was confirmed."
 _FEWEST_FOR_SHIFT, _FEWEST_FOR_BRAIN = 10, 20  # that were tested
 
 
-def target_kind(cohort: Cohort) -> str:
-    return "gene" if cohort.genotyping else "score" if cohort.polygenic else "target"
+def in_short(cohort: Cohort) -> str:
+    """Return the target as a sentence mentions it again: "the gene", "the score" or its name."""
+    return (
+        "the gene" if cohort.genotyping else "the score" if cohort.polygenic else cohort.target_name
+    )
+
+
+def is_overall_shift(links: Sequence[ChainLink]) -> bool:
+    """Return whether most are linked to both, and few of those beyond their block's mean."""
+    both, beyond = sum(k.q_both <= FDR for k in links), sum(k.beyond_level for k in links)
+    return len(links) >= _FEWEST_FOR_SHIFT and 2 * both > len(links) and 2 * beyond < both
 
 
 def finding_of(
@@ -45,7 +54,7 @@ def _in_which_blocks(
 
     `seen` has the effects that pass, by block, and `blocks` counts those that have an estimate.
     """
-    names, effect = [block.name for block in cohort.blocks], f"The {target_kind(cohort)}'s effect"
+    names, effect = [block.name for block in cohort.blocks], f"The effect of {in_short(cohort)}"
     if not seen:
         return f"{effect} shows in the blocks together, but in none alone."
     where = full_listing(f"{names[b]} ({'lower' if e < 0 else 'higher'})" for b, e in seen.items())
@@ -62,8 +71,8 @@ def answer(
     cohort: Cohort, rows: Sequence[Finding], links: Sequence[ChainLink]
 ) -> tuple[list[Finding], list[Finding], str]:
     """Return the best tier that has any, those that are named, and the sentence that does so."""
-    noun, name = noun_for(cohort), cohort.the_target
-    again = name if target_kind(cohort) == "target" else f"the {target_kind(cohort)}"
+    noun, name = cohort.noun, cohort.the_target
+    again = in_short(cohort)
     by_verdict = {verdict: [row for row in rows if row.verdict is verdict] for verdict in Verdict}
 
     def naming(own: Sequence[Finding], linked: str) -> str:
@@ -78,7 +87,7 @@ def answer(
     within, weaker = by_verdict[Verdict.WITHIN], by_verdict[Verdict.BOTH]
     both, linked = within + weaker, f"linked to both {name} and the diagnosis"
     beyond = [row for row, link in zip(rows, links, strict=True) if link.beyond_level]
-    if len(rows) >= _FEWEST_FOR_SHIFT and 2 * len(both) > len(rows) and 2 * len(beyond) < len(both):
+    if is_overall_shift(links):
         brain = noun == "region" and len(rows) >= _FEWEST_FOR_BRAIN
         whole = "the whole brain" if brain else f"the {noun}s as a whole"
         text = (
@@ -98,8 +107,9 @@ def answer(
         pairs = zip(rows, links, strict=True)
         if also := [r.label for r, k in pairs if r in weaker and k.within and k.within.q <= FDR]:
             caution = (
-                "None passed all three tests together, so the diagnosis alone could explain them, "
-                f"though {listing(also, 3)} went with {again} within diagnosis too."
+                f"The diagnosis alone could explain this: the link of {listing(also, 3)} to "
+                f"{again} within diagnosis was significant alone, but not in the stricter joint "
+                "test."
             )
         return weaker, weaker[:MOST_NAMED], sentences(naming(weaker, linked), caution)
     return [], [], sentences(f"No {noun} was {linked}.", finding.single_links(rows, noun, again))

@@ -11,6 +11,7 @@ from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
+from dgapp.core.names import ContrastName
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings.measures import Measures, Place
@@ -19,7 +20,7 @@ from dgapp.evidence.kind import Evidence
 from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content
 from dgapp.parts.csv_text import Cell
-from dgapp.parts.tables import NONE
+from dgapp.parts.tables import NONE, q_equals
 
 TARGET = "target"
 COLUMNS = ("effect", "low", "high", "p", "q", "effect_sd", "low_sd", "high_sd", "logged", "people")
@@ -67,6 +68,13 @@ class Effect(NamedTuple):
         return NONE if math.isnan(self.size) else _with_interval(*self.in_sds)
 
     @property
+    def in_words(self) -> str:
+        """The effect, its interval and q for a sentence: in percent if logged, and else in SDs."""
+        size, interval = (self.text if self.logged else self.sd_text).split(" ", 1)
+        words = f"{size}{'' if self.logged else ' SD'}, 95% CI {interval[1:-1]}, {q_equals(self.q)}"
+        return words.replace("-", "−")  # a line may end after a hyphen
+
+    @property
     def cells(self) -> list[Cell]:
         """Its values under `COLUMNS`."""
         return [
@@ -89,7 +97,7 @@ def _with_interval(size: float, low: float, high: float, unit: str = "") -> str:
 class Effects:
     """The arrays have a row for each of the `places`. Those from `size` to `q` go by contrast."""
 
-    contrasts: tuple[str, ...]
+    contrasts: tuple[ContrastName, ...]
     places: Ints  # a block and a column in each row
     size: Floats
     low: Floats
@@ -134,8 +142,10 @@ def contrast_words(cohort: Cohort, contrast: str) -> str:
     if contrast != TARGET:
         pairs = ((a, b) for a in cohort.groups for b in cohort.groups)
         return next((f"of {a} against {b}" for a, b in pairs if f"{a} - {b}" == contrast), contrast)
-    if cohort.genotyping and cohort.genotyping.allele and cohort.target_name.endswith(" count"):
+    if cohort.genotyping and cohort.counts_alleles:
         return f"per {cohort.genotyping.allele} allele"
+    if cohort.marks_carriers:
+        return f"of {cohort.target_in_files or cohort.target_name}s against the rest"
     if cohort.polygenic:
         return f"per SD of {cohort.the_target}"
     step = target_step(cohort)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort, Feature
-from dgapp.core.notice import counted
+from dgapp.core.notice import capitalised, counted
 from dgapp.core.regions import Region
 from dgapp.crossval.model import Model, Result
 from dgapp.crossval.scores import LEVEL
@@ -21,7 +21,8 @@ from dgapp.parts.content import Plot
 from dgapp.stats.association import simes
 
 MOST_NAMED = 6
-OTHER_SIDE = "other side"
+OTHER_SIDE = "the other side"
+SIGNIFICANT_IN = "Significant in"
 FROM_FIRST_RELEASE = (
     "This run is from dgapp 0.1.0, which named no findings and gave no effects. Run the analysis "
     "again to get them."
@@ -67,7 +68,7 @@ class Findings:
     named: Sequence[Finding]  # by the sentence
     top: Sequence[str]  # their names in the result files
     sentence: str
-    partner: str  # what is linked to besides the diagnosis: "gene", "target" or "other side"
+    partner: str  # what is linked to besides the diagnosis: such as "the gene" or "the other side"
     contrast: str  # whose effect is shown first
     note_heading: str
     legend: str  # what the verdicts mean
@@ -76,7 +77,7 @@ class Findings:
 
     @property
     def noun(self) -> str:
-        return noun_for(self.result.cohort)
+        return self.result.cohort.noun
 
     @property
     def any_pass(self) -> bool:
@@ -110,15 +111,14 @@ def verdict_words(verdict: Verdict, partner: str) -> str:
         Verdict.WITHIN: "Both (strong)",
         Verdict.BOTH: "Both" if partner == OTHER_SIDE else "Both (weaker)",
         Verdict.EACH: "Possibly both",
-        Verdict.PARTNER: f"{partner.capitalize()} only",
+        Verdict.PARTNER: f"{capitalised(partner.removeprefix('the '))} only",
         Verdict.DISEASE: "Diagnosis only",
         Verdict.NEITHER: "Neither",
     }[verdict]
 
 
-def noun_for(cohort: Cohort) -> str:
-    regional = [feature.region is not None for b in cohort.blocks for feature in b.features]
-    return "region" if np.mean(regional) >= 0.9 and not cohort.blocks[0].side else "measure"
+def how_many(count: int) -> str:
+    return f"{count:,}" if count else "none"
 
 
 def single_links(rows: Sequence[Finding], noun: str, partner: str) -> str:
@@ -140,7 +140,7 @@ def single_links(rows: Sequence[Finding], noun: str, partner: str) -> str:
 def untested(cohort: Cohort, partner: ArrayLike, disease: ArrayLike) -> str:
     """Return a sentence that counts those whose p-values are NaN, so none is taken for a null."""
     lacking = np.isnan(partner) | (np.isnan(disease) & (len(cohort.groups) > 1))
-    count = counted(int(lacking.sum()), noun_for(cohort))
+    count = counted(int(lacking.sum()), cohort.noun)
     return f"{count} could not be fully tested, for lack of variation." if lacking.any() else ""
 
 
@@ -185,6 +185,10 @@ class Question(Evidence[Found]):
 
     @abstractmethod
     def findings(self, result: Result, found: Found, effects: Effects) -> Findings: ...
+
+    @abstractmethod
+    def counts(self, findings: Findings, found: Found) -> tuple[str, str]:
+        """Return the results section's sentence on how many passed each test, and what follows."""
 
     @abstractmethod
     def plots(self, findings: Findings) -> Iterator[Plot]:

@@ -1,5 +1,6 @@
 """The protein question's findings: their sentence, table of tests and links.csv."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -12,7 +13,7 @@ from dgapp.core.notice import counted, full_listing, sentences
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings import finding, plots
 from dgapp.evidence.findings.effects import Effects
-from dgapp.evidence.findings.finding import MOST_NAMED, Finding, Findings, Question
+from dgapp.evidence.findings.finding import MOST_NAMED, Finding, Findings, Question, how_many
 from dgapp.evidence.findings.link_test import MeasureLinks, link_test
 from dgapp.evidence.findings.measures import Measures
 from dgapp.evidence.findings.verdicts import FDR, Verdict, kind_of
@@ -25,8 +26,9 @@ from dgapp.stats.least_squares import indicators
 _KINDS = ("both", "other side only", "disease only", "neither")
 _MOST_REPORTED = 40
 _LEGEND = (
-    "“Both” means that a measure differs by diagnosis, and goes with the other side's held-out "
-    "score among people with the same diagnosis: r is that correlation. q is the p-value "
+    "r is a measure's correlation with the other side's cross-validated score, among people with "
+    "the same diagnosis. “Other side only” means that r is significant, and “Both” that the "
+    "measure also differs by diagnosis. q is the p-value "
     f"corrected for a false discovery rate, and links count at {FDR}."
 )
 _HINT = "“Both” means linked to the diagnosis, and to the other side within diagnosis."
@@ -75,6 +77,22 @@ class Links(Question[MeasureLinks]):
             finding.silent_blocks(result, found.p_other_side),
         )
 
+    def counts(self, findings: Findings, found: MeasureLinks) -> tuple[str, str]:
+        cohort, leading = findings.result.cohort, findings.leading
+        score, disease, both = map(how_many, (found.q_values <= FDR).sum(axis=0).tolist())
+        first = (
+            f"At a false discovery rate of {FDR}, {score} of the "
+            f"{counted(cohort.feature_count, 'measure')} correlated with the opposite canonical "
+            "score"
+        )
+        if len(cohort.groups) > 1 and findings.result.component == 1:
+            first += f" within diagnosis, {disease} differed by diagnosis, and {both} did both"
+        sizes = Counter(map(findings.block_of, leading))
+        where = full_listing(
+            f"{sizes[b.name]:,} in {b.name}" for b in cohort.blocks if sizes[b.name]
+        )
+        return f"{first}.", f"The {len(leading):,} comprised {where}." if len(leading) > 1 else ""
+
     def plots(self, findings: Findings) -> Iterator[Plot]:
         if findings.contrast:
             yield plots.volcano_plot(findings)
@@ -96,8 +114,8 @@ class Links(Question[MeasureLinks]):
     def describe(self, result: Result, found: MeasureLinks, cite: Citations) -> str:
         grouped = len(result.cohort.groups) > 1
         return sentences(
-            "Each measure was tested for association with the other side's held-out score, given "
-            + ("diagnosis and fold, and with diagnosis." if grouped else "the fold."),
+            "Each measure was tested for association with the opposite cross-validated score, "
+            "given " + ("diagnosis and fold, and with diagnosis." if grouped else "the fold."),
             finding.describe_tests(result.cohort),
             "" if result.chosen.overall.found_within_diagnosis else _ALLOWED,
             ("A measure was linked to both if the larger p-value passed" if grouped else "Links")

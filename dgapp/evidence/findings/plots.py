@@ -33,15 +33,8 @@ def _forest_rows(findings: Findings) -> list[Finding]:
 
 
 def forest_plot(findings: Findings) -> Plot:
-    rows = _forest_rows(findings)
-    caption = (
-        "Effects with their 95% confidence intervals, in standard deviations of the adjusted "
-        "measure. Effects that were picked out as the clearest tend to be overestimated."
-    )
-    height = 130 + sum(10 + 9 * len(row.places) for row in rows)
-    return Plot(
-        partial(_forest, findings), caption, height, "Forest", {"Effect": findings.contrasts}
-    )
+    caption = "Lines are 95% confidence intervals, in standard deviations of the adjusted measure."
+    return Plot(partial(_forest, findings), caption, "Forest", {"Effect": findings.contrasts})
 
 
 def _forest(findings: Findings, contrast: str = "") -> Chart:
@@ -52,11 +45,11 @@ def _forest(findings: Findings, contrast: str = "") -> Chart:
             effect = findings.effects.of((b, j), contrast)
             words = f"{row.label}, {blocks[b].name}: {effect.text}, {q_equals(effect.q)}"
             points.append(ForestPoint(line, b, *effect.in_sds, words))
-    which = f"The first {len(rows)} of {len(findings.leading):,} findings"
+    which = f"Effects in the first {len(rows)} of {len(findings.leading):,} findings"
     if not findings.leading:
-        which = f"No findings: the first {findings.noun}s of the list"
+        which = f"Effects in the highest-ranked {findings.noun}s, none of which is a finding"
     elif len(findings.leading) == len(rows):
-        which = "The findings' effects"
+        which = "Effects in the findings"
     return ForestChart(
         result.labelled(which),
         [Named(row.key, row.label) for row in rows],
@@ -70,11 +63,11 @@ def volcano_plot(findings: Findings) -> Plot:
     cohort = findings.result.cohort
     sides: dict[str, str] = {cohort.side_name(side): side for side in SIDES[::-1]}
     caption = (
-        "Each measure's difference between two groups, against its p-value. The colours are the "
-        "verdicts, whose test of the diagnosis uses all groups."
+        "Each point is a measure. The colours show what it is linked to, by tests that use all "
+        "groups."
     )
     choices = {"Side": sides, "Effect": findings.contrasts}
-    return Plot(partial(_volcano, findings), caption, 380, "Volcano", choices)
+    return Plot(partial(_volcano, findings), caption, "Volcano", choices)
 
 
 def _volcano(findings: Findings, side: str = SIDES[1], contrast: str = "") -> Chart:
@@ -88,7 +81,9 @@ def _volcano(findings: Findings, side: str = SIDES[1], contrast: str = "") -> Ch
             kind = list(Verdict).index(row.verdict)
             points.append(VolcanoPoint(row.key, row.label, *place, kind, row in labelled, words))
     return VolcanoChart(
-        findings.result.labelled(next(cohort.side_name(each) for each in SIDES if each == side)),
+        findings.result.labelled(
+            f"Group differences in {cohort.side_name(SIDES[side != SIDES[0]])}"
+        ),
         points,
         [findings.verdict_words(verdict) for verdict in Verdict],
         f"Effect {contrast_words(cohort, contrast)} (SD)",
@@ -107,14 +102,11 @@ def correlation_plot(findings: Findings) -> Plot | None:
     )
     if not (x and y):
         return None
-    caption = (
-        "Correlations between the two sides' findings, in everyone who has both. They describe "
-        "measures that were chosen for their link, so they are no test of it."
-    )
+    caption = "The measures were selected for their link, so these correlations are no test of it."
     within = {"Within diagnosis": True} if len(cohort.groups) > 1 else {}
     choices = {"People to compare": {"Across everyone": False, **within}}
     make = partial(_correlations, findings, x, y)
-    return Plot(make, caption, 210 + 19 * len(x), "Correlations", choices)
+    return Plot(make, caption, "Correlations", choices)
 
 
 def _correlations(
@@ -130,9 +122,10 @@ def _correlations(
 
     name = "Partial r" if cohort.confounds else "r"
     return CorrelationChart(
-        findings.result.labelled(" against ".join(map(cohort.side_name, SIDES))),
+        findings.result.labelled(f"Correlations of {' with '.join(map(cohort.side_name, SIDES))}"),
         [Named(row.key, row.label) for row in x],
         [Named(row.key, row.label) for row in y],
         np.array([[r(one, other) for other in y] for one in x]),
         f"{name} within diagnosis" if within else name,
+        findings.result.colour_limits.get("correlation"),
     )

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from dgapp.core.cohort import Cohort
 from dgapp.core.notice import sentences
 from dgapp.evidence.findings.effects import contrast_words
-from dgapp.evidence.findings.finding import Finding, Findings
+from dgapp.evidence.findings.finding import SIGNIFICANT_IN, Finding, Findings
 from dgapp.parts.tables import TextTable, p_text
 
 _UNITS = "Effects are in each measure's own units, or in percent where it was log-transformed."
@@ -18,7 +19,7 @@ def ranked_table(
     columns = {
         findings.noun.capitalize(): [row.label for row in rows],
         "Linked to": [findings.verdict_words(row.verdict) for row in rows],
-        "q of link": [p_text(row.q) for row in rows],
+        "q": [p_text(row.q) for row in rows],
         findings.note_heading if notes else "": [row.note for row in rows],
         "Block" if len(cohort.blocks) > 1 else "": [findings.block_of(row) for row in rows],
     }
@@ -30,13 +31,51 @@ def ranked_table(
         if any(len(row.places) > 1 for row in rows):
             about += ", in the block where the link is clearest"
         about += f". It has a q of its own, in the table of effects. {_UNITS}"
-        if "Seen in" in columns:
-            about += " “Seen in” lists the blocks where that passes."
+        if SIGNIFICANT_IN in columns:
+            about += f" “{SIGNIFICANT_IN}” lists the blocks where that passes."
     whole = len(rows) == len(findings.rows)
     title = f"{findings.noun.capitalize()}s in rank order"
     title += "" if whole else f": the first {len(rows)} of {len(findings.rows):,}"
     cells = list(zip(*columns.values(), strict=True))
     return TextTable(title, [*columns], cells, sentences(findings.legend, about), words)
+
+
+def main_table(findings: Findings, rows: Sequence[Finding]) -> TextTable:
+    """Return these findings' effects, as a paper's table has them."""
+    cohort, noun, contrast = findings.result.cohort, findings.noun, findings.contrast
+    columns = {noun.capitalize(): [row.label for row in rows]}
+    if len(cohort.blocks) > 1:
+        columns["Block"] = [*map(findings.block_of, rows)]
+    words, notes = len(columns), []
+    if contrast:
+        effects = [*map(findings.effect, rows)]
+        columns[f"Effect {contrast_words(cohort, contrast)} (95% CI)"] = [e.text for e in effects]
+        columns["In SD (95% CI)"] = [effect.sd_text for effect in effects]
+        columns["q"] = [p_text(effect.q) for effect in effects]
+        notes.append(_in_units(cohort))
+    for other in (each for each in findings.effects.contrasts[-1:] if each != contrast):
+        name = f"{contrast_words(cohort, other).removeprefix('of ')}, in SD (95% CI)"
+        columns[name] = [findings.effect(row, other).sd_text for row in rows]
+    if findings.note_heading == "r":
+        columns["r"] = [row.note for row in rows]
+        given = ", within diagnosis" if len(cohort.groups) > 1 else ""
+        notes.append(f"r is the correlation with the opposite canonical score{given}.")
+    if any(len(row.places) > 1 for row in rows):
+        notes.append(f"Each {noun} is shown in the block where its effect was largest.")
+    title = "Effects in the findings"
+    if len(rows) < len(findings.leading):
+        title = f"Effects in the first {len(rows)} of {len(findings.leading):,} findings"
+    elif not findings.leading:
+        title = f"The highest-ranked {noun}s, none of which is a finding"
+    cells = list(zip(*columns.values(), strict=True))
+    return TextTable(title, [*columns], cells, sentences(*notes), words)
+
+
+def _in_units(cohort: Cohort) -> str:
+    return (
+        f"{_UNITS} SD is the measure's standard deviation after adjustment for any covariates. "
+        f"q is corrected for a false discovery rate over all {cohort.feature_count:,} measures."
+    )
 
 
 def effects_table(findings: Findings, rows: Sequence[Finding], contrast: str) -> TextTable:
@@ -48,8 +87,5 @@ def effects_table(findings: Findings, rows: Sequence[Finding], contrast: str) ->
             numbers = effect.text, effect.sd_text, p_text(effect.p), p_text(effect.q)
             cells.append((row.label, cohort.blocks[b].name, *numbers))
     columns = findings.noun.capitalize(), "Block", "Effect (95% CI)", "In SD (95% CI)", "p", "q"
-    footnote = (
-        f"{_UNITS} SD is the measure's standard deviation after adjustment for any covariates. "
-        f"q is corrected for a false discovery rate over all {cohort.feature_count:,} measures."
-    )
-    return TextTable(f"Effects {contrast_words(cohort, contrast)}", columns, cells, footnote, 2)
+    title = f"Effects {contrast_words(cohort, contrast)}"
+    return TextTable(title, columns, cells, _in_units(cohort), 2)

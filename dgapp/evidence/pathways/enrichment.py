@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
+from dgapp.core.names import Prose
 from dgapp.core.records import record
 from dgapp.evidence.findings.finding import Findings
 from dgapp.evidence.findings.measures import Measures, Place
@@ -28,7 +29,7 @@ class Enrichment:
     """One component's tests. The arrays have a value for each set."""
 
     component: int
-    measures: tuple[str, ...]  # for each gene, the labels of its measures that are findings
+    measures: tuple[Prose, ...]  # for each gene, the labels of its measures that are findings
     p_fisher: Floats
     correlation: Floats  # among its proteins, beyond the whole panel's
     p: Floats  # which allows for that

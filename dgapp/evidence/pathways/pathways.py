@@ -15,6 +15,7 @@ from dgapp.core.notice import InputError, counted, listing, sentences
 from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.model import Result
 from dgapp.evidence.components import fitting
+from dgapp.evidence.findings.finding import how_many
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.findings.verdicts import FDR
 from dgapp.evidence.kind import Evidence
@@ -112,7 +113,7 @@ class Pathways(Evidence[PathwayTests]):
                 f"{len(found.genes):,} measured genes. Sets overlap, so several may be one result."
             )
             shown = passing[:_MOST_SHOWN]
-            yield Plot(partial(_chart, result, found, test, shown), caption, 190 + 30 * len(shown))
+            yield Plot(partial(_chart, result, found, test, shown), caption)
             yield _table(found, test, shown, len(passing))
 
     def describe(self, result: Result, found: PathwayTests, cite: Citations) -> str:
@@ -129,6 +130,21 @@ class Pathways(Evidence[PathwayTests]):
             "a random shift of the whole set that allows for the correlation among its proteins, "
             f"at a false discovery rate of {FDR}.",
         )
+
+    def results(self, result: Result, found: PathwayTests) -> Iterator[str]:
+        if (test := _test_of(result, found)) is None or not (test.found.any() and found.names):
+            return
+        passing = _passing(test)
+        names = "; ".join(
+            f"“{found.names[k]}” ({len(_members(found, test, k))} of {found.sizes[k]} genes, "
+            f"{q_equals(test.q[k])})"
+            for k in passing[:3]
+        )
+        yield (
+            f"Against the {len(found.genes):,} measured genes, the findings were enriched for "
+            f"{how_many(len(passing))} of {counted(len(found.names), 'set')} of {_source(found)}"
+            f"{', led by' if len(passing) > 3 else ':' if names else ''} {names}"
+        ).rstrip() + "."
 
     def summary(self, result: Result, found: PathwayTests) -> object:
         enriched = [found.names[k] for k in _passing(found.tests[0])]

@@ -8,6 +8,7 @@ import numpy as np
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Block, Cohort
 from dgapp.core.monitor import Monitor
+from dgapp.core.names import ContrastName
 from dgapp.core.notice import counted
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
@@ -18,7 +19,7 @@ from dgapp.evidence.findings.effects import (
     contrast_words,
     estimate_effects,
 )
-from dgapp.evidence.findings.finding import MOST_NAMED, noun_for
+from dgapp.evidence.findings.finding import MOST_NAMED
 from dgapp.evidence.findings.measures import Measures
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.findings.verdicts import FDR
@@ -42,7 +43,7 @@ _FOOTNOTE = (
 class EffectsAgain:
     """The findings' effects in both cohorts, row for row, each in the block where it is largest."""
 
-    contrast: str  # by which a finding is judged
+    contrast: ContrastName  # by which a finding is judged
     first: Effects
     new: Effects
 
@@ -119,7 +120,7 @@ def findings_tables(cohort: Cohort, found: EffectsAgain) -> Iterator[TextTable]:
         effects = found.first.in_row(row, contrast).sd_text, new.sd_text, p_text(new.q), outcome
         return cohort.blocks[b].features[j].label, cohort.blocks[b].name, *effects
 
-    count, noun = len(found.first.places), noun_for(cohort).capitalize()
+    count, noun = len(found.first.places), cohort.noun.capitalize()
     columns = noun, "Block", "This study", "New cohort", "q", "Replicates"
     rows = [cells(row, found.contrast) for row in range(min(count, _MOST_LISTED))]
     title = f"The findings in both cohorts: effects {contrast_words(cohort, found.contrast)}"

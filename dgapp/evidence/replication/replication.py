@@ -6,6 +6,7 @@ from functools import partial
 
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
+from dgapp.core.names import Prose
 from dgapp.core.notice import Notice, sentences
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
@@ -31,7 +32,7 @@ class Replication:
     p_value: float
     p_value_within_diagnosis: float
     metrics: dict[str, float]  # rmse and r2, for a regression
-    aucs: dict[str, tuple[float, ...]]  # by pair of groups, for each score
+    aucs: dict[Prose, tuple[float, ...]]  # by pair of groups, for each score
     notices: tuple[Notice, ...]
     effects: EffectsAgain | None = None  # if the run has findings
     later: tuple["Replication", ...] = ()  # of its second and later components
@@ -41,7 +42,7 @@ def replication_headline(result: Result, found: Replication) -> str:
     (low, high), where = found.r_interval, found.title or "the new cohort"
     numbers = (
         f"{len(found.cohort):,} people; {'partial r' if found.cohort.confounds else 'r'} = "
-        f"{found.r:z.2f}, 95% interval {low:z.2f} to {high:z.2f}, {p_equals(found.p_value)}"
+        f"{found.r:z.2f}, 95% CI {low:z.2f} to {high:z.2f}, {p_equals(found.p_value)}"
     )
     text = f"The model's link was not confirmed in {where} ({numbers})."
     if found.p_value <= LEVEL and found.r > 0:
@@ -75,7 +76,7 @@ def replication_content(result: Result, found: Replication) -> Iterator[Content]
     if found.effects:
         yield from findings_tables(result.cohort, found.effects)
     yield _table(result, found)
-    yield Plot(partial(_chart, result, found), "The frozen model's scores in the new cohort.", 340)
+    yield Plot(partial(_chart, result, found), "The final model was applied without refitting.")
     for view, own in _later(result, found):
         table = _table(view, own)
         yield replace(table, title=f"{table.title}: component {view.component}, given earlier ones")

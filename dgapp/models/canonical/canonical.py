@@ -13,16 +13,18 @@ from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Model, Result, Wording
 from dgapp.crossval.scores import Metric
 from dgapp.models.canonical import performance, tables
-from dgapp.models.canonical.records import CanonicalOutcome, CanonicalResult, FittedPair
-from dgapp.parts.charts import Chart, Panel, ScatterChart
+from dgapp.models.canonical.records import CanonicalOutcome, CanonicalResult, Contrast, FittedPair
+from dgapp.parts.charts import Chart, Confusion, ConfusionChart, Panel, ScatterChart
 from dgapp.parts.content import Plot
 from dgapp.parts.csv_text import Cell
 
 _DISAGREE = "The folds disagree on which measures carry it."
-_SCORES = (
-    "The two sides' scores. Each point is a person, and a score is the weighted sum of one side's "
-    "measures. Points that rise to the right mean that the sides change together."
+_SCORES = "Each point is a participant, and each score is a weighted sum of its measures."
+_CONFUSION = (
+    "Each participant was classified from both scores, by a linear support vector machine that had "
+    "not seen them. Percentages are of each row."
 )
+_MOST_MATRICES = 3
 
 
 class Canonical(Model):
@@ -35,8 +37,6 @@ class Canonical(Model):
         correlated="the two canonical variables",
         shuffled="side Y",
         separating="each score's",
-        objective="The solver improves one side, then the other, so the objective rises until it "
-        "levels off.",
         published="This run follows the DSCCA paper's protocol: tuning on r alone (on dgapp's "
         "grids, as the paper gives none), no shrinkage, plain correlations, and covariate effects "
         "estimated on the controls ({}) alone, before cross-validation. That puts the same error "
@@ -72,8 +72,8 @@ class Canonical(Model):
                 "folds-disagree",
                 "warning",
                 f"In {counted(int(others), 'fold')} the scores correlate at under 0.5 with "
-                "the final model's: those folds found another pattern. The held-out results then "
-                "say little about the weights shown.",
+                "the final model's, so those folds found another pattern. The cross-validated "
+                "results then say little about the final weights.",
                 "Do not pool the folds' scores, and rely only on markers common to all folds.",
             )
         if reversed_ := np.count_nonzero(agreement <= -0.5):
@@ -110,6 +110,21 @@ class Canonical(Model):
         disagree = any(notice.code == "folds-disagree" for notice in result.notices)
         return sentences(_DISAGREE if disagree else "", _separation(result))
 
+    def results(self, result: CanonicalResult) -> Iterator[str]:
+        groups = result.cohort.groups
+        widest = [
+            each for each in result.chosen.contrasts if each.groups == (groups[0], groups[-1])
+        ]
+        if not result.chosen.overall.found:
+            return
+        yield self.headline(result) if not result.chosen.separates else self.direction(result)
+        for pair in widest:
+            x, y = (f"{roc.auc_text} for the {roc.score}" for roc in pair.rocs)
+            yield (
+                f"For {groups[-1]} against {groups[0]}, the AUC was {x} and {y}. A classifier on "
+                f"both scores had a balanced accuracy of {pair.balanced_accuracy.mean():.0%}."
+            )
+
     def caveat(self, result: Result) -> str:
         unguided = any(notice.code == "guidance-zero" for notice in result.notices)
         return "Tuning switched the diagnosis guidance off." if unguided else ""
@@ -118,7 +133,7 @@ class Canonical(Model):
         cohort, scores = result.cohort, result.chosen.refit.scores
         means = [scores[cohort.diagnosis == k].mean(axis=0) for k in range(len(cohort.groups))]
         if result.chosen.separates and (np.diff(means, axis=0) > 0).all():
-            return f"The scores rise from {cohort.groups[0]} towards {cohort.groups[-1]}."
+            return f"The scores increase from {cohort.groups[0]} towards {cohort.groups[-1]}."
         return ""
 
     def describe_evaluation(self, result: Result) -> Iterator[str]:
@@ -146,10 +161,16 @@ class Canonical(Model):
         folds = {f"Fold {k + 1} of {FOLDS}": k for k in range(FOLDS)}
         others = {f"Beside {m.method.label}": m for m in result.chosen_first[1:]}
         choices: dict[str, Mapping[str, Any]] = {
-            "People to show": {"Everyone, as held out": None, **folds},
+            "People to show": {"All, cross-validated": None, **folds},
             "Method to show beside it": {f"{self.label} alone": None, **others},
         }
-        return [Plot(partial(_two_sides, result), _SCORES, 380, "Scores", choices)]
+        plots = [Plot(partial(_two_sides, result), _SCORES, "Scores", choices)]
+        if pairs := [each for each in result.chosen.contrasts if each.confusion is not None]:
+            views = {"Every pair": pairs} if 1 < len(pairs) <= _MOST_MATRICES else {}
+            views |= {" vs ".join(each.groups): [each] for each in pairs}
+            make, pick = partial(_confusion, result, next(iter(views.values()))), {"Groups": views}
+            plots.append(Plot(make, _CONFUSION, "Confusion matrix", pick))
+        return plots
 
     def score_chart(self, title: str, result: Result, new: Cohort, scores: Floats) -> Chart:
         x, y = (f"{result.cohort.side_name(side)} score" for side in SIDES)
@@ -180,6 +201,17 @@ def _separation(result: CanonicalResult) -> str:
     return f"No score clearly differs by diagnosis ({aucs}), so it may be unrelated to disease."
 
 
+def _confusion(result: Result, usual: Sequence[Contrast], pairs: Sequence[Contrast] = ()) -> Chart:
+    matrices = [
+        Confusion(
+            f"Balanced accuracy {own.balanced_accuracy.mean():.0%}", own.groups, own.confusion
+        )
+        for own in pairs or usual
+        if own.confusion is not None
+    ]
+    return ConfusionChart(result.figure_title("Cross-validated classification", False), matrices)
+
+
 def _two_sides(
     result: CanonicalResult, fold: int | None = None, beside: CanonicalOutcome | None = None
 ) -> Chart:
@@ -201,8 +233,8 @@ def _two_sides(
         text = numbers if scores.any() else "nothing selected"
         return Panel(f"{outcome.method.label}: {text}", scores, held_out)
 
-    who = "everyone, as held out" if fold is None else f"fold {fold + 1}"
+    who = "Cross-validated" if fold is None else f"Fold {fold + 1}'s"
     adjusted = ", adjusted for covariates" if result.partial else ""
-    title = result.figure_title(f"The two sides' scores{adjusted}: {who}", False)
-    axes = f"{cohort.side_name('X')} score (Xu)", f"{cohort.side_name('Y')} score (Yv)"
+    title = result.figure_title(f"{who} canonical scores{adjusted}", False)
+    axes = f"{cohort.side_name('X')} score", f"{cohort.side_name('Y')} score"
     return ScatterChart(title, cohort, axes, [panel(m) for m in (result.chosen, beside) if m])

@@ -1,6 +1,6 @@
 """Tune and fit a canonical method on one training set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def fit_pair(training: Training, grid: Grid, *later: Grid) -> Fit:
     if grid.tuned:
         if grid.method.key not in training.shared:
             _tune(training, [each for each in (grid, *later) if each.tuned])
-        scores = np.array(training.shared[grid.method.key])
+        scores = training.shared[grid.method.key]
         g, s = choose(scores, np.ones(scores.shape[1:], bool), not grid.analysis.as_published)
         tuning = Tuning(grid.guidance, grid.sparsity, scores.mean(axis=0), (g, s))
 
@@ -70,12 +70,16 @@ def fit_pair(training: Training, grid: Grid, *later: Grid) -> Fit:
 
 def _tune(training: Training, grids: Sequence[Grid]) -> None:
     """Leave each method's inner scores in `training.shared`, under its key."""
+    for grid in grids[::-1]:
+        scores = np.full((FOLDS, len(grid.guidance), len(grid.sparsity)), np.nan)
+        training.shared[grid.method.key] = scores
+        training.show_scores(scores)
     for k in range(FOLDS):
         sides = TwoSides(training.inner_split(k))
         for grid in grids:
             _begin(training, grid, sides)
-            scores = _inner_scores(training, grid, sides, k)
-            training.shared.setdefault(grid.method.key, []).append(scores)
+            for g, row in enumerate(_inner_scores(training, grid, sides, k)):
+                training.shared[grid.method.key][k, g] = row
         del sides  # before the next is built, as a wide split takes much memory
 
 
@@ -99,12 +103,12 @@ def _final(
     return found[best_start(np.array([merits(pair) for pair, _ in found]))[0]]
 
 
-def _inner_scores(training: Training, grid: Grid, sides: TwoSides, k: int) -> Floats:
-    """Return the scores on one inner fold, as guidance by sparsity.
+def _inner_scores(training: Training, grid: Grid, sides: TwoSides, k: int) -> Iterator[Floats]:
+    """Yield the scores on one inner fold, a row of sparsities for each guidance.
 
     On r alone, tuning would switch the guidance off. DSCCA is scored on r times both etas.
     """
-    (x, y), rows = sides.residuals(within_diagnosis=False), []
+    x, y = sides.residuals(within_diagnosis=False)
     groups = training.cohort.diagnosis[sides.split.test]
     for guidance in grid.guidance:
         watch = training.watch(f"inner fold {k + 1}, guidance {guidance[0]:.3g}", TUNING_TOLERANCE)
@@ -116,6 +120,5 @@ def _inner_scores(training: Training, grid: Grid, sides: TwoSides, k: int) -> Fl
         score = (unit_columns(x @ pairs.u, xu) * unit_columns(y @ pairs.v, yv)).sum(axis=0)
         if grid.method.guided and not grid.analysis.as_published:
             score *= correlation_ratio(xu, groups) * correlation_ratio(yv, groups)
-        rows.append(score)
+        yield score
         training.monitor.advance()
-    return np.array(rows)

@@ -49,6 +49,7 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
 
     cohort, rows, curves = outer.cohort, [], []
     later, either = cohort.diagnosis == second, np.isin(cohort.diagnosis, (first, second))
+    confusion = np.zeros((2, 2), dtype=np.intp)
     weighting = None if outer.analysis.as_published else "balanced"
     for fold, scores in enumerate(by_fold):
         outer.monitor.check()
@@ -60,6 +61,7 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
         svm = SVC(kernel="linear", C=1, class_weight=weighting).fit(scores[few], later[few])
         right = (scores @ svm.coef_[0] + svm.intercept_[0] >= 0) == later
         curves.append([held_out_curve(score, later, train, test) for score in scores.T])
+        np.add.at(confusion, (later[test].astype(int), (later == right)[test].astype(int)), 1)
         balanced = (right[test & later].mean() + right[test & ~later].mean()) / 2
         rows.append((right[test].mean(), balanced, right[train].mean()))
     groups = cohort.groups[first], cohort.groups[second]
@@ -67,4 +69,5 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
         Roc(f"{cohort.side_name(side)} score", groups, own)
         for side, own in zip(SIDES, zip(*curves, strict=True), strict=True)
     )
-    return Contrast(groups, (x, y), *np.transpose(rows))
+    accuracy, balanced, trained = np.transpose(rows)
+    return Contrast(groups, (x, y), accuracy, balanced, trained, confusion)

@@ -4,7 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
+from dgapp.core.names import GroupName
 from dgapp.core.records import record
 from dgapp.crossval.fitted import Fitted
 from dgapp.crossval.model import Outcome, Result
@@ -39,11 +40,12 @@ class FittedPair(Fitted):
 class Contrast:
     """How well the canonical variables tell two groups apart: each alone, and both in an SVM."""
 
-    groups: tuple[str, str]
+    groups: tuple[GroupName, GroupName]
     rocs: tuple[Roc, Roc]
     accuracy: Floats
     balanced_accuracy: Floats
     train_accuracy: Floats
+    confusion: Ints | None = None  # held-out people, by their group and then by the SVM's
 
     @property
     def auc_x(self) -> Floats:

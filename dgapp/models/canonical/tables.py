@@ -47,15 +47,13 @@ def _comparison(result: CanonicalResult) -> TextTable:
     ]
     given = ", given the covariates" if result.partial else ""
     footnote = (
-        "Held-out people only: mean ± SD over the 5 outer folds, which are the same for every "
-        f"method. r is the correlation of the two scores{given}, "
-        f"and “within” is among people with the same diagnosis. {P_VALUE_NOTE} Accuracy is the "
-        "mean over pairs of groups; judge by the balanced one, for which chance is 50%. Each "
-        "fold is tuned anew, and may keep more or fewer measures than the final model. "
-        + (GUIDANCE_NOTE if any(m.method.guided for m in result.methods) else "")
+        f"Mean ± SD over the 5 held-out folds. r is the correlation of the two scores{given}. "
+        f"{P_VALUE_NOTE} Accuracy is the mean over pairs of groups, and chance is 50% for the "
+        "balanced one. Each fold was tuned anew, and may have more or fewer measures than the "
+        "final model. " + (GUIDANCE_NOTE if any(m.method.guided for m in result.methods) else "")
     )
-    columns = ("Method", "What it does", *LINK_COLUMNS, "Accuracy", "Balanced accuracy")
-    title = "How closely the sides go together, and how well they separate the diagnoses"
+    columns = ("Method", "Description", *LINK_COLUMNS, "Accuracy", "Balanced accuracy")
+    title = "Cross-validated canonical correlation and classification"
     return TextTable(title, columns, rows, footnote, text_columns=2, emphasised=0)
 
 
@@ -68,7 +66,7 @@ def _correlations(result: CanonicalResult) -> TextTable:
     ]
     return TextTable(
         "Canonical correlation in each fold",
-        ("Method", "People", *_folds(result), "Mean"),
+        ("Method", "Data", *_folds(result), "Mean"),
         rows,
         "The weights were chosen to make the training values high, so only held-out ones count.",
         text_columns=2,
@@ -90,17 +88,16 @@ def _separation(result: CanonicalResult) -> TextTable:
         for m in result.chosen_first
         for pair in m.contrasts
     ]
-    aucs = (f"AUC of {side} score" for side in SIDES)
+    aucs = (f"AUC, {result.cohort.side_name(side)}" for side in SIDES)
     return TextTable(
-        "How well the scores tell groups apart, in held-out people",
-        ("Method", "Groups", *aucs, "Accuracy", "Naming the larger", "Balanced accuracy"),
+        "Cross-validated separation of the groups",
+        ("Method", "Groups", *aucs, "Accuracy", "Majority-class accuracy", "Balanced accuracy"),
         rows,
-        f"X is {result.cohort.side_name('X')} and Y is {result.cohort.side_name('Y')}. Accuracy is "
-        f"that of a linear SVM ({svm(result)}) on both scores, trained on each fold's training "
-        "people. "
-        "Balanced accuracy counts both groups equally, so chance is 50%, as it is 0.5 for AUC."
+        f"Accuracy is that of a linear SVM ({svm(result)}) on both scores, trained on each fold's "
+        "training people. Balanced accuracy counts both groups equally, so chance is 50%, as it is "
+        "0.5 for AUC."
         + ("" if _is_balanced(result) else " The SVM may put everyone in the larger group.")
-        + (" What the covariates say about the groups is adjusted for." if result.partial else ""),
+        + (" The scores were adjusted for the covariates." if result.partial else ""),
         text_columns=2,
     )
 
@@ -113,7 +110,7 @@ def _accuracies(result: CanonicalResult) -> TextTable:
         for pair in m.contrasts
         for people, v in (("Training", pair.train_accuracy), ("Held out", pair.accuracy))
     ]
-    columns = ("Method", "Groups", "People", *_folds(result), "Mean")
+    columns = ("Method", "Groups", "Data", *_folds(result), "Mean")
     return TextTable("SVM accuracy in each fold", columns, rows, text_columns=3)
 
 
@@ -140,6 +137,7 @@ def settings_table(result: CanonicalResult) -> TextTable:
         else f"The shrinkage was {chosen.refit.shrinkage:g}. λ1 and λ2 are the sparsities in the "
         "DSCCA paper's terms, whose problem this is when the shrinkage is 0."
     )
+    footnote += f" X is {result.cohort.side_name('X')}, and Y is {result.cohort.side_name('Y')}."
     columns = ("Model", "Converged", "Sparsity X / Y", "Guidance X / Y", "λ1 / λ2", "Iterations")
     return TextTable(f"Settings of each {chosen.method.label} model", columns, rows, footnote, 2)
 
@@ -155,7 +153,7 @@ def weight_table(result: CanonicalResult, most: int | None = None) -> TextTable:
         title,
         ("Side", "Measure", "Block", "Weight", "Folds"),
         rows,
-        "Weights are for z-scored measures, from the model fitted to everyone. Folds counts the "
+        "Weights are for z-scored measures, from the final model. Folds counts the "
         "cross-validation models that also selected the measure. They share most of their people, "
         "so a chance finding can recur in all. A weight is not a test.",
         text_columns=3,

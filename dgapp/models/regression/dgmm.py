@@ -55,7 +55,7 @@ _NAMES = {
 }
 _KINDS = {
     Layout.JOINT: "multi-task regression with a task for each block, whose L2,1 penalty selects "
-    "a region in all blocks at once",
+    "a {} in all blocks at once",
     Layout.CONCATENATED: "lasso regression on all blocks side by side",
     Layout.SINGLE: "lasso regression on each block alone",
 }
@@ -202,7 +202,8 @@ class GroupLasso(Regression):
         cohort = result.cohort
         name = f"{'diagnosis-guided ' if self.guided else ''}{_NAMES[self.layout]} regression"
         yield f"We predicted {cohort.the_target} by {name} ({self.label}) {cite(REFERENCE)}."
-        yield f"This is a {_KINDS[self.layout] if len(cohort.blocks) > 1 else 'lasso regression'}."
+        kind = _KINDS[self.layout] if len(cohort.blocks) > 1 else "lasso regression"
+        yield f"This is a {kind.format(cohort.noun)}."
 
     def describe(self, result: RegressionResult, cite: Citations) -> Iterator[str]:
         cohort = result.cohort
@@ -237,7 +238,7 @@ def _limit(result: Result) -> str:
     """Return a sentence on the cap on regions, if there is one."""
     if not (cap := result.analysis[MAX_REGIONS]):
         return ""
-    most = counted(cap, "region or measure", "regions or measures")
+    most = counted(cap, result.cohort.noun)
     where = " in each block" if len(result.chosen.refit.solves) > 1 else ""
     return f"The model was limited to {most}{where}."
 

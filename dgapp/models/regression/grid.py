@@ -10,8 +10,8 @@ from dgapp.core.settings import GUIDANCE, SPARSITY, Analysis, Setting
 MAX_REGIONS = Setting[int | None](
     "max_regions",
     "Most regions or measures to keep",
-    "For a short list, which may predict less well. Where blocks are fitted separately, it holds "
-    "for each.",
+    "A fixed upper limit, which no method needs, and which may predict less well. Where blocks are "
+    "fitted separately, it holds for each.",
     int,
     None,
     {"ge": 1},

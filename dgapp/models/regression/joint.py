@@ -112,15 +112,15 @@ class Joint(GroupLasso):
         name = f"{'diagnosis-guided ' if self.guided else ''}joint model ({self.label})"
         yield (
             f"We predicted {result.cohort.the_target} by dgapp's {name}, a group lasso that makes "
-            "one prediction from all blocks and selects a region in all of them at once. It "
-            f"extends DGMM {cite(REFERENCE)}, and has not itself been published."
+            f"one prediction from all blocks and selects a {result.cohort.noun} in all of them at "
+            f"once. It extends DGMM {cite(REFERENCE)}, and has not itself been published."
         )
         if names := [row["block"] for row in self.other_weights(result)]:
             yield f"The mean z-score in {full_listing(names)} entered without a penalty."
         if self.guided:
             yield (
-                f"The penalty was adaptive {cite(_ADAPTIVE)}. In each training set, a region's "
-                "was multiplied by (the largest z of any region / its own z)², up to "
+                f"The penalty was adaptive {cite(_ADAPTIVE)}. In each training set, a "
+                f"{result.cohort.noun}'s was multiplied by (the largest z / its own z)², up to "
                 f"{MOST_PENALTY}, where z is the normal score of the larger of its p-values for "
                 "the target, and for diagnosis given the target."
             )
@@ -151,9 +151,9 @@ class Joint(GroupLasso):
             "A block's share of the held-out prediction's variance. The shares add up to 100%. "
             "They describe the model and are no test: blocks that carry the same signal divide it "
             "between them, and one that only cancels noise can have a share below zero. The "
-            f"{_LEVEL} is the mean of a block's z-scores, which the model uses if they go together."
+            "mean of a block's z-scores is a predictor too, if its measures correlate."
         )
-        columns = "Block", f"Uses its {_LEVEL}", "Measures kept", "Share", "Range over the folds"
+        columns = "Block", "Block mean included", "Measures kept", "Share", "Range over the folds"
         own = TextTable("Each block's contribution", columns, rows, footnote, text_columns=2)
         return [first, own, *others] if len(rows) > 1 else [first, *others]
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dgapp.core.arrays import Floats
+from dgapp.core.names import BlockName, Prose
 from dgapp.core.records import record
 from dgapp.crossval.fitted import Fitted
 from dgapp.crossval.model import Outcome, Result
@@ -70,7 +71,7 @@ class FittedJoint(FittedRegression):
 class Performance(Link):
     """How one prediction did. `held_out` has a value for each participant."""
 
-    name: str
+    name: BlockName
     held_out: Floats
     rmse: Floats
     r2: Floats
@@ -84,8 +85,8 @@ class Performance(Link):
 class Explained:
     """In-sample R² of the target on some of a block's features; None if they are too many."""
 
-    block: str
-    subset: str
+    block: BlockName
+    subset: Prose
     features: int
     r2: float | None
     adjusted_r2: float | None

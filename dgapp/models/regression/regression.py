@@ -10,7 +10,7 @@ import numpy as np
 
 from dgapp.core.arrays import Floats
 from dgapp.core.cohort import Cohort
-from dgapp.core.notice import Notice, counted, listing
+from dgapp.core.notice import Notice, counted, full_listing, listing
 from dgapp.crossval.fitted import Fit
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Model, Result, Wording
@@ -23,7 +23,7 @@ from dgapp.parts.content import Plot
 from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable
 
-_HELD_OUT = "Each person is scored by the one fold's model that had not seen them."
+_HELD_OUT = "Each prediction is from the cross-validation model that had not seen the participant."
 
 
 class Regression(Model):
@@ -36,8 +36,6 @@ class Regression(Model):
         correlated="prediction and target",
         shuffled="the target",
         separating="the prediction's",
-        objective="The objective is what the solver minimises: it may jump at first, then levels "
-        "off.",
         published="This run follows the DGMM paper's protocol: its grids of λ1 and λ2, tuning on r "
         "alone, no rescaling of predictions, plain correlations, and imputation and covariate "
         "adjustment on everyone before cross-validation. Held-out people so influence their own "
@@ -100,7 +98,7 @@ class Regression(Model):
         return {"rmse": float(error**0.5), "r2": float(1 - error / baseline)}
 
     def subject(self, cohort: Cohort) -> str:
-        names = listing(block.name for block in cohort.blocks)
+        names = full_listing(block.name for block in cohort.blocks)
         together = ", taken together," if len(cohort.blocks) > 1 else ""
         return f"the {names} measures{together} and {cohort.the_target}"
 
@@ -112,6 +110,17 @@ class Regression(Model):
             return ""
         which = f"only {listing(names)}" if names else "no block"
         return f"Taken alone, {which} could be shown to predict it, after correction."
+
+    def results(self, result: RegressionResult) -> Iterator[str]:
+        chosen = result.chosen
+        if not chosen.overall.found:
+            return
+        if alone := [f"{own.r.mean():z.2f} for {own.name}" for own in chosen.per_block]:
+            yield f"Taken alone, the blocks gave an r of {full_listing(alone)}."
+        yield self.headline(result)
+        first, last = result.cohort.groups[0], result.cohort.groups[-1]
+        for roc in (each for each in chosen.rocs if each.groups == (first, last)):
+            yield f"The prediction separated {last} from {first} with an AUC of {roc.auc_text}."
 
     def performance_tables(self, result: RegressionResult) -> list[TextTable]:
         return tables.performance_tables(result)
@@ -125,22 +134,22 @@ class Regression(Model):
         values = result.adjusted(result.chosen.overall.held_out, result.folds)
         axis = f"Predicted {cohort.target_name}{adjusted}"
         scatter = ScatterChart(
-            result.figure_title("Held-out predictions against the target", False),
+            result.figure_title(f"Cross-validated predictions of {cohort.the_target}", False),
             cohort,
             (cohort.target_name, axis),
             [Panel("", np.column_stack([cohort.y, values]), np.ones(len(cohort), dtype=bool))],
         )
-        title = result.figure_title(f"Held-out {self.label} predictions", False)
+        title = result.figure_title(
+            f"Cross-validated predictions of {cohort.the_target}, by group", False
+        )
         by_group = Plot(
             partial(DistributionChart, title, cohort, values, axis),
-            f"Predictions by group. {_HELD_OUT}",
-            min(800, 190 + 28 * len(cohort.groups)),
+            _HELD_OUT,
             f"By {'genotype' if cohort.genotyping else 'target'} and diagnosis",
         )
         if len(np.unique(cohort.y)) <= 4:
             return [by_group]
-        caption = f"Predictions against the target. {_HELD_OUT}"
-        return [Plot(lambda: scatter, caption, 360, "Against the target"), by_group]
+        return [Plot(lambda: scatter, _HELD_OUT, "Against the target"), by_group]
 
     def score_chart(self, title: str, result: Result, new: Cohort, scores: Floats) -> Chart:
         return DistributionChart(title, new, scores[:, 0], f"Predicted {result.cohort.target_name}")

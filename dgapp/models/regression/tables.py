@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from dgapp.core.cohort import Cohort
-from dgapp.core.notice import listing, sentences
+from dgapp.core.notice import full_listing, sentences
 from dgapp.crossval.features import Row, selected_rows
 from dgapp.crossval.scores import GUIDANCE_NOTE, LINK_COLUMNS, P_VALUE_NOTE, link_cells
 from dgapp.models.regression.records import Performance, RegressionResult
 from dgapp.parts.tables import NONE, TextTable, decimals_for, r_text, spread, weight_text
 
-_UNADJUSTED = "R² is for the target as it is, so part of it may be owed to the covariates."
+_UNADJUSTED = "R² is not adjusted, so part of it may be due to the covariates."
 _SCORES = (*LINK_COLUMNS, "RMSE", "R²", "Training r", "Training RMSE")
 
 
@@ -38,16 +38,18 @@ def _comparison(result: RegressionResult) -> TextTable:
     *_, rmse, r2, _, train_rmse = _scores(result.chosen.mean_only, result.cohort)
     rows.append(("Mean only", "Uses no measures", *[NONE] * 4, rmse, r2, NONE, train_rmse))
     footnote = sentences(
-        "Mean ± SD over the 5 outer folds, which are the same for every method. All but the last "
-        "two columns are for held-out people. r is the correlation between predicted and observed "
-        f"values{given}, and “within” is among people with "
-        "the same diagnosis. RMSE is the typical error, and R² the gain over predicting the mean: "
-        f"below zero, the mean does better. {P_VALUE_NOTE} The chosen method is in bold.",
+        "Mean ± SD over the 5 held-out folds, except in the last two columns. r is the "
+        f"correlation between predicted and observed values{given}. RMSE is the root mean square "
+        "error, and R² the gain over predicting the mean: below zero, the mean does better. "
+        f"{P_VALUE_NOTE} The chosen method is in bold.",
         _UNADJUSTED if cohort.covariates else "",
         GUIDANCE_NOTE if any(m.method.guided for m in result.methods) else "",
     )
-    title, own = f"How well {cohort.the_target} is predicted", result.methods.index(result.chosen)
-    columns = ("Method", "What it does", *_SCORES)
+    title, own = (
+        f"Cross-validated prediction of {cohort.the_target}",
+        result.methods.index(result.chosen),
+    )
+    columns = ("Method", "Description", *_SCORES)
     return TextTable(title, columns, rows, footnote, text_columns=2, emphasised=own)
 
 
@@ -63,7 +65,13 @@ def _block_by_block(result: RegressionResult) -> TextTable:
         "A-All, the average of the blocks' predictions, is the one in the table above. W-All is a "
         "weighted average, whose shares are chosen on the training people."
     )
-    return TextTable("Block by block", ("Method", "Prediction", *_SCORES), rows, footnote, 2)
+    return TextTable(
+        "Cross-validated prediction from each block",
+        ("Method", "Prediction", *_SCORES),
+        rows,
+        footnote,
+        2,
+    )
 
 
 def _explained(result: RegressionResult) -> TextTable:
@@ -88,7 +96,7 @@ def settings_table(result: RegressionResult) -> TextTable:
     rows = [
         (
             solve.curve.label,
-            listing(solve.blocks),
+            full_listing(solve.blocks),
             "Yes" if solve.converged else "No",
             *(f"{v:.3g}" for v in (*solve.sparsity, *solve.guidance, *solve.lambdas)),
             f"{solve.curve.points[-1].iteration:,}",
@@ -98,7 +106,10 @@ def settings_table(result: RegressionResult) -> TextTable:
     footnote = "λ1 and λ2 are the sparsity and the guidance in the DGMM paper's terms."
     if chosen.weighted:
         shares = zip(chosen.per_block, chosen.refit.blend, strict=True)
-        footnote += f" W-All, on everyone: {listing(f'{b.name} {s:.1f}' for b, s in shares)}."
+        footnote += (
+            " W-All's shares in the final model: "
+            f"{full_listing(f'{b.name} {s:.1f}' for b, s in shares)}."
+        )
     columns = ("Model", "Blocks", "Converged", "Sparsity", "Guidance", "λ1", "λ2", "Iterations")
     return TextTable(f"Settings of each {chosen.method.label} model", columns, rows, footnote, 3)
 
@@ -120,11 +131,13 @@ def weight_table(result: RegressionResult, most: int | None = None) -> TextTable
     weights = ("Combined", *(block.name for block in blocks)) if several else ("Weight",)
     rescaled = "Each block was tuned alone, so its weights are rescaled to compare."
     footnote = sentences(
-        "Weights are for z-scored measures, from the model fitted to everyone. Their size "
+        "Weights are for z-scored measures, from the final model. Their size "
         "ranks measures within this run, and is not an effect size.",
         rescaled if result.chosen.refit.rescaled else "",
         "Combined is the root of a row's summed squares." if several else "",
         "Folds counts the cross-validation models that also selected it. A weight is not a "
         "test: a measure can get one just to cancel noise in others.",
     )
-    return TextTable(title, ("Rank", "Region or measure", *weights, "Folds"), rows, footnote, 2)
+    return TextTable(
+        title, ("Rank", result.cohort.noun.capitalize(), *weights, "Folds"), rows, footnote, 2
+    )

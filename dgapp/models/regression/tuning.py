@@ -99,7 +99,8 @@ class Tuner:
         On r alone, tuning would switch the guidance off. Guided methods are scored on r times eta,
         which also asks that the prediction differ between diagnoses.
         """
-        scores = np.empty((len(self._targets), FOLDS, *grid.shape))
+        scores = np.full((len(self._targets), FOLDS, *grid.shape), np.nan)
+        self.training.show_scores(scores[0])
         with_eta = grid.guided and not grid.analysis.as_published
         for k, (inner, _) in enumerate(self._inner):
             for g, guidance in enumerate(grid.guidance(inner[0].n)):

@@ -1,38 +1,70 @@
 """What a report says, apart from how any kind of file sets it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from functools import cached_property
 
-from PySide6.QtCore import QSize
-
-from dgapp.figures.export import Make, figure_bytes
+from dgapp.core.notice import sentences
+from dgapp.figures.export import Make, Printed
+from dgapp.figures.printing import Printing
 from dgapp.parts.content import Paragraph
 from dgapp.parts.csv_text import Cell
 from dgapp.parts.tables import TextTable
 
 WIDTH = 658  # of the text on an A4 page, in pixels of 1/96 inch
+PRINTING = Printing(WIDTH / 96 * 25.4, 8, 300)
+SUPPLEMENT = "Supplementary material"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(eq=False)
 class Drawing:
-    """A figure that is drawn once, when it is first needed."""
+    """A figure that is laid out once, when it is first needed."""
 
     make: Make
-    height: int
-    drawn: bytes = b""
+    explanation: str = ""  # for its caption, after its own title
 
+    @cached_property
+    def printed(self) -> Printed:
+        return Printed(self.make, PRINTING)
+
+    @cached_property
     def png(self) -> bytes:
-        self.drawn = self.drawn or figure_bytes(self.make, QSize(WIDTH, self.height), "png")
-        return self.drawn
+        return self.printed.content("png")
+
+    def close(self) -> None:
+        if printed := vars(self).pop("printed", None):
+            printed.close()
 
 
 @dataclass(frozen=True)
 class Picture:
     drawing: Drawing
-    caption: str
+    label: str = ""  # such as "Figure 2"
+
+    @property
+    def caption(self) -> str:
+        words = self.drawing.printed.figure.caption_with(self.drawing.explanation)
+        return _clean(f"{self.label}. {words}")
+
+
+@dataclass(frozen=True)
+class Referring:
+    """A paragraph whose first sentence points to tables and figures, wherever they end up."""
+
+    first: str
+    parts: Sequence["Part"]
+    rest: str = ""
+
+    def resolved(self, labels: dict[int, str]) -> Paragraph:
+        names, first = ", ".join(filter(None, map(labels.get, map(id, self.parts)))), self.first
+        if names and first.endswith(")."):
+            first = f"{first[:-2]}; {names})."
+        elif names:
+            first = f"{first.removesuffix('.')} ({names})."
+        return Paragraph(sentences(first, self.rest))
 
 
 Part = Paragraph | TextTable | Picture
@@ -40,9 +72,14 @@ Part = Paragraph | TextTable | Picture
 
 @dataclass(frozen=True)
 class Section:
-    key: str
+    key: str  # by which the user leaves it out. A part of the supplement can share one.
     title: str
-    parts: Sequence[Part]
+    parts: Sequence[Part | Referring]  # Once the report is finished, none is `Referring`.
+    supplementary: bool = False
+
+    @property
+    def finished_parts(self) -> list[Part]:
+        return [part for part in self.parts if not isinstance(part, Referring)]
 
 
 @dataclass(frozen=True)
@@ -60,35 +97,50 @@ class Report:
     subtitle: str
     footer: str  # on every page or sheet, whichever sections are chosen
     sections: Sequence[Section]
-    whole_tables: Sequence[WholeTable]
+    whole_tables: Sequence[WholeTable] = ()
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for section in self.sections for part in section.finished_parts]
 
     @property
     def drawings(self) -> Iterator[Drawing]:
-        parts = (part for section in self.sections for part in section.parts)
-        return (part.drawing for part in parts if isinstance(part, Picture))
+        return (part.drawing for part in self.parts if isinstance(part, Picture))
 
-    def finished(self, omitted: Collection[str]) -> "Report":
+    def begins_supplement(self, section: Section) -> bool:
+        return section is next((each for each in self.sections if each.supplementary), None)
+
+    def close(self) -> None:
+        """Free its figures, which are widgets."""
+        for drawing in self.drawings:
+            drawing.close()
+
+    def finished(self, omitted: Collection[str] = ()) -> "Report":
         """Return the report without the `omitted` sections, numbered and fit for any file."""
-        tables, figures = count(1), count(1)
+        kept = [each for each in self.sections if each.parts and each.key not in omitted]
+        counts, labels = Counter[str](), dict[int, str]()
+        for section in kept:
+            for part in (part for part in section.parts if isinstance(part, TextTable | Picture)):
+                kind = "Figure " if isinstance(part, Picture) else "Table "
+                counts[kind := kind + ("S" if section.supplementary else "")] += 1
+                labels[id(part)] = f"{kind}{counts[kind]}"
 
-        def numbered(part: Part) -> Part:
+        def numbered(part: Part | Referring) -> Part:
+            if isinstance(part, Referring):
+                return numbered(part.resolved(labels))
             if isinstance(part, Paragraph):
                 return replace(part, text=_clean(part.text))
             if isinstance(part, Picture):
-                return replace(part, caption=_clean(f"Figure {next(figures)}. {part.caption}"))
+                return replace(part, label=labels[id(part)])
             return replace(
                 part,
-                title=_clean(f"Table {next(tables)}. {part.title}"),
+                title=_clean(f"{labels[id(part)]}. {part.title}"),
                 columns=[*map(_clean, part.columns)],
                 rows=[[*map(_clean, row)] for row in part.rows],
                 footnote=_clean(part.footnote),
             )
 
-        sections = [
-            replace(section, parts=[*map(numbered, section.parts)])
-            for section in self.sections
-            if section.parts and section.key not in omitted
-        ]
+        sections = [replace(section, parts=[*map(numbered, section.parts)]) for section in kept]
         whole = [table for table in self.whole_tables if table.section not in omitted]
         return Report(_clean(self.title), _clean(self.subtitle), self.footer, sections, whole)
 

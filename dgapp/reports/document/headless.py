@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFontDatabase
@@ -31,6 +31,5 @@ def windowless() -> Iterator[None]:
 
 
 def report_files(run: Run) -> dict[str, bytes]:
-    with windowless():
-        report = describe(run).finished(omitted=())
+    with windowless(), closing(describe(run).finished()) as report:
         return {f"report{suffix}": report_bytes(report, suffix) for suffix in KINDS}

@@ -13,9 +13,13 @@ from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
 from dgapp.parts.citations import Citations
+from dgapp.prepare.changes import Changes
+from dgapp.prepare.clip import Clip
+from dgapp.prepare.logarithm import Logarithm
 from dgapp.prepare.pipeline import STEPS
 from dgapp.prepare.published import describe_published
 from dgapp.project.project import Run
+from dgapp.reports.tables.participants import characteristics, describe_tests
 from dgapp.stats.association import FOLD_DEPENDENCE, LARGE_FOLD, PERMUTATIONS
 
 _RESIDUALS = (
@@ -44,16 +48,25 @@ _QUALITY_CONTROL = {
 _WITHIN_SITES = " within sites (or random changes of sign, where sites were too small)"
 
 
-def methods_text(run: Run) -> tuple[list[str], list[str]]:
-    """Return the paragraphs, and their references."""
+def methods_text(run: Run) -> tuple[dict[str, str], list[str]]:
+    """Return the paragraphs by their headings, and their references."""
     result, cite = run.result, Citations()
-    paragraphs = [
-        (*_data(result, cite), *_preprocessing(result, cite)),
-        (*_evidence(result, cite, among_findings=True),),
-        (*_model(result, cite), *_tuning(result)),
-        (*_testing(result, cite), *_further_evidence(run, cite), *_software(run, cite)),
-    ]
-    return [sentences(*paragraph) for paragraph in paragraphs if paragraph], cite.references
+    cohort = result.cohort
+    paragraphs = {
+        "Participants and measures": (
+            *_data(result, cite),
+            describe_tests(cohort, characteristics(cohort)),
+        ),
+        "Preprocessing": (*_preprocessing(result, cite),),
+        f"Tests of single {cohort.noun}s": (*_evidence(result, cite, among_findings=True),),
+        "Multivariate model": (*_model(result, cite), *_tuning(result)),
+        "Validation and further analyses": (
+            *_testing(result, cite),
+            *_further_evidence(run, cite),
+            *_software(run, cite),
+        ),
+    }
+    return {name: sentences(*own) for name, own in paragraphs.items() if any(own)}, cite.references
 
 
 def _data(result: Result, cite: Citations) -> Iterator[str]:
@@ -94,7 +107,7 @@ def _target(cohort: Cohort, cite: Citations) -> Iterator[str]:
         yield "A missing genotype counted as the variant's mean, and the score was standardised."
     if (count := cohort.picked_from) > 1:
         yield (
-            f"{cohort.target_name} was picked from a scan of {count:,} variants in these "
+            f"{cohort.target_name} was selected from a scan of {count:,} variants in these "
             f"participants, so its p-values were multiplied by {count:,} before any other "
             "correction. Its effects and confidence intervals were not corrected."
         )
@@ -108,7 +121,7 @@ def _who(cohort: Cohort) -> Iterator[str]:
     if selection and selection.conversion:
         yield selection.conversion
     if selection and selection.by_hand:
-        yield f"We excluded {counted(selection.by_hand, 'participant')} by hand."
+        yield f"We excluded {counted(selection.by_hand, 'participant')} individually."
 
 
 def _which_rows(cohort: Cohort) -> Iterator[str]:
@@ -160,6 +173,17 @@ def _preprocessing(result: Result, cite: Citations) -> Iterator[str]:
     for step in STEPS:
         if step in used:
             yield from step.describe(result.cohort, cite)
+    if used & {Logarithm, Clip}:
+        changes = [*map(Changes.of, result.cohort.blocks, result.pipelines[-1])]
+        logged, clipped = (
+            sum(c.logged.sum() for c in changes),
+            sum(c.clipped.sum() for c in changes),
+        )
+        measures = (
+            counted(int(logged), "measure was", "measures were") if logged else "no measure was"
+        )
+        values = counted(int(clipped), "value was", "values were") if clipped else "no value was"
+        yield f"In the whole sample, {measures} log-transformed and {values} winsorised."
 
 
 def _model(result: Result, cite: Citations) -> Iterator[str]:
@@ -229,17 +253,21 @@ def _testing(result: Result, cite: Citations) -> Iterator[str]:
     if result.from_first_release:
         pooled = "the smallest p-value was multiplied by the number of folds"
     yield (
-        f"It was tested one-sidedly in each fold by {PERMUTATIONS:,} {how}, with "
+        f"It was tested in each fold, one-sided, by {PERMUTATIONS:,} {how}, with "
         f"a studentised statistic {cite(_STUDENTISED)}, and {pooled}."
     )
-    yield "Its confidence interval is Fisher's, with a sandwich variance if larger, times 1.5."
+    yield (
+        "Its confidence interval is based on Fisher's z, with a sandwich variance where that was "
+        "larger, and was widened by a factor of 1.5 for the same reason."
+    )
     if np.bincount(result.folds).max() >= LARGE_FOLD:
         yield (
-            f"In folds of {LARGE_FOLD:,} people or more, the statistic's normal limit, corrected "
-            "for skew, took the place of resampling unless a few people dominated it."
+            f"In folds of {LARGE_FOLD:,} participants or more, the statistic's normal limit, "
+            "corrected for skew, took the place of resampling unless a few participants dominated "
+            "it."
         )
     if len(result.cohort.groups) > 1:
-        yield "We repeated this among people with the same diagnosis."
+        yield "We repeated this with adjustment for diagnosis."
     yield from result.model.describe_evaluation(result)
 
 

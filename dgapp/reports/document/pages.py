@@ -1,15 +1,15 @@
 """A report set on A4 pages, for the PDF and for its preview."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter
+from PySide6.QtCore import QBuffer, QPointF, QRectF
+from PySide6.QtGui import QColor, QFont, QPageSize, QPainter
 
-from dgapp.figures.export import pdf_writer
+from dgapp.figures.export import Painter, Printed, pdf_writer
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import Line, TextTable
-from dgapp.reports.document.description import Drawing, Part, Picture, Report
+from dgapp.reports.document.description import SUPPLEMENT, Part, Picture, Report
 from dgapp.reports.document.typesetting import (
     ACCENT,
     INK,
@@ -18,8 +18,8 @@ from dgapp.reports.document.typesetting import (
     PADDING,
     PAGE,
     PER_INCH,
-    PER_PIXEL,
     TABLE_SIZE,
+    TALLEST_FIGURE,
     TEXT_WIDTH,
     fitted,
     font,
@@ -28,6 +28,8 @@ from dgapp.reports.document.typesetting import (
 )
 
 _HEIGHT = PAGE[1] - 2 * MARGIN - 100  # less the footer
+# The size of each style of paragraph, and the space above it.
+_PARAGRAPHS = {"plain": (10, 80), "lead": (11, 60), "item": (9, 45), "heading": (10, 120)}
 
 
 @dataclass(frozen=True)
@@ -35,67 +37,79 @@ class Strip:
     """What a page break cannot part: a line, a row or a figure."""
 
     height: float
-    paint: Callable[[QPainter], None]
+    paint: Callable[[Painter], None]
     space: float = 0  # above it, except at the top of a page
     keep: bool = False  # on one page with the next
     heading: tuple["Strip", ...] = ()  # what goes above it, if it begins a page
-    drawing: Drawing | None = None
+    new_page: bool = False
 
 
 @dataclass(frozen=True)
 class Page:
     strips: Sequence[tuple[float, Strip]]
     footer: str
-    number: str
+    number: int
 
-    def paint(self, painter: QPainter) -> None:
+    @property
+    def filled(self) -> float:
+        """The share of its height that is used."""
+        top, last = self.strips[-1]
+        return (top + last.height) / _HEIGHT
+
+    def paint(self, painter: Painter) -> None:
         for top, strip in self.strips:
             painter.save()
             painter.translate(MARGIN, MARGIN + top)
             strip.paint(painter)
             painter.restore()
         painter.setPen(QColor(MUTED))
-        for text, right in ((self.footer, False), (self.number, True)):
+        for text, right in ((self.footer, False), (f"Page {self.number}", True)):
             layout = set_lines(text, font(8), TEXT_WIDTH, right)
             layout.draw(painter, QPointF(MARGIN, PAGE[1] - MARGIN))
 
 
-def paginate(report: Report) -> list[Page]:
-    pages: list[list[tuple[float, Strip]]] = [[]]
-    y, strips = 0.0, list(_strips(report))
-    for i, strip in enumerate(strips):
-        needed = strip.space + strip.height
-        if i == 0 or not strips[i - 1].keep:  # it begins a run of strips that stay together
-            end = next((j for j in range(i, len(strips)) if not strips[j].keep), i)
-            together = sum(each.space + each.height for each in strips[i : end + 1])
-            needed = together if together <= _HEIGHT else _HEIGHT / 3
-        if y and y + needed > _HEIGHT:
-            pages.append([])
-            y = 0
-            for repeated in strip.heading:
-                pages[-1].append((y, repeated))
-                y += repeated.height
-        y += strip.space if y else 0
-        pages[-1].append((y, strip))
-        y += strip.height
-    return [
-        Page(page, report.footer, f"Page {number} of {len(pages)}")
-        for number, page in enumerate(pages, start=1)
-    ]
+def paginate(report: Report) -> Iterator[Page]:
+    """Yield the pages one by one, since laying out their figures takes time."""
+    strips: list[tuple[float, Strip]] = []
+    y, number = 0.0, 1
+    for run in _runs(_strips(report)):
+        together = sum(each.space + each.height for each in run)
+        for strip in run:
+            needed = strip.space + strip.height
+            if strip is run[0]:
+                needed = together if together <= _HEIGHT else _HEIGHT / 3
+            if y and (strip.new_page or y + needed > _HEIGHT):
+                yield Page(strips, report.footer, number)
+                strips, y, number = [], 0, number + 1
+                for repeated in strip.heading:
+                    strips.append((y, repeated))
+                    y += repeated.height
+            y += strip.space if y else 0
+            strips.append((y, strip))
+            y += strip.height
+    yield Page(strips, report.footer, number)
+
+
+def _runs(strips: Iterable[Strip]) -> Iterator[list[Strip]]:
+    """Yield the runs of strips that stay together."""
+    run: list[Strip] = []
+    for strip in strips:
+        run.append(strip)
+        if not strip.keep:
+            yield run
+            run = []
+    yield from [run] if run else []
 
 
 def pdf_bytes(report: Report) -> bytes:
-    for drawing in report.drawings:
-        drawing.png()  # a page paints only the figures that are drawn
-    buffer = QBuffer()
+    buffer, pages = QBuffer(), list(paginate(report))
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4))
     writer.setResolution(PER_INCH)
     writer.setTitle(report.title)
-    with QPainter(writer) as painter:
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        for number, page in enumerate(paginate(report)):
-            if number:
+    with Painter(writer) as painter:
+        for page in pages:
+            if page is not pages[0]:
                 writer.newPage()
             page.paint(painter)
     return bytes(buffer.data().data())
@@ -105,17 +119,21 @@ def _strips(report: Report) -> Iterator[Strip]:
     yield from _lines(report.title, font(18, bold=True), INK, 0, keep=True)
     yield from _lines(report.subtitle, font(10), MUTED, 20)
     for section in report.sections:
-        yield from _lines(section.title, font(13, bold=True), ACCENT, 200, keep=True)
-        for part in section.parts:
+        if report.begins_supplement(section):
+            (heading,) = _lines(SUPPLEMENT, font(18, bold=True), INK, 0, keep=True)
+            yield replace(heading, new_page=True)
+        yield from _lines(section.title, font(13, bold=True), ACCENT, 170, keep=True)
+        for part in section.finished_parts:
             yield from _part(part)
 
 
 def _part(part: Part) -> Iterator[Strip]:
     if isinstance(part, Paragraph):
-        size, space = {"lead": (11.5, 60), "item": (9, 45)}.get(part.style, (10, 70))
-        yield from _lines(part.text, font(size), INK, space)
+        size, space = _PARAGRAPHS[part.style]
+        heading = part.style == "heading"
+        yield from _lines(part.text, font(size, heading), INK, space, keep=heading)
     elif isinstance(part, Picture):
-        yield _figure(part.drawing)
+        yield _figure(part.drawing.printed)
         yield from _lines(part.caption, font(9), INK, 30, together=True)
     else:
         for table, widths in fitted(part):
@@ -141,20 +159,16 @@ def _lines(
         yield Strip(height, paint, 0 if number else space, keep or bound)
 
 
-def _figure(drawing: Drawing) -> Strip:
-    area = QRectF(0, 0, TEXT_WIDTH, drawing.height * PER_PIXEL)
+def _figure(printed: Printed) -> Strip:
+    """Return a figure as a drawing, so that its text stays text. A tall one shrinks to fit."""
+    height = printed.size(PER_INCH).height()
+    width = TEXT_WIDTH * min(1, TALLEST_FIGURE / height)
 
-    def paint(painter: QPainter) -> None:
-        if not drawing.drawn:
-            painter.fillRect(area, QColor("#f4f6f9"))
-            return
-        image = QImage.fromData(drawing.drawn)
-        pixels = round(painter.deviceTransform().mapRect(area).width())
-        if pixels < image.width():  # a painter would shrink it by dropping pixels
-            image = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
-        painter.drawImage(area, image)
+    def paint(painter: Painter) -> None:
+        painter.translate((TEXT_WIDTH - width) / 2, 0)
+        printed.paint(painter, width)
 
-    return Strip(area.height(), paint, 130, keep=True, drawing=drawing)
+    return Strip(min(height, TALLEST_FIGURE), paint, 110, keep=True)
 
 
 def _table(table: TextTable, widths: Sequence[float]) -> Iterator[Strip]:

@@ -1,110 +1,151 @@
-"""The report's figures, with their captions."""
+"""A run's figures, with what their captions add to their own titles."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 from dgapp.crossval.features import Quantity, Shown, feature_rows, is_combined
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.questions import question_of
 from dgapp.evidence.stability import Stability
 from dgapp.figures.drawing import draw
 from dgapp.figures.export import Make
-from dgapp.figures.mosaic import IN_A_ROW, MosaicFigure, choose_cuts
-from dgapp.figures.surface import SurfaceFigure
-from dgapp.figures.weight_maps import Look
-from dgapp.parts.content import Plot
+from dgapp.figures.glass import GlassFigure
+from dgapp.figures.mosaic import IN_A_ROW, MosaicFigure
+from dgapp.figures.surface import SurfaceFigure, is_on_surface
+from dgapp.figures.weight_maps import Look, WeightMap
+from dgapp.parts.content import Content, Plot
 from dgapp.project.project import Run
-from dgapp.reports.document.description import Drawing, Picture
+from dgapp.reports.document.description import Drawing, Part, Picture
 from dgapp.reports.figures import finding_maps, model_figures, weight_figures
 
 _MOST_ROCS = 3
+_SIZES = "The weights are for z-scored measures. They rank the measures, and are not tests."
 
 
-def _picture(make: Make, height: int, caption: str) -> Picture:
-    return Picture(Drawing(make, height), caption)
+def _picture(make: Make, explanation: str = "") -> Picture:
+    return Picture(Drawing(make, explanation))
 
 
-def picture_of(plot: Plot) -> Picture:
-    return _picture(partial(draw, plot), plot.height, plot.caption)
+def part_of(content: Content) -> Part:
+    return (
+        _picture(partial(draw, content), content.caption) if isinstance(content, Plot) else content
+    )
+
+
+def _whole_brain(title: str, values: WeightMap, look: Look, explanation: str = "") -> Picture:
+    """Return the surface if that shows all of the regions, and otherwise the glass brain."""
+    fits = values.atlas.on_surface and all(map(is_on_surface, values.drawn(look)))
+    return _picture(
+        partial(SurfaceFigure if fits else GlassFigure, title, values, look), explanation
+    )
+
+
+def _findings_maps(findings: Findings) -> Iterator[finding_maps.TitledMap]:
+    for atlas in finding_maps.atlases_of(findings):
+        if any(row.region and row.region.atlas == atlas.key for row in findings.leading):
+            yield finding_maps.findings_map(findings, atlas)
 
 
 def of_findings(findings: Findings, radiological: bool) -> Iterator[Picture]:
-    """Yield the brain with the findings, if any of them is a region."""
-    for atlas in finding_maps.atlases_of(findings)[:1]:
-        title, regions = finding_maps.findings_map(findings, atlas)
-        if regions.values:
-            look = Look(top=None, radiological=radiological)
-            make = partial(MosaicFigure, title, regions, look, 2, grid=(1, IN_A_ROW))
-            yield _picture(make, 250, "The regions among the findings, on axial slices.")
+    """Yield the whole brain with the findings, if any of them is a region."""
+    for title, regions in _findings_maps(findings):
+        yield _whole_brain(title, regions, Look(top=None, radiological=radiological))
 
 
-def of_scores(result: Result) -> Iterator[Picture]:
-    metric = next(iter(model_figures.metrics_of(result)))
-    caption = f"{metric} in each outer fold. All methods were given the same folds."
-    yield _picture(partial(model_figures.fold_by_fold, result, metric), 280, caption)
-    yield from map(picture_of, result.model.plots(result))
-    names = list(model_figures.roc_sets(result))
-    for name in names if len(names) <= _MOST_ROCS else (names[0], names[-1]):
-        caption = f"ROC curves: {name}. AUC is the mean ± SD over the folds, and 0.5 is chance."
-        yield _picture(partial(model_figures.roc_curves, result, name), 280, caption)
+def slices_of_findings(findings: Findings, radiological: bool) -> Iterator[Picture]:
+    look = Look(top=None, radiological=radiological)
+    for title, regions in _findings_maps(findings):
+        yield _picture(
+            partial(MosaicFigure, f"{title}, on axial slices", regions, look, 2, (1, IN_A_ROW))
+        )
+
+
+def of_performance(result: Result) -> Iterator[Picture]:
+    if len(result.methods) > 1:
+        yield _fold_by_fold(result, next(iter(model_figures.metrics_of(result))))
+    if names := list(model_figures.roc_sets(result)):
+        yield _rocs(result, *(names if len(names) <= _MOST_ROCS else (names[0], names[-1])))
+
+
+def _fold_by_fold(result: Result, metric: str) -> Picture:
+    return _picture(partial(model_figures.fold_by_fold, result, metric))
+
+
+def _rocs(result: Result, *names: str) -> Picture:
+    explanation = "AUC is the mean over the folds."
+    return _picture(partial(model_figures.roc_curves, result, *names), explanation)
+
+
+def _imaging_blocks(result: Result) -> list[int]:
+    return [b for b, own in enumerate(result.cohort.blocks) if any(f.region for f in own.features)]
+
+
+def _weight_maps(result: Result, shown: Shown, look: Look) -> Iterator[tuple[str, WeightMap, str]]:
+    """Yield each map with its title and explanation. Beside a link, a silent block has none."""
+    for values in weight_figures.brain_maps(result, shown, feature_rows(result, shown)):
+        if values.drawn(look) and not (values.scale.muted and result.chosen.overall.found):
+            where = f"{shown.quantity.value} of each region. {shown.describe(result)}"
+            signs = weight_figures.signs_help(result) if values.scale.low < 0 else ""
+            yield weight_figures.brain_title(result, where, values, look), values, signs
 
 
 def of_brain(result: Result, radiological: bool) -> Iterator[Picture]:
-    """Yield maps of each block, after one of all blocks together where they share regions.
-
-    Where a link was found, a block with no signal has none.
-    """
-    look, blocks = Look(radiological=radiological), result.cohort.blocks
-    imaging = [b for b, block in enumerate(blocks) if any(f.region for f in block.features)]
-    together = is_combined(feature_rows(result, Shown()))
-    for block in [None, *imaging] if together else imaging:
-        shown = Shown(block=block)
-        for weights in weight_figures.brain_maps(result, shown, feature_rows(result, shown)):
-            silent = weights.scale.muted and result.chosen.overall.found
-            if silent or not (drawn := weights.drawn(look)):
-                continue
-            title = weight_figures.brain_title(result, shown.describe(result), weights, look)
-            where = "all blocks, combined by size" if block is None else blocks[block].name
-            signs = weight_figures.signs_help(result) if weights.scale.low < 0 else ""
-            height = 310 if len(choose_cuts(weights.atlas, drawn, 2)[0]) <= IN_A_ROW else 460
-            caption = f"The regions with the largest weights in {where}. {signs}".strip()
-            yield _picture(partial(MosaicFigure, title, weights, look, 2), height, caption)
-            if weights.atlas.on_surface and any(r.name.startswith("ctx-") for r in drawn):
-                caption = f"The largest weights in {where}, on the cortical surface."
-                yield _picture(partial(SurfaceFigure, title, weights, look), 420, caption)
-
-
-def of_stability(result: Result, radiological: bool) -> Iterator[Picture]:
-    shown, look = Shown(Quantity.STABILITY), Look(radiological=radiological)
-    for shares in weight_figures.brain_maps(result, shown, feature_rows(result, shown)):
-        if shares.values and (found := Stability().found_in(result)):
-            title = weight_figures.brain_title(result, shown.describe(result), shares, look)
-            caption = f"The regions that half-samples kept most often. {found.meaning}"
-            yield _picture(partial(MosaicFigure, title, shares, look, 2), 400, caption)
+    """Yield the weights of all blocks together if they share regions, and otherwise each one's."""
+    look, together = Look(radiological=radiological), is_combined(feature_rows(result))
+    for block in [None] if together else _imaging_blocks(result):
+        for title, values, signs in _weight_maps(result, Shown(block=block), look):
+            yield _picture(partial(MosaicFigure, title, values, look, 2), signs)
 
 
 def of_weights(run: Run) -> Iterator[Picture]:
     result, shown = run.result, Shown()
     rows = feature_rows(result, shown)
-    caption = "The largest weights of the final model, which is fitted to everyone."
-    yield _picture(partial(weight_figures.bars, result, shown, rows), 370, caption)
+    if rows[0].weight:
+        yield _picture(partial(weight_figures.bars, result, shown, rows, "Weights"), _SIZES)
     if rows[0].weight and (len(result.methods) > 1 or is_combined(rows)):
-        caption = f"Weights by method and block. {weight_figures.signs_help(result)}"
-        yield _picture(partial(weight_figures.by_method, result, shown), 420, caption)
-    if any(row.frequency for row in rows):
-        caption = f"Weights across the outer folds. {weight_figures.FOLDS_HELP}"
-        yield _picture(partial(weight_figures.by_fold, result, shown), 390, caption)
+        signs = weight_figures.signs_help(result)
+        yield _picture(partial(weight_figures.by_method, result, shown), signs)
     if run.network:
-        make = partial(weight_figures.interactions, result, shown, rows, run.network)
-        yield _picture(make, 520, "Known interactions between the selected proteins.")
+        yield _picture(partial(weight_figures.interactions, result, shown, rows, run.network))
 
 
-def of_solving(result: Result) -> Iterator[Picture]:
-    tunings = model_figures.tunings_of(result)
+def of_tuning(result: Result) -> Iterator[Picture]:
+    tunings, explanation = (
+        model_figures.tunings_of(result),
+        model_figures.tuning_help(result.analysis),
+    )
     for name in list(tunings)[: len(result.chosen.refit.solves)]:
         if tunings[name]:
-            caption = f"Tuning of the final model. {model_figures.tuning_help(result.analysis)}"
-            yield _picture(partial(model_figures.tuning_surface, result, name), 290, caption)
-    if tunings:
-        caption = f"Convergence. {model_figures.convergence_help(result.model)}"
-        yield _picture(partial(model_figures.convergence, result), 270, caption)
+            yield _picture(partial(model_figures.tuning_surface, result, name), explanation)
+
+
+def other_views(result: Result, findings: Findings | None, radiological: bool) -> Iterator[Picture]:
+    """Yield the figures that the window has and the report leaves out."""
+    look = Look(radiological=radiological)
+    yield from (
+        _other_findings(findings, Look(top=None, radiological=radiological)) if findings else ()
+    )
+    for shown in (Shown(block=b) for b in _imaging_blocks(result)):
+        for title, values, signs in _weight_maps(result, shown, look):
+            yield _whole_brain(title, values, look, signs)
+    if found := Stability().found_in(result):
+        for title, values, _ in _weight_maps(result, Shown(Quantity.STABILITY), look):
+            yield _whole_brain(title, values, look, found.meaning)
+    if any(row.frequency for row in feature_rows(result)):
+        yield _picture(partial(weight_figures.by_fold, result, Shown()), weight_figures.FOLDS_HELP)
+    yield from (_fold_by_fold(result, metric) for metric in model_figures.metrics_of(result))
+    yield from (_rocs(result, name) for name in model_figures.roc_sets(result))
+    if result.chosen.solves:
+        yield _picture(partial(model_figures.convergence, result), model_figures.CONVERGENCE_HELP)
+
+
+def _other_findings(findings: Findings, look: Look) -> Iterator[Picture]:
+    for plot in question_of(findings.result).plots(findings):
+        _, *others = product(*(lines.values() for lines in plot.choices.values()))
+        yield from (_picture(partial(draw, plot, *each), plot.caption) for each in others)
+    _, *maps = finding_maps.maps_of(findings)
+    for (_, make), atlas in product(maps, finding_maps.atlases_of(findings)):
+        title, values = make(atlas)
+        yield from [_whole_brain(title, values, look)] if values.values else []

@@ -1,5 +1,6 @@
 """Type, and the widths of a table's columns. Lengths are in tenths of a point."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
 
+from dgapp.figures import style
 from dgapp.figures.themes import LIGHT
 from dgapp.parts.tables import TextTable
 from dgapp.reports.document.description import WIDTH
@@ -16,25 +18,23 @@ PER_PIXEL = PER_INCH / 96
 PAGE = (5953, 8419)  # A4
 TEXT_WIDTH = WIDTH * PER_PIXEL
 MARGIN = (PAGE[0] - TEXT_WIDTH) / 2
+TALLEST_FIGURE = 6000
 TABLE_SIZE = 8  # points
 PADDING = 30  # on each side of a cell
-FAMILIES = ("Arial", "Helvetica", "Liberation Sans")  # whose letters are equally wide
 INK, MUTED, ACCENT = LIGHT.ink, LIGHT.muted, LIGHT.accent
-_NARROWEST_WORDS, _WIDEST_WORD = 520, 850
+_UNBROKEN = re.compile(r" (?=[=<≤] \S)|(?<= [=<≤]) |(?<=95%) (?=CI)")  # the spaces in "p < 0.001"
+_NARROWEST_WORDS, _WIDEST_WORD = 620, 850
 
 
 def font(points: float, bold: bool = False) -> QFont:
-    own = QFont(FAMILIES)
-    own.setPixelSize(round(10 * points))
+    own = style.print_font(round(10 * points))
     own.setBold(bold)
-    own.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    own.setFeature(QFont.Tag("liga"), 0)  # a ligature would be copied out of a PDF as one letter
     return own
 
 
 def set_lines(text: str, own: QFont, width: float, right: bool = False) -> QTextLayout:
     """Lay out plain text in lines. A word that is too long for a line is broken."""
-    layout = QTextLayout(" ".join(text.splitlines()), own)
+    layout = QTextLayout(_UNBROKEN.sub("\u00a0", " ".join(text.splitlines())), own)
     option = QTextOption(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setTextDirection(Qt.LayoutDirection.LeftToRight)
@@ -64,7 +64,9 @@ def fitted(table: TextTable) -> Iterator[tuple[TextTable, list[float]]]:
         own = words + chunk
         room, more = TEXT_WIDTH - least[own].sum(), wanted[own] - least[own]
         widths = least[own] + more * np.clip(room / (more.sum() or 1), 0, 1)
-        widths *= min(TEXT_WIDTH, max(1.4 * widths.sum(), 0.6 * TEXT_WIDTH)) / widths.sum()
+        widths *= (
+            TEXT_WIDTH if widths.sum() > 0.4 * TEXT_WIDTH else 0.6 * TEXT_WIDTH
+        ) / widths.sum()
         part = replace(
             table,
             title=table.title if chunk is chunks[0] else f"{table.title} (continued)",

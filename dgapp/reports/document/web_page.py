@@ -7,14 +7,15 @@ from html import escape
 from dgapp.core.resources import RESOURCES
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import TextTable
-from dgapp.reports.document.description import WIDTH, Part, Picture, Report
+from dgapp.reports.document.description import SUPPLEMENT, WIDTH, Part, Picture, Report
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def html_bytes(report: Report) -> bytes:
     style = (RESOURCES / "report.css").read_text(encoding="utf-8")
-    links = "".join(f'<a href="#{s.key}">{escape(s.title)}</a> ' for s in report.sections)
+    sections = list(enumerate(report.sections))
+    links = "".join(f'<a href="#s{k}">{escape(section.title)}</a> ' for k, section in sections)
     lines = [
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -23,18 +24,22 @@ def html_bytes(report: Report) -> bytes:
         f'<h1>{escape(report.title)}</h1><p class="muted">{escape(report.subtitle)}</p>',
         f"<nav>{links}</nav>",
     ]
-    for section in report.sections:
-        lines.append(f'<h2 id="{section.key}">{escape(section.title)}</h2>')
-        lines += map(_part, section.parts)
+    for number, section in sections:
+        if report.begins_supplement(section):
+            lines.append(f'<h1 class="supplement">{SUPPLEMENT}</h1>')
+        lines.append(f'<h2 id="s{number}">{escape(section.title)}</h2>')
+        lines += map(_part, section.finished_parts)
     lines.append(f'<footer class="muted">{escape(report.footer)}</footer></body></html>\n')
     return "\n".join(lines).encode()
 
 
 def _part(part: Part) -> str:
+    if isinstance(part, Paragraph) and part.style == "heading":
+        return f"<h3>{escape(part.text)}</h3>"
     if isinstance(part, Paragraph):
         return f'<p class="{part.style}">{escape(part.text)}</p>'
     if isinstance(part, Picture):
-        source = f"data:image/png;base64,{b64encode(part.drawing.png()).decode()}"
+        source = f"data:image/png;base64,{b64encode(part.drawing.png).decode()}"
         caption = escape(part.caption)
         image = f'<img width="{WIDTH}" alt="{caption}" src="{source}">'
         return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"

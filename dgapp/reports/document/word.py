@@ -13,19 +13,21 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Length, Pt, RGBColor
 
+from dgapp.figures.style import FAMILIES
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import TextTable
 from dgapp.reports.document import typesetting
-from dgapp.reports.document.description import Picture, Report
+from dgapp.reports.document.description import SUPPLEMENT, Picture, Report
 from dgapp.reports.document.typesetting import ACCENT, INK, MUTED, TABLE_SIZE
 
 # Size, bold, colour, and the space above and below, in points.
 _STYLES = {
-    "Normal": (10, False, INK, 6, 0),
+    "Normal": (10, False, INK, 8, 0),
     "Title": (18, True, INK, 0, 0),
     "Subtitle": (10, False, MUTED, 2, 0),
     "Heading 1": (13, True, ACCENT, 18, 0),
-    "Lead": (11.5, False, INK, 6, 0),
+    "Heading 2": (10, True, INK, 12, 0),
+    "Lead": (11, False, INK, 6, 0),
     "Item": (9, False, INK, 4, 0),
     "Figure": (10, False, INK, 12, 0),
     "Caption": (9, False, INK, 3, 0),
@@ -34,7 +36,7 @@ _STYLES = {
     "Table Note": (TABLE_SIZE, False, MUTED, 4, 0),
     "Footer": (8, False, MUTED, 0, 0),
 }
-_PARAGRAPHS = {"plain": "Normal", "lead": "Lead", "item": "Item"}
+_PARAGRAPHS = {"plain": "Normal", "lead": "Lead", "item": "Item", "heading": "Heading 2"}
 
 
 def word_bytes(report: Report) -> bytes:
@@ -42,13 +44,17 @@ def word_bytes(report: Report) -> bytes:
     document.add_paragraph(report.title, "Title")
     document.add_paragraph(report.subtitle, "Subtitle")
     for section in report.sections:
+        if report.begins_supplement(section):
+            document.add_paragraph(SUPPLEMENT, "Title").paragraph_format.page_break_before = True
         document.add_heading(section.title)
-        for part in section.parts:
+        for part in section.finished_parts:
             if isinstance(part, Paragraph):
                 document.add_paragraph(part.text, _PARAGRAPHS[part.style])
             elif isinstance(part, Picture):
                 run = document.add_paragraph(style="Figure").add_run()
-                run.add_picture(io.BytesIO(part.drawing.png()), _length(typesetting.TEXT_WIDTH))
+                height = part.drawing.printed.size(typesetting.PER_INCH).height()
+                tallest = _length(min(height, typesetting.TALLEST_FIGURE))
+                run.add_picture(io.BytesIO(part.drawing.png), height=tallest)
                 run.element.xpath(".//wp:docPr")[0].set("descr", part.caption)
                 document.add_paragraph(part.caption, "Caption")
             else:
@@ -81,11 +87,11 @@ def _blank(report: Report) -> Document:
             document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style: Any = document.styles[name]
         style.element._remove_rPr()  # with the template's theme fonts, which would win
-        style.font.name, style.font.size, style.font.bold = typesetting.FAMILIES[0], Pt(size), bold
+        style.font.name, style.font.size, style.font.bold = FAMILIES[0], Pt(size), bold
         style.font.color.rgb = RGBColor.from_string(colour[1:])
         look = style.paragraph_format
         look.space_before, look.space_after, look.line_spacing = Pt(above), Pt(below), 1.1
-        look.keep_with_next = name in ("Title", "Heading 1", "Figure", "Table Title")
+        look.keep_with_next = name in ("Title", "Heading 1", "Heading 2", "Figure", "Table Title")
         look.keep_together, look.widow_control = name in ("Caption", "Table Note"), True
         if name == "Footer":
             look.tab_stops.clear_all()

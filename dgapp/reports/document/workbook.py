@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"-?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
 _PIXELS_PER_INCH = 96  # in a workbook, on any system
 _ROW_PIXELS = 20
 _TEXT_COLUMNS = 8  # that a paragraph spans
-_NARROWEST = 17  # letters
+_NARROWEST, _WIDEST = 17, 80  # letters
 
 
 def workbook_bytes(report: Report) -> bytes:
@@ -46,10 +46,10 @@ class _Sheet:
         self._paragraph(f"{report.subtitle}. {report.footer}", font_color=MUTED)
 
     def add_section(self, section: Section) -> None:
-        for part in section.parts:
+        for part in section.finished_parts:
             self._row += 1
             if isinstance(part, Paragraph):
-                self._paragraph(part.text)
+                self._paragraph(part.text, bold=part.style == "heading")
             elif isinstance(part, Picture):
                 self._picture(part)
             else:
@@ -57,19 +57,24 @@ class _Sheet:
 
     def add_whole(self, table: WholeTable) -> None:
         top, bold = self._row + 1, self._book.add_format({"bold": True, "bottom": 1})
+        wrapped = self._book.add_format({"text_wrap": True})
         for i, row in enumerate(table.rows):
             for j, value in enumerate(row):
                 self._widen(j, value if isinstance(value, str) else "")
                 if isinstance(value, str):
-                    self._sheet.write_string(top + i, j, value, None if i else bold)
+                    look = wrapped if len(value) > _WIDEST - 10 else None
+                    self._sheet.write_string(top + i, j, value, look if i else bold)
                 elif math.isfinite(value):
                     self._sheet.write_number(top + i, j, value)
         self._sheet.autofilter(top, 0, top + len(table.rows) - 1, len(table.rows[0]) - 1)
         self._sheet.freeze_panes(top + 1, 0)
 
     def _widen(self, column: int, text: str) -> None:
-        self._widths[column] = max(self._widths[column], min(80, round(1.1 * len(text)) + 2))
-        self._sheet.set_column(column, column, max(_NARROWEST, self._widths[column]))
+        if (width := min(_WIDEST, max(_NARROWEST, round(1.1 * len(text)) + 2))) > self._widths[
+            column
+        ]:
+            self._widths[column] = width
+            self._sheet.set_column(column, column, width)
 
     def _paragraph(self, text: str, **look: object) -> None:
         style = self._book.add_format({"text_wrap": True, "valign": "top", **look})
@@ -80,12 +85,14 @@ class _Sheet:
         self._row += 1
 
     def _picture(self, picture: Picture) -> None:
-        image = Image(io.BytesIO(picture.drawing.png()))
+        image = Image(io.BytesIO(picture.drawing.png))
         # A picture's own size follows its resolution, and so that of the screen it was drawn for.
         scale = WIDTH / (image.width * _PIXELS_PER_INCH / image.x_dpi)
         options = {"x_scale": scale, "y_scale": scale, "description": picture.caption}
         self._sheet.insert_image(self._row, 0, image, options)
-        self._row += -(-picture.drawing.height // _ROW_PIXELS)
+        self._row += math.ceil(
+            picture.drawing.printed.size(_PIXELS_PER_INCH).height() / _ROW_PIXELS
+        )
         self._paragraph(picture.caption)
 
     def _table(self, table: TextTable) -> None:
@@ -94,7 +101,8 @@ class _Sheet:
             for j, text in enumerate(cells):
                 self._widen(j, text)
                 words = j < table.text_columns
-                look = {"bold": bold, "align": "left" if words else "right"}
+                look = {"bold": bold, "align": "left" if words else "right", "valign": "top"}
+                look["text_wrap"] = len(text) > _WIDEST - 10
                 look |= {side: side in rules for side in ("top", "bottom")}
                 if i and not words and (found := _NUMBER.fullmatch(text)):
                     decimals, percent = "0" * len(found["decimals"] or ""), found["percent"] or ""

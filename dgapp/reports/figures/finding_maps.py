@@ -11,11 +11,13 @@ from dgapp.atlases.catalogue import atlases_with
 from dgapp.core.notice import counted
 from dgapp.core.regions import Region
 from dgapp.evidence.findings.effects import contrast_words
-from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.finding import MOST_NAMED, Findings
 from dgapp.evidence.findings.verdicts import FDR, Verdict
 from dgapp.figures import style
-from dgapp.figures.figure import Classes, Scale
+from dgapp.figures.scale import Classes, Scale
 from dgapp.figures.weight_maps import WeightMap
+
+_OTHERS = "#8c7a5b"
 
 
 class TitledMap(NamedTuple):
@@ -34,7 +36,7 @@ def maps_of(findings: Findings) -> Iterator[tuple[str, Callable[[Atlas], TitledM
     """Yield the name of each thing that the brain can show, and what makes its map."""
     cohort = findings.result.cohort
     yield "Findings", partial(findings_map, findings)
-    yield "Every verdict", partial(verdict_map, findings)
+    yield "All links", partial(verdict_map, findings)
     imaging = [b for b, block in enumerate(cohort.blocks) if any(f.region for f in block.features)]
     for words, contrast in findings.contrasts.items():
         for b in imaging:
@@ -42,22 +44,25 @@ def maps_of(findings: Findings) -> Iterator[tuple[str, Callable[[Atlas], TitledM
 
 
 def findings_map(findings: Findings, atlas: Atlas) -> TitledMap:
-    """Return the regions that the sentence names and the rest of their tier, or else any link."""
-    named, values = findings.named, dict[Region, float]()
+    """Return the findings, of which the first few are named, or else any link."""
+    labels = dict[Region, str]()
     for row in findings.first(len(findings.leading)):
         if row.region and row.region.atlas == atlas.key:
-            values.setdefault(row.region, 1 if row in named else 2)
-    if not values:
+            labels.setdefault(row.region, row.label)
+    if not labels:
         if (weaker := verdict_map(findings, atlas)).values.values:
             return weaker
         return _titled(findings, "No region is among the findings", atlas, {}, Scale("", 0, 1))
-    others = "Other findings" if named else "Linked to both"
-    members = ("Named in the summary", style.verdict_colour(0)), (others, style.verdict_colour(1))
-    used = sorted(set(values.values()))
-    members_used = tuple(members[int(number) - 1] for number in used)
-    values = {region: used.index(number) + 1 for region, number in values.items()}
-    title = f"The findings: {counted(len(values), 'region')}"
-    return _titled(findings, title, atlas, values, Classes("", 0, 1, members=members_used))
+    # Where the whole brain shifts, only those that go beyond it are singled out.
+    count = min(
+        MOST_NAMED, len(labels), len(findings.named) if findings.noun == "region" else MOST_NAMED
+    )
+    members = [(name, style.group_colour(k)) for k, name in enumerate([*labels.values()][:count])]
+    if rest := len(labels) - count:
+        members.append((counted(rest, "other region" if count else "region"), _OTHERS))
+    values = {region: min(k, count) + 1.0 for k, region in enumerate(labels)}
+    title = f"The {counted(len(values), 'region')} among the findings"
+    return _titled(findings, title, atlas, values, Classes("", 0, 1, members=tuple(members)))
 
 
 def verdict_map(findings: Findings, atlas: Atlas) -> TitledMap:
@@ -86,10 +91,13 @@ def effect_map(findings: Findings, block: int, contrast: str, atlas: Atlas) -> T
     for region, size in sorted(found, key=lambda each: -abs(each[1])):
         values.setdefault(region, size)
     high = float(np.abs([*values.values()]).max(initial=0)) or 1
+    limit = findings.result.colour_limits.get("effect")
     which = f"{len(values):,} with" if values else "no region has"
     title = f"{cohort.blocks[block].name}, effect {contrast_words(cohort, contrast)}"
     title += f": {which} q ≤ {FDR}"
-    return _titled(findings, title, atlas, values, Scale("Effect (SD)", -high, high))
+    return _titled(
+        findings, title, atlas, values, Scale("Effect (SD)", -high, high).ending_at(limit)
+    )
 
 
 def _titled(

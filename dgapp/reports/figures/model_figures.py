@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dgapp.core.notice import listing
 from dgapp.core.settings import Analysis
 from dgapp.crossval.fitted import Tuning
-from dgapp.crossval.model import Model, Result
+from dgapp.crossval.model import Result
 from dgapp.crossval.scores import Metric, Roc
 from dgapp.figures.comparison import ComparisonFigure
 from dgapp.figures.convergence import ConvergenceFigure
@@ -26,7 +26,7 @@ def metrics_of(result: Result) -> dict[str, Metric]:
 
 def fold_by_fold(result: Result, metric: str) -> Figure:
     values, chance = metrics_of(result)[metric]
-    title = result.figure_title("Each method in each outer fold, in held-out people", False)
+    title = result.figure_title(f"{metric} in each cross-validation fold", False)
     return ComparisonFigure(title, values, metric, result.chosen.method.label, chance)
 
 
@@ -49,27 +49,25 @@ def tuning_surface(result: Result, model: str) -> Figure:
 
 def tuning_help(analysis: Analysis) -> str:
     rule = MODELS[analysis.method].tuning_rule(analysis)
-    cells = "Each cell is a setting, scored on inner folds of the training people."
+    cells = "Each cell is one setting, scored by an inner cross-validation."
     return f"{cells} The choice is {rule}."
 
 
 def convergence(result: Result) -> Figure:
     chosen = result.chosen
     curves = [solve.curve for fit in (*chosen.fold_models, chosen.refit) for solve in fit.solves]
-    title = result.figure_title(f"Convergence of {chosen.method.label}", False)
-    return ConvergenceFigure(title, curves, "Blue: the last fit, on everyone. Grey: the others.")
-
-
-def convergence_help(model: Model) -> str:
-    return (
-        f"{model.words.objective} The optimality violation says how far the weights are from the "
-        "best ones, and should fall to the dashed line."
+    return ConvergenceFigure(
+        result.figure_title(f"Convergence of {chosen.method.label}", False), curves
     )
 
 
+CONVERGENCE_HELP = (
+    "The optimality gap is the largest violation of the conditions that the best weights meet, "
+    "relative to the size of the problem."
+)
 ROC_HELP = (
     "The further a curve bows above the dashed line, the better the score tells the two groups "
-    "apart. AUC is the area under it, as mean ± SD over folds: 0.5 is chance."
+    "apart. AUC is the area under it, as a mean over the folds: 0.5 is chance."
 )
 
 
@@ -78,7 +76,8 @@ def roc_sets(result: Result) -> dict[str, Sequence[Roc]]:
     return {" against ".join(rocs[0].groups): rocs for rocs in result.chosen.roc_sets}
 
 
-def roc_curves(result: Result, name: str) -> Figure:
-    note = "Adjusted for what the covariates say about the groups." if result.partial else ""
-    title = result.figure_title(f"{name}, in held-out people", False)
-    return RocFigure(title, roc_sets(result)[name], note)
+def roc_curves(result: Result, *names: str) -> Figure:
+    note = "The scores were adjusted for the covariates." if result.partial else ""
+    sets = roc_sets(result)
+    title = result.figure_title("Cross-validated ROC curves", False)
+    return RocFigure(title, {name: sets[name] for name in names}, note)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dgapp.core.cohort import Cohort
 from dgapp.core.network import Network
 from dgapp.core.notice import counted, listing, sentences
 from dgapp.crossval import features
@@ -12,17 +13,16 @@ from dgapp.crossval.features import FINAL, Quantity, Row, Shown, feature_rows, i
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.figures.bars import MOST, BarsFigure
-from dgapp.figures.figure import EmptyFigure, Figure, Scale
+from dgapp.figures.figure import EmptyFigure, Figure
 from dgapp.figures.heat_maps import WeightGrid
 from dgapp.figures.network import NetworkFigure
+from dgapp.figures.scale import Scale
 from dgapp.figures.weight_maps import Look, WeightMap, scale_for, weight_maps
+from dgapp.genes.mapping import genes_of
 from dgapp.reports.figures.protein_names import match_proteins
 from dgapp.reports.tables.features import meaning, signs_text
 
-BARS_HELP = (
-    "A weight is not a test: a measure can get one just to cancel others' noise. Its loading says "
-    "how closely it follows the score."
-)
+BARS_HELP = "A weight is not a test: a measure can get one just to cancel others' noise."
 FOLDS_HELP = (
     "Each model is relative to its own largest weight. Folds that keep few measures can miss a "
     "real one, and since they share most of their people, a chance one can recur in all."
@@ -102,7 +102,12 @@ def brain_maps(result: Result, shown: Shown, rows: Sequence[Row]) -> list[Weight
     blocks = {b for row in rows if row.region for b, _ in row.places}
     silent = findings is not None and blocks <= findings.silent_blocks
     muted = silent or not result.chosen.overall.found
-    return weight_maps(result.cohort, rows, shown.quantity, muted)
+    return weight_maps(result, rows, shown.quantity, muted)
+
+
+def has_proteins(cohort: Cohort) -> bool:
+    others = (block for block in cohort.blocks if not all(f.region for f in block.features))
+    return any(gene.symbol for block in others for gene in genes_of(block))
 
 
 def proteins(rows: Sequence[Row]) -> list[Row]:
@@ -112,7 +117,8 @@ def proteins(rows: Sequence[Row]) -> list[Row]:
 
 def interactions(result: Result, shown: Shown, every: Sequence[Row], network: Network) -> Figure:
     rows = match_proteins(network, result.cohort, proteins(every))
-    scale = scale_for(Quantity.WEIGHT, [row.weight for row in rows.values()], is_combined(every))
+    weights, limit = [row.weight for row in rows.values()], result.colour_limits.get("weight")
+    scale = scale_for(Quantity.WEIGHT, weights, is_combined(every), limit)
     where = replace(shown, quantity=Quantity.WEIGHT).describe(result)
     matched = {row.key for row in rows.values()}
     absent = [row.label for row in proteins(every) if row.weight and row.key not in matched]

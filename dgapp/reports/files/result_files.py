@@ -40,7 +40,7 @@ def result_files(result: Result) -> dict[str, str]:
 def evidence_csv(kind: Evidence[Any], result: Result) -> str:
     """Return a kind of evidence's table, or an empty string if the run does not have it."""
     found = kind.found_in(result)
-    return csv_text(_labelled(result.cohort, kind.file_rows(result, found))) if found else ""
+    return csv_text(labelled(result.cohort, kind.file_rows(result, found))) if found else ""
 
 
 def weight_rows(result: Result) -> list[list[Cell]]:
@@ -64,7 +64,7 @@ def weight_rows(result: Result) -> list[list[Cell]]:
         names = block.name, feature.name, feature.region.name if feature.region else ""
         table.append([*names, weight, feature.label, ranks.get(row.key, ""), row.folds, *own])
     table += ([own.get(f"{n}", "") for n in table[0]] for own in result.model.other_weights(result))
-    return _labelled(result.cohort, table)
+    return labelled(result.cohort, table)
 
 
 def scores_csv(result: Result) -> str:
@@ -98,7 +98,7 @@ def replication_files(result: Result, found: Replication) -> dict[str, str]:
     columns = np.hstack([each.scores for each in (found, *found.later)]).T
     scores = csv_text([("id", *names), *zip(found.cohort.ids, *columns, strict=True)])
     effects = findings_rows(result.cohort, found.effects)
-    effects = _labelled(found.cohort if found.cohort.simulated else result.cohort, effects)
+    effects = labelled(found.cohort if found.cohort.simulated else result.cohort, effects)
     return dict(zip(REPLICATION_FILES, (_json(summary), scores, csv_text(effects)), strict=True))
 
 
@@ -140,7 +140,7 @@ def _json(summary: dict[str, Any]) -> str:
     return json.dumps(summary, indent=2, allow_nan=False) + "\n"
 
 
-def _labelled(cohort: Cohort, table: list[list[Cell]]) -> list[list[Cell]]:
+def labelled(cohort: Cohort, table: list[list[Cell]]) -> list[list[Cell]]:
     """Add a column that says so, if the data are simulated."""
     if not cohort.simulated:
         return table

@@ -1,80 +1,38 @@
 """The tables that describe a cohort. None has a participant's ID or a path."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from dgapp.atlases.catalogue import atlases_with
-from dgapp.core.arrays import Floats
-from dgapp.core.cohort import FEWEST_DESCRIBED, Block, Cohort, Covariate
-from dgapp.core.notice import counted, listing
+from dgapp.core.cohort import Block, Cohort
+from dgapp.core.notice import capitalised, counted, full_listing
 from dgapp.core.provenance import Genotyping
-from dgapp.parts.tables import NONE, TextTable, decimals_for, p_text, r_text, spread
+from dgapp.parts.charts import FlowChart
+from dgapp.parts.tables import NONE, TextTable, p_text, r_text
 from dgapp.prepare.changes import Changes
 from dgapp.prepare.logarithm import Logarithm
 from dgapp.prepare.pipeline import Pipeline, learn
-
-_MOST_VALUES_COUNTED, _MOST_LEVELS_LISTED = 3, 12
-_PLAIN_NAMES = {
-    "AGE": "Age",
-    "PTGENDER": "Sex",
-    "PTEDUCAT": "Education (years)",
-    "PTHAND": "Handedness",
-    "ST10CV": "Intracranial volume (mm³)",
-}
 
 
 def flow_table(cohort: Cohort) -> TextTable:
     rows = [(s.reason, f"{s.lost:,}" if s.lost else NONE, f"{s.kept:,}") for s in cohort.flow]
     rows.append(("Analysed", NONE, f"{len(cohort):,}"))
-    columns = ("People", "Number left out", "Remaining")
+    columns = ("Participants", "Excluded", "Remaining")
     return TextTable("Who is analysed", columns, rows, emphasised=len(rows) - 1)
 
 
-def participant_table(cohort: Cohort) -> TextTable:
-    """Return the description of the participants that is a paper's Table 1."""
-    members = [cohort.diagnosis == number for number in range(len(cohort.groups))]
-    members.append(np.ones(len(cohort), dtype=bool))
-    columns = {each.name: each for each in (*cohort.descriptors, *cohort.covariates)}
-    if cohort.site and cohort.site.name in columns:  # its numbers are labels, not quantities
-        columns[cohort.site.name] = cohort.site
-    if cohort.target is not None:
-        either = cohort.genotyping and cohort.target_name.endswith(("carrier", "homozygote"))
-        levels = ("No", "Yes") if either else ()
-        columns[cohort.target_name] = Covariate(cohort.target_name, cohort.target, levels)
-    rows = [("People", *(f"{group.sum():,}" for group in members))]
-    for column in columns.values():
-        alleles = bool(cohort.genotyping) and column.values is cohort.target and not column.levels
-        rows += _described(column, [column.values[group] for group in members], alleles)
-    footnote = "The people who are analysed. Mean ± SD, or number (% of those with a value)."
-    return TextTable("Participants", ("", *cohort.groups, "All"), rows, footnote)
-
-
-def _described(column: Covariate, groups: list[Floats], alleles: bool) -> Iterator[tuple[str, ...]]:
-    """Yield the rows of one column. A rare value is not named, unless it counts alleles."""
-    name = _PLAIN_NAMES.get(column.name, column.name)
-    known = [values[~np.isnan(values)] for values in groups]
-    distinct = np.unique(known[-1])
-    sizes = [np.sum(known[-1] == value) for value in distinct]
-    if len(distinct) > _MOST_LEVELS_LISTED and column.levels:
-        yield f"{name}: different values", *(f"{len(np.unique(v)):,}" for v in known)
-    elif column.levels or len(distinct) <= min(_MOST_VALUES_COUNTED, len(known[-1]) // 4):
-        levels: dict[str, list[float]] = {}
-        for value, size in zip(distinct, sizes, strict=True):
-            level = column.levels[int(value)] if column.levels else f"{value:g}"
-            rare = size < FEWEST_DESCRIBED and not alleles
-            levels.setdefault("rarer values" if rare else level, []).append(value)
-        for level, own in levels.items():
-            among = [np.isin(v, own) for v in known]
-            counts = (f"{a.sum():,} ({a.mean():.0%})" if a.size else NONE for a in among)
-            yield f"{name}: {level}", *counts
-    elif len(distinct) > 1:
-        decimals = decimals_for(known[-1])
-        yield name, *(spread(v, decimals) if v.size >= FEWEST_DESCRIBED else NONE for v in known)
-    if len(known[-1]) < len(groups[-1]):
-        yield f"{name}: missing", *(f"{np.isnan(values).sum():,}" for values in groups)
+def flow_chart(cohort: Cohort) -> FlowChart:
+    # Runs of release 0.1.0 have their reasons in the form "Less those with no diagnosis".
+    reasons = (re.sub("^Less those (with )?", "", step.reason) for step in cohort.flow)
+    excluded = [
+        (capitalised(r), s.lost) for r, s in zip(reasons, cohort.flow, strict=True) if s.lost
+    ]
+    groups = [*zip(cohort.groups, cohort.group_sizes.tolist(), strict=True)]
+    return FlowChart(cohort.labelled("Flow of participants"), "In the data files", excluded, groups)
 
 
 def genotype_table(found: Genotyping) -> TextTable:
@@ -92,7 +50,7 @@ def genotype_table(found: Genotyping) -> TextTable:
         f"Copies of {found.variant} {found.allele}".strip(),
         ("Group", "0", "1", "2", "Frequency", "Call rate", "HWE p"),
         rows,
-        "Everyone in the genotype file, before anyone is left out for other gaps. HWE p is the "
+        "All participants in the genotype file, before any exclusion. HWE p is the "
         "exact test of Hardy-Weinberg equilibrium: a very small p among controls suggests faulty "
         "genotyping.",
     )
@@ -103,7 +61,7 @@ def block_table(cohort: Cohort) -> TextTable:
 
     def regions(block: Block) -> str:
         matched = Counter(feature.region.atlas for feature in block.features if feature.region)
-        return listing(f"{count} in {atlases[key].title}" for key, count in matched.items())
+        return full_listing(f"{count} in {atlases[key].title}" for key, count in matched.items())
 
     rows = [
         (
@@ -141,14 +99,17 @@ def preparation_table(
         if any(said):
             notes.append(f"{block.name}: {' '.join(filter(None, said))}")
     if as_published:
-        notes.append("This run follows the published protocol, which has no logarithm or clipping.")
+        notes.append(
+            "This run follows the published protocol, which neither log-transforms nor winsorises."
+        )
     else:
         notes.append(
-            "The counts are for all who are analysed. Each fold decides from its own training rows."
+            "The counts are for all who are analysed. Each cross-validation fold decided from its "
+            "own training data."
         )
     if as_published is None:
         notes.append("The expert setting “Follow the protocol as published” skips these steps.")
-    columns = ("Block", "Measures log-transformed", "Values clipped")
+    columns = ("Block", "Measures log-transformed", "Values winsorised")
     return TextTable("Preparation of the measures", columns, rows, " ".join(notes))
 
 

@@ -6,8 +6,7 @@ from typing import Any
 from dgapp.crossval.features import Quantity, Row, Shown, is_combined, row_names, selection_shares
 from dgapp.crossval.model import Result
 from dgapp.evidence.stability import STABLE
-from dgapp.figures.figure import Scale
-from dgapp.figures.style import shortened
+from dgapp.figures.scale import Scale
 from dgapp.parts.tables import TextTable, weight_text
 
 # What each column sorts by, smallest first.
@@ -31,7 +30,7 @@ def feature_table(
         (
             names[row.key],
             weight_text(row.weight, largest),
-            (f"{shortened(row.loading_in, 8)} " if combined else "") + f"{row.loading:z.2f}",
+            (f"{row.loading_in} " if combined else "") + f"{row.loading:z.2f}",
             row.folds_text,
             *([f"{row.stability:.0%}"] if stable else []),
         )
@@ -50,7 +49,7 @@ def feature_table(
     columns = ["Measure", "Size" if combined else "Weight", "Loading", "Folds"]
     if stable:
         columns.append("Stability")
-        footnote += " Stability is the share of half-samples that kept it."
+        footnote += " Stability is the share of subsamples that selected it."
     return TextTable(shown.describe(result), columns, cells, footnote)
 
 

@@ -18,16 +18,12 @@ MOST_OUTLIERS_LISTED = 1_000
 
 def matching_table(cohort: Cohort) -> TextTable:
     rows = [
-        (t.role, _short(t.file.name), t.visit or NONE, f"{t.people:,}", f"{t.matched:,}")
+        (t.role, t.file.name, t.visit or NONE, f"{t.people:,}", f"{t.matched:,}")
         for t in cohort.tables
     ]
     columns = ("Used for", "File", "Visit", "People", "Matched")
     footnote = "Matched people are those whose ID also has a diagnosis."
     return TextTable("Who was matched", columns, rows, footnote, text_columns=3)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 36 else f"{name[:16]}…{name[-19:]}"
 
 
 def left_out_table(cohort: Cohort) -> TextTable:
@@ -49,12 +45,12 @@ def standing_out_table(cohort: Cohort, samples: Samples) -> TextTable:
     ]
     footnote = (
         "They lie far from the rest (the distance is in robust SD), or many of their values were "
-        "clipped. Leave one out only if you know the sample to be faulty, and not to improve a "
+        "winsorised. Leave one out only if you know the sample to be faulty, and not to improve a "
         "result. The report says how many were left out."
         if rows
         else "None in this block."
     )
-    columns = ("ID", "Group", "Distance", "Clipped")
+    columns = ("ID", "Group", "Distance", "Winsorised")
     return TextTable("Samples that stand out", columns, rows, footnote, text_columns=2)
 
 
@@ -118,10 +114,10 @@ def outlier_table(cohort: Cohort, outliers: Outliers) -> TextTable:
     )
     if rows:
         footnote += (
-            "A clipped value is analysed at its measure's limit, except under the published "
+            "A winsorised value is analysed at its measure's limit, except under the published "
             "protocol, and the rest as they are. If one is a mistake, correct it in its file."
         )
     if outliers.total > len(rows):
         footnote += f" The furthest {len(rows):,} are listed."
-    columns = ("ID", "Block", "Measure", "Value", "Median", "SD", "Clipped")
+    columns = ("ID", "Block", "Measure", "Value", "Median", "SD", "Winsorised")
     return TextTable("Outliers", columns, rows, footnote, text_columns=3)

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from dgapp.core.cohort import Cohort
 from dgapp.core.notice import counted
+from dgapp.reports.names.renaming import Renaming
 from dgapp.reports.tables import cohort_tables, private_tables
+from dgapp.reports.tables.participants import participant_table
 from dgapp.ui.data.genes import genes_button
 from dgapp.ui.data.people_list import LeftOutByHand
 from dgapp.ui.data.plots import Memory, SamplesTab, ValuesTab
@@ -21,8 +23,8 @@ from dgapp.workspace.review import Review, review_of
 
 _MOST_ROWS_AT_ONCE = 12
 _AS_THE_MODEL = (
-    "A new cohort is logged and clipped exactly as the model's own people were. The plots here "
-    "show it as it would be prepared on its own."
+    "A new cohort is log-transformed and winsorised exactly as the model's own people were. The "
+    "plots here show it as it would be prepared on its own."
 )
 
 
@@ -57,7 +59,9 @@ class CohortView(QTabWidget):
         plotted = review, self._memory, self._editor
         makers: dict[str, Callable[[], QWidget]] = {
             "People": partial(self._people, cohort),
-            "Table 1": partial(_participants, cohort),
+            "Table 1": lambda: _participants(
+                Renaming(cohort, self._editor.study().display)(cohort)
+            ),
             **({"Score": partial(score_view, cohort.score)} if cohort.score else {}),
             "Measures": partial(self._measures, review),
             samples: partial(SamplesTab, *plotted),
@@ -115,7 +119,7 @@ class CohortView(QTabWidget):
 
 def _participants(cohort: Cohort) -> QWidget:
     genotypes = [cohort_tables.genotype_table(cohort.genotyping)] if cohort.genotyping else []
-    return stacked(*map(titled_table, [cohort_tables.participant_table(cohort), *genotypes]))
+    return stacked(*map(titled_table, [participant_table(cohort), *genotypes]))
 
 
 def _notes(cohort: Cohort) -> QWidget:

@@ -17,7 +17,7 @@ from dgapp.ui.shared.widgets import button, card, column, label, panel, row, scr
 from dgapp.workspace.workspace import Workspace
 
 _TUNED = "Sparsity and guidance are tuned by cross-validation unless fixed here."
-_GUIDANCE = "Favours measures that differ by diagnosis as well as by the gene."
+_GUIDANCE = "Favours measures that also differ by diagnosis."
 
 
 class ModelPage(QWidget):

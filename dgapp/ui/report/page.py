@@ -1,19 +1,23 @@
 """The Report step: a choice of sections, the user's notes, a preview, and saving."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QEventLoop, QRect, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QPlainTextEdit, QWidget
 
+from dgapp.figures.export import Painter
 from dgapp.project.project import Run
-from dgapp.reports.document.description import Report
+from dgapp.reports.document.description import SUPPLEMENT, Report
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.document.pages import Page, paginate
-from dgapp.reports.document.sections import TITLES, describe, with_notes
+from dgapp.reports.document.sections import MAIN, SUPPLEMENTARY, describe, with_notes
 from dgapp.reports.document.typesetting import PAGE
 from dgapp.reports.document.writing import report_bytes
+from dgapp.reports.names.renaming import as_shown
+from dgapp.reports.tables.participants import has_coded_sex
+from dgapp.ui.report.every_figure import save_every_figure
 from dgapp.ui.shared import feedback, preferences
 from dgapp.ui.shared.exporting import export
 from dgapp.ui.shared.widgets import button, column, drop_hint, label, panel, row, scrolling
@@ -21,28 +25,48 @@ from dgapp.workspace.workspace import Workspace
 
 _GAP, _WIDEST = 14, 900
 _SAFE = "A report has no participant's ID, no table of individuals and no file path."
+_FIGURES = "Save every figure and table at a journal's width, each with the numbers behind it"
+_UNCODED = (
+    "Your files give sex as numbers, so the report cannot say which is female. Press “Names and "
+    "colours…”, and name the two categories."
+)
 _NOTES = "Anything that you want to remember. It is saved with the project."
 
 
 class PagePreview(QWidget):
-    """Shows pages in a scroll area, and draws their figures one by one as they come into view."""
+    """Shows pages in a scroll area. They are set one by one, so that the window stays alive."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.pages: Sequence[Page] = ()
+        self.pages: list[Page] = []
+        self._waiting: Iterator[Page] = iter(())
         self._painted: dict[int, QPixmap] = {}
-        self._timer = QTimer(self, singleShot=True, interval=30)
-        self._timer.timeout.connect(self._draw_a_figure)
+        self._timer = QTimer(self, interval=0)
+        self._timer.timeout.connect(self._set_a_page)
         self.setAccessibleName("Preview of the report")
 
-    def show_pages(self, pages: Sequence[Page]) -> None:
-        self.pages, self._painted = pages, {}
-        self.setMinimumHeight(self._place(len(pages)).top())
+    @property
+    def complete(self) -> bool:
+        return not self._timer.isActive()
+
+    def show_pages(self, pages: Iterator[Page]) -> None:
+        self.pages, self._waiting, self._painted = [], pages, {}
+        self._timer.start()
+
+    def _set_a_page(self) -> None:
+        if page := next(self._waiting, None):
+            self.pages.append(page)
+        else:
+            self._timer.stop()
+        # Until the last page it only grows, so that a change does not lose the reader's place.
+        height = self._place(len(self.pages)).top()
+        self.setMinimumHeight(height if self.complete else max(height, self.minimumHeight()))
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
-            self.show_pages(self.pages)
+            self._painted = {}
+            self._timer.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -52,7 +76,6 @@ class PagePreview(QWidget):
                 painter.drawPixmap(self._place(number).topLeft(), self._painted[number])
                 painter.setPen(self.palette().mid().color())
                 painter.drawRect(self._place(number))
-        self._timer.start()  # a figure is a widget, which cannot be made while another paints
 
     def _place(self, number: int) -> QRect:
         width = max(200, min(_WIDEST, self.width() - 2 * _GAP))
@@ -67,20 +90,12 @@ class PagePreview(QWidget):
         size: QSize = self._place(0).size() * self.devicePixelRatio()
         pixmap = QPixmap(size)
         pixmap.fill(Qt.GlobalColor.white)
-        with QPainter(pixmap) as painter:
+        with Painter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(*[size.width() / PAGE[0]] * 2)
             page.paint(painter)
         pixmap.setDevicePixelRatio(self.devicePixelRatio())
         return pixmap
-
-    def _draw_a_figure(self) -> None:
-        for number in self._in_view():
-            for _, strip in self.pages[number].strips:
-                if strip.drawing and not strip.drawing.drawn:
-                    strip.drawing.png()
-                    self._painted.pop(number, None)
-                    return self.update()
 
 
 class ReportPage(QWidget):
@@ -93,19 +108,26 @@ class ReportPage(QWidget):
         self._described: tuple[Run, bool, Report] | None = None
         self.buttons = {s: button(f"{name}…", partial(self.save, s)) for s, name in KINDS.items()}
         self.buttons[".pdf"].setProperty("role", "primary")
-        self.sections = {key: QCheckBox(title) for key, title in TITLES.items()}
+        self.sections = {key: QCheckBox(title) for key, title in (MAIN | SUPPLEMENTARY).items()}
         self.notes = QPlainTextEdit(placeholderText=_NOTES, tabChangesFocus=True)
         self.notes.setAccessibleName("Your notes")
         self.preview, self.outdated = PagePreview(), label(role="warning")
         self._safe, self._scroll = label(role="muted"), scrolling(self.preview)
         self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._empty = drop_hint("There is nothing to report yet. Run the analysis first.")
-        parts = label("Sections", "heading"), *self.sections.values(), self.notes, self._safe
-        side = panel(column(*parts, grow=self.notes, margin=12), "card")
-        side.setFixedWidth(270)
-        header = row(label("Report", "title"), None, label("Save as"), *self.buttons.values())
+        main, more = ([self.sections[key] for key in keys] for keys in (MAIN, SUPPLEMENTARY))
+        boxes = label("Main report", "heading"), *main, label(SUPPLEMENT, "heading"), *more
+        choices = scrolling(panel(column(*boxes, None, spacing=4)))
+        self.notes.setMaximumHeight(90)
+        side = panel(column(choices, self.notes, self._safe, grow=choices, margin=12), "card")
+        side.setFixedWidth(280)
+        self.names_button = button("Names and colours…")
+        self.figures_button = button("Figures and tables…", self.save_figures, tip=_FIGURES)
+        saving = label("Save as", wrap=False), *self.buttons.values(), self.figures_button
+        header = row(label("Report", "title"), None, self.names_button, *saving)
+        self._uncoded = label(role="warning")
         body = row(side, self._scroll, self._empty)
-        self.setLayout(column(header, self.outdated, body, grow=body))
+        self.setLayout(column(header, self.outdated, self._uncoded, body, grow=body))
 
         self._typing = QTimer(self, singleShot=True, interval=400)
         self._typing.timeout.connect(self._show)
@@ -139,6 +161,10 @@ class ReportPage(QWidget):
             kinds = {KINDS[suffix]: suffix}
             export(self, "the report", "report", kinds, lambda _: self._content(report, suffix))
 
+    def save_figures(self) -> None:
+        if run := self._workspace.current:
+            save_every_figure(self, run)
+
     def _edit(self) -> None:
         omitted = tuple(key for key, box in self.sections.items() if not box.isChecked())
         self._workspace.edit(notes=self.notes.toPlainText(), omitted=omitted)
@@ -149,9 +175,8 @@ class ReportPage(QWidget):
         for number, drawing in enumerate(drawings, start=1):
             feedback.announce(self, f"Drawing figure {number} of {len(drawings)}…")
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-            drawing.png()
+            _ = drawing.printed if suffix == ".pdf" else drawing.png
         feedback.announce(self, "")
-        self.preview.show_pages(self.preview.pages)
         return report_bytes(report, suffix)
 
     def _report(self) -> Report | None:
@@ -159,6 +184,9 @@ class ReportPage(QWidget):
             return None
         wanted = self._run, preferences.recall("radiological", False)
         if self._described is None or self._described[:2] != wanted:
+            self.preview.show_pages(iter(()))
+            if self._described:
+                self._described[2].close()
             self._described = *wanted, describe(*wanted)
         return with_notes(self._described[2], project.notes).finished(project.omitted)
 
@@ -176,7 +204,12 @@ class ReportPage(QWidget):
             box.setVisible(key in filled or key == "notes")
         self._safe.setText(_SAFE + reminder)
         self._scroll.setVisible(report is not None)
+        self.names_button.setEnabled(report is not None)
+        self.figures_button.setEnabled(report is not None)
+        self._uncoded.show_text(
+            _UNCODED if self._run and has_coded_sex(as_shown(self._run).result.cohort) else ""
+        )
         self._empty.setVisible(report is None)
         for each in self.buttons.values():
             each.setEnabled(report is not None and bool(report.sections))
-        self.preview.show_pages(paginate(report) if report else ())
+        self.preview.show_pages(paginate(report) if report else iter(()))

@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from dgapp.core.notice import counted
 from dgapp.figures.brain import BrainFigure
-from dgapp.figures.figure import EmptyFigure, Figure, Scale
+from dgapp.figures.figure import EmptyFigure, Figure
+from dgapp.figures.glass import GlassFigure
 from dgapp.figures.mosaic import MosaicFigure
+from dgapp.figures.scale import Scale
 from dgapp.figures.surface import SurfaceFigure
 from dgapp.figures.weight_maps import Look, WeightMap
 from dgapp.project.weight_image import nifti_bytes
@@ -90,6 +92,7 @@ class BrainTab(QWidget):
         shared = [self.atlas, self.nifti_button] if len(maps) > 1 else [self.nifti_button]
         plates = [
             Plate("Slices", self._slices, controls=shared),
+            Plate("Glass brain", self._glass, controls=shared),
             Plate("Mosaic", self._mosaic, controls=(*shared, self.axis)),
         ]
         if any(each.atlas.on_surface for each in maps):
@@ -177,9 +180,14 @@ class BrainTab(QWidget):
             return self._empty()
         return MosaicFigure(self._title(weights), weights, self.controls.look, self.axis.value)
 
+    def _glass(self) -> Figure:
+        if (weights := self.weights) is None:
+            return self._empty()
+        return GlassFigure(self._title(weights), weights, self.controls.look)
+
     def _surface(self) -> Figure:
         if (weights := self.weights) is None or not weights.atlas.on_surface:
-            return self._empty("Only Desikan's cortical regions can be drawn on the surface.")
+            return self._empty("Only Desikan's regions can be drawn on the surface.")
         return SurfaceFigure(self._title(weights), weights, self.controls.look)
 
 

@@ -21,9 +21,12 @@ _CHECKED, _VALUE = Qt.CheckState.Checked, Qt.ItemDataRole.UserRole
 class Offer(QWidget):
     asked = Signal(object)  # with the value of the setting
 
-    def __init__(self, result: Result, kind: Evidence[Any], setting: Setting[Any]) -> None:
+    def __init__(
+        self, result: Result, shown: Result, kind: Evidence[Any], setting: Setting[Any]
+    ) -> None:
         super().__init__()
         self._result, self._kind = result, kind
+        self._options = dict(zip(kind.options(shown), kind.options(result).values(), strict=True))
         self._estimate = label(role="muted", wrap=False)
         self.button = button(kind.action, lambda: self.asked.emit(self.value), "primary")
         earlier = result.analysis[setting]
@@ -32,7 +35,7 @@ class Offer(QWidget):
             self.control = self._number(setting, earlier)
         elif setting.type is str:
             self.control = Choice(setting.label, lambda _: self._changed())
-            self.control.offer(kind.options(result), earlier, *kind.suggestion(result))
+            self.control.offer(self._options, earlier, *kind.suggestion(result))
         elif setting.type is not bool:
             self.control = self._ticks(setting, earlier or kind.suggestion(result))
         named = [label(f"{setting.label}:", wrap=False), self.control] if self.control else []
@@ -64,7 +67,7 @@ class Offer(QWidget):
         ticks = QListWidget()
         ticks.setAccessibleName(setting.label)
         ticks.setFixedSize(320, 8 * self.fontMetrics().height())
-        for text, value in self._kind.options(self._result).items():
+        for text, value in self._options.items():
             item = QListWidgetItem(text, ticks)
             item.setData(_VALUE, value)
             item.setCheckState(_CHECKED if value in ticked else Qt.CheckState.Unchecked)

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from dgapp.core.settings import Setting
+from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import EVIDENCE
 from dgapp.evidence.components.components import Components
 from dgapp.evidence.kind import Evidence
@@ -23,8 +24,10 @@ _OF_THE_FIRST = "Except for Components and New cohort, this tab is about compone
 
 
 class EvidenceTab(QWidget):
-    def __init__(self, focus: Focus, run: Run, requests: Requests) -> None:
+    def __init__(self, focus: Focus, run: Run, stored: Result, requests: Requests) -> None:
+        """`run` is as it is shown. Evidence is asked for in the `stored` result's names."""
         super().__init__()
+        self._stored = stored
         self._run, self._result, self._requests = run, run.result, requests
         self.buttons: dict[str, QWidget] = {}
         self.offers: dict[str, Offer] = {}  # by the keys of their settings
@@ -57,7 +60,7 @@ class EvidenceTab(QWidget):
         return stacked(*_question(kind.question, explanation), *parts)
 
     def _offer(self, kind: Evidence[Any], setting: Setting[Any]) -> Offer:
-        self.offers[setting.key] = offer = Offer(self._result, kind, setting)
+        self.offers[setting.key] = offer = Offer(self._stored, self._result, kind, setting)
         offer.asked.connect(partial(self._requests.evidence.emit, kind))
         offer.setEnabled(not self._busy)
         return offer

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from dgapp.atlases.atlas import Atlas
+from dgapp.core.cohort import Cohort
 from dgapp.crossval.features import Shown, feature_rows
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
@@ -14,6 +15,7 @@ from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, Findings
 from dgapp.evidence.findings.questions import question_of
 from dgapp.figures.brain import BrainFigure
 from dgapp.figures.figure import Figure
+from dgapp.figures.glass import GlassFigure
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.surface import SurfaceFigure
 from dgapp.figures.weight_maps import Look
@@ -28,6 +30,7 @@ from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.widgets import Later, button, label
 
 _AXES = {"Axial": 2, "Coronal": 1, "Sagittal": 0}
+_GLASS = "Glass brain"
 _WEIGHTS = "The model's weights"
 _HELP = "Click a region to select it."
 
@@ -35,11 +38,13 @@ _HELP = "Click a region to select it."
 class FindingsTab(QSplitter):
     selected = Signal(str)  # with a finding's key
 
-    def __init__(self, result: Result, findings: Findings | None, requests: Requests) -> None:
+    def __init__(
+        self, result: Result, findings: Findings | None, requests: Requests, stored: Cohort
+    ) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=2)
         self.focus = focus = Focus(result, self, [r.key for r in findings.rows] if findings else ())
         focus.selection_changed.connect(lambda: self.selected.emit(focus.selected.key))
-        self.gallery = _gallery(focus, findings, requests)
+        self.gallery = _gallery(focus, findings, requests, stored)
         self.panel = FindingsPanel(focus, findings) if findings else None
         self.addWidget(self.gallery)
         if self.panel:
@@ -48,7 +53,9 @@ class FindingsTab(QSplitter):
             self.setSizes([1160 - self.panel.wanted_width, self.panel.wanted_width])
 
 
-def _gallery(focus: Focus, findings: Findings | None, requests: Requests) -> Gallery:
+def _gallery(
+    focus: Focus, findings: Findings | None, requests: Requests, stored: Cohort
+) -> Gallery:
     result = focus.result
     plots = question_of(result).plots(findings) if findings else ()
     plates = [content_plate(plot.name, plot) for plot in plots]
@@ -56,7 +63,9 @@ def _gallery(focus: Focus, findings: Findings | None, requests: Requests) -> Gal
         plates += [content_plate(*view) for view in kind.views(result, found).items()]
         if kind.among_findings and kind.has_own_section:
             plates.append(
-                Plate(kind.name, Later(partial(section_view, result, kind, found, requests)))
+                Plate(
+                    kind.name, Later(partial(section_view, result, kind, found, requests, stored))
+                )
             )
     if findings is None:
         note = label(FROM_FIRST_RELEASE, "warning")
@@ -69,12 +78,12 @@ def _gallery(focus: Focus, findings: Findings | None, requests: Requests) -> Gal
 class _WithBrain(Gallery):
     def __init__(self, focus: Focus, findings: Findings, plates: list[Plate]) -> None:
         self._findings, atlases = findings, atlases_of(findings)
-        self.painted = Choice("What to show on the brain", lambda _: self.redraw(), 16)
+        self.painted = Choice("What to show on the brain", lambda _: self.redraw(), 22)
         maps: dict[str, Callable[[Atlas], TitledMap]] = dict(maps_of(findings))
         self.painted.offer({**maps, _WEIGHTS: self._weights}, maps["Findings"])
-        self.cuts = Choice("How to show the brain", lambda _: self.redraw(), 8)
+        self.cuts = Choice("How to show the brain", lambda _: self.redraw(), 10)
         surface = ["Surface"] if any(atlas.on_surface for atlas in atlases) else []
-        self.cuts.offer([*_AXES, "Crosshair", *surface], "Axial")
+        self.cuts.offer([_GLASS, *surface, *_AXES, "Crosshair"], _GLASS)
         self.atlas = Choice("Atlas to show", lambda _: self.redraw(), 8)
         self.atlas.offer({atlas.title: atlas for atlas in atlases}, atlases[0])
         tip = "Save this map for FSLeyes or MRIcron"
@@ -102,6 +111,8 @@ class _WithBrain(Gallery):
         (title, values), cuts = self.painted.value(self.atlas.value), self.cuts.value
         if cuts == "Surface" and values.atlas.on_surface:
             return SurfaceFigure(title, values, self._look)
+        if cuts in (_GLASS, "Surface"):
+            return GlassFigure(title, values, self._look)
         if cuts in _AXES:
             return MosaicFigure(title, values, self._look, _AXES[cuts], grid=(2, 3))
         regions = (self._focus.selected.region, *values.values, *values.atlas.regions)

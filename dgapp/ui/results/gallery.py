@@ -75,6 +75,7 @@ class Plate:
     controls: Sequence[QWidget] = ()
     linked: bool = False  # it follows the feature table's choices
     choices: Choices = field(default_factory=dict)
+    caption: str = ""  # what goes with it into a manuscript, after its own title
 
 
 class Gallery(QWidget):
@@ -147,7 +148,7 @@ class Gallery(QWidget):
         self.readout.setText(under_pointer or self.plates[self._stack.currentIndex()].help)
 
     def _box(self, plate: Plate, make: Callable[..., Figure]) -> FigureBox:
-        (box, choices), focus = _box_with_choices(make, plate.choices), self._focus
+        (box, choices), focus = _box_with_choices(make, plate.choices, plate.caption), self._focus
         plate.controls = [*plate.controls, *choices]
         box.hovered.connect(self.show_readout)
         box.picked.connect(focus.select)
@@ -164,26 +165,27 @@ def content_widget(content: Content) -> QWidget:
         return label(content.text, content.style)
     if isinstance(content, TextTable):
         return titled_table(content)
-    return fixed_figure(partial(draw, content), content.height - 40, content.choices)
+    return fixed_figure(partial(draw, content), content.choices, content.caption)
 
 
 def fixed_figure(
-    make: Callable[..., Figure], height: int, choices: Choices | None = None
+    make: Callable[..., Figure], choices: Choices | None = None, caption: str = "", height: int = 0
 ) -> QWidget:
-    box, lists = _box_with_choices(make, choices or {})
-    box.setFixedHeight(height)
+    box, lists = _box_with_choices(make, choices or {}, caption)
+    box.setFixedHeight(height or box.figure.natural_height(box.figure.theme.width))
     box.hovered.connect(lambda text: box.setToolTip(text and as_html(text)))
-    return panel(column(box, row(*lists, None, box.copy_button, box.save_button)))
+    words = label(caption, "muted")
+    return panel(column(box, row(*lists, words, box.copy_button, box.save_button, grow=words)))
 
 
 def _box_with_choices(
-    make: Callable[..., Figure], options: Choices
+    make: Callable[..., Figure], options: Choices, caption: str
 ) -> tuple[FigureBox, list[Choice]]:
     """Return a figure that is made from some choices, and those that have more than one line."""
     choices: list[Choice] = []
-    box = FigureBox(lambda: make(*(each.value for each in choices)))
+    box = FigureBox(lambda: make(*(each.value for each in choices)), caption)
     for name, lines in options.items():
-        choices.append(Choice(name, lambda _: box.redraw(), min(22, max(map(len, lines)))))
+        choices.append(Choice(name, lambda _: box.redraw(), min(32, max(map(len, lines)))))
         choices[-1].offer(lines)
         choices[-1].setCurrentIndex(0)
     return box, [each for each in choices if each.count() > 1]
@@ -192,7 +194,13 @@ def _box_with_choices(
 def content_plate(name: str, content: Content) -> Plate:
     """Return a view that fills its tab."""
     if isinstance(content, Plot):
-        return Plate(name, partial(draw, content), content.caption, choices=content.choices)
+        return Plate(
+            name,
+            partial(draw, content),
+            content.caption,
+            choices=content.choices,
+            caption=content.caption,
+        )
     if isinstance(content, TextTable):
         return Plate(name, Later(partial(titled_table, content, whole=False)))
     return Plate(name, stacked(content_widget(content)))

@@ -74,5 +74,5 @@ def _tuning(result: Result) -> Iterator[Plate]:
     surface, convergence = model_figures.tuning_surface, model_figures.convergence
     help_ = model_figures.tuning_help(result.analysis)
     yield Plate("Tuning", partial(surface, result), help_, choices=fits)
-    yield Plate("Convergence", partial(convergence, result), model_figures.convergence_help(model))
+    yield Plate("Convergence", partial(convergence, result), model_figures.CONVERGENCE_HELP)
     yield Plate("Chosen settings", _tables(model.settings_table(result)))

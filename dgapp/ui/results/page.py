@@ -7,9 +7,8 @@ from dgapp.core.monitor import Progress
 from dgapp.core.network import Network
 from dgapp.core.notice import counted
 from dgapp.evidence.components.fitting import components_of
-from dgapp.figures.convergence import ConvergenceFigure
+from dgapp.figures.progress import ProgressFigure
 from dgapp.project.project import Run
-from dgapp.reports.figures.model_figures import convergence_help
 from dgapp.ui.results.gallery import Requests
 from dgapp.ui.results.view import ResultView, SideBySide
 from dgapp.ui.shared.controls import Choice
@@ -22,7 +21,7 @@ _HINT = "The defaults under Model are right as they stand, so you can run it now
 
 def _drawn(run: Run | None) -> object:
     """Return the parts of a run whose change calls for a new view."""
-    return run and (run.result, run.replications)
+    return run and (run.result, run.replications, run.study.display)
 
 
 class ResultsPage(QWidget):
@@ -35,17 +34,20 @@ class ResultsPage(QWidget):
         self.view: ResultView | None = None
         self.side_by_side: SideBySide | None = None
         self._shown: tuple[tuple[Run, ...], int] = (), 0  # the runs, and the current one's position
-        self._live = FigureBox(ConvergenceFigure)
+        self._live = FigureBox(ProgressFigure)
         self.next_button = button("Next: Report", role="primary")
         self.compare_button = button("Compare runs", self.edited.emit)
         self.compare_button.setCheckable(True)
+        self.names_button = button(
+            "Names and colours…", tip="Rename a measure, block or group, or set a colour range"
+        )
         self.warnings_button = button("", self._show_notes, "caution")
         self.run_button = button("Run the analysis", role="primary")
         self.outdated = label(role="warning")
-        self._about, self._help = label(role="muted", wrap=False, indent=8), label(role="muted")
+        self._about = label(role="muted", wrap=False, indent=8)
         self._about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         heading = label("Fitting and testing the models…", "lead")
-        self._progress = card(heading, self._live, self._help)
+        self._progress = card(heading, self._live)
         hints = label("There is no result yet", "title"), label(_HINT, "muted")
         for hint in hints:
             hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -54,13 +56,19 @@ class ResultsPage(QWidget):
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self._progress)
         self.component = Choice("Component to show", lambda _: self.edited.emit(), 12)
-        actions = self.component, self.warnings_button, self.compare_button, self.next_button
+        actions = (
+            self.component,
+            self.warnings_button,
+            self.names_button,
+            self.compare_button,
+            self.next_button,
+        )
         header = row(label("Results", "title", wrap=False), self._about, *actions, grow=self._about)
         self.setLayout(column(header, self.outdated, self._stack, grow=self._stack))
 
     @property
-    def live(self) -> ConvergenceFigure:
-        assert isinstance(self._live.figure, ConvergenceFigure)
+    def live(self) -> ProgressFigure:
+        assert isinstance(self._live.figure, ProgressFigure)
         return self._live.figure
 
     def show_evidence(self, name: str, among_findings: bool = False) -> None:
@@ -69,19 +77,12 @@ class ResultsPage(QWidget):
             (view.findings if among_findings else view.evidence).gallery.buttons[name].click()
 
     def prepare(self) -> None:
-        """Make the live figure now, so that a run starts without a pause."""
-        self.live.show_curves((), "")
-
-    def begin_run(self) -> None:
-        assert self._workspace.study
-        help_ = convergence_help(self._workspace.study.model)
-        self._help.setText(f"Each curve is one run of the solver. {help_}")
-        self.prepare()
+        """Clear the live figure. Making it beforehand lets a run start without a pause."""
+        self.live.show_progress(Progress())
 
     def show_progress(self, progress: Progress) -> None:
         if self._stack.currentWidget() is self._progress:
-            curves = progress.curves
-            self.live.show_curves(curves, curves[-1].label if curves else "")
+            self.live.show_progress(progress)
 
     def refresh(self, running: bool, busy: bool, outdated: str) -> None:
         """Show the current run, or the live figure while a new one is `running`."""
@@ -93,6 +94,7 @@ class ResultsPage(QWidget):
         self.warnings_button.setText(f"⚠ {counted(warnings, 'warning')}")
         self.warnings_button.setVisible(warnings > 0)
         self.next_button.setVisible(run is not None)
+        self.names_button.setVisible(run is not None)
         self.component.setVisible(run is not None and self.component.count() > 1)
         self.compare_button.setVisible(not running and len(self._workspace.runs) > 1)
         self._about.setText(_about(run) if run else "")
@@ -115,11 +117,14 @@ class ResultsPage(QWidget):
             self._discard(self.side_by_side)
             self.side_by_side = None
         component = self.component.value or 1
+        tab = 0
         if self.view and (_drawn(self.view.run), self.view.component) != (_drawn(run), component):
+            tab = self.view.tabs.currentIndex() if run and run.result is self.view.run.result else 0
             self._discard(self.view)
             self.view = None
         if run and self.view is None:
             self.view = ResultView(run, self.requests, component)
+            self.view.tabs.setCurrentIndex(tab)
             self._stack.addWidget(self.view)
         if run and self.compare_button.isChecked() and self.side_by_side is None:
             self.side_by_side = SideBySide(runs, run)

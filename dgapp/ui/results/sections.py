@@ -5,27 +5,27 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from dgapp.core.cohort import Cohort
 from dgapp.crossval.model import Result
 from dgapp.evidence.kind import Evidence
 from dgapp.evidence.scan import ScanTests, variants_of
-from dgapp.parts.content import Plot
 from dgapp.ui.data.genes import genes_button
 from dgapp.ui.results.gallery import Requests, content_widget
 from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.feedback import ask_for_file
-from dgapp.ui.shared.widgets import Part, button, label, panel, row, stacked
+from dgapp.ui.shared.widgets import button, label, panel, row, stacked
 
-_PICK = "The new run says that it was picked from this scan, and corrects its p-values for that."
+_PICK = "The new run says that it was selected from this scan, and corrects its p-values for that."
 
 
-def section_view(result: Result, kind: Evidence[Any], found: Any, requests: Requests) -> QWidget:
-    parts: list[Part] = []
-    for content in kind.content(result, found):
-        parts.append(content_widget(content))
-        parts += [label(content.caption, "muted")] if isinstance(content, Plot) else []
+def section_view(
+    result: Result, kind: Evidence[Any], found: Any, requests: Requests, stored: Cohort
+) -> QWidget:
+    """`stored` is the result's cohort under the names that it has in the study."""
+    parts = [*map(content_widget, kind.content(result, found))]
     if isinstance(found, ScanTests):
         return stacked(_picking(result, found, requests), *parts)
-    return stacked(_gene_sets(result, kind, requests), *parts)
+    return stacked(_gene_sets(result, kind, requests, stored), *parts)
 
 
 def _picking(result: Result, found: ScanTests, requests: Requests) -> QWidget:
@@ -38,7 +38,7 @@ def _picking(result: Result, found: ScanTests, requests: Requests) -> QWidget:
     return panel(row(variant, pick, hint, grow=hint))
 
 
-def _gene_sets(result: Result, kind: Evidence[Any], requests: Requests) -> QWidget:
+def _gene_sets(result: Result, kind: Evidence[Any], requests: Requests, stored: Cohort) -> QWidget:
     assert kind.setting
     file: Path | None = result.analysis[kind.setting]
 
@@ -49,4 +49,4 @@ def _gene_sets(result: Result, kind: Evidence[Any], requests: Requests) -> QWidg
     other = button(kind.action, choose, "small", kind.setting.help)
     usual = button("Use the Gene Ontology", lambda: requests.evidence.emit(kind, None), "small")
     source = label(f"Gene sets: {file.name if file else 'the Gene Ontology'}", wrap=False)
-    return panel(row(source, other, *([usual] if file else []), genes_button(result.cohort), None))
+    return panel(row(source, other, *([usual] if file else []), genes_button(stored), None))

@@ -16,8 +16,9 @@ from dgapp.figures.figure import Figure
 from dgapp.figures.mosaic import MosaicFigure
 from dgapp.figures.weight_maps import Look
 from dgapp.project.project import Run
-from dgapp.reports.figures.weight_figures import bars, brain_maps, brain_title
+from dgapp.reports.figures.weight_figures import bars, brain_maps, brain_title, has_proteins
 from dgapp.reports.headline import headline_parts
+from dgapp.reports.names.renaming import as_shown
 from dgapp.reports.tables.two_runs import comparison_table
 from dgapp.ui.results import model_tabs
 from dgapp.ui.results.brain_tab import BrainTab
@@ -44,25 +45,26 @@ def headline_labels(result: Result, role: str) -> list[PlainLabel]:
 class ResultView(QWidget):
     def __init__(self, run: Run, requests: Requests, component: int = 1) -> None:
         super().__init__()
-        self.run, self.component, result = run, component, components_of(run.result)[component - 1]
+        self.run, self.component, shown = run, component, as_shown(run)
+        result = components_of(shown.result)[component - 1]
         findings = findings_of(result)
         self.setProperty("simulated", result.cohort.simulated)
         self.headline, self.details = headline_labels(result, "lead")
         self.focus = focus = Focus(result, self)
-        self.findings = FindingsTab(result, findings, requests)
+        self.findings = FindingsTab(result, findings, requests, run.result.cohort)
         self.findings.selected.connect(focus.select)
         self.brain = BrainTab(focus) if any(row.region for row in focus.rows) else None
         self.network = NetworkView(focus, run.network, requests)
-        self.evidence = EvidenceTab(focus, run, requests)
-        has_proteins = any(not row.region for row in focus.rows)
-        notes = notice_labels(run.result.notices) or [label("There is nothing to note.", "muted")]
+        self.evidence = EvidenceTab(focus, shown, run.result, requests)
+        network = [self.network.plate] if run.network or has_proteins(run.result.cohort) else []
+        notes = notice_labels(shown.result.notices)
         pages = {
             "Findings": self.findings,
             "Weight maps": self.brain,
-            "Weights": model_tabs.weights_tab(focus, [self.network.plate] if has_proteins else []),
+            "Weights": model_tabs.weights_tab(focus, network),
             result.model.words.tab: model_tabs.performance_tab(focus),
             "Evidence": self.evidence,
-            "Notes": stacked(column(*notes)),
+            "Notes": stacked(column(*notes)) if notes else None,
         }
         self.pages = {name: page for name, page in pages.items() if page}
         self.tabs, self.features = QTabWidget(), FeaturePanel(focus)
@@ -120,7 +122,7 @@ class SideBySide(QWidget):
         self._show()
 
     def _show(self) -> None:
-        first, second = runs = [choice.value for choice in self.choices]
+        first, second = runs = [as_shown(choice.value) for choice in self.choices]
         self.setProperty("simulated", any(run.result.cohort.simulated for run in runs))
         grid = QGridLayout()
         grid.setHorizontalSpacing(16)
@@ -129,7 +131,7 @@ class SideBySide(QWidget):
             grid.setColumnStretch(number, 1)
             drawn = any(f.region for block in run.result.cohort.blocks for f in block.features)
             for line, make in enumerate([_bars, _mosaic] if drawn else [_bars], start=2):
-                grid.addWidget(fixed_figure(partial(make, run), 360), line, number)
+                grid.addWidget(fixed_figure(partial(make, run), height=360), line, number)
         table = comparison_table((first.name, second.name), (first.result, second.result))
         grid.addWidget(titled_table(table), 1, 0, 1, 2)
         self._area.setWidget(panel(column(grid, None, margin=10, spacing=14)))

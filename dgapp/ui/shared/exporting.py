@@ -23,15 +23,19 @@ def export(
     content_for: Callable[[Path], str | bytes],
     private: bool = False,
     remark: str = "",
+    caption: str = "",
 ) -> bool:
     """Ask where to save `what`, such as "the figure", save it, and return whether that was done.
 
     `name` is the file name to suggest, and `kinds` has the endings to offer. A `private` file
-    holds participants' data.
+    holds participants' data. A `caption` goes into a text file beside it.
     """
     if file := feedback.ask_where_to_save(parent, f"Save {what}", name, kinds):
         with feedback.reporting(parent):
             kept = _write(parent, file, content_for(file), private)
+            if caption:
+                beside = file.with_name(f"{file.stem}-caption.txt")
+                _write(parent, beside, f"{caption}\n".encode("utf-8-sig"), private)
             words = (
                 f"Saved {what} as {file}.",
                 "It identifies participants." if private else "",

@@ -1,22 +1,24 @@
 """A place for a figure, from which it can be copied and saved."""
 
 import re
-from pathlib import Path
+from contextlib import closing
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from dgapp.crossval.features import Row
-from dgapp.figures import export, themes
+from dgapp.figures import themes
+from dgapp.figures.export import Make, Printed
 from dgapp.figures.figure import Figure
 from dgapp.figures.people import PeopleFigure, Person
+from dgapp.figures.printing import FORMATS
 from dgapp.ui.shared import exporting, feedback
+from dgapp.ui.shared.print_dialog import PrintDialog, chosen_printing
 from dgapp.ui.shared.study_editor import editor_of
 from dgapp.ui.shared.widgets import add_copy_action, button, column, context_action
 
-_KINDS = {"PNG picture": ".png", "SVG drawing": ".svg", "PDF drawing": ".pdf"}
-_SMALLEST = QSize(560, 340)
+_CLIPBOARD_DPI = 300
 
 
 class FigureBox(QWidget):
@@ -25,9 +27,10 @@ class FigureBox(QWidget):
     picked = Signal(object)
     hovered = Signal(str)
 
-    def __init__(self, make: export.Make) -> None:
+    def __init__(self, make: Make, explanation: str = "") -> None:
+        """`explanation` is what a caption adds to the figure's own title."""
         super().__init__()
-        self.make, self._stale = make, True
+        self.make, self.explanation, self._stale = make, explanation, True
         self._figure: Figure | None = None
         self._selected: Row | Person | None = None
         self._layout = column()
@@ -35,7 +38,7 @@ class FigureBox(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         tip = "Copy the figure, to paste into Word or PowerPoint"
         self.copy_button = button("Copy", self.copy, "small", tip, "Copy the figure")
-        tip = "Save the figure as PNG, SVG or PDF"
+        tip = "Save the figure at a journal's width, as PDF, SVG, PNG or TIFF"
         self.save_button = button("Save…", self.save, "small", tip, "Save the figure")
         add_copy_action(self, "Copy the figure", self.copy)
         context_action(self, "Save the figure…", self.save)
@@ -61,16 +64,28 @@ class FigureBox(QWidget):
             self._figure.select(chosen)
 
     def copy(self) -> None:
-        QApplication.clipboard().setImage(export.figure_image(self.make, self._export_size()))
-        feedback.announce(self, "Copied the figure.")
+        with closing(Printed(self.make, printing := chosen_printing())) as printed:
+            QApplication.clipboard().setImage(printed.image(_CLIPBOARD_DPI))
+        feedback.announce(
+            self, f"Copied the figure, {printing}. Save has its caption, and other sizes."
+        )
 
     def save(self) -> None:
+        PrintDialog(self.window(), self._save, self.make, self.explanation).open()
+
+    def _save(self, dialog: PrintDialog) -> None:
+        kind, printing = dialog.kind.value, dialog.printing
         name = re.sub(r"[\W_]+", "-", self.figure.title.text).strip("-")[:80] or "figure"
-
-        def content(file: Path) -> bytes:
-            return export.figure_bytes(self.make, self._export_size(), file.suffix[1:].lower())
-
-        exporting.export(self, "the figure", name, _KINDS, content)
+        with closing(Printed(self.make, printing)) as printed:
+            exporting.export(
+                self,
+                "the figure",
+                name,
+                {FORMATS[kind]: f".{kind}"},
+                lambda _: printed.content(kind),
+                remark=f"It is {printing}, and its caption is beside it.",
+                caption=dialog.caption.text(),
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
@@ -79,9 +94,6 @@ class FigureBox(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if self._figure and self._figure.theme is not themes.current:
             self.redraw()
-
-    def _export_size(self) -> QSize:
-        return self.size().expandedTo(_SMALLEST)
 
     def _draw(self) -> None:
         old, self._figure, self._stale = self._figure, self.make(), False

@@ -82,7 +82,8 @@ class StudyEditor(QFrame):
             return
         _, before = self._history.pop()
         self._say(self._history[-1][0] if self._history else "", undoable=True)
-        self._adopt(before.changed(analysis=self.study().analysis))
+        now = self.study()
+        self._adopt(before.changed(analysis=now.analysis, display=now.display))
 
     def forget(self) -> None:
         self._history.clear()

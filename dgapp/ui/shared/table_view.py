@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QPushButton, QTableView, QWidget
 
 from dgapp.core.notice import counted
@@ -16,6 +16,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _TOP = QModelIndex()
 _WIDEST_TEXT = 400  # pixels
+_ROWS_IN_VIEW = 45
 
 
 class _Model(QAbstractTableModel):
@@ -79,6 +80,21 @@ class TableView(QTableView):
         self.setModel(self._model)
         style_table(self)
         add_copy_action(self, "Copy the table", self.copy)
+        self.setWordWrap(True)
+        self._whole = False
+        self.horizontalHeader().sectionResized.connect(self._fit_rows)
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows)
+
+    def _fit_rows(self) -> None:
+        """Make the rows in view as high as their wrapped names, so that none is cut short."""
+        first, least = max(0, self.rowAt(0)), self.verticalHeader().defaultSectionSize()
+        last = min(len(self.table.rows), first + _ROWS_IN_VIEW)
+        for i in range(first, last) if self.isVisible() and not self._whole else ():
+            self.setRowHeight(i, max(least, self.sizeHintForRow(i) + 3))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fit_rows()
 
     def copy(self) -> None:
         """Copy the table both as HTML, for Word, and with tabs, for a text editor."""
@@ -117,10 +133,11 @@ class TableView(QTableView):
         if stretched is not None:
             section = stretched % max(1, table.text_columns)
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+        self._fit_rows()
 
     def fit_height(self) -> None:
         """Show every row, for a table on a page that scrolls as a whole."""
-        widths = self._widths()
+        self._whole, widths = True, self._widths()
         for j in range(self.table.text_columns):
             widths[j] = min(widths[j], _WIDEST_TEXT)
         if widths != self._widths():
@@ -136,7 +153,6 @@ class TableView(QTableView):
     def _wrap(self, widths: list[int]) -> None:
         """Break the long texts into lines, in columns of these widths."""
         header = self.horizontalHeader()
-        self.setWordWrap(True)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         for j, width in enumerate(widths):
             header.resizeSection(j, width + 10)

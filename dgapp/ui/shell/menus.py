@@ -14,6 +14,7 @@ from dgapp.parts.csv_text import csv_text
 from dgapp.project.project import with_encodings
 from dgapp.reports.files.data_tables import cohort_csv
 from dgapp.reports.files.result_files import evidence_csv, scores_csv, weight_rows
+from dgapp.reports.names.renaming import as_shown
 from dgapp.ui.shared import exporting, preferences
 from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.theme import THEMES, apply_theme
@@ -61,6 +62,7 @@ class Menus:
         add(file, "Export the re&port…", partial(steps.show_step, REPORT), "Ctrl+E", has_result)
         save = partial(self._with_figure, FigureBox.save)
         add(file, "Export the &figure…", save, "Ctrl+Shift+E", has_study)
+        add(file, "Export every fi&gure and table…", steps.report.save_figures, "", has_result)
         for text, table in _TABLES.items():
             add(file, text, partial(self._export_table, *table), "", has_result)
         add(file, "Export the s&tudy file…", self._export_study, "", has_study)
@@ -72,6 +74,13 @@ class Menus:
             edit, "&Undo the change to the data", steps.editor.undo, Key.Undo, steps.editor.can_undo
         )
         add(edit, "&Copy the figure", copy, "Ctrl+Shift+C", has_study)
+        add(
+            edit,
+            "&Names and colours…",
+            steps.rename,
+            "",
+            lambda: workspace.cohort or workspace.result,
+        )
         add(edit, "&Find a region or measure", self._find_feature, Key.Find, has_result)
 
         for step, name in enumerate(("&Data", "&Model", "&Results", "Re&port")):
@@ -137,7 +146,8 @@ class Menus:
             exporting.export_study(self._window, study, "the present settings")
 
     def _export_table(self, name: str, text_of: Callable[[Result], str], private: bool) -> None:
-        if (result := self._steps.workspace.result) and (text := text_of(result)):
+        run = self._steps.workspace.current
+        if run and (text := text_of(as_shown(run, usual=False).result)):
             exporting.export_table(self._window, name, text, private)
         else:
             self._window.announce(FROM_FIRST_RELEASE)

@@ -12,10 +12,11 @@ from dgapp.core.cohort import Cohort
 from dgapp.core.notice import Notice
 from dgapp.evidence.kind import Evidence
 from dgapp.project.project import Run
-from dgapp.study import Study
+from dgapp.study import Display, Study
 from dgapp.ui.data.page import DataPage
 from dgapp.ui.model.page import ModelPage
 from dgapp.ui.report.page import ReportPage
+from dgapp.ui.results.names_dialog import NamesDialog
 from dgapp.ui.results.page import ResultsPage
 from dgapp.ui.shared.feedback import confirm_discard, simulated_badge
 from dgapp.ui.shared.study_editor import StudyEditor
@@ -116,6 +117,8 @@ class Steps(QWidget):
         self.results.requests.evidence.connect(self._add_evidence)
         self.results.requests.target.connect(self._pick_target)
         self.report.edited.connect(self.changed)
+        self.results.names_button.clicked.connect(self.rename)
+        self.report.names_button.clicked.connect(self.rename)
         self._jobs.progressed.connect(self.results.show_progress)
         self._jobs.failed.connect(self._failed)
         self._jobs.cancelled.connect(self._cancelled)
@@ -173,9 +176,23 @@ class Steps(QWidget):
         if self.can_run:
             self._clear_problems()
             self.editor.forget()
-            self.results.begin_run()
+            self.results.prepare()
             self._start(Task.RUNNING, self.workspace.run_job(), self._finished)
             self.show_step(RESULTS)
+
+    def rename(self) -> None:
+        """Ask for the names and the colour ranges of everything that is shown."""
+
+        def apply(display: Display) -> None:
+            self.workspace.set_display(display)
+            self.data.show_data()
+            self.refresh()
+
+        cohort = self.workspace.result.cohort if self.workspace.result else self.workspace.cohort
+        if self._jobs.busy:
+            self._window.announce(_WAIT)
+        elif cohort:
+            NamesDialog(self._window, cohort, self._study().display, apply).open()
 
     def idle_run(self) -> Run | None:
         """Return the current run, or ask the user to wait if a job is running."""

@@ -1,0 +1,57 @@
+"""The axes of a plot."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from dgapp.figures import style, themes
+
+
+class Axis(pg.AxisItem):
+    def __init__(self, side: str) -> None:
+        theme = themes.current
+        line = pg.mkPen(theme.muted if theme.printed else theme.faded, cosmetic=False, width=0.8)
+        super().__init__(side, pen=line, textPen=theme.muted)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(maxTickLevel=1, maxTextLevel=0, tickLength=4, tickFont=style.font())
+        self.label.setFont(style.font())
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        """Paint directly. pyqtgraph goes through a recording, which a PDF would rescale."""
+        painter.setFont(self.style["tickFont"])
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
+
+
+class UprightAxis(Axis):
+    """Names that read upwards, under columns that have so many pixels in all."""
+
+    def __init__(self, names: Sequence[str], room: float) -> None:
+        super().__init__("bottom")
+        lines = max(1, int(room / len(names) / style.line_height()))
+        width = max(110, 1.25 * max(map(style.text_width, names)) / lines)
+        self.names, self._ink = [style.wrapped(name, width) for name in names], themes.current.ink
+        self.setTicks([])
+        self.setHeight(max(map(style.text_width, self.names)) + 8)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        step = self.width() / len(self.names)
+        painter.setFont(self.style["tickFont"])
+        painter.setPen(QColor(self._ink))
+        painter.rotate(-90)
+        side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        for number, name in enumerate(self.names):
+            place = QRectF(-self.height(), number * step, self.height() - 4, step)
+            painter.drawText(place, side | Qt.TextFlag.TextDontClip, name)
+
+
+def name_columns(plot: pg.PlotItem, names: Sequence[str]) -> None:
+    """Put names under a heat map's columns: level if they fit, and otherwise upright."""
+    room = themes.current.width - plot.getAxis("left").maximumWidth() - 32
+    if max(map(style.text_width, names)) + 6 < room / len(names):
+        style.name_ticks(plot, "bottom", list(enumerate(names)))
+    else:
+        plot.setAxisItems({"bottom": UprightAxis(names, room)})

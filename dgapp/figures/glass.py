@@ -1,0 +1,100 @@
+"""The glass brain: every region is seen through the rest, from four directions."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from dgapp.atlases.outlines import Outline, brain_outlines, region_outline
+from dgapp.core.regions import Region
+from dgapp.figures import style, themes
+from dgapp.figures.figure import data_point
+from dgapp.figures.slices import HIGH, LOW, AtlasFigure
+from dgapp.figures.weight_maps import Look, WeightMap
+
+_HEIGHT = HIGH[1] - LOW[1] + 4  # mm, of the tallest view
+
+
+class _Shape(pg.GraphicsObject):
+    def __init__(self, outline: Outline, pen: QPen, fill: QColor | None = None) -> None:
+        super().__init__()
+        self.path, self._pen, self._brush = QPainterPath(), pen, pg.mkBrush(fill)
+        for line in outline:
+            self.path.addPath(pg.arrayToQPath(*np.ascontiguousarray(line.T)))
+
+    def boundingRect(self) -> QRectF:
+        return self.path.boundingRect().adjusted(-3, -3, 3, 3)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setPen(self._pen)
+        painter.setBrush(self._brush)
+        painter.drawPath(self.path)
+
+
+class Projection(pg.ViewBox):
+    """The view along an axis, in MNI millimetres. From a `side`, it shows that hemisphere."""
+
+    def __init__(self, weights: WeightMap, look: Look, axis: int, side: int = 0) -> None:
+        super().__init__(lockAspect=True, enableMouse=False, enableMenu=False)
+        self._atlas, self._seen, theme = weights.atlas, (axis, side), themes.current
+        (left, bottom), (right, top) = np.delete(LOW, axis), np.delete(HIGH, axis)
+        self.span = right - left + 4
+        self.invertX(side < 0 if side else look.radiological)
+        self.setRange(QRectF(left - 2, bottom - 2, self.span, top - bottom + 4), padding=0)
+        whole, inner = brain_outlines(self._atlas.template, axis)
+        pale = pg.mkColor(theme.faded)
+        pale.setAlpha(40)
+        self.addItem(_Shape(whole, pg.mkPen(theme.muted, width=0.9), pale))
+        self.addItem(_Shape(inner, pg.mkPen(theme.faded, width=0.6)))
+        colours = weights.colours(look)
+        self.shapes: dict[Region, _Shape] = {}
+        for region in weights.drawn(look):
+            fill = pg.mkColor(*colours[region.index].tolist())
+            pen = pg.mkPen(fill.darker(130), width=0.6)
+            fill.setAlpha(round(0.8 * fill.alpha()))
+            self.shapes[region] = shape = _Shape(
+                region_outline(self._atlas, region, *self._seen), pen, fill
+            )
+            box = shape.path.boundingRect()
+            shape.setZValue(1 / (1 + box.width() * box.height()))  # so that small ones are on top
+            self.addItem(shape)
+        ends = {"L": left, "R": right} if not side else {"L" if side < 0 else "R": right}
+        for letter, x in ends.items():
+            style.write(self, letter, theme.ink, x - 8 * np.sign(x), top - 10)
+        self._selected: _Shape | None = None
+
+    def outline(self, region: Region | None) -> None:
+        if self._selected:
+            self.removeItem(self._selected)
+        lines = region_outline(self._atlas, region, *self._seen) if region else []
+        self._selected = _Shape(lines, pg.mkPen(style.SELECTED, width=2))
+        self._selected.setZValue(2)
+        self.addItem(self._selected)
+
+    def region_at(self, point: QPointF) -> Region | None:
+        at = data_point(self, point)
+        shapes = sorted(self.shapes.items(), key=lambda each: -each[1].zValue())
+        return next((r for r, shape in shapes if at is not None and shape.path.contains(at)), None)
+
+
+class GlassFigure(AtlasFigure):
+    def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
+        note = f"Glass brain: each side view shows one hemisphere. {weights.footer(look)}"
+        super().__init__(title, weights, note)
+        first, last = (1, -1) if look.radiological else (-1, 1)
+        self._across = 4 if self.theme.width > 500 and self.theme.printed else 2
+        seen = [(0, first), (1, 0), (2, 0), (0, last)]
+        seen = seen if self._across == 4 else [seen[k] for k in (0, 3, 1, 2)]
+        self.views = [Projection(weights, look, *each) for each in seen]
+        for number, view in enumerate(self.views):
+            self.body.addItem(view, *divmod(number, self._across))
+            if self._across == 4:  # so that all have one scale
+                self.body.layout.setColumnPreferredWidth(number, 10 * view.span)
+                self.body.layout.setColumnMinimumWidth(number, 0)
+
+    def body_height(self, width: float) -> float:
+        spans = sum(view.span for view in self.views[: self._across])
+        return width / spans * _HEIGHT * (1 if self._across == 4 else 1.75)
+
+    def region_at(self, point: QPointF) -> Region | None:
+        return next(filter(None, (view.region_at(point) for view in self.views)), None)

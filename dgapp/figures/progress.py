@@ -1,0 +1,77 @@
+"""A run as it goes: the latest fits' optimality gaps, and each fold's tuning scores."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+
+from dgapp.core.monitor import Progress
+from dgapp.crossval.folds import FOLDS
+from dgapp.crossval.training import training_label
+from dgapp.figures import style
+from dgapp.figures.convergence import dashes, gap_plot, gaps
+from dgapp.figures.figure import Figure
+from dgapp.figures.scale import Scale
+from dgapp.figures.text import Text
+
+_GAPS = "Each fit closes in on its best weights, and is done at the dashed line"
+_SCORES = "Tuning: each cell is one setting of the model, and the brighter ones score better"
+_AXES = "In each map, the sparsity falls from left to right, and the guidance rises upwards."
+_ACROSS = 3
+
+
+class _Fold:
+    """One training set's map of tuning scores."""
+
+    def __init__(self, layout: Any, number: int, faded: str) -> None:
+        row, column = divmod(number, _ACROSS)
+        self.name, self.heading = training_label(number), Text()
+        layout.addItem(self.heading, 2 * row, column)
+        self.view = layout.addViewBox(2 * row + 1, column, enableMouse=False, enableMenu=False)
+        self.view.setBorder(faded)
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.view.addItem(self.image)
+
+    def show(self, scores: Any) -> None:
+        """`scores` is inner folds by guidance by sparsity, with NaN for what is still to come."""
+        self.image.setVisible(scores is not None)
+        if scores is None:
+            self.heading.set_text(self.name)
+            return
+        known = ~np.isnan(scores)
+        done, counts = int(known.all(axis=(1, 2)).sum()), known.sum(axis=0)
+        means = np.where(known, scores, 0).sum(axis=0) / np.maximum(counts, 1)
+        scale = Scale("", 0, max(1e-9, np.ptp(means[counts > 0]) if counts.any() else 0))
+        colours = scale.colours(means - means.max() + scale.high)
+        self.image.setImage(colours * (counts > 0)[..., None], autoLevels=False)
+        self.view.setRange(xRange=(0, means.shape[1]), yRange=(0, len(means)), padding=0)
+        state = "tuned" if done == len(scores) else f"{done} of {len(scores)} inner folds"
+        self.heading.set_text(f"{self.name}: {state}")
+
+
+class ProgressFigure(Figure):
+    def __init__(self) -> None:
+        super().__init__("", _AXES)
+        self.heading = Text(_GAPS, self.theme.ink, bold=True)
+        self.body.addItem(self.heading, 0, 0)
+        self.plot = gap_plot(self, "Solver steps, over the latest fits", row=1)
+        self.body.addItem(Text(_SCORES, self.theme.ink, bold=True), 2, 0)
+        maps = self.body.addLayout(3, 0)
+        self.folds = [_Fold(maps, number, self.theme.faded) for number in range(FOLDS + 1)]
+        for row in (1, 3):
+            self.body.layout.setRowPreferredHeight(row, 1000)  # which shares the height equally
+        self.show_progress(Progress())
+
+    def show_progress(self, progress: Progress) -> None:
+        self.plot.clear()
+        curves, start = [curve for curve in progress.curves if curve.points], 0.0
+        for curve in curves:
+            steps, values = gaps(curve)
+            colour = self.theme.accent if curve is curves[-1] else self.theme.muted
+            self.plot.addItem(style.line(start + steps, values, colour, 2))
+            self.plot.addItem(dashes((start, start + steps[-1] + 1), curve.tolerance, colour))
+            start += steps[-1] + 1
+        # Left to itself, pyqtgraph rescales while painting, and the axis's numbers lag behind.
+        self.plot.setXRange(0, max(start, 10), padding=0.01)
+        for fold in self.folds:
+            fold.show(progress.scores.get(fold.name))

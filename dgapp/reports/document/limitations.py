@@ -1,0 +1,82 @@
+"""The limitations that apply to one run."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dgapp.core.cohort import Cohort
+from dgapp.core.notice import counted, full_listing, sentences
+from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.verdicts import Verdict
+from dgapp.project.project import Run
+from dgapp.readers.joining.description import is_ancestry
+from dgapp.reports.names.usual import AGE, SEX, usual_name
+
+_MANY_EXCLUDED, _MANY_IMPUTED, _SMALL_GROUP, _MOST_WARNINGS = 0.1, 0.01, 20, 5
+
+
+def limitations(run: Run, findings: Findings | None) -> Iterator[str]:
+    """Yield a paragraph on the design and the result, and any on the data."""
+    result = run.result
+    own = (kind.limitation(result, found) for kind, found in evidence_in(result))
+    yield sentences(*_design(run), *_result(run, findings), *own)
+    yield from filter(None, [sentences(*_data(result.cohort), *_warnings(run))])
+
+
+def _design(run: Run) -> Iterator[str]:
+    cohort = run.result.cohort
+    if cohort.simulated:
+        yield "The data are simulated, and describe no real person."
+    over_time = cohort.follow_ups or (cohort.selection and cohort.selection.conversion)
+    design = "observational" if over_time else "observational and cross-sectional"
+    yield f"The analysis is {design}, so it shows associations and not causes."
+    known = {usual_name(c.name) for c in cohort.covariates} | {usual_name(cohort.target_name)}
+    if lacking := [name for name in (AGE, SEX) if not any(name in each.lower() for each in known)]:
+        yield f"No covariate for {' or '.join(lacking)} was recognised."
+    if (
+        cohort.genotyping
+        and not cohort.scan
+        and not any(is_ancestry(c.name) for c in cohort.covariates)
+    ):
+        yield (
+            "Genetic principal components were not among the covariates, so ancestry may confound "
+            "the result."
+        )
+
+
+def _result(run: Run, findings: Findings | None) -> Iterator[str]:
+    result = run.result
+    if findings and findings.leading:
+        yield (
+            "The findings were selected as the clearest of many, so their effects may be "
+            "overestimated."
+        )
+        if result.cohort.genotyping and findings.leading[0].verdict is Verdict.BOTH:
+            yield f"The {findings.noun}s that were found may be consequences of the disease."
+        if not run.replications:
+            yield "They have not been replicated in an independent cohort."
+    if not result.chosen.overall.found:
+        yield (
+            "A result that is not significant does not show that there is no association: the "
+            f"confidence interval allows a correlation of up to {result.r_interval[1]:z.2f}."
+        )
+
+
+def _data(cohort: Cohort) -> Iterator[str]:
+    lost = sum(step.lost for step in cohort.flow)
+    if (share := lost / (lost + len(cohort))) > _MANY_EXCLUDED:
+        yield f"Those who were excluded ({share:.0%}) may differ from those who were analysed."
+    sizes = zip(cohort.groups, cohort.group_sizes, strict=True)
+    if small := [f"{name} (n = {n})" for name, n in sizes if n < _SMALL_GROUP]:
+        yield f"Estimates for {full_listing(small)} rest on few participants."
+    gaps = {block.name: np.isnan(block.values).mean() for block in cohort.blocks}
+    if many := [f"{own:.0%} of {name}" for name, own in gaps.items() if own > _MANY_IMPUTED]:
+        yield f"Values were missing for {full_listing(many)}, and were imputed for the model."
+
+
+def _warnings(run: Run) -> Iterator[str]:
+    causes = [*dict.fromkeys(n.cause for n in run.result.notices if n.severity == "warning")]
+    yield from causes[:_MOST_WARNINGS]
+    if more := len(causes[_MOST_WARNINGS:]):
+        yield f"The supplementary notes have {counted(more, 'more warning')}."

@@ -1,0 +1,143 @@
+"""The main report, in a paper's order: summary, participants, results, methods and limitations."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dgapp.core.cohort import SIDES, Cohort
+from dgapp.core.notice import counted, full_listing, sentences
+from dgapp.crossval.model import Result
+from dgapp.crossval.scores import LEVEL
+from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.prose import effect_sentences
+from dgapp.evidence.findings.questions import question_of
+from dgapp.evidence.findings.tables import main_table
+from dgapp.evidence.kind import Evidence
+from dgapp.evidence.replication.replication import replication_headline
+from dgapp.parts.content import Paragraph, Plot
+from dgapp.parts.tables import p_equals
+from dgapp.project.project import Run
+from dgapp.reports.document import pictures
+from dgapp.reports.document.description import Part, Picture, Referring
+from dgapp.reports.headline import headline_parts, held_out_sentence
+from dgapp.reports.names.usual import AGE, SEX, unit_of, usual_name
+from dgapp.reports.tables.cohort_tables import flow_chart
+from dgapp.reports.tables.participants import characteristics, participant_table
+
+Parts = Iterator[Part | Referring]
+_MOST_LISTED, _FEWEST_LISTED, _MOST_REPLICATIONS = 12, 5, 3
+
+
+def summary(run: Run, findings: Findings | None, radiological: bool) -> Parts:
+    result, (finding, model, _) = run.result, headline_parts(run.result)
+    yield Paragraph(finding, "lead")
+    replicated = (replication_headline(result, each) for each in run.replications[-1:])
+    yield Paragraph(sentences(_design(result), model, *replicated))
+    yield from pictures.of_findings(findings, radiological) if findings else ()
+
+
+def _design(result: Result) -> str:
+    cohort, grouped = result.cohort, len(result.cohort.groups) > 1
+    who = f"In {len(cohort):,} participants, we"
+    if cohort.target is None:
+        x, y = map(cohort.side_name, SIDES)
+        return f"{who} related {x} to {y}{' and to diagnosis' if grouped else ''}."
+    count, names = counted(len(cohort.places), cohort.noun), (b.name for b in cohort.blocks)
+    also = " and with diagnosis" if grouped else ""
+    return (
+        f"{who} tested {count} in {full_listing(names)} for association with "
+        f"{cohort.the_target}{also}."
+    )
+
+
+def participants(cohort: Cohort) -> Parts:
+    flow, table = pictures.part_of(Plot(partial(flow_chart, cohort), "")), participant_table(cohort)
+    lost = sum(step.lost for step in cohort.flow)
+    first = f"All {len(cohort):,} participants in the data files were analysed."
+    if lost:
+        first = (
+            f"Of {len(cohort) + lost:,} participants in the data files, {len(cohort):,} were "
+            "analysed."
+        )
+    groups = (f"{n:,} {g}" for g, n in zip(cohort.groups, cohort.group_sizes, strict=True))
+    yield Referring(
+        first, [flow, table], sentences(f"They comprised {full_listing(groups)}.", *_who(cohort))
+    )
+    yield flow
+    yield table
+
+
+def _who(cohort: Cohort) -> Iterator[str]:
+    rows = characteristics(cohort)
+    for column in (row.column for row in rows):
+        known = column.values[~np.isnan(column.values)]
+        if usual_name(column.name) == AGE and (unit := unit_of(column)):
+            yield f"Their mean age was {known.mean():.1f} {unit} (SD {known.std(ddof=1):.1f})."
+        elif usual_name(column.name) == SEX and "Female" in column.levels:
+            women = column.counts["Female"]
+            yield f"Women made up {women / known.size:.0%} (n = {women:,})."
+    if differing := [f"{row.column.name} ({p_equals(row.p)})" for row in rows if row.p <= LEVEL]:
+        yield f"The groups differed in {full_listing(differing)}."
+
+
+def results(
+    run: Run, findings: Findings | None, shown: Mapping[str, Sequence[Part]], performance: Part
+) -> Parts:
+    """`shown` has each kind of evidence's tables and figures, by its key."""
+    result = run.result
+    if findings:
+        yield Paragraph(f"Tests of single {findings.noun}s", "heading")
+        yield from _single(findings)
+    yield Paragraph(f"Multivariate model ({result.model.label})", "heading")
+    plots = [*map(pictures.part_of, result.model.plots(result)[:1])]
+    first, *more = *_held_out(result, findings), *result.model.results(result)
+    yield Referring(first, [*plots, performance], sentences(*more))
+    yield from plots
+    further = [*_further(run, shown)]
+    yield from [Paragraph("Further analyses", "heading"), *further] if further else ()
+
+
+def _single(findings: Findings) -> Parts:
+    question, count = question_of(findings.result), min(_MOST_LISTED, len(findings.leading))
+    table = main_table(findings, findings.first(count or _FEWEST_LISTED))
+    plots = [*map(pictures.part_of, question.plots(findings))][: 1 if findings.leading else 0]
+    first, rest = question.counts(findings, question.found_in(findings.result))
+    yield Referring(first, [table, *plots], sentences(rest, *effect_sentences(findings)))
+    yield table
+    yield from plots
+
+
+def main_figure(kind: Evidence[Any], parts: Sequence[Part]) -> list[Picture]:
+    """Return the figure that a kind of evidence has in the main report, if any."""
+    first = parts[: 1 if kind.among_findings and kind.has_own_section else 0]
+    return [part for part in first if isinstance(part, Picture)]
+
+
+def _held_out(result: Result, findings: Findings | None) -> Iterator[str]:
+    link, (low, high), cohort = result.chosen.overall, result.r_interval, result.cohort
+    if not link.found:
+        yield held_out_sentence(result, findings)
+        return
+    yield (
+        f"In cross-validation, {result.model.subject(cohort)} were associated ({result.r_name} = "
+        f"{link.r.mean():.2f}, 95% CI {low:z.2f} to {high:.2f}, {p_equals(link.p_value)})."
+    )
+    if len(cohort.groups) > 1:
+        outcome = "remained" if link.found_within_diagnosis else "was not significant"
+        numbers = (
+            f"r = {link.r_within_diagnosis.mean():z.2f}, {p_equals(link.p_value_within_diagnosis)}"
+        )
+        yield f"After adjustment for diagnosis, the association {outcome} ({numbers})."
+
+
+def _further(run: Run, shown: Mapping[str, Sequence[Part]]) -> Parts:
+    for kind, found in evidence_in(run.result):
+        first, *rest = [*kind.results(run.result, found)] or [""]
+        if first:
+            yield Referring(first, shown[kind.key], sentences(*rest))
+        yield from main_figure(kind, shown[kind.key])
+    for each in run.replications[-_MOST_REPLICATIONS:]:
+        yield Paragraph(replication_headline(run.result, each))

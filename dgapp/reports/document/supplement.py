@@ -1,0 +1,137 @@
+"""The supplementary material: all that a reviewer may ask for, and the main report leaves out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dgapp.core.cohort import Cohort
+from dgapp.core.notice import counted, full_listing, sentences
+from dgapp.crossval.features import selected_rows
+from dgapp.crossval.model import Result
+from dgapp.evidence.catalogue import evidence_in
+from dgapp.evidence.components.fitting import components_of
+from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.questions import findings_of, question_of
+from dgapp.evidence.findings.tables import effects_table, main_table
+from dgapp.evidence.replication.replication import replication_content
+from dgapp.parts.content import Paragraph
+from dgapp.parts.tables import TextTable
+from dgapp.project.project import Run
+from dgapp.reports.document import pictures
+from dgapp.reports.document.description import Part
+from dgapp.reports.headline import headline_parts
+from dgapp.reports.tables import cohort_tables
+from dgapp.reports.tables.score_tables import score_table
+
+_MOST_RANKED, _MOST_EFFECTS, _MOST_OF_A_COMPONENT = 30, 30, 12
+
+
+def evidence_parts(result: Result) -> dict[str, list[Part]]:
+    """Return each kind's tables and figures, by its key."""
+    return {
+        k.key: [*map(pictures.part_of, k.content(result, own))] for k, own in evidence_in(result)
+    }
+
+
+def later_components(result: Result, radiological: bool) -> Iterator[Part]:
+    for view in components_of(result)[1:]:
+        if view.chosen.overall.found and (findings := findings_of(view)):
+            yield Paragraph(f"Component {view.component}", "heading")
+            yield Paragraph(sentences(*headline_parts(view)))
+            yield from pictures.of_findings(findings, radiological)
+            yield main_table(findings, findings.first(_MOST_OF_A_COMPONENT))
+            own = (kind.key for kind, _ in evidence_in(view) if kind.has_own_section)
+            yield from (part for key in own for part in evidence_parts(view)[key])
+
+
+def effects(findings: Findings, radiological: bool) -> Iterator[Part]:
+    yield from pictures.slices_of_findings(findings, radiological)
+    plots = [*question_of(findings.result).plots(findings)]
+    yield from map(
+        pictures.part_of, plots[1 if findings.leading else 0 :]
+    )  # the first is shown earlier
+    if findings.leading and findings.contrast:
+        rows = findings.first(_MOST_EFFECTS // max(len(row.places) for row in findings.leading))
+        groups = [each for each in findings.effects.contrasts[-1:] if each != findings.contrast]
+        yield from (effects_table(findings, rows, each) for each in (findings.contrast, *groups))
+        for remark in dict.fromkeys(row.remark for row in rows if len(row.places) > 1):
+            names = full_listing(row.label for row in rows if row.remark == remark)
+            yield Paragraph(f"{names}: {remark}", "item")
+        yield Paragraph("The Excel report has every measure's effects, for every group.", "item")
+
+
+def performance(result: Result) -> Iterator[Part]:
+    yield from result.model.performance_tables(result)
+    yield from map(pictures.part_of, result.model.plots(result)[1:])
+    yield from pictures.of_performance(result)
+
+
+def without_maps(findings: Findings) -> Iterator[Paragraph]:
+    blocks = (findings.result.cohort.blocks[b] for b in sorted(findings.silent_blocks))
+    names = full_listing(block.name for block in blocks if any(f.region for f in block.features))
+    if names and findings.result.chosen.overall.found:
+        yield Paragraph(f"No link was confirmed in {names}, so those weights have no map.")
+
+
+def data(result: Result) -> Iterator[Part]:
+    cohort = result.cohort
+    if cohort.genotyping:
+        yield cohort_tables.genotype_table(cohort.genotyping)
+    if cohort.score:
+        yield score_table(cohort.score)
+    yield cohort_tables.block_table(cohort)
+    yield cohort_tables.preparation_table(
+        cohort, result.pipelines[-1], result.analysis.as_published
+    )
+    if cohort.intervals:
+        yield cohort_tables.interval_table(cohort)
+
+
+def ranked(result: Result) -> Iterator[Part]:
+    table = result.model.weight_table(result, _MOST_RANKED)
+    if not table.rows:
+        yield Paragraph("The final model selected nothing.")
+        return
+    whole = len(table.rows) == len(selected_rows(result)[0])
+    footnote = table.footnote if whole else f"{table.footnote} The Excel report has every weight."
+    yield replace(
+        table, title=result.figure_title(f"Ranked weights: {table.title}"), footnote=footnote
+    )
+
+
+def replications(run: Run) -> Iterator[Part]:
+    for each in run.replications:
+        yield from map(pictures.part_of, replication_content(run.result, each))
+        for notice in each.notices:
+            word = "Note" if notice.severity == "info" else "Warning"
+            yield Paragraph(f"{word} on the new cohort: {notice.text}", "item")
+
+
+def notices(result: Result) -> Iterator[Part]:
+    ordered = sorted(result.notices, key=lambda notice: notice.severity == "info")
+    lines = [f"{'Note' if n.severity == 'info' else 'Warning'}: {n.text}" for n in ordered]
+    for line, times in Counter(lines or ["There is nothing to note."]).items():
+        yield Paragraph(line + (f" ({counted(times, 'time')})" if times > 1 else ""), "item")
+
+
+def versions(result: Result) -> TextTable:
+    rows = [*result.versions.items(), ("Random seed", str(result.analysis.seed))]
+    title = "Software versions"
+    return TextTable(title, ("Software", "Version or value"), rows, text_columns=2)
+
+
+def checksums(cohort: Cohort) -> TextTable:
+    """Return the checksums by each file's role, since a file's name may identify someone."""
+    seen = Counter[str]()
+    files, rows = Counter(table.role for table in cohort.tables), []
+    for table in cohort.tables:
+        seen[table.role] += 1
+        number = f", file {seen[table.role]}" if files[table.role] > 1 else ""
+        rows.append((table.role + number, table.checksum))
+    rows += [("The score's weights", cohort.score.checksum)] if cohort.score else []
+    rows.append(("The data as analysed", cohort.fingerprint))
+    footnote = (
+        "That of a PLINK set is over its files' checksums, and that of a folder or a very large "
+        "file over names and sizes. The last row covers every value that entered the analysis."
+    )
+    return TextTable("Checksums of the input", ("Input", "SHA-256"), rows, footnote, 2)

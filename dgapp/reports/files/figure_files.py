@@ -1,0 +1,80 @@
+"""Every figure and table of a run as files, each with the numbers behind it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import starmap
+from typing import NamedTuple
+
+from dgapp.core.cohort import Cohort
+from dgapp.evidence.findings.questions import findings_of
+from dgapp.figures.export import Printed
+from dgapp.figures.people import PeopleFigure
+from dgapp.figures.printing import Printing
+from dgapp.parts.csv_text import Cell, csv_for_excel
+from dgapp.parts.tables import TextTable
+from dgapp.project.project import Run
+from dgapp.reports.document.description import Picture
+from dgapp.reports.document.pictures import other_views
+from dgapp.reports.document.sections import describe
+from dgapp.reports.files.result_files import labelled
+from dgapp.reports.names.renaming import as_shown
+
+CAPTIONS = "Captions.txt"
+
+
+class Saved(NamedTuple):
+    name: str
+    content: bytes
+    private: bool = False
+
+
+def figure_files(
+    run: Run, kind: str, printing: Printing, people: bool = False, radiological: bool = False
+) -> Iterator[Saved]:
+    """Yield them under the report's numbers, then the window's other views, and the captions.
+
+    With `people`, a plot of participants also gets each one's values.
+    """
+    result, captions = as_shown(run).result, [f"The figures are {printing}."]
+    others = enumerate(other_views(result, findings_of(result), radiological), start=1)
+    with closing(describe(run, radiological).finished()) as report:
+        for part in (*report.parts, *(Picture(p.drawing, f"Extra figure {k}") for k, p in others)):
+            if isinstance(part, Picture):
+                with closing(Printed(part.drawing.make, printing)) as printed:
+                    yield from _of_figure(result.cohort, part.label, printed, kind, people)
+                    caption = printed.figure.caption_with(part.drawing.explanation)
+                captions.append(f"{part.label}. {caption}")
+            elif isinstance(part, TextTable):
+                yield _table(result.cohort, part.title.partition(".")[0], _rows(part))
+                captions.append(f"{part.title}. {part.footnote}".strip())
+    yield from (_table(result.cohort, whole.title, whole.rows) for whole in report.whole_tables)
+    yield Saved(CAPTIONS, "\n\n".join([*captions, ""]).encode("utf-8-sig"))
+
+
+def _of_figure(
+    cohort: Cohort, label: str, printed: Printed, kind: str, people: bool
+) -> Iterator[Saved]:
+    yield Saved(f"{label.replace(' ', '-')}.{kind}", printed.content(kind))
+    yield _table(cohort, label, printed.figure.numbers())
+    if people and isinstance(printed.figure, PeopleFigure):
+        rows = printed.figure.people_numbers()
+        yield _table(cohort, f"{label} participants", rows)._replace(private=True)
+
+
+def _rows(table: TextTable) -> list[Sequence[Cell]]:
+    """Return its cells, with plain numbers as numbers and no sign that would begin a formula."""
+
+    def cell(column: int, text: str) -> Cell:
+        if column < table.text_columns:
+            return text
+        with suppress(ValueError):
+            return float(text.replace(",", ""))
+        return text.removeprefix("+").replace("-", "−")
+
+    return [table.columns, *([*starmap(cell, enumerate(row))] for row in table.rows)]
+
+
+def _table(cohort: Cohort, label: str, rows: Sequence[Sequence[Cell]]) -> Saved:
+    width = max(map(len, rows), default=0)
+    even = [[*row, *[""] * (width - len(row))] for row in rows]
+    return Saved(f"{label.replace(' ', '-')}.csv", csv_for_excel(labelled(cohort, even or [[]])))

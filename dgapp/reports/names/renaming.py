@@ -1,0 +1,181 @@
+"""Give a run its names for display, in every field whose type says that it holds one.
+
+The outcome is only to be shown. Any further analysis starts from the run itself.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from functools import cache, cached_property
+from itertools import permutations
+from typing import Any, TypeVar, get_args, get_type_hints
+
+import numpy as np
+
+from dgapp.core.cohort import Cohort, Covariate
+from dgapp.core.names import Naming
+from dgapp.core.records import RECORDS
+from dgapp.project.project import Run
+from dgapp.reports.names.usual import usual_categories, usual_name
+from dgapp.study import Display
+
+T = TypeVar("T")
+_MOST_CATEGORIES = 12
+# In a sentence, a name that is also a word or a number may well be just that.
+_NOT_ONLY_A_NAME = re.compile(r"[\W\d]*|.|no|yes|all|none|in|one|other|the|missing", re.IGNORECASE)
+
+
+def columns_of(cohort: Cohort) -> dict[str, tuple[str, ...]]:
+    """Return each column that can be renamed, with those of its categories that can."""
+    columns = {c.name: _categories(c) for c in (*cohort.descriptors, *cohort.confounds)}
+    return ({cohort.target_name: ()} if cohort.target_name else {}) | columns
+
+
+def _categories(column: Covariate) -> tuple[str, ...]:
+    if column.levels:
+        return column.levels if len(column.levels) <= _MOST_CATEGORIES else ()
+    values = np.unique(column.values[~np.isnan(column.values)])
+    return tuple(f"{value:g}" for value in values) if len(values) == 2 else ()
+
+
+def _distinct(names: Iterable[str], *tables: Mapping[str, str]) -> dict[str, str]:
+    """Return the changes of name. A later table overrides, and no two things may share a name."""
+    old = list(names)
+    wanted = {name: table[name] for table in tables for name in old if name in table}
+    while True:
+        uses = Counter(wanted.get(name, name) for name in old)
+        kept = {name: new for name, new in wanted.items() if uses[new] == 1 and new != name}
+        if kept == wanted:
+            return kept
+        wanted = kept
+
+
+class Renaming:
+    """With `usual`, a well-known column that the user has not renamed gets a readable name."""
+
+    def __init__(self, cohort: Cohort, display: Display, usual: bool = True) -> None:
+        self._display, columns, measures = display, columns_of(cohort), dict[str, str]()
+        for block in cohort.blocks if display.measures else ():
+            by_name = {f.label: display.measures.get(f.name) for f in block.features}
+            wanted = {old: new for old, new in by_name.items() if new} | display.measures
+            measures |= _distinct(by_name, wanted)
+        readable = {name: usual_name(name) for name in columns if usual}
+        groups = _distinct(cohort.groups, display.groups)
+        self._kinds = frozenset(RECORDS.values())
+        self.names = {
+            Naming.MEASURE: measures,
+            Naming.BLOCK: _distinct((block.name for block in cohort.blocks), display.blocks),
+            Naming.GROUP: groups,
+            Naming.COLUMN: _distinct(columns, readable, display.columns),
+            Naming.CONTRAST: {
+                f"{a} - {b}": f"{groups.get(a, a)} - {groups.get(b, b)}"
+                for a, b in permutations(cohort.groups, 2)
+            },
+        }
+        self.categories = {
+            name: _distinct(
+                own, usual_categories(name, own) if usual else {}, display.categories.get(name, {})
+            )
+            for name, own in columns.items()
+        }
+
+    def refused(self, cohort: Cohort) -> Iterator[str]:
+        """Yield the names whose change is not made: nothing has them, or two would be alike."""
+        display, by_column = self._display, self._display.categories.items()
+        measures = {
+            name: self.names[Naming.MEASURE].get(feature.label, feature.label)
+            for block in cohort.blocks
+            for feature in block.features
+            for name in (feature.label, feature.name)
+        }
+        tables = [
+            (display.groups, self.names[Naming.GROUP]),
+            (display.blocks, self.names[Naming.BLOCK]),
+            (display.columns, self.names[Naming.COLUMN]),
+            (display.measures, measures),
+            *((own, self.categories.get(column, {})) for column, own in by_column),
+        ]
+        for wanted, made in tables:
+            yield from (old for old, new in wanted.items() if made.get(old, old) != new)
+
+    def __call__(self, value: T) -> T:
+        """Return the value with the new names. What has none of them is the same object."""
+        return self._within(value, None, "")
+
+    def _within(self, value: Any, naming: Naming | None, column: str) -> Any:
+        if isinstance(value, str):
+            return self._name(value, naming, column)
+        if isinstance(value, dict):
+            own = {self._name(key, naming, column): self(each) for key, each in value.items()}
+            return value if _same([*own, *own.values()], [*value, *value.values()]) else own
+        if type(value) is tuple and value and (naming or not isinstance(value[0], str)):
+            parts = tuple(self._within(each, naming, column) for each in value)
+            return value if _same(parts, value) else parts
+        return self._record(value) if type(value) in self._kinds else value
+
+    def _record(self, record: Any) -> Any:
+        namings, changes = _namings(record.__class__), {}
+        column = next((getattr(record, f) for f, n in namings.items() if n is Naming.COLUMN), "")
+        if isinstance(record, Covariate) and self.categories.get(column) and not record.levels:
+            record = _with_levels(record)
+        for name, naming in namings.items():
+            if (new := self._within(old := getattr(record, name), naming, column)) is not old:
+                changes[name] = new
+        if "target_name" in changes:
+            changes["target_in_files"] = record.target_name
+        return replace(record, **changes) if changes else record
+
+    def _name(self, text: str, naming: Naming | None, column: str) -> str:
+        if naming is Naming.PROSE:
+            if text in self.names[Naming.GROUP]:
+                return self.names[Naming.GROUP][text]
+            names, mention = self._mentions
+            new = mention.sub(lambda found: names.get(found[0], found[0]), text) if names else text
+        else:
+            table = self.categories.get(column) if naming is Naming.CATEGORY else None
+            new = (table or (self.names.get(naming, {}) if naming else {})).get(text, text)
+        return text if new == text else new
+
+    @cached_property
+    def _mentions(self) -> tuple[dict[str, str], re.Pattern[str]]:
+        """The names to change in a sentence. One in quotation marks is the files', and stays."""
+        tables = (table for naming, table in self.names.items() if naming is not Naming.CONTRAST)
+        names = {
+            a: b for own in tables for a, b in own.items() if not _NOT_ONLY_A_NAME.fullmatch(a)
+        }
+        longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        return names, re.compile(rf"“[^”]*”|(?<![\w-])(?:{longest_first})(?![\w-])")
+
+
+def _same(new: Sequence[object], old: Sequence[object]) -> bool:
+    return len(new) == len(old) and all(a is b for a, b in zip(new, old, strict=True))
+
+
+def _with_levels(column: Covariate) -> Covariate:
+    """Return a column of two numbers as one of two categories, which adjusts for the same."""
+    if len(levels := _categories(column)) != 2:
+        return column
+    higher = np.where(np.isnan(column.values), np.nan, column.values > np.nanmin(column.values))
+    return replace(column, values=higher, levels=levels)
+
+
+@cache
+def _namings(kind: type) -> dict[str, Naming | None]:
+    def naming_in(hint: object) -> Naming | None:
+        inner = filter(None, map(naming_in, get_args(hint)))
+        return hint if isinstance(hint, Naming) else next(inner, None)
+
+    hints = get_type_hints(kind, include_extras=True)
+    return {field.name: naming_in(hints[field.name]) for field in fields(kind)}
+
+
+def as_shown(run: Run, usual: bool = True) -> Run:
+    """Return the run under its study's names, and with its colour limits."""
+    display = run.study.display
+    shown = Renaming(run.result.cohort, display, usual)(run)
+    if not display.colour_limits:
+        return shown
+    return replace(
+        shown, result=replace(shown.result, colour_limits=dict(display.colour_limits.items()))
+    )

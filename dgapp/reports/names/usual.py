@@ -1,0 +1,64 @@
+"""Readable names and units for the columns that most cohorts have."""
+
+import re
+
+import numpy as np
+
+from dgapp.core.cohort import Covariate
+from dgapp.readers.spelling import letters
+
+AGE, SEX, EDUCATION, HEAD_SIZE = "age", "sex", "education", "intracranial volume"
+# Patterns for the `letters` of a column's name.
+_NAMES = {
+    AGE: r"(nacc|pt|baseline)?age(at)?(scan|mri|visit|entry|baseline|bl)?(in)?(y|yrs?|years)?",
+    SEX: r"(pt|biological)?(sex|gender)(atbirth|mf)?|mf|(is)?(fe)?male",
+    EDUCATION: r"(pt|y(ea)?rs(of)?)?edu(c|cat|cation)?(in)?(y|yrs?|years)?",
+    HEAD_SIZE: r"e?(icv|tiv)(bl|mm3|ml)?|st10cv|(estimated)?(total)?intracranialvol(ume)?",
+    "handedness": r"(pt)?hand(edness)?",
+    "MMSE": r"(nacc)?mmse(score|total|bl)?|mmscore",
+    "MoCA": r"(nacc)?moca(score|total|bl)?",
+    "CDR": r"cdr(glob(al)?)?|cdglobal",
+    "CDR-SB": r"cdr(sb|sob|sum)(bl)?",
+    "body mass index": r"(nacc)?bmi",
+    "site": r"site(id)?",
+}
+# A unit holds only if the column's mean lies in its range.
+_UNITS = (
+    (AGE, "years", 5, 105),
+    (EDUCATION, "years", 7, 25),
+    (HEAD_SIZE, "mL", 900, 2_200),
+    (HEAD_SIZE, "mm³", 9e5, 2.2e6),
+    ("body mass index", "kg/m²", 15, 45),
+)
+_HANDS = {"l": "Left", "left": "Left", "r": "Right", "right": "Right"}
+_SEXES = dict.fromkeys(("f", "female", "woman", "women"), "Female")
+_SEXES |= dict.fromkeys(("m", "male", "man", "men"), "Male")
+
+
+def usual_name(column: str) -> str:
+    """Return a column's name as it stands in a sentence: "education" for PTEDUCAT."""
+    own = letters(column)
+    return next((name for name, form in _NAMES.items() if re.fullmatch(form, own)), column)
+
+
+def usual_categories(column: str, levels: tuple[str, ...]) -> dict[str, str]:
+    """Return sexes and hands in words. Numbers tell them only in a column such as `female`."""
+    if usual_name(column) == "handedness":
+        return {level: _HANDS[level.lower()] for level in levels if level.lower() in _HANDS}
+    if usual_name(column) != SEX:
+        return {}
+    known = dict(_SEXES)
+    if marked := _SEXES.get(letters(column).removeprefix("is")):
+        known |= dict.fromkeys(("1", "yes", "true"), marked)
+        known |= dict.fromkeys(("0", "no", "false"), "Male" if marked == "Female" else "Female")
+    return {level: known[level.lower()] for level in levels if level.lower() in known}
+
+
+def unit_of(column: Covariate) -> str:
+    known = column.values[~np.isnan(column.values)]
+    fitting = (
+        unit
+        for name, unit, low, high in _UNITS
+        if name == usual_name(column.name) and known.size and low <= known.mean() <= high
+    )
+    return "" if column.levels else next(fitting, "")

@@ -1,0 +1,141 @@
+"""The participants by diagnosis, which is a paper's Table 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dgapp.core.arrays import Floats
+from dgapp.core.cohort import FEWEST_DESCRIBED, Cohort, Covariate
+from dgapp.core.notice import capitalised, full_listing, sentences
+from dgapp.parts.tables import NONE, TextTable, decimals_for, p_text, spread
+from dgapp.reports.names.usual import SEX, unit_of, usual_name
+from dgapp.stats import group_tests
+
+_MOST_VALUES_COUNTED, _MOST_LEVELS_LISTED = 3, 12
+_SKEWED = 1  # from this skewness, a column gets its median
+_FEWEST_FOR_QUARTILES = 10
+INDENT = "\u00a0" * 4
+_WELCH, _KRUSKAL, _CHI_SQUARE = "Welch's ANOVA", "the Kruskal–Wallis test", "Pearson's χ² test"
+_PERMUTED = "Pearson's χ² test by permutation (expected counts under 5)"
+_USES = {_WELCH: " for means", _KRUSKAL: " for medians", _CHI_SQUARE: " for counts", _PERMUTED: ""}
+
+
+@dataclass
+class Characteristic:
+    """One column's rows, and its test across the groups."""
+
+    column: Covariate
+    heading: str
+    cells: Sequence[str] = ()
+    levels: list[Sequence[str]] = field(default_factory=list)  # the rows under it
+    test: str = ""
+    p: float = np.nan
+
+
+def characteristics(cohort: Cohort) -> list[Characteristic]:
+    columns = {each.name: each for each in (*cohort.descriptors, *cohort.covariates)}
+    if cohort.site and cohort.site.name in columns:  # its numbers are labels, not quantities
+        columns[cohort.site.name] = cohort.site
+    if cohort.target is not None:
+        levels = ("No", "Yes") if cohort.marks_carriers else ()
+        columns[cohort.target_name] = Covariate(cohort.target_name, cohort.target, levels)
+    return [each for column in columns.values() if (each := _characteristic(cohort, column))]
+
+
+def _characteristic(cohort: Cohort, column: Covariate) -> Characteristic | None:
+    groups = [column.values[cohort.diagnosis == k] for k in range(len(cohort.groups))]
+    groups.append(column.values)
+    known = [values[~np.isnan(values)] for values in groups]
+    distinct, name = np.unique(known[-1]), capitalised(column.name)
+    if column.levels and len(distinct) > _MOST_LEVELS_LISTED:
+        counts = [f"{len(np.unique(values)):,}" for values in known]
+        found = Characteristic(column, f"{name}, number of different values", counts)
+    elif column.levels or len(distinct) <= min(_MOST_VALUES_COUNTED, len(known[-1]) // 4):
+        alleles = bool(cohort.genotyping) and column.values is cohort.target and not column.levels
+        found = _counted(column, known, 0 if alleles else FEWEST_DESCRIBED)
+    elif len(distinct) > 1:
+        found = _averaged(column, known)
+    else:
+        return None
+    if len(known[-1]) < len(cohort):
+        found.levels.append(("Missing", *(f"{np.isnan(values).sum():,}" for values in groups)))
+    return found
+
+
+def _counted(column: Covariate, known: list[Floats], fewest: int) -> Characteristic:
+    """Count each category. One that under `fewest` people share is not named."""
+    levels: dict[str, list[float]] = {}
+    for value, size in zip(*np.unique(known[-1], return_counts=True), strict=True):
+        level = column.levels[int(value)] if column.levels else f"{value:g}"
+        coded = usual_name(column.name) == SEX and level.isdecimal()
+        name = "Rarer values" if size < fewest else f"Coded {level}" if coded else level
+        levels.setdefault(name, []).append(value)
+    counts = np.array([[np.isin(v, own).sum() for v in known] for own in levels.values()], np.intp)
+    found = Characteristic(column, f"{capitalised(column.name)}, n (%)")
+    for level, row in zip(levels, counts, strict=True):
+        shares = (
+            f"{n:,} ({n / v.size:.0%})" if v.size else NONE for n, v in zip(row, known, strict=True)
+        )
+        found.levels.append((level, *shares))
+    if len(levels) > 1 and (table := counts[:, :-1][:, counts[:, :-1].any(axis=0)]).shape[1] > 1:
+        found.test = _PERMUTED if group_tests.is_sparse(table) else _CHI_SQUARE
+        found.p = group_tests.chi_square_p(table)
+    return found
+
+
+def _averaged(column: Covariate, known: list[Floats]) -> Characteristic:
+    every, unit = known[-1], unit_of(column)
+    decimals = max(0, decimals_for(every) - 1)
+    skewed = abs(np.mean((every - every.mean()) ** 3)) > _SKEWED * every.std() ** 3
+
+    def cell(values: Floats) -> str:
+        if values.size < FEWEST_DESCRIBED:
+            return NONE
+        if not skewed:
+            return spread(values, decimals)
+        low, middle, high = (f"{q:z,.{decimals}f}" for q in np.percentile(values, [25, 50, 75]))
+        return f"{middle} [{low}, {high}]" if values.size >= _FEWEST_FOR_QUARTILES else middle
+
+    heading = capitalised(column.name) + (f", {unit}" if unit else "")
+    found = Characteristic(column, heading, [*map(cell, known)])
+    tested = [values for values in known[:-1] if values.size >= FEWEST_DESCRIBED]
+    if len(tested) > 1 and np.ptp(np.concatenate(tested)):
+        by_ranks = skewed or not all(map(np.ptp, tested))
+        found.test = _KRUSKAL if by_ranks else _WELCH
+        found.p = (group_tests.kruskal_p if by_ranks else group_tests.welch_p)(tested)
+    return found
+
+
+def has_coded_sex(cohort: Cohort) -> bool:
+    """Return whether the sexes are numbers, which only the user can put into words."""
+    columns = (c for c in (*cohort.descriptors, *cohort.covariates) if usual_name(c.name) == SEX)
+    return any(all(map(str.isdecimal, column.levels)) for column in columns)
+
+
+def describe_tests(cohort: Cohort, rows: Sequence[Characteristic]) -> str:
+    """Return a sentence on the tests across the groups, if there are any."""
+    tests = full_listing(
+        test + use for test, use in _USES.items() if any(r.test == test for r in rows)
+    )
+    tests = tests.replace("ANOVA", "t-test") if len(cohort.groups) == 2 else tests
+    related = ", taking participants as unrelated" if cohort.families is not None else ""
+    return tests and f"The groups were compared by {tests}{related}."
+
+
+def participant_table(cohort: Cohort) -> TextTable:
+    found, grouped = characteristics(cohort), len(cohort.groups) > 1
+    columns = ["", *cohort.groups, "All", "p"]
+    rows = [["Participants, n", *(f"{n:,}" for n in (*cohort.group_sizes, len(cohort))), ""]]
+    for each in found:
+        cells = each.cells or [""] * (len(cohort.groups) + 1)
+        rows.append([each.heading, *cells, p_text(each.p)])
+        rows += ([INDENT + level, *counts, ""] for level, *counts in each.levels)
+    medians = any("[" in cell for each in found for cell in each.cells)
+    forms = "mean ± SD, median [quartiles]" if medians else "mean ± SD"
+    footnote = sentences(
+        f"Values are {forms} or n (% of those with a value).", describe_tests(cohort, found)
+    )
+    shown = slice(None if grouped else 2)
+    title = "Characteristics of the participants"
+    return TextTable(title, columns[shown], [row[shown] for row in rows], footnote)
