@@ -1,8 +1,14 @@
 """Read a figure the way a user does: from its pixels."""
 
+from contextlib import closing
+from xml.etree import ElementTree
+
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
+
+from dgapp.figures.export import Printed
+from dgapp.figures.printing import Printing
 
 
 def rgb_of(image):
@@ -22,3 +28,13 @@ def coloured_pixels(figure, view):
             points.append(view.mapSceneToView(point).toTuple())
             colours.append(rgb[y, x])
     return np.array(points), np.array(colours)
+
+
+def printed(make, kind, width=180, points=8):
+    """Return a figure's file, at a low resolution."""
+    with closing(Printed(make, Printing(width, points, 120))) as figure:
+        return figure.content(kind)
+
+
+def words_in(svg):
+    return " ".join(" ".join(ElementTree.fromstring(svg).itertext()).split())

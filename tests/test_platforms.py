@@ -10,11 +10,10 @@ from datetime import datetime
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QImage
 
 from dgapp.core.failure import describe_failure
 from dgapp.core.system import system_name
+from dgapp.figures.figure import EmptyFigure
 from dgapp.reports.document.description import WIDTH, Drawing, Picture, Report, Section
 from dgapp.reports.document.workbook import workbook_bytes
 from dgapp.self_test.record import Record
@@ -40,19 +39,15 @@ def test_the_log_and_the_record_name_the_system(log_file):
     assert f"System    {system_name()}," in Record(datetime.now(), {}).text
 
 
-@pytest.mark.parametrize(("screen_dpi", "oversampling"), [(72, 5), (96, 4), (120, 4)])
-def test_a_figure_has_one_size_in_a_workbook_whatever_the_screen(screen_dpi, oversampling, qapp):
-    image, png = QImage(WIDTH * oversampling, 300 * oversampling, QImage.Format_Mono), QBuffer()
-    image.fill(0)
-    image.setDotsPerMeterX(round(screen_dpi * oversampling / 0.0254))
-    image.setDotsPerMeterY(image.dotsPerMeterX())
-    image.save(png, "PNG")
-    picture = Picture(Drawing(None, 300, bytes(png.data())), "Caption")
+def test_a_figure_has_the_reports_width_in_a_workbook(qapp):
+    picture = Picture(Drawing(lambda: EmptyFigure("Title", "Nothing")), "Figure 1")
     content = workbook_bytes(Report("Report", "", "", [Section("a", "Figures", [picture])], ()))
     drawing = zipfile.ZipFile(io.BytesIO(content)).read("xl/drawings/drawing1.xml").decode()
     size = re.search(r'<a:ext cx="(\d+)" cy="(\d+)"', drawing).groups()
     inches = [int(length) / 914_400 for length in size]  # Office Open XML's units to an inch
-    assert inches == pytest.approx([WIDTH / 96, 300 / 96], abs=0.01)
+    height = picture.drawing.printed.size(1).height()
+    picture.drawing.close()
+    assert inches == pytest.approx([WIDTH / 96, height], abs=0.01)
 
 
 def test_accelerate_is_limited_before_numpy_loads():

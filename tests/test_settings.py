@@ -9,7 +9,7 @@ from dgapp.models.catalogue import MODELS
 from dgapp.project.project import Run
 from dgapp.readers import study_files
 from dgapp.reports.document.methods_text import methods_text
-from dgapp.study import SETTINGS, Study, parse_analysis, with_setting
+from dgapp.study import SETTINGS, Display, Study, parse_analysis, with_setting
 from tests.support import make_cohort, run, two_sided
 
 OTHER_VALUES = {"protocol": "as published", "beta1": 0.002, "beta2": 0.004, "alpha": 0.9, "seed": 7}
@@ -30,12 +30,20 @@ def test_the_manual_lists_every_key_and_method_and_no_other_key():
         study_files.Participants,
         study_files.Target,
         study_files.BlockSource,
+        Display,
     )
     own = {key for section in sections for key in section.model_fields} - {"path"}
     assert keys == {"title", "file", "method", *own, *SETTINGS}
     inner = (*study_files.Images.model_fields, *study_files.OwnAtlas.model_fields, *MODELS)
     assert [name for name in inner if not re.search(rf"\b{name}\b", table)] == []
-    assert Study.model_fields.keys() == {"title", "participants", "target", "blocks", "analysis"}
+    assert Study.model_fields.keys() == {
+        "title",
+        "display",
+        "participants",
+        "target",
+        "blocks",
+        "analysis",
+    }
 
 
 @pytest.mark.parametrize("method", MODELS)

@@ -34,8 +34,6 @@ from dgapp.prepare.published import adjusted_beforehand
 from dgapp.stats.association import fisher_interval, influence_on_z
 from dgapp.stats.least_squares import Nuisance
 
-_SPARSEST = "the sparsest model in the best cell's row that scores within one standard error of it"
-
 
 @dataclass(frozen=True)
 class Wording:
@@ -109,6 +107,10 @@ class Model(ABC):
         if analysis.as_published:
             return adjusted_beforehand(cohort, self.adjusts_on_controls)
         return cohort
+
+    def slack(self, analysis: Analysis) -> float:
+        """Return by how many standard errors of its tuning score a sparser model may fall short."""
+        return 0 if analysis.as_published else 1
 
     def effort(self, cohort: Cohort, analysis: Analysis) -> int:
         """Return how far `fit` advances the monitor."""
@@ -198,9 +200,13 @@ class Model(ABC):
 
     def tuning_rule(self, analysis: Analysis) -> str:
         """Return the words that complete "The choice is ...", under the figure of its tuning."""
-        if analysis.as_published:
-            return "the brightest cell"
-        return _SPARSEST
+        rule = self.sparsest_within(analysis)
+        return f"{rule}, in its row" if rule else "the brightest cell"
+
+    def sparsest_within(self, analysis: Analysis) -> str:
+        """Return its `slack` in words, if it has any."""
+        errors = {0: "", 0.5: "half a", 1: "one"}[self.slack(analysis)]
+        return errors and f"the sparsest model within {errors} standard error of the best"
 
     @abstractmethod
     def describe(self, result: "Result[Any]", cite: Citations) -> Iterator[str]:

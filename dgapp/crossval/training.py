@@ -66,15 +66,15 @@ class Training:
         return add
 
 
-def choose(scores: Floats, allowed: Mask, prefer_sparse: bool) -> tuple[int, int]:
-    """Return the best guidance and, at it, the sparsest model within one standard error.
+def choose(scores: Floats, allowed: Mask, errors: float) -> tuple[int, int]:
+    """Return the best guidance and, at it, the sparsest model within so many standard errors.
 
     `scores` is (inner folds, rising guidance, falling sparsity). Looking across guidances for the
     sparsest model would let an unguided one undo the guidance.
     """
     mean = np.where(allowed, scores.mean(axis=0), -np.inf)
     g, s = np.argwhere(mean >= mean.max() - TIE)[0]
-    if prefer_sparse:
-        error = scores[:, g, s].std(ddof=1) / np.sqrt(len(scores))
-        s = np.argmax(mean[g] >= mean[g, s] - error - TIE)
+    if errors:
+        slack = errors * scores[:, g, s].std(ddof=1) / np.sqrt(len(scores))
+        s = np.argmax(mean[g] >= mean[g, s] - slack - TIE)
     return int(g), int(s)

@@ -1,5 +1,6 @@
 """A figure for print: at a stated width and font size, as a drawing or a picture."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -127,7 +128,7 @@ class Printed:
         device.setTitle("Figure")
         with Painter(device) as painter:
             self.paint(painter, size.width())
-        return bytes(buffer.data().data())
+        return pdf_content(buffer) if kind == "pdf" else bytes(buffer.data().data())
 
 
 def image_bytes(image: QImage, kind: str) -> bytes:
@@ -146,3 +147,12 @@ def pdf_writer(buffer: QBuffer, page: QPageSize) -> QPdfWriter:
     writer.setPageMargins(QMarginsF())
     writer.setCreator("dgapp")
     return writer
+
+
+def pdf_content(buffer: QBuffer) -> bytes:
+    """Return what a `pdf_writer` wrote. Qt marks its spaces as tabs, which would be pasted so."""
+
+    def with_spaces(letters: re.Match[bytes]) -> bytes:
+        return letters[0].replace(b"<0009>", b"<0020>").replace(b"<00A0>", b"<0020>")
+
+    return re.sub(rb"(?<=> )\[(?:<[0-9A-F]{4,}> ?)+\]", with_spaces, bytes(buffer.data().data()))

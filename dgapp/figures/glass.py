@@ -82,19 +82,32 @@ class GlassFigure(AtlasFigure):
         note = f"Glass brain: each side view shows one hemisphere. {weights.footer(look)}"
         super().__init__(title, weights, note)
         first, last = (1, -1) if look.radiological else (-1, 1)
-        self._across = 4 if self.theme.width > 500 and self.theme.printed else 2
-        seen = [(0, first), (1, 0), (2, 0), (0, last)]
-        seen = seen if self._across == 4 else [seen[k] for k in (0, 3, 1, 2)]
-        self.views = [Projection(weights, look, *each) for each in seen]
-        for number, view in enumerate(self.views):
-            self.body.addItem(view, *divmod(number, self._across))
-            if self._across == 4:  # so that all have one scale
-                self.body.layout.setColumnPreferredWidth(number, 10 * view.span)
-                self.body.layout.setColumnMinimumWidth(number, 0)
+        self.views = [
+            Projection(weights, look, *each) for each in ((0, first), (1, 0), (2, 0), (0, last))
+        ]
+        self._across = 0
+        self._arrange(4 if self.theme.width > 500 else 2)
+        if not self.theme.printed:
+            self.body.geometryChanged.connect(self._fill)
+
+    def _fill(self) -> None:
+        self._arrange(4 if self.body.width() > 1.9 * self.body.height() else 2)
+
+    def _arrange(self, across: int) -> None:
+        if across == self._across:
+            return
+        for view in self.views if self._across else ():
+            self.body.removeItem(view)
+        self._across, order = across, (0, 1, 2, 3) if across == 4 else (0, 3, 1, 2)
+        for number, view in enumerate(self.views[k] for k in order):
+            self.body.addItem(view, *divmod(number, across))
+            view.setMinimumWidth(0)
+            view.setPreferredWidth(10 * view.span if across == 4 else 1000)  # for one scale
 
     def body_height(self, width: float) -> float:
-        spans = sum(view.span for view in self.views[: self._across])
-        return width / spans * _HEIGHT * (1 if self._across == 4 else 1.75)
+        if self._across == 4:
+            return width / sum(view.span for view in self.views) * _HEIGHT
+        return width / 2 / self.views[0].span * _HEIGHT * 1.75
 
     def region_at(self, point: QPointF) -> Region | None:
         return next(filter(None, (view.region_at(point) for view in self.views)), None)

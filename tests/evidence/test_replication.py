@@ -153,7 +153,7 @@ def test_the_command_writes_scores_a_report_and_a_project(tmp_path, capfd, qapp)
         "Replication in",
         "full permutation",
         "Stability selection",
-        "chain test",
+        "Tests of each region",
         "Repeated",
     ):
         assert words in page

@@ -14,11 +14,10 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
-from PySide6.QtCore import QSize
 
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
-from dgapp.figures.export import figure_bytes
+from dgapp.figures.printing import Printing
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import TextTable
 from dgapp.project.project import Run
@@ -27,7 +26,9 @@ from dgapp.reports.document import pages, typesetting
 from dgapp.reports.document.description import Report, Section
 from dgapp.reports.document.headless import report_files
 from dgapp.reports.document.methods_text import methods_text
-from dgapp.reports.document.sections import describe
+from dgapp.reports.files.figure_files import figure_files
+from dgapp.reports.names.renaming import as_shown
+from tests.reports.reading import text_of
 from tests.support import Files, make_cohort, run, two_sided
 
 NAMES = ("=1+1", "<script>alert(1)</script>", "Aβ42 Müller–Ségonne", "http://example.org")
@@ -65,19 +66,6 @@ def made(request, tmp_path_factory, qapp):
     return own, {name[6:]: content for name, content in report_files(own).items()}
 
 
-def text_of(content, suffix):
-    if suffix == ".pdf":
-        parts = [page.extract_text() for page in PdfReader(io.BytesIO(content)).pages]
-    elif suffix == ".docx":
-        parts = [each.text for each in docx.Document(io.BytesIO(content)).element.xpath("//w:t")]
-    elif suffix == ".xlsx":
-        book = openpyxl.load_workbook(io.BytesIO(content))
-        parts = [str(cell) for sheet in book for row in sheet.values for cell in row if cell]
-    else:
-        parts = list(BeautifulSoup(content, "html.parser").body.strings)
-    return " ".join(" ".join(filter(None, parts)).split())
-
-
 def test_no_kind_of_report_holds_an_id_or_a_path_even_in_its_metadata(made):
     for suffix, content in made[1].items():
         parts = [re.sub(rb"base64,[^\"]*", b"", content), text_of(content, suffix).encode()]
@@ -87,8 +75,8 @@ def test_no_kind_of_report_holds_an_id_or_a_path_even_in_its_metadata(made):
         everything = b" ".join(parts).replace(b"\0", b"").lower()
         for secret in (b"zebra", b"people.csv", b"pytest-", b"17.43"):
             assert secret not in everything, (suffix, secret)
-    for drawing in describe(made[0]).drawings:  # as SVG, whose words can be read
-        assert b"zebra" not in figure_bytes(drawing.make, QSize(600, 400), "svg").lower()
+    for file in figure_files(made[0], "svg", Printing()):
+        assert b"zebra" not in re.sub(rb'base64,[^"]*', b"", file.content).lower(), file.name
 
 
 def test_every_kind_says_the_same_with_names_intact(made):
@@ -98,12 +86,12 @@ def test_every_kind_says_the_same_with_names_intact(made):
         *NAMES,
         "=2+2 <i>Étude</i>",
         "<b>Run",
-        ". Participants",
-        "Effect (95% CI)",
+        "Table 1. Characteristics of the participants",
+        "In SD (95% CI)",
         f"{link.r.mean():.3f} ± {link.r.std(ddof=1):.3f}",
         hashlib.sha256(people.read_bytes()).hexdigest(),
         "not a medical device",
-        *(notice.text[:30] for notice in own.result.notices),
+        *(notice.text[:30] for notice in as_shown(own).result.notices),
     ]
     for suffix, content in files.items():
         text = text_of(content, suffix).replace(" ", "")
@@ -122,7 +110,7 @@ def test_the_workbook_has_numbers_as_numbers_and_no_formula(made):
     book, result = openpyxl.load_workbook(io.BytesIO(made[1][".xlsx"])), made[0].result
     cells = [cell for sheet in book for row in sheet.rows for cell in row]
     assert not [cell for cell in cells if cell.data_type == "f" or cell.hyperlink]
-    people = next(row for row in book["Participants"].values if row[0] == "People")
+    people = next(row for row in book["Participants"].values if row[0] == "Participants, n")
     assert list(people[1:4]) == result.cohort.group_sizes.tolist()
     weights = pd.read_excel(
         io.BytesIO(made[1][".xlsx"]), "All weights", skiprows=3, engine="openpyxl"
@@ -131,15 +119,12 @@ def test_the_workbook_has_numbers_as_numbers_and_no_formula(made):
     np.testing.assert_allclose(np.sort(weights.weight), np.sort(expected), rtol=1e-15)
 
 
-def test_figures_in_the_pdf_are_sharp_and_lossless(made):
-    found = [
-        image.get_object()
-        for page in PdfReader(io.BytesIO(made[1][".pdf"])).pages
-        for image in page["/Resources"].get("/XObject", {}).values()
-    ]
-    assert len(found) == len(list(describe(made[0]).drawings))
+def test_figures_are_drawings_in_the_pdf_and_sharp_pictures_in_word(made):
+    assert "In the data files (n = 90)" in text_of(made[1][".pdf"], ".pdf")
+    document = docx.Document(io.BytesIO(made[1][".docx"]))
+    images = [part.image for part in document.part.package.image_parts]
     inches = typesetting.TEXT_WIDTH / typesetting.PER_INCH
-    assert {(i["/Filter"], i["/Width"] / inches >= 300) for i in found} == {("/FlateDecode", True)}
+    assert {round(image.px_width / inches) for image in images} == {300}
 
 
 @settings(max_examples=12)
@@ -172,7 +157,7 @@ def test_no_table_is_cut_off_and_no_heading_is_left_behind(qapp, shapes):
 
 def methods_of(cohort, method, **keys):
     paragraphs, references = methods_text(Run("", None, run(cohort, method, **keys)))
-    text = " ".join(paragraphs)
+    text = " ".join(paragraphs.values())
     assert sorted(set(re.findall(r"\[\d\]", text))) == [each[:3] for each in references]
     return text + " ".join(references)
 
@@ -194,5 +179,5 @@ def test_the_methods_say_what_was_run():
 
 def test_the_methods_state_a_cap_on_regions_without_judging_it():
     text = methods_of(make_cohort(), "sm", max_regions=2)
-    assert "limited to 2 regions or measures in each block." in text
+    assert "limited to 2 regions in each block." in text
     assert "weaken" not in text

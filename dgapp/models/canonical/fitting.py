@@ -29,7 +29,7 @@ def fit_pair(training: Training, grid: Grid, *later: Grid) -> Fit:
         if grid.method.key not in training.shared:
             _tune(training, [each for each in (grid, *later) if each.tuned])
         scores = training.shared[grid.method.key]
-        g, s = choose(scores, np.ones(scores.shape[1:], bool), not grid.analysis.as_published)
+        g, s = choose(scores, np.ones(scores.shape[1:], bool), grid.method.slack(grid.analysis))
         tuning = Tuning(grid.guidance, grid.sparsity, scores.mean(axis=0), (g, s))
 
     if TwoSides not in training.shared:

@@ -98,7 +98,7 @@ class GroupLasso(Regression):
                     )
 
     def _grid(self, analysis: Analysis) -> Grid:
-        return Grid(analysis, self.guided, short_list=self.guided_by_penalty)
+        return Grid(analysis, self.guided, self.guided_by_penalty, self.slack(analysis))
 
     def effort(self, cohort: Cohort, analysis: Analysis) -> int:
         grid = self._grid(analysis)

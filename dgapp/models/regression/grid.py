@@ -40,6 +40,7 @@ class Grid:
     analysis: Analysis
     guided: bool
     short_list: bool = False
+    slack: float = 1  # in standard errors, by which a sparser model may score less
 
     def guidance(self, n: int) -> Floats:
         if not self.guided:

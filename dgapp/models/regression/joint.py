@@ -56,6 +56,10 @@ class Joint(GroupLasso):
         """The paper's methods are compared only with each other, as they are there."""
         return isinstance(chosen, Joint)
 
+    def slack(self, analysis: Analysis) -> float:
+        """JM is for predicting, and DGJM's penalty already keeps its list short."""
+        return 0.5 if self.guided else 0
+
     def pose(
         self, cohort: Cohort, analysis: Analysis, problem: Problem, design: Design, target: Floats
     ) -> JointLeastSquares:

@@ -67,7 +67,7 @@ class Tuner:
             return [self._final(each, grid, None, (0, 0)) for each in self.regressions]
         tuned = zip(self.regressions, self._scores(grid), self._allowed(grid), strict=True)
         return [
-            self._final(each, grid, scores, choose(scores, allowed, not grid.analysis.as_published))
+            self._final(each, grid, scores, choose(scores, allowed, grid.slack))
             for each, scores, allowed in tuned
         ]
 

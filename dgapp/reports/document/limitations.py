@@ -11,29 +11,33 @@ from dgapp.evidence.findings.finding import Findings
 from dgapp.evidence.findings.verdicts import Verdict
 from dgapp.project.project import Run
 from dgapp.readers.joining.description import is_ancestry
-from dgapp.reports.names.usual import AGE, SEX, usual_name
+from dgapp.reports.names.usual import AGE, SEX, USUAL_NAMES, usual_name
 
 _MANY_EXCLUDED, _MANY_IMPUTED, _SMALL_GROUP, _MOST_WARNINGS = 0.1, 0.01, 20, 5
 
 
-def limitations(run: Run, findings: Findings | None) -> Iterator[str]:
-    """Yield a paragraph on the design and the result, and any on the data."""
+def limitations(run: Run, findings: Findings | None, stored: Cohort) -> Iterator[str]:
+    """Yield a paragraph on the design and the result, and any on the data.
+
+    `stored` is the run's cohort with its columns named as in the files.
+    """
     result = run.result
     own = (kind.limitation(result, found) for kind, found in evidence_in(result))
-    yield sentences(*_design(run), *_result(run, findings), *own)
+    yield sentences(*_design(stored), *_result(run, findings), *own)
     yield from filter(None, [sentences(*_data(result.cohort), *_warnings(run))])
 
 
-def _design(run: Run) -> Iterator[str]:
-    cohort = run.result.cohort
+def _design(cohort: Cohort) -> Iterator[str]:
     if cohort.simulated:
         yield "The data are simulated, and describe no real person."
     over_time = cohort.follow_ups or (cohort.selection and cohort.selection.conversion)
     design = "observational" if over_time else "observational and cross-sectional"
     yield f"The analysis is {design}, so it shows associations and not causes."
     known = {usual_name(c.name) for c in cohort.covariates} | {usual_name(cohort.target_name)}
-    if lacking := [name for name in (AGE, SEX) if not any(name in each.lower() for each in known)]:
-        yield f"No covariate for {' or '.join(lacking)} was recognised."
+    # A covariate whose name is not known, perhaps in another language, may be either.
+    plain = all(usual_name(each.name) in USUAL_NAMES for each in cohort.covariates)
+    if plain and (lacking := [name for name in (AGE, SEX) if name not in known]):
+        yield f"The analysis was not adjusted for {' or '.join(lacking)}."
     if (
         cohort.genotyping
         and not cohort.scan

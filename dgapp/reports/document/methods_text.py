@@ -219,8 +219,8 @@ def _tuning(result: Result) -> Iterator[str]:
         if model.guided and not analysis.as_published:
             whose = model.words.separating
             rule += f" multiplied by {whose} separation of the diagnoses (the correlation ratio η)"
-        if "sparsity" in tuned and not analysis.as_published:
-            rule += ", and then took the sparsest model within one standard error of the best"
+        if "sparsity" in tuned and (sparsest := model.sparsest_within(analysis)):
+            rule += f", and then took {sparsest}"
         yield f"An inner {FOLDS}-fold cross-validation chose the {what} to maximise {rule}."
     tunable = ("sparsity", "guidance") if model.guided else ("sparsity",)
     if fixed := [name for name in tunable if name not in tuned]:

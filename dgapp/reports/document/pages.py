@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QBuffer, QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QPageSize, QPainter
 
-from dgapp.figures.export import Painter, Printed, pdf_writer
+from dgapp.figures.export import Painter, Printed, pdf_content, pdf_writer
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import Line, TextTable
 from dgapp.reports.document.description import SUPPLEMENT, Part, Picture, Report
@@ -112,7 +112,7 @@ def pdf_bytes(report: Report) -> bytes:
             if page is not pages[0]:
                 writer.newPage()
             page.paint(painter)
-    return bytes(buffer.data().data())
+    return pdf_content(buffer)
 
 
 def _strips(report: Report) -> Iterator[Strip]:

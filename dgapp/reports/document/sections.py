@@ -65,7 +65,10 @@ def describe(run: Run, radiological: bool = False) -> Report:
             for heading, text in paragraphs.items()
             for part in (Paragraph(heading, "heading"), Paragraph(text))
         ),
-        "limitations": [*map(Paragraph, limitations(run, findings)), Paragraph(_USE, "item")],
+        "limitations": [
+            *map(Paragraph, limitations(run, findings, stored)),
+            Paragraph(_USE, "item"),
+        ],
         "data": supplement.data(result),
         "effects": supplement.effects(findings, radiological) if findings else (),
         **_evidence(run, shown, radiological),
@@ -78,7 +81,10 @@ def describe(run: Run, radiological: bool = False) -> Report:
         "features": supplement.ranked(result),
         "convergence": [result.model.settings_table(result), *pictures.of_tuning(result)],
         "notices": supplement.notices(result),
-        "provenance": [supplement.versions(result), supplement.checksums(stored)],
+        "provenance": [
+            supplement.versions(result),
+            supplement.checksums(result.cohort, stored.fingerprint),
+        ],
     }
     main = [Section(key, title, [*contents[key]]) for key, title in MAIN.items()]
     main.append(Section("methods", "References", [Paragraph(each, "item") for each in references]))

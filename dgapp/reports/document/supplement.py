@@ -120,7 +120,7 @@ def versions(result: Result) -> TextTable:
     return TextTable(title, ("Software", "Version or value"), rows, text_columns=2)
 
 
-def checksums(cohort: Cohort) -> TextTable:
+def checksums(cohort: Cohort, fingerprint: str) -> TextTable:
     """Return the checksums by each file's role, since a file's name may identify someone."""
     seen = Counter[str]()
     files, rows = Counter(table.role for table in cohort.tables), []
@@ -129,7 +129,7 @@ def checksums(cohort: Cohort) -> TextTable:
         number = f", file {seen[table.role]}" if files[table.role] > 1 else ""
         rows.append((table.role + number, table.checksum))
     rows += [("The score's weights", cohort.score.checksum)] if cohort.score else []
-    rows.append(("The data as analysed", cohort.fingerprint))
+    rows.append(("The data as analysed", fingerprint))
     footnote = (
         "That of a PLINK set is over its files' checksums, and that of a folder or a very large "
         "file over names and sizes. The last row covers every value that entered the analysis."

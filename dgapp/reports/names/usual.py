@@ -9,7 +9,7 @@ from dgapp.readers.spelling import letters
 
 AGE, SEX, EDUCATION, HEAD_SIZE = "age", "sex", "education", "intracranial volume"
 # Patterns for the `letters` of a column's name.
-_NAMES = {
+USUAL_NAMES = {
     AGE: r"(nacc|pt|baseline)?age(at)?(scan|mri|visit|entry|baseline|bl)?(in)?(y|yrs?|years)?",
     SEX: r"(pt|biological)?(sex|gender)(atbirth|mf)?|mf|(is)?(fe)?male",
     EDUCATION: r"(pt|y(ea)?rs(of)?)?edu(c|cat|cation)?(in)?(y|yrs?|years)?",
@@ -38,7 +38,7 @@ _SEXES |= dict.fromkeys(("m", "male", "man", "men"), "Male")
 def usual_name(column: str) -> str:
     """Return a column's name as it stands in a sentence: "education" for PTEDUCAT."""
     own = letters(column)
-    return next((name for name, form in _NAMES.items() if re.fullmatch(form, own)), column)
+    return next((name for name, form in USUAL_NAMES.items() if re.fullmatch(form, own)), column)
 
 
 def usual_categories(column: str, levels: tuple[str, ...]) -> dict[str, str]:

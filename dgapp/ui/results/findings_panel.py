@@ -25,7 +25,7 @@ class FindingsPanel(QWidget):
         self._focus, self._findings = focus, findings
         self._by_key = {each.key: each for each in findings.rows}
         self._rows: list[Finding] = []
-        self.contrast = Choice("Effect to show", lambda _: self._list(), 22)
+        self.contrast = Choice("Effect to show", lambda _: self._list(), 27)
         self.contrast.offer(findings.contrasts, findings.contrast)
         self.search = search_box(f"Find a {findings.noun}", self._list)
         self.table, self.remark = TableView(), label(role="muted")

@@ -17,9 +17,9 @@ from dgapp.figures.brain import BrainFigure
 from dgapp.figures.figure import Figure
 from dgapp.figures.glass import GlassFigure
 from dgapp.figures.mosaic import MosaicFigure
-from dgapp.figures.surface import SurfaceFigure
+from dgapp.figures.surface import SurfaceFigure, is_on_surface
 from dgapp.figures.weight_maps import Look
-from dgapp.reports.figures.finding_maps import TitledMap, atlases_of, maps_of
+from dgapp.reports.figures.finding_maps import TitledMap, atlases_of, findings_map, maps_of
 from dgapp.reports.figures.weight_figures import brain_maps, brain_title
 from dgapp.ui.results.brain_tab import save_map
 from dgapp.ui.results.findings_panel import FindingsPanel
@@ -83,7 +83,9 @@ class _WithBrain(Gallery):
         self.painted.offer({**maps, _WEIGHTS: self._weights}, maps["Findings"])
         self.cuts = Choice("How to show the brain", lambda _: self.redraw(), 10)
         surface = ["Surface"] if any(atlas.on_surface for atlas in atlases) else []
-        self.cuts.offer([_GLASS, *surface, *_AXES, "Crosshair"], _GLASS)
+        regions = findings_map(findings, atlases[0]).values.values
+        whole = atlases[0].on_surface and all(map(is_on_surface, regions))
+        self.cuts.offer([_GLASS, *surface, *_AXES, "Crosshair"], "Surface" if whole else _GLASS)
         self.atlas = Choice("Atlas to show", lambda _: self.redraw(), 8)
         self.atlas.offer({atlas.title: atlas for atlas in atlases}, atlases[0])
         tip = "Save this map for FSLeyes or MRIcron"

@@ -95,18 +95,23 @@ class FigureBox(QWidget):
         if self._figure and self._figure.theme is not themes.current:
             self.redraw()
 
+    def _hint(self, person: Person) -> str:
+        return editor.hint(person) if (editor := editor_of(self)) else ""
+
+    def _leave_out(self, person: Person) -> None:
+        if editor := editor_of(self):
+            editor.leave_out(person)
+
     def _draw(self) -> None:
         old, self._figure, self._stale = self._figure, self.make(), False
         self._figure.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._figure.picked.connect(self.picked)
         self._figure.hovered.connect(self.hovered)
         self._figure.select(self._selected)
-        if isinstance(self._figure, PeopleFigure) and (editor := editor_of(self)):
-            self._figure.hint = editor.hint
+        if isinstance(self._figure, PeopleFigure):
+            self._figure.hint = self._hint
             # It is queued because leaving someone out may replace the figure that was clicked.
-            self._figure.person_clicked.connect(
-                editor.leave_out, Qt.ConnectionType.QueuedConnection
-            )
+            self._figure.person_clicked.connect(self._leave_out, Qt.ConnectionType.QueuedConnection)
         self._layout.addWidget(self._figure)
         if old:
             if old.hasFocus():

@@ -2,7 +2,14 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+)
 from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QPushButton, QTableView, QWidget
 
@@ -82,8 +89,13 @@ class TableView(QTableView):
         add_copy_action(self, "Copy the table", self.copy)
         self.setWordWrap(True)
         self._whole = False
-        self.horizontalHeader().sectionResized.connect(self._fit_rows)
-        self.verticalScrollBar().valueChanged.connect(self._fit_rows)
+        self._fitting = QTimer(self, singleShot=True, interval=0)  # once the widths are settled
+        self._fitting.timeout.connect(self._fit_rows)
+        for changed in (
+            self.horizontalHeader().sectionResized,
+            self.verticalScrollBar().valueChanged,
+        ):
+            changed.connect(lambda *_: self._fitting.start())
 
     def _fit_rows(self) -> None:
         """Make the rows in view as high as their wrapped names, so that none is cut short."""
@@ -94,7 +106,7 @@ class TableView(QTableView):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._fit_rows()
+        self._fitting.start()
 
     def copy(self) -> None:
         """Copy the table both as HTML, for Word, and with tabs, for a text editor."""
@@ -133,7 +145,7 @@ class TableView(QTableView):
         if stretched is not None:
             section = stretched % max(1, table.text_columns)
             header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
-        self._fit_rows()
+        self._fitting.start()
 
     def fit_height(self) -> None:
         """Show every row, for a table on a page that scrolls as a whole."""

@@ -89,8 +89,8 @@ def test_the_sparsest_model_within_one_standard_error_keeps_its_guidance():
     means = np.array([[0.49, 0.49, 0.49], [0.2, 0.48, 0.5]])
     scores = means + np.array([-0.1, 0.1, 0, -0.1, 0.1])[:, None, None]
     anything = np.ones((2, 3), dtype=bool)
-    assert choose(scores, anything, prefer_sparse=True) == (1, 1)
-    assert choose(scores, anything, prefer_sparse=False) == (1, 2)
+    assert choose(scores, anything, errors=1) == (1, 1)
+    assert choose(scores, anything, errors=0) == (1, 2)
 
 
 def test_the_r2_table_matches_statsmodels():

@@ -2,8 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgapp.reports.tables.cohort_tables import interval_table, participant_table
+from dgapp.reports.names.renaming import Renaming
+from dgapp.reports.tables.cohort_tables import interval_table
+from dgapp.reports.tables.participants import INDENT, participant_table
 from dgapp.reports.tables.private_tables import left_out_table
+from dgapp.study import Display
 from tests.adni import STAGES, Adni
 from tests.support import codes, load, read_file, refused, values_of
 
@@ -56,16 +59,16 @@ def test_the_description_of_the_cohort(adni):
         ("The diagnosis", "Amyloid", "56", "12"),
         ("Volume", "Amyloid", "56", "32"),
     ]
-    rows = {row[0]: row[1:] for row in participant_table(cohort).rows}
+    rows = {row[0]: row[1:] for row in participant_table(Renaming(cohort, Display())(cohort)).rows}
     truth = pd.DataFrame({"stage": adni.stage, "years": adni.rids % 9 + 12, "e4": adni.e4})[4:]
     controls = truth[truth.stage == 0]
     assert (
-        rows["Education (years)"][0] == f"{controls.years.mean():.2f} ± {controls.years.std():.2f}"
+        rows["Education, years"][0] == f"{controls.years.mean():.1f} ± {controls.years.std():.1f}"
     )
     carriers = controls.e4 == 1
-    assert rows["APOE ε4 count: 1"][0] == f"{carriers.sum()} ({carriers.mean():.0%})"
-    assert rows["People"] == ("18", "19", "19", "56")
-    assert "Handedness: Left" in rows
+    assert rows[f"{INDENT}1"][0] == f"{carriers.sum()} ({carriers.mean():.0%})"
+    assert rows["Participants, n"] == ["18", "19", "19", "56", ""]
+    assert f"{INDENT}Left" in rows
 
 
 def test_the_participants_visit_holds_for_every_table(adni):

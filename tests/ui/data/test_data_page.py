@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWizard
 
-from dgapp.figures import export
 from dgapp.figures.people import PeopleFigure
 from dgapp.parts.tables import TextTable
 from dgapp.reports.document.sections import describe
@@ -15,6 +14,7 @@ from dgapp.ui.data.plots import SamplesTab, ValuesTab
 from dgapp.ui.data.preparation import PreparationChoices
 from dgapp.ui.data.restrictions import RestrictionDialog
 from dgapp.ui.shared.table_view import TableView
+from tests.pixels import printed
 from tests.ui.data.clinic import BAD, SLIP, Clinic
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
@@ -163,13 +163,13 @@ def test_a_stray_click_leaves_nobody_out(user, clinic):
 def test_an_exported_figure_is_the_same_whoever_is_named(user, clinic):
     user.open_study(clinic.write())
     samples = tab(user, SamplesTab)
-    box, size = samples.box, QSize(600, 400)
-    plain, screen = export.figure_image(box.make, size), box.grab().toImage()
+    box = samples.box
+    plain, screen = printed(box.make, "png"), box.grab().toImage()
     user.click_row(samples.list.view, 0)
     assert box.figure.caption == f"{BAD} (MCI)"
     assert box.grab().toImage() != screen
-    assert export.figure_image(box.make, size) == plain
-    assert b"simulated-" not in export.figure_bytes(box.make, size, "svg")
+    assert printed(box.make, "png") == plain
+    assert b"simulated-" not in printed(box.make, "svg")
 
 
 def test_the_keyboard_leaves_people_out_and_puts_each_back(user, clinic):

@@ -258,8 +258,9 @@ def test_the_data_page_lists_missing_values_and_outliers(user, tmp_path):
         user.show_tab(user.steps.data.view, tab)
     shown = tables_in(user.steps.data)
     assert shown["Missing values"].rows == [("FDG", "Right amygdala", "2", "2.2%")]
+    table = shown["Characteristics of the participants"]
     assert shown["Outliers"].rows[0][:3] == ("s005", "VBM", "Left amygdala")
-    assert [row[0] for row in shown["Participants"].rows[:3]] == ["People", "Age", "SEX: F"]
+    assert [row[0] for row in table.rows[:3]] == ["Participants, n", "Age, years", "Sex, n (%)"]
 
 
 def test_the_participants_table_serves_as_the_sample_sheet(user, tmp_path):

@@ -103,7 +103,7 @@ def test_the_papers_tables_and_the_live_curve(user, tmp_path):
     curves = []
 
     def note_what_is_drawn(_):
-        curves[:] = [item.getData()[1] for item in user.steps.results.live.objective.items]
+        curves[:] = [item.getData()[1] for item in user.steps.results.live.plot.items[::2]]
 
     user.window.jobs.progressed.connect(note_what_is_drawn)
     result = user.run()
@@ -117,9 +117,8 @@ def test_the_papers_tables_and_the_live_curve(user, tmp_path):
     assert held_out[-2:] == (f"{link.r[4]:.3f}", f"{link.r.mean():.3f}")
     assert len(others) == 4
     assert len(tables["SVM accuracy in each fold"].rows) == 3 * 3 * 2
-    assert [curve for curve in curves if len(curve)][-1].tolist() == [
-        point.objective for point in user.window.jobs._monitor.progress().curves[-1].points
-    ]
+    last = user.window.jobs._monitor.progress().curves[-1]
+    np.testing.assert_allclose(10 ** curves[-1], [p.violation for p in last.points], atol=1e-10)
 
 
 def test_nothing_selected_is_shown_plainly(user, tmp_path):

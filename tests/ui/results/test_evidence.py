@@ -52,12 +52,12 @@ def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
         in user.open_view("Evidence", "Control").page.findChild(TableView).table.title
     )
 
-    ask(user, "Chance", "permutations", 9999)
+    ask(user, "Permutations", "permutations", 9999)
     assert not user.steps.results.view.evidence.offers["permutations"].button.isEnabled()
     user.click(user.window.status.cancel)
     user.wait()
     assert user.workspace.result is first
-    ask(user, "Chance", "permutations", 19)
+    ask(user, "Permutations", "permutations", 19)
     user.wait()
     figure = shown(user).findChild(FigureBox).figure
     assert figure.bars[0].opts["height"].sum() == 19
@@ -101,7 +101,7 @@ def test_every_kind_of_evidence_with_a_setting_has_a_control_that_adds_it(user, 
     user.open_study(file)
     model, asked = user.run().model, {}
     for kind in EVIDENCE:
-        if kind.setting and kind.applies(model):
+        if kind.setting and kind.applies(model) and not kind.among_findings:
             key, number = kind.setting.key, kind.fewest + 1 if kind.setting.type is int else None
             ask(user, kind.name, key, number)
             user.wait()

@@ -55,7 +55,7 @@ def test_a_score_with_a_scan_and_the_joint_model(user, tmp_path):
     result = user.run()
     assert (result.model.key, result.cohort.target_name) == ("dgjm", "polygenic score without APOE")
     gallery = user.open_view("Findings", "Scan")
-    assert gallery.page.findChild(GridFigure).chart.rows[0] == "simulated_001"
+    assert gallery.page.findChild(GridFigure).chart.columns[0] == "simulated_001"
     text = word_report(user, tmp_path)
     for phrase in ("from 205 of its 240", "joint model (DGJM)", "The scan: 1 of 3", "contribution"):
         assert phrase in text
@@ -64,7 +64,7 @@ def test_a_score_with_a_scan_and_the_joint_model(user, tmp_path):
     press(user, gallery.page, "Make it the target, and run")
     user.wait_until(lambda: len(user.workspace.runs) == 2)
     assert user.workspace.cohort.target_name == "simulated_001 G count"
-    assert "picked from a scan of 4 variants" in user.steps.results.view.details.text()
+    assert "selected from a scan of 4 variants" in user.steps.results.view.details.text()
     user.menu("Edit the data…")
     advance(user, 4)
     assert user.window.importing.wizard.study().target == user.workspace.study.target

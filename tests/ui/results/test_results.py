@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from PySide6.QtCore import QPoint, QPointF, QSize, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea
 
 from dgapp.atlases.aal import AAL
 from dgapp.atlases.atlas import FOLDER
 from dgapp.figures import themes
-from dgapp.figures.export import figure_bytes
+from dgapp.ui.shared.print_dialog import PrintDialog
 from dgapp.ui.shared.table_view import TableView
 from dgapp.ui.shell.main_window import MainWindow
-from tests.pixels import rgb_of
+from tests.pixels import printed, rgb_of
 from tests.screenshots import pages
 from tests.support import Files
 
@@ -156,26 +156,35 @@ def test_figures_are_copied_and_saved_on_white_in_the_dark_theme(user, view, tmp
     box = user.open_view("Weight maps").box
     assert rgb_of(box.figure.grab().toImage())[5, 5].max() < 60
     user.click(box.copy_button)
-    for kind in ("png", "svg", "pdf"):
-        user.answer("getSaveFileName", (str(tmp_path / f"figure.{kind}"), ""))
+    assert rgb_of(QApplication.clipboard().image())[5, 5].min() == 255
+    for kind in ("PDF", "SVG", "TIFF", "PNG"):
+        user.answer("getSaveFileName", (str(tmp_path / "figure"), ""))
         user.click(box.save_button)
+        (dialog,) = (each for each in user.window.findChildren(PrintDialog) if each.isVisible())
+        user.select(dialog.column, "Single")
+        user.select(dialog.kind, kind)
+        user.type(dialog.points, "14")
+        user.qtbot.keyClick(dialog.points, Qt.Key.Key_Tab)
+        assert not dialog.save_button.isEnabled()
+        assert "fit only up to 9.5 pt" in dialog.problem.text()
+        user.type(dialog.points, "7")
+        user.qtbot.keyClick(dialog.points, Qt.Key.Key_Tab)
+        user.click(dialog.save_button)
     image = QImage(str(tmp_path / "figure.png"))
-    assert (image.dotsPerMeterX() * 0.0254 >= 300, image.width() >= 3 * box.width()) == (True, True)
+    assert image.width() / image.dotsPerMeterX() == pytest.approx(0.09, rel=1e-3)
     pixels = rgb_of(image)
     assert pixels[5, 5].min() == 255
     assert (np.ptp(pixels, axis=2) > 100).mean() > 0.005
-    np.testing.assert_array_equal(rgb_of(QApplication.clipboard().image()), pixels)
-    words = " ".join(ElementTree.parse(tmp_path / "figure.svg").getroot().itertext())
-    assert "left is on the left" in words
+    np.testing.assert_array_equal(rgb_of(QImage(str(tmp_path / "figure.tiff"))), pixels)
+    assert "left is shown on the left" in (tmp_path / "figure-caption.txt").read_text("utf-8")
+    assert "Neurological" not in (tmp_path / "figure.svg").read_text("utf-8")
     assert b"/Font" in (tmp_path / "figure.pdf").read_bytes()
     assert themes.current.dark
 
 
 def test_exported_lines_have_real_widths(user, view):
     """Many programs ignore the attribute that keeps a line one pixel wide, and draw a blob."""
-    drawing = ElementTree.fromstring(
-        figure_bytes(view.features.values.box.make, QSize(600, 400), "svg")
-    )
+    drawing = ElementTree.fromstring(printed(view.features.values.box.make, "svg"))
     effects = {
         shape.get("vector-effect")
         for group in drawing.iter()
@@ -212,7 +221,7 @@ def test_the_way_to_string_and_back(user, tmp_path):
     gallery, view = user.open_view("Weights", "Network"), user.steps.results.view
     tab = view.network
     user.click(tab.copy_button)
-    assert QApplication.clipboard().text().splitlines()[0] == "Apolipoprotein E"
+    assert QApplication.clipboard().text().splitlines()[0] == "APOE"
     user.choose_files(tab.open_button, tmp_path / "fdg.csv")
     assert user.window.problem.notice.code == "not-a-network"
     (tmp_path / "edges.tsv").write_text(
