@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from dgapp.study import with_setting
@@ -20,9 +21,13 @@ from PySide6.QtCore import QEvent, QStandardPaths
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from dgapp.examples.catalogue import EXAMPLES
+from dgapp.core.settings import Analysis
+from dgapp.examples.catalogue import EXAMPLES, GENETICS, PROTEOMICS
 from dgapp.project.study_file import read_study
+from dgapp.readers.source_files import source_paths
+from dgapp.ui.data.wizard.wizard import ImportWizard
 from dgapp.ui.results.gallery import Gallery
+from dgapp.ui.shared.print_dialog import PrintDialog
 from dgapp.ui.shared.theme import apply_theme
 from dgapp.ui.shell.main_window import MainWindow
 
@@ -32,7 +37,13 @@ README = {
     "simulated-genetics-Light-Data-1": "data",
     "simulated-genetics-Light-Model": "model",
     "simulated-genetics-Light-Weight maps-Slices": "slices",
-    "simulated-genetics-Light-Prediction-Performance": "performance",
+    "simulated-genetics-Light-Findings-Forest": "forest",
+    "simulated-proteomics-Light-Findings-Pathways": "pathways",
+    "simulated-proteomics-Light-Data-3": "samples",
+    "simulated-genetics-Light-Import-1": "import-participants",
+    "simulated-genetics-Light-Import-3": "import-measures",
+    "simulated-proteomics-Light-Import-2": "import-sides",
+    "simulated-genetics-Light-Save": "save-figure",
     "simulated-genetics-Light-Report": "report",
     "simulated-genetics-Light-Findings-Brain": "findings",
     "simulated-proteomics-Light-Findings-Volcano": "volcano",
@@ -77,6 +88,25 @@ def pages(window):
     yield "Start"
 
 
+def dialogs(window, example, study):
+    """Open the wizard on the example's files, and a figure's Save. Yield each page, named."""
+    window.steps.show_step(2)
+    window.steps.results.view.turn_to("Findings")
+    (gallery := window.steps.results.view.findings.gallery).turn_to(0)
+    gallery.box.save()
+    (dialog,) = (each for each in window.findChildren(PrintDialog) if each.isVisible())
+    yield "Save", dialog
+    dialog.reject()
+    wizard = ImportWizard(Analysis(example.method), None, window)
+    wizard.show()
+    wizard.resize(1260, 700)
+    wizard.participants.add_files(sorted(source_paths(study)))
+    for number in range(1, len(wizard.pageIds()) + 1):
+        yield f"Import-{number}", wizard
+        wizard.next()
+    wizard.done(0)
+
+
 def main(everything_into=None):
     app = QApplication(["dgapp"])
     QStandardPaths.setTestModeEnabled(True)  # so that the user's preferences play no part
@@ -88,9 +118,10 @@ def main(everything_into=None):
     window.resize(*SIZE)
     window.show()
     with tempfile.TemporaryDirectory() as scratch:
-        for example in EXAMPLES if everything_into else [e for e in EXAMPLES if e.simulated]:
+        for example in EXAMPLES if everything_into else (GENETICS, PROTEOMICS):
             study = read_study(example.save(Path(scratch)))
-            study = study.changed(analysis=with_setting(study.analysis, "compare", True))
+            compared = with_setting(study.analysis, "compare", bool(everything_into))
+            study = study.changed(analysis=compared)
             window.projects.begin(study, on_file=True)
             wait(window)
             window.steps.run()
@@ -102,13 +133,13 @@ def main(everything_into=None):
             window.announce("")
             for theme in ("Light", "Dark"):
                 apply_theme(app, theme)
-                for page in pages(window):
+                shown = ((page, window) for page in pages(window))
+                for page, widget in chain(shown, dialogs(window, example, study)):
                     name = f"{example.key}-{theme}-{page}"
                     if everything_into or name in README:
-                        QTest.qWait(150)
-                        window.grab().save(
-                            str(folder / f"{name if everything_into else README[name]}.png")
-                        )
+                        QTest.qWait(400)
+                        file = folder / f"{name if everything_into else README[name]}.png"
+                        widget.grab().save(str(file))
     window.projects.recovery.clear()
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -14,7 +14,7 @@ from dgapp.figures.figure import Figure
 from dgapp.figures.scale import Scale
 from dgapp.figures.text import Text
 
-_GAPS = "Each fit closes in on its best weights, and is done at the dashed line"
+_GAPS = "Each fit is done when it falls to the dashed line"
 _SCORES = "Tuning: each cell is one setting of the model, and the brighter ones score better"
 _AXES = "In each map, the sparsity falls from left to right, and the guidance rises upwards."
 _ACROSS = 3
@@ -73,5 +73,6 @@ class ProgressFigure(Figure):
             start += steps[-1] + 1
         # Left to itself, pyqtgraph rescales while painting, and the axis's numbers lag behind.
         self.plot.setXRange(0, max(start, 10), padding=0.01)
+        self.heading.set_text(f"{_GAPS} (now {curves[-1].label})" if curves else _GAPS)
         for fold in self.folds:
             fold.show(progress.scores.get(fold.name))

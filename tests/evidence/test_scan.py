@@ -93,8 +93,10 @@ def test_a_picked_variants_p_values_are_corrected_for_the_scan(tmp_path):
     before, after = (each.evidence["effects"].p for each in (plain, result))
     np.testing.assert_allclose(after, np.minimum(1, before * [6, 1, 1]))
     assert "selected from a scan of 6 variants" in headline(result)
-    assert "multiplied by 6" in methods_text(Run("", picked, result))[0][0]
-    assert "picked" not in headline(plain)
+    assert (
+        "multiplied by 6" in methods_text(Run("", picked, result))[0]["Participants and measures"]
+    )
+    assert "selected from" not in headline(plain)
 
 
 def test_a_scan_has_a_limit_and_needs_one_variant(tmp_path):

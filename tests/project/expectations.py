@@ -23,6 +23,7 @@ _WORDING = {"headline", "text", "reason", "label", "subset"}
 _ROW_NAMES = ("id", "block", "feature", "region")
 _NUMBER = re.compile(r"[0-9a-f]{64}|-?\d+(?:[.,]\d+)*")  # or a checksum
 # This row of the report is a checksum of 0.1.0's own objects, and not of a user's file.
+_REDRAWN = (". Participants", ". Who is analysed")  # the second is now a diagram
 _FINGERPRINT = "The data as analysed"
 
 
@@ -101,7 +102,27 @@ def _assert_report(found, expected, names, where):
 
     rows = [facts(row) for table in found for row in table["rows"]]
     for table in expected:
-        for row in table["rows"]:
+        if table["title"].endswith(". Participants"):
+            _assert_participants(found, table, where)
+        for row in () if table["title"].endswith(_REDRAWN) else table["rows"]:
             wanted = facts(row)
             kept = any(all(fact in rest for fact in wanted) for rest in map(iter, rows))
             assert kept or row[0] == _FINGERPRINT, f"{where}: {table['title']} has lost {row}"
+
+
+def _assert_participants(found, expected, where):
+    """Table 1 now has other labels, a digit less, and medians for skewed columns."""
+
+    def numbers(cells):
+        return [float(each.replace(",", "")) for cell in cells for each in _NUMBER.findall(cell)]
+
+    (table,) = (each for each in found if each["title"].endswith("of the participants"))
+    width = len(expected["rows"][0])
+    rows = [numbers(row[1:width]) for row in table["rows"] if "[" not in row[1]]
+    medians = len(table["rows"]) - len(rows)
+    lost = [
+        row
+        for row in expected["rows"]
+        if not any(own == pytest.approx(numbers(row[1:]), abs=0.056) for own in rows)
+    ]
+    assert len(lost) <= medians, f"{where}: Table 1 has lost {lost}"

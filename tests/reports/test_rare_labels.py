@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 
 from dgapp import workflow
@@ -6,6 +8,7 @@ from dgapp.project.project import Run
 from dgapp.project.study_file import read_study
 from dgapp.reports.document.sections import describe
 from dgapp.reports.files.result_files import result_files
+from dgapp.reports.tables.participants import INDENT
 from tests.support import Files
 
 
@@ -18,21 +21,15 @@ from tests.support import Files
         'covariates = ["Clinic"]',
     ],
 )
-def test_a_site_of_one_person_is_never_named(tmp_path, sites, keys):
+def test_a_site_of_one_person_is_never_named(qapp, tmp_path, sites, keys):
     files = Files(tmp_path)
     files.people["Clinic"] = [*(sites[i % 2] for i in range(89)), sites[2]]
     analysis = f"sparsity = 0.5\nguidance = 3\nleave_sites_out = {str('site' in keys).lower()}"
     study = read_study(files.write(participants=keys, analysis=analysis))
     run = Run.numbered(1, study, workflow.run(study, Monitor()))
-    report = repr(
-        [
-            part
-            for section in describe(run).sections
-            for part in section.parts
-            if not hasattr(part, "drawing")
-        ]
-    )
-    assert f"Clinic: {sites[0]}" in report
-    assert f"Clinic: {sites[2]}" not in report
+    with closing(describe(run).finished()) as whole:
+        report = repr([part for part in whole.parts if not hasattr(part, "drawing")])
+    assert repr(f"{INDENT}{sites[0]}") in report
+    assert repr(f"{INDENT}{sites[2]}") not in report
     assert f"'{sites[2]}'" not in report
     assert f'"{sites[2]}"' not in result_files(run.result)["summary.json"]

@@ -60,7 +60,7 @@ def test_each_question_is_answered_with_a_click_and_kept(user, tmp_path):
     ask(user, "Permutations", "permutations", 19)
     user.wait()
     figure = shown(user).findChild(FigureBox).figure
-    assert figure.bars[0].opts["height"].sum() == 19
+    assert sum(box.height() for box in figure.bars[0].boxes) == 19
     assert figure.lines[0].getData()[0][0] == first.chosen.overall.r.mean()
     assert "none of 19 permutations" in user.steps.results.view.details.text().replace("\xa0", " ")
 

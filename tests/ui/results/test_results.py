@@ -163,13 +163,11 @@ def test_figures_are_copied_and_saved_on_white_in_the_dark_theme(user, view, tmp
         (dialog,) = (each for each in user.window.findChildren(PrintDialog) if each.isVisible())
         user.select(dialog.column, "Single")
         user.select(dialog.kind, kind)
-        user.type(dialog.points, "14")
-        user.qtbot.keyClick(dialog.points, Qt.Key.Key_Tab)
-        assert not dialog.save_button.isEnabled()
-        assert "fit only up to 9.5 pt" in dialog.problem.text()
-        user.type(dialog.points, "7")
-        user.qtbot.keyClick(dialog.points, Qt.Key.Key_Tab)
-        user.click(dialog.save_button)
+        for points in ("12", "7"):
+            user.type(dialog.points, points)
+            user.qtbot.keyClick(dialog.points, Qt.Key.Key_Return)
+            assert ("fit only up to 9.5 pt" in dialog.problem.text()) == (points == "12")
+        assert not dialog.isVisible()
     image = QImage(str(tmp_path / "figure.png"))
     assert image.width() / image.dotsPerMeterX() == pytest.approx(0.09, rel=1e-3)
     pixels = rgb_of(image)
@@ -304,7 +302,7 @@ def test_every_page_of_an_unusual_result_draws_and_exports(user, tmp_path, metho
             continue
         user.window.announce("")
         user.window.menus.actions["Copy the figure"].trigger()
-        if user.window.status.stage.text() == "Copied the figure.":
+        if user.window.status.stage.text().startswith("Copied the figure"):
             assert rgb_of(QApplication.clipboard().image().scaledToWidth(600)).min() < 150
         else:
             assert name.startswith(("Notes", "Evidence")) or name.endswith(

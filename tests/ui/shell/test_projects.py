@@ -232,6 +232,7 @@ def test_the_report_is_previewed_and_saved_with_the_chosen_sections(user, ran, t
     user.click(user.steps.results.next_button)
     page = user.steps.report
     write_note(user, "My own remark")
+    user.wait_until(lambda: page.preview.complete)
     whole = len(page.preview.pages)
     assert (
         rgb_of(page.preview.grab(page.preview.visibleRegion().boundingRect()).toImage()).min() < 80
@@ -241,12 +242,13 @@ def test_the_report_is_previewed_and_saved_with_the_chosen_sections(user, ran, t
         user.answer("getSaveFileName", (str(tmp_path / "report.pdf"), ""))
         user.click(page.buttons[".pdf"])
         pages = PdfReader(tmp_path / "report.pdf").pages
+        user.wait_until(lambda: page.preview.complete)
         assert len(pages) == len(page.preview.pages) < whole
         return " ".join(" ".join(each.extract_text() for each in pages).split())
 
     for key in ("effects", "brain", "figures", "performance", "evidence", "convergence"):
         user.click(page.sections[key])
     text = saved()
-    assert ("link was found" in text, "Figure 2" in text, "remark" in text) == (True, False, False)
+    assert ("link was found" in text, "Figure S" in text, "remark" in text) == (True, False, False)
     user.click(page.sections["notes"])
     assert "My own remark" in saved()

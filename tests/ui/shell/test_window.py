@@ -51,13 +51,14 @@ def test_a_run_shows_progress_and_the_solvers_own_curves(user, tmp_path, held):
     start_and_watch(user, tmp_path, held)
     status, live = user.window.status, user.steps.results.live
     assert status.bar.value() >= 250
-    assert "inner fold 3, guidance 30" in live.title.text
+    assert "inner fold 3, guidance 30" in live.heading.text
     assert status.stage.text() == "Fold 2 of 5: DGMM"
     assert status.time.text().endswith("left")
     assert live.isVisible()
     points = held.progress.curves[-1].points
-    assert live.objective.items[-1].getData()[1].tolist() == [point.objective for point in points]
-    assert live.violation.items[-1].getData()[1][-1] <= -6
+    gaps = live.plot.items[-2].getData()[1]
+    assert 10**gaps == pytest.approx([point.violation for point in points], abs=1e-10)
+    assert [fold.image.isVisible() for fold in live.folds[1::4]] == [True, False]
     held.release.set()
     user.wait()
     assert user.steps.results.view.isVisible()
@@ -151,7 +152,7 @@ def test_comparing_fills_the_table(user, tmp_path):
         v.table.title: v.table
         for v in user.open_view("Prediction", "Performance").findChildren(TableView)
     }
-    rows = tables["How well APOE ε4 count is predicted"].rows
+    rows = tables["Cross-validated prediction of APOE ε4 count"].rows
     assert [row[0] for row in rows] == ["SM", "DGSM", "CM", "DGCM", "MM", "DGMM", "Mean only"]
     assert rows[2][2].startswith(f"{result.methods[2].overall.r.mean():.3f} ±")
     assert [row[1] for row in tables["Block by block"].rows[:4]] == ["VBM", "FDG", "A-All", "W-All"]
@@ -225,7 +226,7 @@ def test_names_are_never_read_as_html(user, tmp_path):
     user.open_view("Weight maps")
     user.select(view.features.block, "<b>x</b>")
     assert "<b>x</b>" in view.brain.gallery.box.figure.title.text
-    assert "<b>x</b>" in view.features.values.box.figure.plot.getAxis("bottom").label.toPlainText()
+    assert "<b>x</b>" in view.features.values.box.figure.axis_labels[0].text
 
 
 def test_the_freesurfer_notice_is_in_the_app(make_widget):
