@@ -83,8 +83,8 @@ def export(options: argparse.Namespace) -> int:
         raise InputError("small-figure", printing.problem, "Widen it, or lower the font size.")
     folder = ResultFolder(options.out, (), {options.project, *source_paths(run.study)}, FIGURES)
     with _needing_qt():
+        from dgapp.reports.document.figure_files import figure_files
         from dgapp.reports.document.headless import windowless
-        from dgapp.reports.files.figure_files import figure_files
     with windowless():
         files = list(figure_files(run, options.format, printing, options.participants))
     _report(folder.write({f.name: f.content for f in files}, [f.name for f in files if f.private]))

@@ -95,6 +95,15 @@ class Block:
     in_logs: tuple[str, ...] = ()  # the features that are logarithms already, such as NPX
     accessions: tuple[str, ...] = ()  # each feature's in UniProt, if the files give any
     corrected_genes: tuple[tuple[str, str], ...] = ()  # a feature's name, and its gene or none
+    # Only in a block for display, each feature's: such as "thickness", and "mm".
+    quantities: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+
+    def quantity(self, feature: int) -> str:
+        return self.quantities[feature] if self.quantities else ""
+
+    def unit(self, feature: int) -> str:
+        return self.units[feature] if self.units else ""
 
     @cached_property
     def logarithmic(self) -> Mask:

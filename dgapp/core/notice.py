@@ -1,5 +1,6 @@
 """What dgapp tells the user about their data and results."""
 
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +10,7 @@ from dgapp.core.names import Prose
 from dgapp.core.records import record
 
 Severity = Literal["info", "warning", "error"]
+_NUMBERS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
 
 
 @record("place", eq=True)
@@ -99,7 +101,15 @@ def full_listing(names: Iterable[object]) -> str:
 
 def capitalised(text: str) -> str:
     """Return the text to begin a sentence. A name such as pTau217 keeps its case."""
-    return text[:1].upper() + text[1:] if text.split(" ")[0].islower() else text
+    first = text.split(" ")[0]
+    named = not first.islower() or re.match(r"rs\d", first)
+    return text if named else text[:1].upper() + text[1:]
+
+
+def spelt_out(number: int, singular: str, plural: str = "") -> str:
+    """Return a number with its noun to begin a sentence, which a numeral may not."""
+    digits, noun = counted(number, singular, plural).split(" ", 1)
+    return f"{_NUMBERS[number] if number < len(_NUMBERS) else f'In all, {digits}'} {noun}"
 
 
 def sentences(*texts: str) -> str:

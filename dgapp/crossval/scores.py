@@ -86,10 +86,7 @@ def link_cells(link: Link) -> tuple[str, ...]:
 LINK_COLUMNS = ("r", "p", "r within diagnosis", "p within diagnosis")
 
 
-P_VALUE_NOTE = (
-    "Each p combines one-sided permutation tests in the five folds, and is not corrected for the "
-    "number of rows."
-)
+P_VALUE_NOTE = "Each p combines one-sided permutation tests in the five folds, and is uncorrected."
 
 
 GUIDANCE_NOTE = "Guidance can lower r: it gives up signal that is unrelated to the disease."

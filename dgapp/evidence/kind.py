@@ -96,9 +96,9 @@ class Evidence(ABC, Generic[Found]):
         """Return the table for its `file_name`, under a row of column names."""
         return []
 
-    def in_words(self, result: Result, rows: list[list[Cell]]) -> list[list[Cell]]:
+    def in_words(self, result: Result, found: Found) -> list[list[Cell]]:
         """Return its `file_rows` for a report, whose words must fit the study."""
-        return rows
+        return self.file_rows(result, found)
 
     def weight_columns(self, result: Result, found: Found) -> dict[str, Sequence[Cell]]:
         """Return its columns in weights.csv, each over all the blocks' features."""

@@ -1,5 +1,6 @@
 """Mediation: how much of the target's effect on the diagnosis passes through a region?"""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -132,7 +133,8 @@ class Mediation(Evidence[Mediators]):
             f"This assumes the order {cohort.target_name}, {noun}, diagnosis, and no unmeasured "
             "common cause: the data cannot show that, and a consequence of the disease gets a "
             f"share too. A {noun} counts with all its blocks. Related ones overlap, so their "
-            "shares do not add up. No share is given unless the total effect is significant."
+            "shares do not add up. The total effect is for each row's own people and covariates, "
+            "and no share is given unless it is significant."
         )
         columns = noun.capitalize(), "People", "Total effect", f"Through the {noun}", "Share"
         title = f"Mediation of the effect of {cohort.the_target} on the diagnosis"
@@ -145,7 +147,8 @@ class Mediation(Evidence[Mediators]):
             f"Mediation was estimated by linear probability models for a diagnosis other than "
             f"{cohort.groups[0]}, as the fall in the coefficient of {cohort.target_name} when a "
             f"{cohort.noun}'s values were added, with percentile intervals from "
-            f"{RESAMPLES:,} bootstrap samples of {unit}. It assumes that order of causes."
+            f"{RESAMPLES:,} bootstrap samples of {unit}. It assumes the causal order "
+            f"{cohort.target_name}, {cohort.noun}, diagnosis."
         )
 
     def results(self, result: Result, found: Mediators) -> Iterator[str]:
@@ -163,8 +166,19 @@ class Mediation(Evidence[Mediators]):
             return
         count = counted(len(found.paths) - 1, cohort.noun)
         through = last.feature.label if last.feature else f"the {count} together"
-        share = _percent(last.share, 0, "%").replace("(", "(95% CI ")
-        yield f"In a mediation analysis, {share} of it passed through {through}."
+        indirect = _percent(target_step(cohort) * np.array(last.indirect), 1, " percentage points")
+        part = f"which is {_percent(last.share, 0, '%')} of the total"
+        if last.share[0] > 1 >= last.share[1]:
+            part = "which is consistent with complete mediation"
+        elif last.share[0] > 1:
+            part = "which is more than the total, so that the direct effect had the opposite sign"
+        elif last.share[0] < 0:
+            part = "which is opposite in sign to the total"
+        text = (
+            f"In a mediation analysis, the indirect effect through {through} was {indirect}, "
+            f"{part}."
+        )
+        yield re.sub(r"\((?=-?\d[\d.]* to )", "(95% CI ", text)
 
     def limitation(self, result: Result, found: Mediators) -> str:
         return (

@@ -43,10 +43,10 @@ class Sites(Evidence[Trials]):
         if result.cohort.site:
             return ""
         return (
-            "This run has no sites. If your data come from several sites or scanners, choose their "
-            "column on the Covariates page of Study > Edit the data, and run again. dgapp then "
-            "harmonises them, and can leave out one at a time. Do this first, since evidence "
-            "belongs to one run."
+            "This run has no sites to harmonise. If your data come from several sites or scanners, "
+            "choose their column on the Covariates page of Study > Edit the data, and run again. "
+            "dgapp then harmonises them, and can leave out one at a time. Do this first, since "
+            "evidence belongs to one run."
         )
 
     def check(self, cohort: Cohort, analysis: Analysis) -> None:

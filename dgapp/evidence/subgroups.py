@@ -21,7 +21,7 @@ from dgapp.evidence.findings.effects import (
     linear_models,
     target_step,
 )
-from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE, how_many
+from dgapp.evidence.findings.finding import FROM_FIRST_RELEASE
 from dgapp.evidence.findings.measures import Measures
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.findings.verdicts import FDR, corrected
@@ -148,9 +148,12 @@ class Subgroups(Evidence[Interactions]):
             for (b, j), own in zip(found.places.tolist(), q, strict=True)
             if own <= FDR
         ]
-        where = f"{how_many(len(names))} of the {counted(tested, 'finding')}"
-        which = f": {listing(names, 6)}" if names else f" (smallest {q_equals(np.nanmin(q))})"
-        yield f"The effect differed significantly by {found.column} in {where}{which}."
+        if names:
+            where = f"{len(names):,} of {counted(tested, 'finding')}"
+            yield f"The effect differed by {found.column} in {where}: {listing(names, 6)}."
+        else:
+            smallest = q_equals(np.nanmin(q))
+            yield f"No interaction with {found.column} was significant (smallest {smallest})."
 
     def summary(self, result: Result, found: Interactions) -> object:
         def plain(values: Floats) -> list[float | None]:

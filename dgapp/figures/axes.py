@@ -1,5 +1,6 @@
 """The axes of a plot."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,9 @@ class Axis(pg.AxisItem):
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=1, maxTextLevel=0, tickLength=4, tickFont=style.font())
         self.label.setFont(style.font())
+
+    def tickStrings(self, *arguments: Any) -> list[str]:
+        return [re.sub("^-", "−", text) for text in super().tickStrings(*arguments)]
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         """Paint directly. pyqtgraph goes through a recording, which a PDF would rescale."""

@@ -23,7 +23,7 @@ class Callouts:
             view.addItem(leader)
             self._items.append((place, style.write(view, text, theme.ink, 0, 0, anchor), leader))
         boxes = [label.boundingRect() for _, label, _ in self._items]
-        self._heights = np.array([box.height() - 7 for box in boxes])
+        self._heights = np.array([box.height() - 5 for box in boxes])
         self.width = max((box.width() for box in boxes), default=0)  # in pixels
 
     def place(self, edge: float, low: float, high: float, pixel: float) -> None:

@@ -7,7 +7,8 @@ import pyqtgraph as pg
 
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
-from dgapp.figures import style
+from dgapp.core.notice import sentences
+from dgapp.figures import style, themes
 from dgapp.figures.people import PeopleFigure
 from dgapp.parts.charts import DistributionChart
 from dgapp.parts.csv_text import Rows
@@ -15,10 +16,8 @@ from dgapp.parts.tables import decimals_for
 
 _MOST_POINTS = 300  # in one line; the box is always of everyone
 _FEWEST_FOR_QUARTILES = 10  # with fewer, the three numbers would all but list the people
-LEGEND = (
-    f"Boxes show the median and quartiles. Points are participants, at most {_MOST_POINTS} in a "
-    "row."
-)
+LEGEND = "Boxes show the median and quartiles, and points are participants."
+_SAMPLED = f"A row has at most {_MOST_POINTS} points."
 
 
 def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
@@ -37,15 +36,20 @@ def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
         decimals = 0 if (ordered % 1 == 0).all() else max(0, decimals_for(ordered) - 1)
         ranks = (ordered.searchsorted(cohort.y) + ordered.searchsorted(cohort.y, "right")) / 2
         for third in np.unique(thirds := 3 * ranks // len(cohort)):
+            # The outer ends would be single people's values.
             own = cohort.target[thirds == third]
-            ends = dict.fromkeys(f"{end:,.{decimals}f}" for end in (own.min(), own.max()))
+            low, high = (f"{end:,.{decimals}f}" for end in (own.min(), own.max()))
+            ends = {thirds.min(): f"up to {high}", thirds.max(): f"from {low}"}
+            span = ends.get(third, " to ".join(dict.fromkeys((low, high))))
             words = f"{('Low', 'Middle', 'High')[int(third)]} score"
-            yield words if cohort.polygenic else f"{name} {' to '.join(ends)}", thirds == third
+            yield words if cohort.polygenic else f"{name} {span}", thirds == third
 
 
 class DistributionFigure(PeopleFigure):
     def __init__(self, chart: DistributionChart) -> None:
-        super().__init__(chart.title, chart.cohort, LEGEND if chart.legend else "")
+        note = sentences(LEGEND, _SAMPLED if len(chart.cohort) > _MOST_POINTS else "")
+        shown = chart.legend or themes.current.printed
+        super().__init__(chart.title, chart.cohort, note if shown else "")
         cohort, values, self.plot = chart.cohort, chart.values, self.add_plot(chart.axis)
         self.plot.invertY()
         self.quartiles: dict[str, Floats] = {}

@@ -14,9 +14,11 @@ from dgapp.figures.figure import Figure
 from dgapp.figures.scale import Scale
 from dgapp.figures.text import Text
 
-_GAPS = "Each fit is done when it falls to the dashed line"
+_GAPS = "How far each fit still is from its best solution: it is done at the dashed line"
 _SCORES = "Tuning: each cell is one setting of the model, and the brighter ones score better"
-_AXES = "In each map, the sparsity falls from left to right, and the guidance rises upwards."
+_AXES = (
+    "Settings keep more measures towards the right, and follow the diagnosis more towards the top."
+)
 _ACROSS = 3
 
 
@@ -45,15 +47,14 @@ class _Fold:
         colours = scale.colours(means - means.max() + scale.high)
         self.image.setImage(colours * (counts > 0)[..., None], autoLevels=False)
         self.view.setRange(xRange=(0, means.shape[1]), yRange=(0, len(means)), padding=0)
-        state = "tuned" if done == len(scores) else f"{done} of {len(scores)} inner folds"
+        state = "tuned" if done == len(scores) else f"tuning, {done} of {len(scores)}"
         self.heading.set_text(f"{self.name}: {state}")
 
 
 class ProgressFigure(Figure):
     def __init__(self) -> None:
         super().__init__("", _AXES)
-        self.heading = Text(_GAPS, self.theme.ink, bold=True)
-        self.body.addItem(self.heading, 0, 0)
+        self.body.addItem(Text(_GAPS, self.theme.ink, bold=True), 0, 0)
         self.plot = gap_plot(self, "Solver steps, over the latest fits", row=1)
         self.body.addItem(Text(_SCORES, self.theme.ink, bold=True), 2, 0)
         maps = self.body.addLayout(3, 0)
@@ -73,6 +74,5 @@ class ProgressFigure(Figure):
             start += steps[-1] + 1
         # Left to itself, pyqtgraph rescales while painting, and the axis's numbers lag behind.
         self.plot.setXRange(0, max(start, 10), padding=0.01)
-        self.heading.set_text(f"{_GAPS} (now {curves[-1].label})" if curves else _GAPS)
         for fold in self.folds:
             fold.show(progress.scores.get(fold.name))

@@ -45,7 +45,7 @@ class Scale:
 
     def text(self, value: float) -> str:
         largest = max(abs(self.low), abs(self.high))
-        return f"{value:.0%}" if self.percent else weight_text(value, largest)
+        return f"{value:.0%}" if self.percent else weight_text(value, largest).replace("-", "−")
 
 
 @dataclass(frozen=True)

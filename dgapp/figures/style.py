@@ -13,7 +13,7 @@ from dgapp.figures import themes
 
 FAMILIES = ("Arial", "Helvetica", "Liberation Sans")  # whose letters are equally wide
 PRINT_PIXELS = 12  # A printed figure is laid out with letters of this size, and then scaled.
-_WORDS = re.compile(r"(?:\(n = |[^ _\n])*[ _\n]|(?:\(n = |[^ _\n])+")
+_WORDS = re.compile(r"(?:\(n = |[^ _\n])++[ _\n]?|[ _\n]")
 NIGHT, ON_NIGHT = "#000000", "#e8edf2"
 SYMBOLS = ("o", "s", "t1", "d", "p")  # five shapes and six colours tell thirty groups apart
 SELECTED = "#00b86b"

@@ -21,8 +21,8 @@ from dgapp.figures.weight_maps import Look, WeightMap
 
 _CORTEX = 225  # grey
 _DEEP = (
-    "Under the cortex, enlarged: the hippocampus, amygdala, thalamus, caudate, putamen, pallidum "
-    "and accumbens."
+    "The subcortical views, which are enlarged, show the hippocampus, amygdala, thalamus, caudate, "
+    "putamen, pallidum and accumbens."
 )
 
 

@@ -32,7 +32,7 @@ def genes_of(block: Block) -> tuple[Gene, ...]:
     """Return each feature's gene. A brain region has none."""
     accessions = block.accessions or ("",) * len(block.features)
     genes = [
-        Gene() if feature.region else _gene(feature.name, block.name, accession)
+        Gene() if feature.region else gene_named(feature.name, block.name, accession)
         for feature, accession in zip(block.features, accessions, strict=True)
     ]
     others = sum(not feature.region for feature in block.features)
@@ -51,7 +51,7 @@ def spellings(name: str, block: str) -> list[str]:
     return found
 
 
-def _gene(name: str, block: str, accession: str) -> Gene:
+def gene_named(name: str, block: str = "", accession: str = "") -> Gene:
     names = gene_names()
     if name in names.symbols and not accession:
         return Gene(name, "Approved symbol")

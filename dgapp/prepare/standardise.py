@@ -33,4 +33,7 @@ class Standardise(Step):
 
     @classmethod
     def describe(cls, cohort: Cohort, cite: Citations) -> Iterator[str]:
-        yield "Measures were z-scored, and all preprocessing was fitted to the training data only."
+        yield (
+            "Measures were z-scored. In cross-validation, all preprocessing was fitted to the "
+            "training data only."
+        )

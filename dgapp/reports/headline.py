@@ -24,7 +24,8 @@ def headline(result: Result) -> str:
     return sentences(*headline_parts(result))
 
 
-def headline_parts(result: Result) -> Headline:
+def headline_parts(result: Result, claim: str = "", held_out: str = "") -> Headline:
+    """A report has its own words for the findings' sentence, `claim`, and for the model's."""
     cautions = {
         SIMULATED: result.cohort.simulated,
         f"Component {result.component}.": result.component > 1,
@@ -35,13 +36,16 @@ def headline_parts(result: Result) -> Headline:
     kinds = sorted(evidence_in(result), key=lambda each: not each[0].among_findings)
     said = [(kind.has_own_section, kind.headline(result, found)) for kind, found in kinds]
     findings = findings_of(result)
-    model = sentences(held_out_sentence(result, findings), *(text for own, text in said if not own))
+    held_out = held_out or held_out_sentence(result, findings)
+    model = sentences(held_out, *(text for own, text in said if not own))
     details = sentences(
         result.model.headline(result), _limits(result), *(text for own, text in said if own)
     )
     if findings is None:
         return Headline(sentences(*before, model), "", details)
-    return Headline(sentences(*before, findings.sentence, _contrast(findings)), model, details)
+    return Headline(
+        sentences(*before, claim or findings.sentence, _contrast(findings)), model, details
+    )
 
 
 def _contrast(findings: Findings) -> str:

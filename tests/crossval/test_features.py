@@ -110,9 +110,9 @@ def test_thirds_keep_ties_together_and_are_named_by_their_range(regression):
     mmse = np.r_[np.repeat(np.arange(20.0, 30), 5), [30] * 40]
     groups = target_groups(replace(regression.cohort, target=mmse, target_name="MMSE"))
     assert {name: rows.sum() for name, rows in groups} == {
-        "MMSE 20 to 25": 30,
+        "MMSE up to 25": 30,
         "MMSE 26 to 29": 20,
-        "MMSE 30": 40,
+        "MMSE from 30": 40,
     }
 
 

@@ -62,7 +62,7 @@ def test_a_weight_is_drawn_on_its_region_and_its_side(
     mosaic = make_widget(MosaicFigure("", weights, look, 2), 600, 450)
     mirror = -1 if radiological else 1
     for figure in (slices, mosaic):
-        assert f"left is on the {'right' if radiological else 'left'}" in figure.note.text
+        assert f"left is shown on the {'right' if radiological else 'left'}" in figure.note.text
         assert (figure.colour_bar.colour_scale.low, figure.colour_bar.colour_scale.high) == (
             -abs(weight),
             abs(weight),
@@ -155,7 +155,7 @@ def test_clicks_and_keys_move_the_crosshair(make_widget, qtbot, radiological):
 
 def test_real_freesurfer_tables_are_drawn_on_desikan(reference_data, tmp_path, make_widget):
     result = workflow.run(read_study(aomic_study(reference_data, tmp_path)), Monitor())
-    (weights,) = weight_maps(result.cohort, feature_rows(result, Shown(block=2)), Quantity.WEIGHT)
+    (weights,) = weight_maps(result, feature_rows(result, Shown(block=2)), Quantity.WEIGHT)
     top = next(iter(weights.values))
     figure = make_widget(BrainFigure("", weights, Look(top=1), DESIKAN.centre(top)), 900, 450)
     under = regions_under(figure, figure.slices[2])

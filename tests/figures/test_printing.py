@@ -31,7 +31,7 @@ LONG = (
 
 
 def forest(title="A title"):
-    rows, points = [Named("a", LONG), Named("b", "Tau")], [ForestPoint(0, 0, 1, 0.5, 2, "")]
+    rows, points = [Named("a", LONG), Named("b", "Tau")], [ForestPoint(0, 1, 1, 0.5, 2, "")]
     return ForestFigure(ForestChart(title, rows, ["CSF", LONG], points, f"Effect of {LONG}"))
 
 

@@ -97,7 +97,7 @@ def _assert_report(found, expected, names, where):
     """Each row's names and numbers must still stand, in their order, in a row of some table."""
 
     def facts(row):
-        cells = ([cell] if cell in names else _NUMBER.findall(cell) for cell in row)
+        cells = ([c] if c in names else _NUMBER.findall(c.replace("−", "-")) for c in row)
         return [fact for cell in cells for fact in cell]
 
     rows = [facts(row) for table in found for row in table["rows"]]
@@ -114,9 +114,10 @@ def _assert_participants(found, expected, where):
     """Table 1 now has other labels, a digit less, and medians for skewed columns."""
 
     def numbers(cells):
-        return [float(each.replace(",", "")) for cell in cells for each in _NUMBER.findall(cell)]
+        text = " ".join(cells).replace("−", "-")
+        return [float(each.replace(",", "")) for each in _NUMBER.findall(text)]
 
-    (table,) = (each for each in found if each["title"].endswith("of the participants"))
+    (table,) = (each for each in found if each["title"].lower().endswith(" participants"))
     width = len(expected["rows"][0])
     rows = [numbers(row[1:width]) for row in table["rows"] if "[" not in row[1]]
     medians = len(table["rows"]) - len(rows)

@@ -24,9 +24,9 @@ from dgapp.project.project import Run
 from dgapp.project.study_file import read_study
 from dgapp.reports.document import pages, typesetting
 from dgapp.reports.document.description import Report, Section
+from dgapp.reports.document.figure_files import figure_files
 from dgapp.reports.document.headless import report_files
 from dgapp.reports.document.methods_text import methods_text
-from dgapp.reports.files.figure_files import figure_files
 from dgapp.reports.names.renaming import as_shown
 from tests.reports.reading import text_of
 from tests.support import Files, make_cohort, run, two_sided
@@ -165,7 +165,13 @@ def methods_of(cohort, method, **keys):
 def test_the_methods_say_what_was_run():
     cohort = make_cohort(covariates=True, gaps=True)
     tuned = methods_of(cohort, "dgmm", guidance=3, seed=5)
-    for words in ("45 CN", "chose the sparsity (24", "guidance was set by hand", "seed 5", "Hao"):
+    for words in (
+        "CN (n = 45)",
+        "chose the sparsity (24",
+        "guidance was set by hand",
+        "seed 5",
+        "Hao",
+    ):
         assert words in tuned
     assert "with diagnosis in the model" in tuned
     plain = methods_of(make_cohort(blocks=1), "sm", sparsity=0.2)

@@ -12,8 +12,11 @@ from scipy import stats
 
 from dgapp import workflow
 from dgapp.cli import main
-from dgapp.core.cohort import Covariate
+from dgapp.core.cohort import Block, Covariate
 from dgapp.core.monitor import Monitor
+from dgapp.crossval.scores import Roc
+from dgapp.evidence.findings.prose import effect_sentences
+from dgapp.evidence.findings.questions import findings_of
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import p_text
 from dgapp.project.project import Run
@@ -23,10 +26,11 @@ from dgapp.reports.document.sections import describe
 from dgapp.reports.document.writing import report_bytes
 from dgapp.reports.files.result_files import result_files
 from dgapp.reports.names.renaming import Renaming
+from dgapp.reports.names.units import split_unit, with_units
 from dgapp.reports.tables.participants import INDENT, participant_table
 from dgapp.study import Display
 from tests.reports.reading import text_of
-from tests.support import Files, make_cohort, run, two_sided
+from tests.support import Files, make_cohort, match_features, run, two_sided
 
 FIXED, ADJUSTED = "sparsity = 0.1\nguidance = 3\n", 'covariates = ["AGE", "SEX"]\n'
 NAMES = """
@@ -110,7 +114,7 @@ def test_the_results_give_the_effect_of_the_result_files(qapp, tmp_path):
 
 def test_a_null_result_is_stated_plainly(qapp, tmp_path):
     own = run_of(Files(tmp_path, signal=0).write(analysis=FIXED))
-    assert "none with both" in paragraphs(own, "results")
+    assert "none with diagnosis" in paragraphs(own, "results")
     limits = paragraphs(own, "limitations")
     assert f"up to {own.result.r_interval[1]:.2f}" in limits
     assert "overestimated" not in limits
@@ -208,3 +212,68 @@ def test_one_command_saves_every_figure_and_table_with_its_numbers(qapp, tmp_pat
     forest, effects = pd.read_csv(out / "Figure-3.csv"), pd.read_csv(out / "effects.csv")
     assert set(forest.iloc[:, 2].round(9)) <= set(effects.effect_sd.round(9))
     assert main([*export, "--width", "60", "--font-size", "12"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "bare", "unit"),
+    [
+        ("Neurofilament light chain (pg/mL)", "Neurofilament light chain", "pg/mL"),
+        ("pTau217_pg_ml", "pTau217", "pg/mL"),
+        ("Clusterin [ug/ml]", "Clusterin", "µg/mL"),
+        ("Glucose, mmol/l", "Glucose", "mmol/L"),
+        ("Cortex (mm)", "Cortex", "mm"),
+        ("WMH_cm3", "WMH", "cm³"),
+        *((name, name, "") for name in ("PML", "Tau (CSF)", "IgG_L", "Insula_L", "IL 6 MM", "mm")),
+    ],
+)
+def test_a_unit_is_told_from_its_name(name, bare, unit):
+    assert split_unit(name) == (bare, unit)
+
+
+@pytest.mark.parametrize(
+    ("scale", "yearly", "units"),
+    [(1, False, ("mm³", "mm")), (1e-3, False, ("", "")), (1, True, ("", ""))],
+)
+def test_freesurfers_units_are_given_only_to_values_that_fit_them(scale, yearly, units):
+    features = match_features(["Left-Hippocampus", "lh_entorhinal_thickness"])
+    block = Block("MRI", features, scale * np.array([[3900, 3.3], [3500, np.nan]]))
+    assert with_units(block, yearly).units == units
+
+
+@pytest.mark.parametrize(
+    ("column", "levels", "shown"),
+    [
+        ("SEX", ("H", "M"), ("sex", "H", "M")),
+        ("female", ("1", "2"), ("female", "1", "2")),
+        ("female", ("0", "1"), ("sex", "Male", "Female")),
+    ],
+)
+def test_a_sex_is_never_guessed(column, levels, shown):
+    cohort = replace(make_cohort(), descriptors=(Covariate(column, np.arange(90.0) % 2, levels),))
+    (own,) = Renaming(cohort, Display())(cohort).descriptors
+    assert (own.name, *own.levels) == shown
+
+
+def test_a_groups_new_name_is_not_given_to_its_namesakes():
+    cohort = make_cohort()
+    blocks = (replace(cohort.blocks[0], name="1"), replace(cohort.blocks[1], name="AD"))
+    cohort = replace(cohort, groups=("0", "1", "AD"), blocks=blocks)
+    renaming = Renaming(cohort, Display(groups={"1": "MCI", "AD": "Dementia"}))
+    of_groups, of_carriers = (Roc("AD score", own, ()) for own in (("0", "1"), ("APOE 0", "1")))
+    assert renaming(of_groups).groups == ("0", "MCI")
+    assert renaming(of_carriers) is of_carriers
+    elsewhere = replace(cohort, groups=("0", "1", "Dementia"))
+    assert Renaming(cohort, Display(groups={"AD": "Dementia"}), new=[elsewhere])(cohort) is cohort
+
+
+def test_a_difference_in_the_middle_group_alone_is_described_as_that():
+    cohort, rng = two_sided(make_cohort(n=300)), np.random.default_rng(0)
+    link = rng.normal(size=300) + 2 * (cohort.diagnosis == 1)
+    noise = [rng.normal(size=block.values.shape) for block in cohort.blocks]
+    for values in noise:
+        values[:, 0] += link
+    blocks = tuple(replace(b, values=v) for b, v in zip(cohort.blocks, noise, strict=True))
+    findings = findings_of(run(replace(cohort, blocks=blocks), "dscca", sparsity=0.4, guidance=0))
+    text = " ".join(effect_sentences(findings))
+    assert text.startswith("In MCI compared with CN")
+    assert "AD" not in text

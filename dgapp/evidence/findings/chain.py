@@ -9,7 +9,7 @@ import numpy as np
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import counted, sentences
+from dgapp.core.notice import counted, sentences, spelt_out
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings import finding
@@ -79,19 +79,33 @@ class Chain(Question[ChainLinks]):
                 title += f", of which the first {_MOST_REPORTED}"
             yield _table(title, result.cohort, linked[:_MOST_REPORTED])
 
+    def claim(self, findings: Findings, found: ChainLinks) -> str:
+        if not (leading := findings.leading) or is_overall_shift(found.links):
+            return ""
+        noun, again = findings.noun, f"association with {findings.partner}"
+        text = f"{spelt_out(len(leading), f'{noun} was', f'{noun}s were')} {findings.what_they_are}"
+        if leading[0].verdict is Verdict.WITHIN:
+            return f"{text}, and the {again} remained after adjustment for diagnosis."
+        if leading[0].verdict is Verdict.BOTH:
+            return f"{text}, but no {again} was confirmed after adjustment for diagnosis."
+        return f"{text}."
+
     def counts(self, findings: Findings, found: ChainLinks) -> tuple[str, str]:
         cohort, links, noun = findings.result.cohort, found.links, findings.noun
         target, disease, both, within = (
             sum(q <= FDR for q in own) for own in zip(*(k.q_values for k in links), strict=True)
         )
         first = (
-            f"At a false discovery rate of {FDR}, {how_many(target)} of the "
-            f"{counted(len(links), noun)} {'were' if target > 1 else 'was'} associated with "
-            f"{cohort.the_target}"
+            f"Of {counted(len(links), noun)}, {how_many(target)} {'were' if target > 1 else 'was'} "
+            f"associated with {cohort.the_target}"
         )
+        rate = f"(false discovery rate {FDR})."
         if len(cohort.groups) == 1:
-            return f"{first}.", ""
-        first += f", {how_many(disease)} with diagnosis, and {how_many(both)} with both."
+            return f"{first} {rate}", ""
+        if not target:
+            others = f"{disease:,} {'were' if disease > 1 else 'was'} associated" if disease else ""
+            return f"{first}, and {others or 'none'} with diagnosis {rate}", ""
+        first += f", {how_many(disease)} with diagnosis and {how_many(both)} with both {rate}"
         association = f"association with {findings.partner}"
         if is_overall_shift(links):
             beyond = how_many(sum(link.beyond_level for link in links))
@@ -157,14 +171,16 @@ class Chain(Question[ChainLinks]):
                 rows[-1] += [beyond, link.p_beyond_level, link.q_beyond_level]
         return rows
 
-    def in_words(self, result: Result, rows: list[list[Cell]]) -> list[list[Cell]]:
+    def in_words(self, result: Result, found: ChainLinks) -> list[list[Cell]]:
         """The file says "gene" and "region" whatever the study, for the programs that read it."""
         kind = "gene" if result.cohort.genotyping else "target"
-        names: list[Cell] = [f"{name}".replace("gene", kind) for name in rows[0][1:]]
+        header, *rows = self.file_rows(result, found)
+        names: list[Cell] = [f"{name}".replace("gene", kind) for name in header[1:]]
         cells = (
-            [name, f"{verdict}".replace("gene", kind), *own] for name, verdict, *own in rows[1:]
+            [link.feature.label, name, f"{verdict}".replace("gene", kind), *own]
+            for link, (name, verdict, *own) in zip(found.links, rows, strict=True)
         )
-        return [[result.cohort.noun, *names], *cells]
+        return [["label", result.cohort.noun, *names], *cells]
 
 
 def _legend(cohort: Cohort) -> str:
@@ -181,9 +197,10 @@ def _legend(cohort: Cohort) -> str:
 
 def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
     kind, groups = in_short(cohort), list[ChainGroup]()
+    any_link = any(link.verdict != "neither" for link in links)
     for verdict in list(Verdict)[:-1]:
         own = [link.feature for link in links if Verdict.of(*link.q_values) is verdict]
-        if own or (verdict is Verdict.BOTH and not groups):
+        if own or (verdict is Verdict.BOTH and not any_link):
             sides = verdict.has_partner, verdict.has_disease
             names = [Named(feature.key, feature.label) for feature in own]
             number = list(Verdict).index(verdict)
@@ -205,7 +222,7 @@ def _table(title: str, cohort: Cohort, links: Sequence[ChainLink]) -> TextTable:
         "q, diagnosis",
         "q, both",
     ]
-    columns += ["q, all three", "q, beyond mean"] if links[0].within else []
+    columns += ["q, within diagnosis too", "q, beyond mean"] if links[0].within else []
     rows = [
         (
             link.feature.label,
@@ -216,7 +233,7 @@ def _table(title: str, cohort: Cohort, links: Sequence[ChainLink]) -> TextTable:
     ]
     footnote = sentences(
         _legend(cohort),
-        finding.POSSIBLY_BOTH,
+        finding.on_single_links(row[1] for row in rows),
         "“Beyond mean” is for both links, given each block's mean." if links[0].within else "",
     )
     return TextTable(title, columns, rows, footnote, text_columns=2)

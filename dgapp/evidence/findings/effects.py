@@ -1,6 +1,7 @@
 """Each measure's effect sizes, with their intervals: of the target, and of each diagnosis."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -42,10 +43,17 @@ class Effect(NamedTuple):
     logged: bool
     people: int
     step: float = 1  # it is shown for so many units of the target
+    unit: str = ""  # the measure's, if it is known
 
     @property
     def shown(self) -> Floats:
         return self.step * np.array(self[:3])
+
+    @property
+    def percent(self) -> Floats:
+        """What is `shown`, as the change in a measure that was logged."""
+        with np.errstate(over="ignore"):
+            return 100 * np.expm1(self.shown)
 
     @property
     def in_sds(self) -> tuple[float, float, float]:
@@ -58,10 +66,10 @@ class Effect(NamedTuple):
         if math.isnan(self.size):
             return NONE
         if self.logged:
-            with np.errstate(over="ignore"):
-                size, low, high = 100 * np.expm1(self.shown)
+            size, low, high = self.percent
             return _with_interval(size, low, high, "%")
-        return _with_interval(*self.shown)
+        size, low, high = self.shown
+        return _with_interval(size, low, high, f" {self.unit}".rstrip())
 
     @property
     def sd_text(self) -> str:
@@ -71,8 +79,9 @@ class Effect(NamedTuple):
     def in_words(self) -> str:
         """The effect, its interval and q for a sentence: in percent if logged, and else in SDs."""
         size, interval = (self.text if self.logged else self.sd_text).split(" ", 1)
-        words = f"{size}{'' if self.logged else ' SD'}, 95% CI {interval[1:-1]}, {q_equals(self.q)}"
-        return words.replace("-", "−")  # a line may end after a hyphen
+        unit, each = ("", "%") if self.logged else (" SD", "")
+        ends = " to ".join(end + each for end in interval[1:-1].split(" to "))
+        return f"{size}{unit}, 95% CI {ends}, {q_equals(self.q)}"
 
     @property
     def cells(self) -> list[Cell]:
@@ -148,6 +157,8 @@ def contrast_words(cohort: Cohort, contrast: str) -> str:
         return f"of {cohort.target_in_files or cohort.target_name}s against the rest"
     if cohort.polygenic:
         return f"per SD of {cohort.the_target}"
+    if re.match(r"rs\d", cohort.target_name) and {*np.unique(cohort.y)} <= {0, 1, 2}:
+        return f"per allele of {cohort.target_name}"
     step = target_step(cohort)
     return f"per {'unit' if step == 1 else f'{step:,.12g} units'} of {cohort.target_name}"
 
@@ -209,7 +220,7 @@ class EffectSizes(Evidence[Effects]):
         cohort = result.cohort
         kinds = [contrast_words(cohort, TARGET)] if TARGET in found.contrasts else []
         kinds += [f"of each group against {cohort.groups[0]}"] if len(cohort.groups) > 1 else []
-        errors = f"HC3 standard errors {cite(_HC3)}"
+        errors = f"heteroscedasticity-consistent (HC3) standard errors {cite(_HC3)}"
         if cohort.families is not None:
             errors = f"jackknife standard errors clustered by {cohort.cluster_name}"
         given = ", adjusted for the same covariates," if cohort.confounds else ","
@@ -230,3 +241,18 @@ class EffectSizes(Evidence[Effects]):
                 cells = found.in_row(row, contrast).cells
                 rows.append([block.name, block.features[j].name, contrast, *cells, p])
         return rows
+
+    def in_words(self, result: Result, found: Effects) -> list[list[Cell]]:
+        """Add each measure's name for display, and its effect as the report gives it."""
+        header, *rows = self.file_rows(result, found)
+        cells = (
+            (result.cohort.blocks[b], j, found.in_row(row, contrast))
+            for row, (b, j) in enumerate(found.places.tolist())
+            for contrast in found.contrasts
+        )
+        shown: list[list[Cell]] = [["label", "effect as reported", "unit", *header]]
+        for (block, j, effect), row in zip(cells, rows, strict=True):
+            size = effect.percent[0] if effect.logged else effect.shown[0]
+            unit = "%" if effect.logged else block.unit(j)
+            shown.append([block.features[j].label, float(size), unit, *row])
+        return shown

@@ -1,15 +1,15 @@
 """The findings as they are shown, whichever question was asked."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Cohort, Feature
-from dgapp.core.notice import capitalised, counted
+from dgapp.core.cohort import SIDES, Cohort, Feature
+from dgapp.core.notice import capitalised, counted, full_listing, spelt_out
 from dgapp.core.regions import Region
 from dgapp.crossval.model import Model, Result
 from dgapp.crossval.scores import LEVEL
@@ -27,10 +27,10 @@ FROM_FIRST_RELEASE = (
     "This run is from dgapp 0.1.0, which named no findings and gave no effects. Run the analysis "
     "again to get them."
 )
-POSSIBLY_BOTH = (
-    "“Only” means that the other link was not detected, and “possibly both” that each was, but "
-    "not in the stricter test of both."
-)
+_SINGLE_LINKS = {
+    " only": "“Only” means that the other link was not detected.",
+    "Possibly": "“Possibly both” means that each link passed, but not the stricter test of both.",
+}
 BENJAMINI_HOCHBERG = (
     "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful "
     "approach to multiple testing. Journal of the Royal Statistical Society B. 1995;57(1):289–300."
@@ -91,7 +91,22 @@ class Findings:
         return {f"Effect {contrast_words(self.result.cohort, c)}": c for c in ordered}
 
     def effect(self, row: Finding, contrast: str = "") -> Effect:
-        return self.effects.of(row.places[0], contrast or self.contrast)
+        return self.effect_at(row.places[0], contrast)
+
+    def effect_at(self, place: Place, contrast: str = "") -> Effect:
+        unit = self.result.cohort.blocks[place[0]].unit(place[1])
+        return self.effects.of(place, contrast or self.contrast)._replace(unit=unit)
+
+    @property
+    def what_they_are(self) -> str:
+        """What completes "Regions ..." for the `leading` ones."""
+        cohort = self.result.cohort
+        grouped = len(cohort.groups) > 1 and self.result.component == 1
+        if cohort.target is None:
+            linked = [*map(cohort.side_name, SIDES), *(["diagnosis"] if grouped else [])]
+            return f"involved in the association between {full_listing(linked)}"
+        target = cohort.the_target
+        return f"associated with {f'both {target} and diagnosis' if grouped else target}"
 
     def block_of(self, row: Finding) -> str:
         return self.result.cohort.blocks[row.places[0][0]].name
@@ -117,6 +132,12 @@ def verdict_words(verdict: Verdict, partner: str) -> str:
     }[verdict]
 
 
+def on_single_links(verdicts: Iterable[str]) -> str:
+    """Return what explains those of these `verdict_words` that are no findings."""
+    used = " ".join({*verdicts})
+    return " ".join(meaning for word, meaning in _SINGLE_LINKS.items() if word in used)
+
+
 def how_many(count: int) -> str:
     return f"{count:,}" if count else "none"
 
@@ -133,7 +154,7 @@ def single_links(rows: Sequence[Finding], noun: str, partner: str) -> str:
     if not parts:
         return ""
     (count, words), *rest = parts
-    first = f"{counted(count, f'{noun} was', f'{noun}s were')} linked {words}"
+    first = f"{spelt_out(count, f'{noun} was', f'{noun}s were')} linked {words}"
     return ", and ".join([first, *(f"{count:,} {words}" for count, words in rest)]) + "."
 
 
@@ -146,7 +167,9 @@ def untested(cohort: Cohort, partner: ArrayLike, disease: ArrayLike) -> str:
 
 def describe_tests(cohort: Cohort) -> str:
     """Return the methods text's sentences on how each single test was made."""
-    errors = "HC3 errors" if cohort.families is None else f"errors by {cohort.cluster_name}"
+    errors = (
+        "robust (HC3) errors" if cohort.families is None else f"errors by {cohort.cluster_name}"
+    )
     values = "covariate-adjusted values" if cohort.confounds else "values"
     trend = (
         " For diagnosis, the omnibus test and a test for trend were combined by Simes' method."
@@ -185,6 +208,10 @@ class Question(Evidence[Found]):
 
     @abstractmethod
     def findings(self, result: Result, found: Found, effects: Effects) -> Findings: ...
+
+    @abstractmethod
+    def claim(self, findings: Findings, found: Found) -> str:
+        """Return the `sentence` as a paper's summary has it, or nothing if that one will do."""
 
     @abstractmethod
     def counts(self, findings: Findings, found: Found) -> tuple[str, str]:

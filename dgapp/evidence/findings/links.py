@@ -9,7 +9,7 @@ import numpy as np
 from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import counted, full_listing, sentences
+from dgapp.core.notice import counted, full_listing, sentences, spelt_out
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings import finding, plots
 from dgapp.evidence.findings.effects import Effects
@@ -77,16 +77,23 @@ class Links(Question[MeasureLinks]):
             finding.silent_blocks(result, found.p_other_side),
         )
 
+    def claim(self, findings: Findings, found: MeasureLinks) -> str:
+        cohort, leading = findings.result.cohort, findings.leading
+        sides = Counter(cohort.blocks[row.places[0][0]].side for row in leading)
+        where = full_listing(f"{sides[s]:,} in {cohort.side_name(s)}" for s in SIDES if sides[s])
+        count = spelt_out(len(leading), "measure was", "measures were")
+        return f"{count} {findings.what_they_are}: {where}." if leading else ""
+
     def counts(self, findings: Findings, found: MeasureLinks) -> tuple[str, str]:
         cohort, leading = findings.result.cohort, findings.leading
         score, disease, both = map(how_many, (found.q_values <= FDR).sum(axis=0).tolist())
         first = (
-            f"At a false discovery rate of {FDR}, {score} of the "
-            f"{counted(cohort.feature_count, 'measure')} correlated with the opposite canonical "
-            "score"
+            f"Of {counted(cohort.feature_count, 'measure')}, {score} correlated with the canonical "
+            "score of the other set of measures"
         )
         if len(cohort.groups) > 1 and findings.result.component == 1:
-            first += f" within diagnosis, {disease} differed by diagnosis, and {both} did both"
+            first += f" within diagnosis, {disease} differed by diagnosis and {both} did both"
+        first += f" (false discovery rate {FDR})"
         sizes = Counter(map(findings.block_of, leading))
         where = full_listing(
             f"{sizes[b.name]:,} in {b.name}" for b in cohort.blocks if sizes[b.name]
@@ -114,8 +121,9 @@ class Links(Question[MeasureLinks]):
     def describe(self, result: Result, found: MeasureLinks, cite: Citations) -> str:
         grouped = len(result.cohort.groups) > 1
         return sentences(
-            "Each measure was tested for association with the opposite cross-validated score, "
-            "given " + ("diagnosis and fold, and with diagnosis." if grouped else "the fold."),
+            "Each measure was tested for association with the cross-validated canonical score of "
+            "the other set of measures, given "
+            + ("diagnosis and fold, and with diagnosis." if grouped else "the fold."),
             finding.describe_tests(result.cohort),
             "" if result.chosen.overall.found_within_diagnosis else _ALLOWED,
             ("A measure was linked to both if the larger p-value passed" if grouped else "Links")
@@ -134,6 +142,11 @@ class Links(Question[MeasureLinks]):
             own = block.name, row.feature.name, _KINDS[kind_of(*q[k])]
             rows.append([*own, *tests, f"{block.side}", found.people[k]])
         return rows
+
+    def in_words(self, result: Result, found: MeasureLinks) -> list[list[Cell]]:
+        labels = ("label", *(row.label for _, row in _ranked(result, found)))
+        rows = zip(labels, self.file_rows(result, found), strict=True)
+        return [[label, *row] for label, row in rows]
 
 
 def _ranked(result: Result, found: MeasureLinks) -> list[tuple[int, Finding]]:
@@ -203,5 +216,6 @@ def _table(
         for k, row in rows
     ]
     columns = "Measure", "Block", "Linked to", "r", "q, other side", "q, diagnosis", "q, both"
-    legend = f"{_LEGEND} {finding.POSSIBLY_BOTH}" if len(cohort.groups) > 1 else _ONE_GROUP
+    singles = finding.on_single_links(row[2] for row in cells)
+    legend = sentences(_LEGEND, singles) if len(cohort.groups) > 1 else _ONE_GROUP
     return TextTable(title, columns, cells, legend, text_columns=3)

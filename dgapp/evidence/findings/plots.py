@@ -10,7 +10,7 @@ from dgapp.core.cohort import SIDES
 from dgapp.evidence.findings.effects import contrast_words
 from dgapp.evidence.findings.finding import Finding, Findings
 from dgapp.evidence.findings.measures import Measures
-from dgapp.evidence.findings.verdicts import Verdict
+from dgapp.evidence.findings.verdicts import FDR, Verdict
 from dgapp.parts.charts import (
     Chart,
     CorrelationChart,
@@ -24,7 +24,8 @@ from dgapp.parts.content import Plot
 from dgapp.parts.tables import q_equals
 from dgapp.stats.least_squares import Nuisance
 
-_MOST_POINTS, _MOST_ROWS, _MOST_CORRELATED = 30, 16, 12
+_MOST_POINTS, _MOST_ROWS, _MOST_CORRELATED = 30, 20, 12
+_MOST_LABELLED = 7  # on each side of a volcano plot
 
 
 def _forest_rows(findings: Findings) -> list[Finding]:
@@ -42,16 +43,16 @@ def _forest(findings: Findings, contrast: str = "") -> Chart:
     blocks, points = result.cohort.blocks, []
     for line, row in enumerate(rows):
         for b, j in sorted(row.places):
-            effect = findings.effects.of((b, j), contrast)
+            effect = findings.effect_at((b, j), contrast)
             words = f"{row.label}, {blocks[b].name}: {effect.text}, {q_equals(effect.q)}"
             points.append(ForestPoint(line, b, *effect.in_sds, words))
-    which = f"Effects in the first {len(rows)} of {len(findings.leading):,} findings"
+    which = f"{findings.noun}s {findings.what_they_are}"
     if not findings.leading:
-        which = f"Effects in the highest-ranked {findings.noun}s, none of which is a finding"
-    elif len(findings.leading) == len(rows):
-        which = "Effects in the findings"
+        which = f"highest-ranked {findings.noun}s, none of which is a finding"
+    elif len(findings.leading) > len(rows):
+        which = f"first {len(rows)} of {len(findings.leading):,} {which}"
     return ForestChart(
-        result.labelled(which),
+        result.labelled(f"Effects {contrast_words(result.cohort, contrast)} in the {which}"),
         [Named(row.key, row.label) for row in rows],
         [block.name for block in blocks],
         points,
@@ -63,8 +64,8 @@ def volcano_plot(findings: Findings) -> Plot:
     cohort = findings.result.cohort
     sides: dict[str, str] = {cohort.side_name(side): side for side in SIDES[::-1]}
     caption = (
-        "Each point is a measure. The colours show what it is linked to, by tests that use all "
-        "groups."
+        "Each point is a measure. Its colour shows whether it was associated with diagnosis, with "
+        f"the other side's canonical score, with both or with neither (q ≤ {FDR})."
     )
     choices = {"Side": sides, "Effect": findings.contrasts}
     return Plot(partial(_volcano, findings), caption, "Volcano", choices)
@@ -73,7 +74,10 @@ def volcano_plot(findings: Findings) -> Plot:
 def _volcano(findings: Findings, side: str = SIDES[1], contrast: str = "") -> Chart:
     cohort, contrast, points = findings.result.cohort, contrast or findings.contrast, []
     own = [row for row in findings.rows if cohort.blocks[row.places[0][0]].side == side]
-    labelled = [row for row in findings.first(len(findings.leading)) if row in own][:6]
+    labelled = [row for row in findings.first(len(findings.leading)) if row in own]
+    lower = [row for row in labelled if findings.effect(row, contrast).size < 0]
+    higher = [row for row in labelled if row not in lower]
+    labelled = [*lower[:_MOST_LABELLED], *higher[:_MOST_LABELLED]]
     for row in own:
         if not np.isnan((effect := findings.effect(row, contrast)).p):
             words = f"{row.label}, {findings.block_of(row)}: {effect.text}, {q_equals(effect.q)}"
@@ -82,7 +86,8 @@ def _volcano(findings: Findings, side: str = SIDES[1], contrast: str = "") -> Ch
             points.append(VolcanoPoint(row.key, row.label, *place, kind, row in labelled, words))
     return VolcanoChart(
         findings.result.labelled(
-            f"Group differences in {cohort.side_name(SIDES[side != SIDES[0]])}"
+            f"Effects {contrast_words(cohort, contrast)} in "
+            f"{cohort.side_name(SIDES[side != SIDES[0]])}"
         ),
         points,
         [findings.verdict_words(verdict) for verdict in Verdict],
@@ -102,7 +107,7 @@ def correlation_plot(findings: Findings) -> Plot | None:
     )
     if not (x and y):
         return None
-    caption = "The measures were selected for their link, so these correlations are no test of it."
+    caption = "The correlations are descriptive, since the measures were selected for their link."
     within = {"Within diagnosis": True} if len(cohort.groups) > 1 else {}
     choices = {"People to compare": {"Across everyone": False, **within}}
     make = partial(_correlations, findings, x, y)
@@ -120,9 +125,10 @@ def _correlations(
         rows = ~np.isnan(pair.sum(axis=1))
         return nuisance.among(rows).correlation(*pair[rows].T)
 
+    title = f"Correlations of {' with '.join(map(cohort.side_name, SIDES))}"
     name = "Partial r" if cohort.confounds else "r"
     return CorrelationChart(
-        findings.result.labelled(f"Correlations of {' with '.join(map(cohort.side_name, SIDES))}"),
+        findings.result.labelled(title + (", within diagnosis" if within else "")),
         [Named(row.key, row.label) for row in x],
         [Named(row.key, row.label) for row in y],
         np.array([[r(one, other) for other in y] for one in x]),

@@ -15,7 +15,6 @@ from dgapp.core.notice import InputError, counted, listing, sentences
 from dgapp.core.settings import Analysis, Setting
 from dgapp.crossval.model import Result
 from dgapp.evidence.components import fitting
-from dgapp.evidence.findings.finding import how_many
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.findings.verdicts import FDR
 from dgapp.evidence.kind import Evidence
@@ -26,6 +25,7 @@ from dgapp.evidence.pathways.enrichment import (
     enrichment,
     measured_genes,
 )
+from dgapp.genes.mapping import genes_of
 from dgapp.genes.sets import FEWEST_MEASURED, MUCH_THE_SAME, gene_ontology, measured_sets
 from dgapp.parts.charts import Chart, Dot, DotChart
 from dgapp.parts.citations import Citations
@@ -119,10 +119,18 @@ class Pathways(Evidence[PathwayTests]):
     def describe(self, result: Result, found: PathwayTests, cite: Citations) -> str:
         source = _source(found)
         by_hand = sum(len(block.corrected_genes) for block in result.cohort.blocks)
+        unmapped = [
+            feature.label
+            for block in result.cohort.blocks
+            if any(gene.symbol for gene in genes_of(block))
+            for feature, gene in zip(block.features, genes_of(block), strict=True)
+            if not (gene.symbol or feature.region)
+        ]
         return sentences(
             f"The measures were mapped to {counted(len(found.genes), 'gene')}, which were the "
             f"background for {counted(len(found.names), 'set')} of {source}"
             + ("." if found.own_sets else f" (release 2022-07-01) {cite(_ONTOLOGY)}."),
+            f"No gene was found for {listing(unmapped, 4)}." if unmapped else "",
             f"The gene of {counted(by_hand, 'measure')} was set by hand." if by_hand else "",
             f"A set needed {FEWEST_MEASURED} measured genes, and sets whose measured genes had a "
             f"Jaccard index of {MUCH_THE_SAME} or more counted as one.",
@@ -140,11 +148,14 @@ class Pathways(Evidence[PathwayTests]):
             f"{q_equals(test.q[k])})"
             for k in passing[:3]
         )
+        sets, background = counted(len(found.names), "set"), "with the measured panel as background"
+        if not names:
+            yield f"None of {sets} of {_source(found)} was enriched in the findings, {background}."
+            return
         yield (
-            f"Against the {len(found.genes):,} measured genes, the findings were enriched for "
-            f"{how_many(len(passing))} of {counted(len(found.names), 'set')} of {_source(found)}"
-            f"{', led by' if len(passing) > 3 else ':' if names else ''} {names}"
-        ).rstrip() + "."
+            f"The findings were enriched for {len(passing):,} of {sets} of {_source(found)}, "
+            f"{background}{', led by' if len(passing) > 3 else ':'} {names}."
+        )
 
     def summary(self, result: Result, found: PathwayTests) -> object:
         enriched = [found.names[k] for k in _passing(found.tests[0])]

@@ -122,12 +122,17 @@ class Canonical(Model):
             x, y = (f"{roc.auc_text} for the {roc.score}" for roc in pair.rocs)
             yield (
                 f"For {groups[-1]} against {groups[0]}, the AUC was {x} and {y}. A classifier on "
-                f"both scores had a balanced accuracy of {pair.balanced_accuracy.mean():.0%}."
+                "both scores told these two groups apart with a balanced accuracy of "
+                f"{pair.balanced_accuracy.mean():.0%}."
             )
 
     def caveat(self, result: Result) -> str:
         unguided = any(notice.code == "guidance-zero" for notice in result.notices)
-        return "Tuning switched the diagnosis guidance off." if unguided else ""
+        return (
+            "Tuning selected no diagnosis guidance, so the final model is unguided."
+            if unguided
+            else ""
+        )
 
     def direction(self, result: CanonicalResult) -> str:
         cohort, scores = result.cohort, result.chosen.refit.scores
@@ -140,15 +145,20 @@ class Canonical(Model):
         most = performance.MOST_FOR_SVM
         if len(result.cohort.groups) > 1:
             yield (
-                "For each pair of groups we computed the held-out AUC of each canonical variable, "
-                f"and the accuracy of a linear support vector machine ({tables.svm(result)}) "
-                "on both."
+                "For each pair of groups we computed the held-out area under the ROC curve (AUC) "
+                "of each canonical variable, and the accuracy of a linear support vector machine "
+                f"({tables.svm(result)}) on both."
             )
             if np.sort(result.cohort.group_sizes)[-2:].sum() * (FOLDS - 1) > most * FOLDS:
                 yield f"That was trained on an even sample of up to about {most:,} people."
 
     def metrics(self, result: CanonicalResult) -> dict[str, Metric]:
-        names = {"Balanced accuracy": "balanced_accuracy", "AUC of X": "auc_x", "AUC of Y": "auc_y"}
+        names = {
+            "Balanced accuracy": "balanced_accuracy",
+        }
+        names |= {
+            f"AUC of the {result.cohort.side_name(s)} score": f"auc_{s.lower()}" for s in SIDES
+        }
         found = {
             name: {
                 m.method.label: v for m in result.methods if (v := m.over_pairs(key)) is not None
@@ -194,7 +204,9 @@ def _separation(result: CanonicalResult) -> str:
         return ""
     cohort = result.cohort
     sides = zip((x, y), map(cohort.side_name, SIDES), strict=True)
-    aucs = "mean AUC " + ", ".join(f"{auc.mean():.2f} for {name}" for auc, name in sides)
+    aucs = ("mean AUC over pairs of groups " if len(cohort.groups) > 2 else "AUC ") + ", ".join(
+        f"{auc.mean():.2f} for {name}" for auc, name in sides
+    )
     if result.chosen.separates:
         which = "Its scores differ" if min(x.mean(), y.mean()) >= 0.6 else "One score differs"
         return f"{which} by diagnosis ({aucs})."

@@ -134,8 +134,8 @@ def settings_table(result: CanonicalResult) -> TextTable:
     footnote = (
         "PMA's sparsity is one minus the penalty of R's PMA package."
         if chosen.method.key == PMA
-        else f"The shrinkage was {chosen.refit.shrinkage:g}. λ1 and λ2 are the sparsities in the "
-        "DSCCA paper's terms, whose problem this is when the shrinkage is 0."
+        else f"The shrinkage was {chosen.refit.shrinkage:g}. λ1 and λ2 are the penalties of "
+        "the DSCCA paper, which has no shrinkage."
     )
     footnote += f" X is {result.cohort.side_name('X')}, and Y is {result.cohort.side_name('Y')}."
     columns = ("Model", "Converged", "Sparsity X / Y", "Guidance X / Y", "λ1 / λ2", "Iterations")

@@ -204,6 +204,8 @@ class GroupLasso(Regression):
         yield f"We predicted {cohort.the_target} by {name} ({self.label}) {cite(REFERENCE)}."
         kind = _KINDS[self.layout] if len(cohort.blocks) > 1 else "lasso regression"
         yield f"This is a {kind.format(cohort.noun)}."
+        if any(notice.code == "no-shared-regions" for notice in result.notices):
+            yield f"Here no {cohort.noun} was in two blocks, so each was selected separately."
 
     def describe(self, result: RegressionResult, cite: Citations) -> Iterator[str]:
         cohort = result.cohort

@@ -130,6 +130,7 @@ class Joint(GroupLasso):
             )
 
     def describe_evaluation(self, result: RegressionResult) -> Iterator[str]:
+        yield from super().describe_evaluation(result)
         if len(result.cohort.blocks) > 1:
             yield (
                 "A block's contribution is the covariance of its part with the held-out "

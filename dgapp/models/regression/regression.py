@@ -70,12 +70,14 @@ class Regression(Model):
             )
         unpaired = len(cohort.places) == cohort.feature_count
         if self.selects_jointly and len(cohort.blocks) > 1 and unpaired:
+            atlases = {f.region and f.region.atlas for b in cohort.blocks for f in b.features}
+            plain = len(atlases) == 1 and None not in atlases  # as cortex and deep structures are
             yield Notice(
                 "no-shared-regions",
-                "warning",
-                f"No region or feature name occurs in more than one block, so {self.label} could "
-                "not select them jointly.",
-                "If they measure the same regions, give each the same name in every block.",
+                "info" if plain else "warning",
+                f"No region or measure is in more than one block, so {self.label} selected each "
+                "separately.",
+                "" if plain else "If they are the same regions, name them alike in every block.",
             )
 
     def held_out_pair(self, result: RegressionResult) -> Floats:
@@ -120,7 +122,14 @@ class Regression(Model):
         yield self.headline(result)
         first, last = result.cohort.groups[0], result.cohort.groups[-1]
         for roc in (each for each in chosen.rocs if each.groups == (first, last)):
-            yield f"The prediction separated {last} from {first} with an AUC of {roc.auc_text}."
+            yield f"For {last} against {first}, the prediction had an AUC of {roc.auc_text}."
+
+    def describe_evaluation(self, result: RegressionResult) -> Iterator[str]:
+        if result.chosen.rocs:
+            yield (
+                "How well the prediction told groups apart is the held-out area under the ROC "
+                "curve (AUC)."
+            )
 
     def performance_tables(self, result: RegressionResult) -> list[TextTable]:
         return tables.performance_tables(result)

@@ -63,7 +63,7 @@ def _block_by_block(result: RegressionResult) -> TextTable:
     ]
     footnote = (
         "A-All, the average of the blocks' predictions, is the one in the table above. W-All is a "
-        "weighted average, whose shares are chosen on the training people."
+        "weighted average, whose shares are chosen in the training set."
     )
     return TextTable(
         "Cross-validated prediction from each block",

@@ -192,12 +192,17 @@ def _range_notices(owner: str, columns: Sequence[Column]) -> Iterator[Notice]:
     ):
         counts = Counter(column.name for column, sides in texts for _ in sides[sides == side])
         if counts:
-            each = listing(f"{name} ({count:,})" for name, count in counts.most_common())
+            each = listing(f"{n:,} in {name}" for name, n in counts.most_common())
             cause = (
                 f"In {owner}, {value} was substituted for {counted(counts.total(), 'value')} "
                 f"{where} (counted before exclusions): {each}."
             )
-            if side == LOW:
+            signed = (
+                c.logarithmic or says_logarithm(c.name) or (_as_written(c) < 0).any()
+                for c, sides in texts
+                if LOW in sides
+            )
+            if side == LOW and any(signed):
                 cause += " For logarithms or signed values, the smallest measured value was used."
             yield Notice(code, "info", cause)
     if unclear := [c.name for c, _ in texts if any(map(may_mean_not_done, c.distinct))]:

@@ -17,6 +17,7 @@ WIDTH = 658  # of the text on an A4 page, in pixels of 1/96 inch
 PRINTING = Printing(WIDTH / 96 * 25.4, 8, 300)
 SUPPLEMENT = "Supplementary material"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_MINUS = re.compile(r"(?<![^\s(\[])-(?=\d)")
 
 
 @dataclass(eq=False)
@@ -57,6 +58,7 @@ class Referring:
     first: str
     parts: Sequence["Part"]
     rest: str = ""
+    style: str = "plain"
 
     def resolved(self, labels: dict[int, str]) -> Paragraph:
         names, first = ", ".join(filter(None, map(labels.get, map(id, self.parts)))), self.first
@@ -64,7 +66,7 @@ class Referring:
             first = f"{first[:-2]}; {names})."
         elif names:
             first = f"{first.removesuffix('.')} ({names})."
-        return Paragraph(sentences(first, self.rest))
+        return Paragraph(sentences(first, self.rest), self.style)
 
 
 Part = Paragraph | TextTable | Picture
@@ -146,4 +148,4 @@ class Report:
 
 
 def _clean(text: str) -> str:
-    return _NOT_IN_XML.sub(" ", text)
+    return _MINUS.sub("−", _NOT_IN_XML.sub(" ", text))

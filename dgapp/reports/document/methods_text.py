@@ -1,11 +1,13 @@
 """The methods of a manuscript, written from what a run really did."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from dgapp.atlases.catalogue import ATLASES
-from dgapp.core.cohort import Cohort
+from dgapp.atlases.matching import is_aseg
+from dgapp.core.cohort import Block, Cohort
 from dgapp.core.notice import counted, full_listing, sentences
 from dgapp.core.provenance import JoinedTable
 from dgapp.core.variants import Fate
@@ -19,6 +21,7 @@ from dgapp.prepare.logarithm import Logarithm
 from dgapp.prepare.pipeline import STEPS
 from dgapp.prepare.published import describe_published
 from dgapp.project.project import Run
+from dgapp.reports.tables.cohort_tables import group_sizes
 from dgapp.reports.tables.participants import characteristics, describe_tests
 from dgapp.stats.association import FOLD_DEPENDENCE, LARGE_FOLD, PERMUTATIONS
 
@@ -38,6 +41,10 @@ _STRING = (
 _CATALOG = (
     "Lambert SA, Gil L, Jupp S, et al. The Polygenic Score Catalog as an open database for "
     "reproducibility and systematic evaluation. Nature Genetics. 2021;53(4):420–425."
+)
+_ASEG = (
+    "Fischl B, Salat DH, Busa E, et al. Whole brain segmentation: automated labeling of "
+    "neuroanatomical structures in the human brain. Neuron. 2002;33(3):341–355."
 )
 _ROLES = {"Participants": "the participants' data", "Target": "the target"}
 _QUALITY_CONTROL = {
@@ -71,21 +78,33 @@ def methods_text(run: Run) -> tuple[dict[str, str], list[str]]:
 
 def _data(result: Result, cite: Citations) -> Iterator[str]:
     cohort = result.cohort
-    groups = (f"{n:,} {g}" for g, n in zip(cohort.groups, cohort.group_sizes, strict=True))
     who = "simulated participants" if cohort.simulated else "participants"
-    yield f"We analysed {len(cohort):,} {who} ({full_listing(groups)})."
+    yield f"We analysed {len(cohort):,} {who}: {group_sizes(cohort)}."
     yield from _who(cohort)
-    blocks = (f"{b.name} ({counted(len(b.features), 'measure')})" for b in cohort.blocks)
+    blocks = (f"{b.name} ({_contents(b)})" for b in cohort.blocks)
     yield f"The measures formed {counted(len(cohort.blocks), 'block')}: {full_listing(blocks)}."
     yield from _which_rows(cohort)
     yield from (each.text for each in cohort.follow_ups)
     yield from _out_of_range(cohort)
     yield from _target(cohort, cite)
-    used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
+    regions = [f.region for block in cohort.blocks for f in block.features if f.region]
     for key, atlas in ATLASES.items():
-        if key in used:
+        if any(region.atlas == key and not is_aseg(region) for region in regions):
             name = f"{atlas.full_name} atlas {cite(atlas.reference)}"
             yield f"Brain regions were matched to the {name}."
+    if any(map(is_aseg, regions)):
+        yield f"Subcortical structures were matched to FreeSurfer's segmentation {cite(_ASEG)}."
+
+
+def _contents(block: Block) -> str:
+    """Return "40 measures", or "14 measures of volume and 26 of thickness"."""
+    counts = Counter(block.quantities)
+    if not counts or "" in counts or all(each in block.name.lower() for each in counts):
+        return counted(len(block.features), "measure")
+    (first, count), *rest = counts.items()
+    return full_listing(
+        [f"{counted(count, 'measure')} of {first}", *(f"{n:,} of {q}" for q, n in rest)]
+    )
 
 
 def _target(cohort: Cohort, cite: Citations) -> Iterator[str]:
@@ -156,12 +175,17 @@ def _out_of_range(cohort: Cohort) -> Iterator[str]:
         if signed:
             lowest += " (the smallest itself, for logarithms and measures that can be negative)"
         fates = (
-            (each.low, f"below the detection limit took {lowest}"),
-            (each.high, "above the assay's range took the measure's largest value"),
-            (each.at_limit, "reported as beyond a limit took that limit"),
+            (each.low, f"below the detection limit were set to {lowest}"),
+            (each.high, "above the assay's range were set to the measure's largest value"),
+            (each.at_limit, "reported as beyond a limit were set to that limit"),
         )
-        told = (f"{counted(count, 'value')} {fate}" for count, fate in fates if count)
-        yield f"In {each.block}, {full_listing(told)}."
+        told = (
+            f"{counted(count, 'value')} {fate.replace('were', 'was', count == 1)}"
+            for count, fate in fates
+            if count
+        )
+        text = full_listing(told)
+        yield f"In {each.block}, among those analysed, {text}."
 
 
 def _preprocessing(result: Result, cite: Citations) -> Iterator[str]:
@@ -248,8 +272,10 @@ def _testing(result: Result, cite: Citations) -> Iterator[str]:
     how = f"permutations{residuals}" + (_WITHIN_SITES if result.cohort.site else "")
     if result.cohort.families is not None:
         how = f"random changes of sign of the residuals of each {result.cohort.cluster_name}"
-    pooled = f"the folds' z-scores were summed and divided by √{FOLDS * FOLD_DEPENDENCE:g}, which "
-    pooled += "allows for their shared training data"
+    pooled = (
+        f"the sum of the folds' z-scores was divided by √{FOLDS * FOLD_DEPENDENCE:g} in place of "
+        f"√{FOLDS}, a value calibrated by simulation to allow for their shared training data"
+    )
     if result.from_first_release:
         pooled = "the smallest p-value was multiplied by the number of folds"
     yield (
@@ -258,7 +284,7 @@ def _testing(result: Result, cite: Citations) -> Iterator[str]:
     )
     yield (
         "Its confidence interval is based on Fisher's z, with a sandwich variance where that was "
-        "larger, and was widened by a factor of 1.5 for the same reason."
+        "larger, and was widened by a factor of 1.5, calibrated likewise."
     )
     if np.bincount(result.folds).max() >= LARGE_FOLD:
         yield (

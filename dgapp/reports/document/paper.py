@@ -12,9 +12,10 @@ from dgapp.crossval.model import Result
 from dgapp.crossval.scores import LEVEL
 from dgapp.evidence.catalogue import evidence_in
 from dgapp.evidence.findings.finding import Findings
-from dgapp.evidence.findings.prose import effect_sentences
+from dgapp.evidence.findings.prose import directions, effect_sentences
 from dgapp.evidence.findings.questions import question_of
 from dgapp.evidence.findings.tables import main_table
+from dgapp.evidence.findings.verdicts import Verdict
 from dgapp.evidence.kind import Evidence
 from dgapp.evidence.replication.replication import replication_headline
 from dgapp.parts.content import Paragraph, Plot
@@ -24,19 +25,23 @@ from dgapp.reports.document import pictures
 from dgapp.reports.document.description import Part, Picture, Referring
 from dgapp.reports.headline import headline_parts, held_out_sentence
 from dgapp.reports.names.usual import AGE, SEX, unit_of, usual_name
-from dgapp.reports.tables.cohort_tables import flow_chart
+from dgapp.reports.tables.cohort_tables import flow_chart, group_sizes
 from dgapp.reports.tables.participants import characteristics, participant_table
 
 Parts = Iterator[Part | Referring]
-_MOST_LISTED, _FEWEST_LISTED, _MOST_REPLICATIONS = 12, 5, 3
+MOST_LISTED, _FEWEST_LISTED, _MOST_REPLICATIONS = 20, 5, 3
 
 
 def summary(run: Run, findings: Findings | None, radiological: bool) -> Parts:
-    result, (finding, model, _) = run.result, headline_parts(run.result)
-    yield Paragraph(finding, "lead")
+    result, claim = run.result, ""
+    if findings and (claim := (q := question_of(result)).claim(findings, q.found_in(result))):
+        claim = sentences(claim, *directions(findings))
+    finding, model, _ = headline_parts(result, claim, sentences(*_held_out(result, findings)))
+    brains = [*pictures.of_findings(findings, radiological)] if findings else []
+    yield Referring(finding, brains, style="lead")
     replicated = (replication_headline(result, each) for each in run.replications[-1:])
     yield Paragraph(sentences(_design(result), model, *replicated))
-    yield from pictures.of_findings(findings, radiological) if findings else ()
+    yield from brains
 
 
 def _design(result: Result) -> str:
@@ -48,7 +53,7 @@ def _design(result: Result) -> str:
     count, names = counted(len(cohort.places), cohort.noun), (b.name for b in cohort.blocks)
     also = " and with diagnosis" if grouped else ""
     return (
-        f"{who} tested {count} in {full_listing(names)} for association with "
+        f"{who} tested {count} ({full_listing(names)}) for association with "
         f"{cohort.the_target}{also}."
     )
 
@@ -62,10 +67,8 @@ def participants(cohort: Cohort) -> Parts:
             f"Of {len(cohort) + lost:,} participants in the data files, {len(cohort):,} were "
             "analysed."
         )
-    groups = (f"{n:,} {g}" for g, n in zip(cohort.groups, cohort.group_sizes, strict=True))
-    yield Referring(
-        first, [flow, table], sentences(f"They comprised {full_listing(groups)}.", *_who(cohort))
-    )
+    groups = f"The groups were {group_sizes(cohort)}." if len(cohort.groups) > 1 else ""
+    yield Referring(first, [flow, table], sentences(groups, *_who(cohort)))
     yield flow
     yield table
 
@@ -74,7 +77,7 @@ def _who(cohort: Cohort) -> Iterator[str]:
     rows = characteristics(cohort)
     for column in (row.column for row in rows):
         known = column.values[~np.isnan(column.values)]
-        if usual_name(column.name) == AGE and (unit := unit_of(column)):
+        if column.name == AGE and (unit := unit_of(column)):  # of several, none has this name
             yield f"Their mean age was {known.mean():.1f} {unit} (SD {known.std(ddof=1):.1f})."
         elif usual_name(column.name) == SEX and "Female" in column.levels:
             women = column.counts["Female"]
@@ -94,6 +97,7 @@ def results(
     yield Paragraph(f"Multivariate model ({result.model.label})", "heading")
     plots = [*map(pictures.part_of, result.model.plots(result)[:1])]
     first, *more = *_held_out(result, findings), *result.model.results(result)
+    more.append(result.model.caveat(result) if result.chosen.overall.found else "")
     yield Referring(first, [*plots, performance], sentences(*more))
     yield from plots
     further = [*_further(run, shown)]
@@ -101,8 +105,9 @@ def results(
 
 
 def _single(findings: Findings) -> Parts:
-    question, count = question_of(findings.result), min(_MOST_LISTED, len(findings.leading))
-    table = main_table(findings, findings.first(count or _FEWEST_LISTED))
+    question = question_of(findings.result)
+    count = len(findings.leading) or sum(r.verdict is not Verdict.NEITHER for r in findings.rows)
+    table = main_table(findings, findings.first(min(MOST_LISTED, count) or _FEWEST_LISTED))
     plots = [*map(pictures.part_of, question.plots(findings))][: 1 if findings.leading else 0]
     first, rest = question.counts(findings, question.found_in(findings.result))
     yield Referring(first, [table, *plots], sentences(rest, *effect_sentences(findings)))

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
+from dgapp.core.notice import listing
 from dgapp.crossval.features import Quantity, Shown, feature_rows, is_combined
 from dgapp.crossval.model import Result
-from dgapp.evidence.findings.finding import Findings
+from dgapp.evidence.findings.finding import MOST_NAMED, Findings
+from dgapp.evidence.findings.prose import in_a_sentence, sides_together
 from dgapp.evidence.findings.questions import question_of
 from dgapp.evidence.stability import Stability
 from dgapp.figures.drawing import draw
@@ -50,8 +52,17 @@ def _findings_maps(findings: Findings) -> Iterator[finding_maps.TitledMap]:
 
 def of_findings(findings: Findings, radiological: bool) -> Iterator[Picture]:
     """Yield the whole brain with the findings, if any of them is a region."""
-    for title, regions in _findings_maps(findings):
-        yield _whole_brain(title, regions, Look(top=None, radiological=radiological))
+    look = Look(top=None, radiological=radiological)
+    for named in _findings_maps(findings):
+        by_effect = finding_maps.findings_effects_map(findings, named.values.atlas)
+        rows = findings.first(len(findings.leading))
+        drawn = named.values.values
+        names = sides_together(in_a_sentence(row) for row in rows if row.region in drawn)
+        unnamed = by_effect or len(drawn) > MOST_NAMED
+        title, regions = by_effect or named
+        yield _whole_brain(
+            title, regions, look, f"They are {listing(names, 12)}." if unnamed else ""
+        )
 
 
 def slices_of_findings(findings: Findings, radiological: bool) -> Iterator[Picture]:
@@ -86,8 +97,9 @@ def _weight_maps(result: Result, shown: Shown, look: Look) -> Iterator[tuple[str
     """Yield each map with its title and explanation. Beside a link, a silent block has none."""
     for values in weight_figures.brain_maps(result, shown, feature_rows(result, shown)):
         if values.drawn(look) and not (values.scale.muted and result.chosen.overall.found):
-            where = f"{shown.quantity.value} of each region. {shown.describe(result)}"
-            signs = weight_figures.signs_help(result) if values.scale.low < 0 else ""
+            where = f"{shown.quantity.value} of each region in {shown.describe(result)}"
+            coloured = values.scale.low < 0 and not values.scale.muted
+            signs = weight_figures.signs_help(result) if coloured else ""
             yield weight_figures.brain_title(result, where, values, look), values, signs
 
 

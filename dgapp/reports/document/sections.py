@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from dgapp import __version__
+from dgapp.core.cohort import SIDES, Cohort
+from dgapp.core.notice import full_listing
 from dgapp.crossval.model import Result
 from dgapp.evidence.catalogue import evidence_in
 from dgapp.evidence.components.components import Components
@@ -92,13 +94,20 @@ def describe(run: Run, radiological: bool = False) -> Report:
     simulated, method = "Simulated data" if result.cohort.simulated else "", result.model.label
     facts = (simulated, run.name, "" if method in run.name else method)
     report = Report(
-        result.title or f"{method} analysis",
+        result.title or _title(result.cohort),
         " · ".join(filter(None, (*facts, f"{len(result.cohort):,} participants"))),
         result.cohort.labelled(f"For research use only. Made with dgapp {__version__}."),
         main,
         [*_whole_tables(result)],
     )
     return _within_the_limit(report, rest)
+
+
+def _title(cohort: Cohort) -> str:
+    if cohort.target is None:
+        return f"Association between {' and '.join(map(cohort.side_name, SIDES))}"
+    blocks = full_listing(block.name for block in cohort.blocks)
+    return f"Association of {cohort.the_target} with {blocks}"
 
 
 def with_notes(report: Report, notes: str) -> Report:
@@ -138,7 +147,7 @@ def _within_the_limit(main: Report, rest: list[Section]) -> Report:
 
 def _whole_tables(result: Result) -> Iterator[WholeTable]:
     for kind, found in evidence_in(result):
-        if kind.file_name and len(rows := kind.file_rows(result, found)) > 1:
+        if kind.file_name and len(rows := kind.in_words(result, found)) > 1:
             section = kind.key if kind.has_own_section else "effects"
-            yield WholeTable(section, f"All {kind.name.lower()}", kind.in_words(result, rows))
+            yield WholeTable(section, f"All {kind.name.lower()}", rows)
     yield WholeTable("features", "All weights", weight_rows(result))

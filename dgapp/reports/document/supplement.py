@@ -12,13 +12,14 @@ from dgapp.evidence.catalogue import evidence_in
 from dgapp.evidence.components.fitting import components_of
 from dgapp.evidence.findings.finding import Findings
 from dgapp.evidence.findings.questions import findings_of, question_of
-from dgapp.evidence.findings.tables import effects_table, main_table
+from dgapp.evidence.findings.tables import effects_table, groups_table, main_table
 from dgapp.evidence.replication.replication import replication_content
 from dgapp.parts.content import Paragraph
 from dgapp.parts.tables import TextTable
 from dgapp.project.project import Run
 from dgapp.reports.document import pictures
 from dgapp.reports.document.description import Part
+from dgapp.reports.document.paper import MOST_LISTED
 from dgapp.reports.headline import headline_parts
 from dgapp.reports.tables import cohort_tables
 from dgapp.reports.tables.score_tables import score_table
@@ -52,12 +53,13 @@ def effects(findings: Findings, radiological: bool) -> Iterator[Part]:
     )  # the first is shown earlier
     if findings.leading and findings.contrast:
         rows = findings.first(_MOST_EFFECTS // max(len(row.places) for row in findings.leading))
-        groups = [each for each in findings.effects.contrasts[-1:] if each != findings.contrast]
-        yield from (effects_table(findings, rows, each) for each in (findings.contrast, *groups))
+        if len(rows) > MOST_LISTED or any(len(row.places) > 1 for row in rows):
+            yield effects_table(findings, rows)
+        if len(findings.effects.contrasts) > 1:
+            yield groups_table(findings, rows)
         for remark in dict.fromkeys(row.remark for row in rows if len(row.places) > 1):
             names = full_listing(row.label for row in rows if row.remark == remark)
             yield Paragraph(f"{names}: {remark}", "item")
-        yield Paragraph("The Excel report has every measure's effects, for every group.", "item")
 
 
 def performance(result: Result) -> Iterator[Part]:
@@ -109,6 +111,7 @@ def replications(run: Run) -> Iterator[Part]:
 
 def notices(result: Result) -> Iterator[Part]:
     ordered = sorted(result.notices, key=lambda notice: notice.severity == "info")
+    ordered = [notice for notice in ordered if notice.code != "prepared"]  # which has its table
     lines = [f"{'Note' if n.severity == 'info' else 'Warning'}: {n.text}" for n in ordered]
     for line, times in Counter(lines or ["There is nothing to note."]).items():
         yield Paragraph(line + (f" ({counted(times, 'time')})" if times > 1 else ""), "item")
@@ -131,7 +134,7 @@ def checksums(cohort: Cohort, fingerprint: str) -> TextTable:
     rows += [("The score's weights", cohort.score.checksum)] if cohort.score else []
     rows.append(("The data as analysed", fingerprint))
     footnote = (
-        "That of a PLINK set is over its files' checksums, and that of a folder or a very large "
-        "file over names and sizes. The last row covers every value that entered the analysis."
+        "The last row covers every value that entered the analysis. A folder or a very large file "
+        "is checked by names and sizes, and a set of files by their own checksums."
     )
     return TextTable("Checksums of the input", ("Input", "SHA-256"), rows, footnote, 2)

@@ -32,9 +32,13 @@ def font(points: float, bold: bool = False) -> QFont:
     return own
 
 
+def unbroken(text: str) -> str:
+    return _UNBROKEN.sub("\u00a0", text)
+
+
 def set_lines(text: str, own: QFont, width: float, right: bool = False) -> QTextLayout:
     """Lay out plain text in lines. A word that is too long for a line is broken."""
-    layout = QTextLayout(_UNBROKEN.sub("\u00a0", " ".join(text.splitlines())), own)
+    layout = QTextLayout(unbroken(" ".join(text.splitlines())), own)
     option = QTextOption(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setTextDirection(Qt.LayoutDirection.LeftToRight)

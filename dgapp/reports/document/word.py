@@ -49,7 +49,7 @@ def word_bytes(report: Report) -> bytes:
         document.add_heading(section.title)
         for part in section.finished_parts:
             if isinstance(part, Paragraph):
-                document.add_paragraph(part.text, _PARAGRAPHS[part.style])
+                document.add_paragraph(typesetting.unbroken(part.text), _PARAGRAPHS[part.style])
             elif isinstance(part, Picture):
                 run = document.add_paragraph(style="Figure").add_run()
                 height = part.drawing.printed.size(typesetting.PER_INCH).height()

@@ -14,7 +14,7 @@ from dgapp.parts.tables import TextTable
 from dgapp.reports.document.description import WIDTH, Picture, Report, Section, WholeTable
 from dgapp.reports.document.typesetting import ACCENT, MUTED
 
-_NUMBER = re.compile(r"-?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
+_NUMBER = re.compile(r"−?\d[\d,]*(\.(?P<decimals>\d+))?(?P<percent>%)?")
 _PIXELS_PER_INCH = 96  # in a workbook, on any system
 _ROW_PIXELS = 20
 _TEXT_COLUMNS = 8  # that a paragraph spans
@@ -107,7 +107,7 @@ class _Sheet:
                 if i and not words and (found := _NUMBER.fullmatch(text)):
                     decimals, percent = "0" * len(found["decimals"] or ""), found["percent"] or ""
                     look["num_format"] = f"#,##0.{decimals}".rstrip(".") + percent
-                    value = float(text.replace(",", "").replace("%", "e-2"))
+                    value = float(text.replace(",", "").replace("−", "-").replace("%", "e-2"))
                     self._sheet.write_number(self._row, j, value, self._book.add_format(look))
                 else:
                     self._sheet.write_string(self._row, j, text, self._book.add_format(look))

@@ -61,8 +61,21 @@ def findings_map(findings: Findings, atlas: Atlas) -> TitledMap:
     if rest := len(labels) - count:
         members.append((counted(rest, "other region" if count else "region"), _OTHERS))
     values = {region: min(k, count) + 1.0 for k, region in enumerate(labels)}
-    title = f"The {counted(len(values), 'region')} among the findings"
+    title = f"The {counted(len(values), 'region')} {findings.what_they_are}"
     return _titled(findings, title, atlas, values, Classes("", 0, 1, members=tuple(members)))
+
+
+def findings_effects_map(findings: Findings, atlas: Atlas) -> TitledMap | None:
+    """Return the findings by their effects, if each region has just one and that is significant."""
+    rows = [row for row in findings.leading if row.region and row.region.atlas == atlas.key]
+    effects = {row.region: findings.effect(row) for row in rows if row.region}
+    if sum(len(row.places) for row in rows) > len(effects):
+        return None
+    if not all(effect.q <= FDR for effect in effects.values()):
+        return None
+    contrast = contrast_words(findings.result.cohort, findings.contrast)
+    title = f"Effects {contrast} in the {counted(len(rows), 'region')} {findings.what_they_are}"
+    return _by_effect(findings, title, atlas, [(r, e.in_sds[0]) for r, e in effects.items()])
 
 
 def verdict_map(findings: Findings, atlas: Atlas) -> TitledMap:
@@ -87,17 +100,20 @@ def effect_map(findings: Findings, block: int, contrast: str, atlas: Atlas) -> T
         effect = findings.effects.of((block, j), contrast)
         if feature.region and feature.region.atlas == atlas.key and effect.q <= FDR:
             found.append((feature.region, effect.in_sds[0]))
+    which = f"{len(dict(found)):,} with" if found else "no region has"
+    title = f"{cohort.blocks[block].name}, effect {contrast_words(cohort, contrast)}"
+    return _by_effect(findings, f"{title}: {which} q ≤ {FDR}", atlas, found)
+
+
+def _by_effect(
+    findings: Findings, title: str, atlas: Atlas, sizes: list[tuple[Region, float]]
+) -> TitledMap:
     values: dict[Region, float] = {}
-    for region, size in sorted(found, key=lambda each: -abs(each[1])):
+    for region, size in sorted(sizes, key=lambda each: -abs(each[1])):
         values.setdefault(region, size)
     high = float(np.abs([*values.values()]).max(initial=0)) or 1
-    limit = findings.result.colour_limits.get("effect")
-    which = f"{len(values):,} with" if values else "no region has"
-    title = f"{cohort.blocks[block].name}, effect {contrast_words(cohort, contrast)}"
-    title += f": {which} q ≤ {FDR}"
-    return _titled(
-        findings, title, atlas, values, Scale("Effect (SD)", -high, high).ending_at(limit)
-    )
+    scale = Scale("Effect (SD)", -high, high).ending_at(findings.result.colour_limits.get("effect"))
+    return _titled(findings, title, atlas, values, scale)
 
 
 def _titled(

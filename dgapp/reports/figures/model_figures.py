@@ -79,5 +79,5 @@ def roc_sets(result: Result) -> dict[str, Sequence[Roc]]:
 def roc_curves(result: Result, *names: str) -> Figure:
     note = "The scores were adjusted for the covariates." if result.partial else ""
     sets = roc_sets(result)
-    title = result.figure_title("Cross-validated ROC curves", False)
+    title = result.figure_title(f"Cross-validated ROC curves, for {listing(names)}", False)
     return RocFigure(title, {name: sets[name] for name in names}, note)

@@ -17,7 +17,8 @@ from dgapp.core.cohort import Cohort, Covariate
 from dgapp.core.names import Naming
 from dgapp.core.records import RECORDS
 from dgapp.project.project import Run
-from dgapp.reports.names.usual import usual_categories, usual_name
+from dgapp.reports.names.units import split_unit, with_units
+from dgapp.reports.names.usual import readable_name, usual_categories
 from dgapp.study import Display
 
 T = TypeVar("T")
@@ -54,14 +55,20 @@ def _distinct(names: Iterable[str], *tables: Mapping[str, str]) -> dict[str, str
 class Renaming:
     """With `usual`, a well-known column that the user has not renamed gets a readable name."""
 
-    def __init__(self, cohort: Cohort, display: Display, usual: bool = True) -> None:
+    def __init__(
+        self, cohort: Cohort, display: Display, usual: bool = True, new: Iterable[Cohort] = ()
+    ) -> None:
+        """No group may take the name of another in a `new` cohort, to which the run was applied."""
         self._display, columns, measures = display, columns_of(cohort), dict[str, str]()
         for block in cohort.blocks if display.measures else ():
             by_name = {f.label: display.measures.get(f.name) for f in block.features}
             wanted = {old: new for old, new in by_name.items() if new} | display.measures
             measures |= _distinct(by_name, wanted)
-        readable = {name: usual_name(name) for name in columns if usual}
-        groups = _distinct(cohort.groups, display.groups)
+        readable = {name: readable_name(name, own) for name, own in columns.items() if usual}
+        self._groups = dict.fromkeys(group for each in (cohort, *new) for group in each.groups)
+        groups = _distinct(self._groups, display.groups)
+        labels = {f.label for block in cohort.blocks for f in block.features}
+        self._uses = Counter([*self._groups, *(b.name for b in cohort.blocks), *columns, *labels])
         self._kinds = frozenset(RECORDS.values())
         self.names = {
             Naming.MEASURE: measures,
@@ -70,7 +77,7 @@ class Renaming:
             Naming.COLUMN: _distinct(columns, readable, display.columns),
             Naming.CONTRAST: {
                 f"{a} - {b}": f"{groups.get(a, a)} - {groups.get(b, b)}"
-                for a, b in permutations(cohort.groups, 2)
+                for a, b in permutations(self._groups, 2)
             },
         }
         self.categories = {
@@ -110,6 +117,8 @@ class Renaming:
             own = {self._name(key, naming, column): self(each) for key, each in value.items()}
             return value if _same([*own, *own.values()], [*value, *value.values()]) else own
         if type(value) is tuple and value and (naming or not isinstance(value[0], str)):
+            if naming is Naming.PROSE and all(each in self._groups for each in value):
+                naming = Naming.GROUP
             parts = tuple(self._within(each, naming, column) for each in value)
             return value if _same(parts, value) else parts
         return self._record(value) if type(value) in self._kinds else value
@@ -128,8 +137,6 @@ class Renaming:
 
     def _name(self, text: str, naming: Naming | None, column: str) -> str:
         if naming is Naming.PROSE:
-            if text in self.names[Naming.GROUP]:
-                return self.names[Naming.GROUP][text]
             names, mention = self._mentions
             new = mention.sub(lambda found: names.get(found[0], found[0]), text) if names else text
         else:
@@ -142,7 +149,10 @@ class Renaming:
         """The names to change in a sentence. One in quotation marks is the files', and stays."""
         tables = (table for naming, table in self.names.items() if naming is not Naming.CONTRAST)
         names = {
-            a: b for own in tables for a, b in own.items() if not _NOT_ONLY_A_NAME.fullmatch(a)
+            old: new
+            for own in tables
+            for old, new in own.items()
+            if self._uses[old] == 1 and not _NOT_ONLY_A_NAME.fullmatch(old)
         }
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return names, re.compile(rf"“[^”]*”|(?<![\w-])(?:{longest_first})(?![\w-])")
@@ -172,10 +182,24 @@ def _namings(kind: type) -> dict[str, Naming | None]:
 
 def as_shown(run: Run, usual: bool = True) -> Run:
     """Return the run under its study's names, and with its colour limits."""
-    display = run.study.display
-    shown = Renaming(run.result.cohort, display, usual)(run)
-    if not display.colour_limits:
-        return shown
-    return replace(
-        shown, result=replace(shown.result, colour_limits=dict(display.colour_limits.items()))
-    )
+    display, new = run.study.display, (each.cohort for each in run.replications)
+    shown = Renaming(run.result.cohort, display, usual, new)(run)
+    if display.colour_limits:
+        limits: dict[str, float] = dict(display.colour_limits.items())
+        shown = replace(shown, result=replace(shown.result, colour_limits=limits))
+    return _with_units_apart(shown) if usual else shown
+
+
+def _with_units_apart(run: Run) -> Run:
+    """Return the run with no unit in a name, so that one stands only beside a number."""
+    cohort = run.result.cohort
+    yearly = {each.block for each in cohort.follow_ups}
+    cohort = replace(cohort, blocks=tuple(with_units(b, b.name in yearly) for b in cohort.blocks))
+
+    def bare(names: Iterable[str]) -> dict[str, str]:
+        return {name: own for name in names if (own := split_unit(name)[0]) != name}
+
+    labels = bare(feature.label for block in cohort.blocks for feature in block.features)
+    display = Display.model_construct(measures=labels, blocks=bare(b.name for b in cohort.blocks))
+    run = replace(run, result=replace(run.result, cohort=cohort))
+    return Renaming(cohort, display, usual=False)(run) if labels or display.blocks else run

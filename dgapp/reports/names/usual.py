@@ -21,6 +21,8 @@ USUAL_NAMES = {
     "CDR-SB": r"cdr(sb|sob|sum)(bl)?",
     "body mass index": r"(nacc)?bmi",
     "site": r"site(id)?",
+    "plate": r"plate(id)?",
+    "batch": r"batch(id)?",
 }
 # A unit holds only if the column's mean lies in its range.
 _UNITS = (
@@ -51,7 +53,14 @@ def usual_categories(column: str, levels: tuple[str, ...]) -> dict[str, str]:
     if marked := _SEXES.get(letters(column).removeprefix("is")):
         known |= dict.fromkeys(("1", "yes", "true"), marked)
         known |= dict.fromkeys(("0", "no", "false"), "Male" if marked == "Female" else "Female")
-    return {level: known[level.lower()] for level in levels if level.lower() in known}
+    found = {level: known[level.lower()] for level in levels if level.lower() in known}
+    return found if len({*found.values()}) == 2 else {}  # beside H, an M is a woman
+
+
+def readable_name(column: str, levels: tuple[str, ...]) -> str:
+    """Return the `usual_name`, unless the column's own is all that says which sex is which."""
+    marks_a_sex = letters(column).removeprefix("is") in _SEXES
+    return column if marks_a_sex and not usual_categories(column, levels) else usual_name(column)
 
 
 def unit_of(column: Covariate) -> str:

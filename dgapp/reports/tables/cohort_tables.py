@@ -18,6 +18,11 @@ from dgapp.prepare.logarithm import Logarithm
 from dgapp.prepare.pipeline import Pipeline, learn
 
 
+def group_sizes(cohort: Cohort) -> str:
+    sizes = zip(cohort.groups, cohort.group_sizes, strict=True)
+    return full_listing(f"{name} (n = {size:,})" for name, size in sizes)
+
+
 def flow_table(cohort: Cohort) -> TextTable:
     rows = [(s.reason, f"{s.lost:,}" if s.lost else NONE, f"{s.kept:,}") for s in cohort.flow]
     rows.append(("Analysed", NONE, f"{len(cohort):,}"))
@@ -50,9 +55,9 @@ def genotype_table(found: Genotyping) -> TextTable:
         f"Copies of {found.variant} {found.allele}".strip(),
         ("Group", "0", "1", "2", "Frequency", "Call rate", "HWE p"),
         rows,
-        "All participants in the genotype file, before any exclusion. HWE p is the "
-        "exact test of Hardy-Weinberg equilibrium: a very small p among controls suggests faulty "
-        "genotyping.",
+        "All participants in the genotype file, before any exclusion, with or without a diagnosis. "
+        "HWE p is the exact test of Hardy-Weinberg equilibrium: a very small p among controls "
+        "suggests faulty genotyping.",
     )
 
 
@@ -68,7 +73,7 @@ def block_table(cohort: Cohort) -> TextTable:
             f"{block.name} (side {block.side})" if block.side else block.name,
             regions(block) or "None",
             ", ".join(
-                c.name + (" (as a curve)" if c.knots else "") for c in cohort.covariates_of(block)
+                c.name + (" (spline)" if c.knots else "") for c in cohort.covariates_of(block)
             )
             or "Nothing",
             f"{len(block.features):,}",

@@ -87,21 +87,21 @@ def _counted(column: Covariate, known: list[Floats], fewest: int) -> Characteris
 def _averaged(column: Covariate, known: list[Floats]) -> Characteristic:
     every, unit = known[-1], unit_of(column)
     decimals = max(0, decimals_for(every) - 1)
+    tested = [values for values in known[:-1] if values.size >= FEWEST_DESCRIBED]
     skewed = abs(np.mean((every - every.mean()) ** 3)) > _SKEWED * every.std() ** 3
+    by_ranks = skewed or not all(map(np.ptp, tested))
 
     def cell(values: Floats) -> str:
         if values.size < FEWEST_DESCRIBED:
             return NONE
-        if not skewed:
+        if not by_ranks:
             return spread(values, decimals)
         low, middle, high = (f"{q:z,.{decimals}f}" for q in np.percentile(values, [25, 50, 75]))
         return f"{middle} [{low}, {high}]" if values.size >= _FEWEST_FOR_QUARTILES else middle
 
     heading = capitalised(column.name) + (f", {unit}" if unit else "")
     found = Characteristic(column, heading, [*map(cell, known)])
-    tested = [values for values in known[:-1] if values.size >= FEWEST_DESCRIBED]
     if len(tested) > 1 and np.ptp(np.concatenate(tested)):
-        by_ranks = skewed or not all(map(np.ptp, tested))
         found.test = _KRUSKAL if by_ranks else _WELCH
         found.p = (group_tests.kruskal_p if by_ranks else group_tests.welch_p)(tested)
     return found
@@ -132,9 +132,12 @@ def participant_table(cohort: Cohort) -> TextTable:
         rows.append([each.heading, *cells, p_text(each.p)])
         rows += ([INDENT + level, *counts, ""] for level, *counts in each.levels)
     medians = any("[" in cell for each in found for cell in each.cells)
+    untested = any(NONE in row for each in found for row in (each.cells, *each.levels))
     forms = "mean ± SD, median [quartiles]" if medians else "mean ± SD"
     footnote = sentences(
-        f"Values are {forms} or n (% of those with a value).", describe_tests(cohort, found)
+        f"Values are {forms} or n (% of those with a value).",
+        describe_tests(cohort, found),
+        f"A group marked {NONE} had too few values, and is not in that test." if untested else "",
     )
     shown = slice(None if grouped else 2)
     title = "Characteristics of the participants"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from dgapp.core.notice import counted, sentences
 from dgapp.project.project import Run
 from dgapp.project.result_folder import FIGURES, ResultFolder
-from dgapp.reports.files.figure_files import figure_files
+from dgapp.reports.document.figure_files import figure_files
 from dgapp.ui.shared import feedback, preferences
 from dgapp.ui.shared.print_dialog import PrintDialog
 

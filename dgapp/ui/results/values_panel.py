@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from dgapp.core.notice import capitalised, sentences
 from dgapp.crossval.model import Result
 from dgapp.evidence.findings.measures import Place
 from dgapp.figures import distribution
@@ -47,10 +48,12 @@ class ValuesPanel(QWidget):
     def _figure(self) -> DistributionFigure:
         cohort, (b, j) = self._result.cohort, self.block.value
         block = cohort.blocks[b]
-        title = self._result.figure_title(block.features[j].label, weights=False)
+        name = sentences(block.features[j].label, block.quantity(j))
+        title = self._result.figure_title(f"{name}, before any adjustment", weights=False)
         steps, values = only(self._result.pipelines[-1][b], Logarithm), block.values[:, j]
         if logged := bool(logged_features(block, steps)[j]):
             values = replay(steps, block.values, NOBODY)[:, j]
-        axis = f"{block.name}, as imported{', log scale' if logged else ''}. Boxes: quartiles"
+        unit = ", ".join(filter(None, (block.unit(j), "log scale" if logged else "")))
+        axis = sentences(capitalised(block.quantity(j)) or block.name, unit and f"({unit})")
         chart = DistributionChart(title, cohort, values, axis, legend=False, in_logs=logged)
         return DistributionFigure(chart)

@@ -68,7 +68,8 @@ def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, s
     if not typed:
         return None
     file = Path(typed)
-    if not typed.lower().endswith(tuple(kinds.values())):
+    endings = (*kinds.values(), *([".tif"] if ".tiff" in kinds.values() else []))
+    if not typed.lower().endswith(endings):
         file = Path(typed + lines.get(line, next(iter(kinds.values()))))
         # The dialog asked only about the name as it was typed.
         question = f"This folder already has {listing([file.name])}. Replace?"

@@ -113,7 +113,7 @@ def test_the_command_line_takes_an_encoding_and_names_it(tmp_path, computer, cap
     out, err = capfd.readouterr()
     assert (out, "Windows-1251" in err) == ("id,group\n1,Деменция\n2,AD\n", True)
     assert main(["table", file]) == 0
-    assert "warning: A file is not Unicode" in capfd.readouterr().err
+    assert "warning: A data file was not in Unicode" in capfd.readouterr().err
     with pytest.raises(SystemExit, match="2"):
         main(["table", file, "--encoding", "russian"])
 

@@ -80,7 +80,9 @@ def with_table(files, frame, entry='"more.csv"', **keys):
 
 def methods_of(files, cohort):
     study = read_study(files.folder / "study.toml")
-    return " ".join(methods_text(Run("Run 1", study, run(cohort, guidance=1, compare=False)))[0])
+    return " ".join(
+        methods_text(Run("Run 1", study, run(cohort, guidance=1, compare=False)))[0].values()
+    )
 
 
 @pytest.mark.parametrize(
@@ -186,7 +188,7 @@ def test_keep_on_a_second_table_restricts_the_study_under_the_true_reasons(files
     text = methods_of(files, cohort)
     for words in (
         "restricted to those with PET pos.",
-        "excluded 1 participant by hand",
+        "excluded 1 participant individually",
         "the participants' data from the baseline visit",
         "For FDG, the tracer was FBP.",
         "and FDG, any record that failed quality control was excluded",

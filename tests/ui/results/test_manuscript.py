@@ -88,7 +88,7 @@ def test_the_tuning_scores_fill_in_fold_by_fold(make_widget):
 
     analysis = parse_analysis({"method": "scca", "stability": 0})
     analyse(two_sided(make_cohort()), analysis, Watched())
-    states = [f"Fold 1 of 5: {k} of 5 inner folds" for k in range(1, 5)] + ["Fold 1 of 5: tuned"]
+    states = [f"Fold 1 of 5: tuning, {k} of 5" for k in range(1, 5)] + ["Fold 1 of 5: tuned"]
     assert seen == dict.fromkeys(states, 1)
     assert all(fold.heading.text.endswith("tuned") for fold in figure.folds)
     assert min(item.getData()[1].min() for item in figure.plot.items) < -6

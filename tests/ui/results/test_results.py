@@ -53,7 +53,7 @@ def test_the_table_the_brain_and_the_plots_follow_each_other(user, view):
 
     user.click_in(brain, brain.slices[2], -24, -1)
     assert panel.table.currentIndex().data() == "Left amygdala"
-    assert panel.values.box.figure.title.text == "Left amygdala"
+    assert panel.values.box.figure.title.text.startswith("Left amygdala")
 
     for plate in ("Largest", "By method", "Across folds"):
         figure = user.open_view("Weights", plate).box.figure

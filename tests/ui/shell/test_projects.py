@@ -249,6 +249,6 @@ def test_the_report_is_previewed_and_saved_with_the_chosen_sections(user, ran, t
     for key in ("effects", "brain", "figures", "performance", "evidence", "convergence"):
         user.click(page.sections[key])
     text = saved()
-    assert ("link was found" in text, "Figure S" in text, "remark" in text) == (True, False, False)
+    assert ("were associated" in text, "Figure S" in text, "remark" in text) == (True, False, False)
     user.click(page.sections["notes"])
     assert "My own remark" in saved()

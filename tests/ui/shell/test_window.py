@@ -51,7 +51,7 @@ def test_a_run_shows_progress_and_the_solvers_own_curves(user, tmp_path, held):
     start_and_watch(user, tmp_path, held)
     status, live = user.window.status, user.steps.results.live
     assert status.bar.value() >= 250
-    assert "inner fold 3, guidance 30" in live.heading.text
+    assert live.folds[1].heading.text == "Fold 2 of 5: tuning, 2 of 5"
     assert status.stage.text() == "Fold 2 of 5: DGMM"
     assert status.time.text().endswith("left")
     assert live.isVisible()
@@ -155,7 +155,12 @@ def test_comparing_fills_the_table(user, tmp_path):
     rows = tables["Cross-validated prediction of APOE ε4 count"].rows
     assert [row[0] for row in rows] == ["SM", "DGSM", "CM", "DGCM", "MM", "DGMM", "Mean only"]
     assert rows[2][2].startswith(f"{result.methods[2].overall.r.mean():.3f} ±")
-    assert [row[1] for row in tables["Block by block"].rows[:4]] == ["VBM", "FDG", "A-All", "W-All"]
+    assert [row[1] for row in tables["Cross-validated prediction from each block"].rows[:4]] == [
+        "VBM",
+        "FDG",
+        "A-All",
+        "W-All",
+    ]
 
 
 def test_the_window_and_the_command_line_write_the_same_files(user, tmp_path):

@@ -28,6 +28,10 @@ _FREESURFER_MEASURE = re.compile(r"thickness|area|volume|meancurv", re.IGNORECAS
 _IMAGING = re.compile(
     r"(?<![a-z])(s?mri|pet|vbm|fdg|suvr|dti|thickness|volumes?)(?![a-z])", re.IGNORECASE
 )
+_VERSION = re.compile(
+    r"([ _.-]+(final|clean(ed)?|export|copy|new|\(\d\)|20\d\d[-_]?\d\d[-_]?\d\d))+([ _.-]+v\d+)?$",
+    re.IGNORECASE,
+)
 _FIRST = 20  # of a table's columns, among which its IDs are looked for
 _ADNI_PET = {"AMY|AV45|FBB": "Amyloid PET", "TAU|AV1451": "Tau PET", "FDG": "FDG PET"}
 
@@ -187,9 +191,14 @@ def blocks_from(files: Sequence[Path]) -> dict[str, list[Path]]:
     for stem, group in zip(stems, by_stem.values(), strict=True):
         stated = _FREESURFER_MEASURE.findall(stem) if re.search("aparc|aseg", stem) else []
         measure = stated or (["volume"] if re.search("aseg_?(table|stats)", stem) else [])
-        name = measure[0] if measure else stem.removeprefix(shared).strip("_-. ") or "Block"
+        name = measure[0] if measure else _without_version(stem.removeprefix(shared)) or "Block"
         if measure or name not in blocks:  # cortical and subcortical volumes are one measure
             blocks.setdefault(name, []).extend(group)
         else:
             blocks[f"{name} {len(blocks) + 1}"] = group
     return blocks
+
+
+def _without_version(stem: str) -> str:
+    """Return "CSF proteins" for CSF_proteins_final_v2, since the name will stand in the report."""
+    return _VERSION.sub("", stem).strip("_-. ").replace("_", " ")

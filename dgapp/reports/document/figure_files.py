@@ -68,8 +68,8 @@ def _rows(table: TextTable) -> list[Sequence[Cell]]:
         if column < table.text_columns:
             return text
         with suppress(ValueError):
-            return float(text.replace(",", ""))
-        return text.removeprefix("+").replace("-", "−")
+            return float(text.replace(",", "").replace("−", "-"))
+        return text.removeprefix("+")
 
     return [table.columns, *([*starmap(cell, enumerate(row))] for row in table.rows)]
 
