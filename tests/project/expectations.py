@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from dgapp.reports.names.units import split_unit
+
 FORMAT_1 = Path(__file__).resolve().parent / "format_1"
 
 STORED = {"rel": 1e-9, "abs": 1e-9}
@@ -90,14 +92,16 @@ def _names_in(run):
     """Return the names of a run's groups, sites, blocks and measures."""
     summary, weights = run["files"]["summary.json"], run["files"]["weights.csv"]
     measures = (row[key] for row in csv.DictReader(weights) for key in ("block", "label"))
-    return {*summary["groups"], *(site["name"] for site in summary.get("sites", ())), *measures}
+    sites = (site["name"] for site in summary.get("sites", ()))
+    return {*summary["groups"], *sites, *(split_unit(name)[0] for name in measures)}
 
 
 def _assert_report(found, expected, names, where):
     """Each row's names and numbers must still stand, in their order, in a row of some table."""
 
     def facts(row):
-        cells = ([c] if c in names else _NUMBER.findall(c.replace("−", "-")) for c in row)
+        bare = (split_unit(cell)[0] for cell in row)  # a unit now stands only beside a number
+        cells = ([c] if c in names else _NUMBER.findall(c.replace("−", "-")) for c in bare)
         return [fact for cell in cells for fact in cell]
 
     rows = [facts(row) for table in found for row in table["rows"]]

@@ -109,8 +109,10 @@ def test_an_analyte_that_is_low_in_most_people_stays_and_is_counted(files, long)
     assert "70 in IL6" in told
     assert "range in everyone): IL2" in told
     study = read_study(files.folder / "study.toml")
-    text = methods_text(Run("Run 1", study, run(cohort, "cm", compare=False)))[0][0]
-    assert "In FDG, 69 values below the detection limit" in text
+    text = methods_text(Run("Run 1", study, run(cohort, "cm", compare=False)))[0][
+        "Participants and measures"
+    ]
+    assert "among those analysed, 69 values below the detection limit" in text
 
 
 def test_logarithms_are_known_by_their_names(files):
