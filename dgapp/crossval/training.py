@@ -14,7 +14,7 @@ from dgapp.crossval.folds import FOLDS, INNER_FOLDS, assign_folds
 from dgapp.prepare.pipeline import Split
 
 # Models with one feature score alike at every setting. The plainest wins, not a rounding error.
-TIE = 1e-7
+TIE = 1e-6
 
 
 def training_label(fold: int) -> str:
@@ -66,13 +66,13 @@ class Training:
         return add
 
 
-def choose(scores: Floats, allowed: Mask, errors: float) -> tuple[int, int]:
+def choose(scores: Floats, allowed: Mask | bool, errors: float) -> tuple[int, int]:
     """Return the best guidance and, at it, the sparsest model within so many standard errors.
 
-    `scores` is (inner folds, rising guidance, falling sparsity). Looking across guidances for the
-    sparsest model would let an unguided one undo the guidance.
+    `scores` is (inner folds, rising guidance, falling sparsity), with NaN for a skipped setting.
+    Looking across guidances for the sparsest model would let an unguided one undo the guidance.
     """
-    mean = np.where(allowed, scores.mean(axis=0), -np.inf)
+    mean = np.where(allowed & ~np.isnan(scores[0]), scores.mean(axis=0), -np.inf)
     g, s = np.argwhere(mean >= mean.max() - TIE)[0]
     if errors:
         slack = errors * scores[:, g, s].std(ddof=1) / np.sqrt(len(scores))

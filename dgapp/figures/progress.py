@@ -13,6 +13,7 @@ from dgapp.figures.convergence import dashes, gap_plot, gaps
 from dgapp.figures.figure import Figure
 from dgapp.figures.scale import Scale
 from dgapp.figures.text import Text
+from dgapp.figures.tuning import widened
 
 _GAPS = "How far each fit still is from its best solution: it is done at the dashed line"
 _SCORES = "Tuning: each cell is one setting of the model, and the brighter ones score better"
@@ -41,11 +42,11 @@ class _Fold:
             self.heading.set_text(self.name)
             return
         known = ~np.isnan(scores)
-        done, counts = int(known.all(axis=(1, 2)).sum()), known.sum(axis=0)
-        means = np.where(known, scores, 0).sum(axis=0) / np.maximum(counts, 1)
-        scale = Scale("", 0, max(1e-9, np.ptp(means[counts > 0]) if counts.any() else 0))
-        colours = scale.colours(means - means.max() + scale.high)
-        self.image.setImage(colours * (counts > 0)[..., None], autoLevels=False)
+        done, counts = int(known.any(axis=2).all(axis=1).sum()), known.sum(axis=0)
+        means = widened(np.nansum(scores, axis=0) / np.where(counts, counts, np.nan))
+        tried = means[~np.isnan(means)] if counts.any() else np.zeros(1)
+        colours = Scale("", 0, max(1e-9, np.ptp(tried))).colours(np.nan_to_num(means - tried.min()))
+        self.image.setImage(colours * ~np.isnan(means)[..., None], autoLevels=False)
         self.view.setRange(xRange=(0, means.shape[1]), yRange=(0, len(means)), padding=0)
         state = "tuned" if done == len(scores) else f"tuning, {done} of {len(scores)}"
         self.heading.set_text(f"{self.name}: {state}")

@@ -20,6 +20,13 @@ def _setting(values: Floats) -> str:
     )
 
 
+def widened(scores: Floats) -> Floats:
+    """Return the scores with each one spread over the skipped settings beside it."""
+    columns = np.arange(scores.shape[1])
+    distances = np.where(np.isnan(scores)[:, None], np.inf, np.abs(columns - columns[:, None]))
+    return np.take_along_axis(scores, distances.argmin(axis=2), axis=1)
+
+
 class TuningFigure(Figure):
     def __init__(self, title: str, tuning: Tuning, score: str) -> None:
         self._tuning, (g, s), scores = tuning, tuning.chosen, tuning.scores
@@ -29,9 +36,9 @@ class TuningFigure(Figure):
         super().__init__(title, f"{note}{_setting(tuning.sparsity[s])}.")
         sides = " (X above, Y below)" if two_sided else ""
         self.plot = self.add_plot(f"Sparsity{sides}, from few measures to many", "Guidance")
-        low, high = scores.min(), scores.max()
+        low, high = np.nanmin(scores), np.nanmax(scores)
         self._scale = Scale(score, low, high if high - low > 1e-6 else low + 0.01)
-        self.plot.addItem(cells(scores, self._scale, np.ones(scores.shape, dtype=bool)))
+        self.plot.addItem(cells(widened(scores), self._scale, np.ones(scores.shape, dtype=bool)))
         for colour, width in (("#000000", 5), ("#ffffff", 2)):
             pen = pg.mkPen(colour, width=width)
             self.ring = pg.ScatterPlotItem([s], [g], size=17, pen=pen, brush=pg.mkBrush(None))
@@ -59,4 +66,4 @@ class TuningFigure(Figure):
         scores = self._tuning.scores
         g, s = np.clip([round(found.y()), round(found.x())], 0, np.array(scores.shape) - 1)
         setting = f"Guidance {self._guidance[g]}, sparsity {_setting(self._tuning.sparsity[s])}"
-        return f"{setting}: {scores[g, s]:.3f}"
+        return f"{setting}: {'not tried' if np.isnan(scores[g, s]) else f'{scores[g, s]:.3f}'}"

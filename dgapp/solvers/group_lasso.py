@@ -18,14 +18,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.arrays import Floats, Ints, Mask, single
 from dgapp.core.monitor import Point
 from dgapp.solvers.quadratic import Quadratic
 
 TOLERANCE = 1e-6
+ROUGH_TOLERANCE = 1e-3  # one as loose is met in single precision alone
 MAX_ITERATIONS = 10_000
 RELAXATION = 1.7
-OPENING_STEPS = 60  # with the first step size, which is enough for most fits
+STEPS = 8  # of a batch, between two checks
+OPENING_STEPS = 64  # with the first step size, which is enough for most fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +62,13 @@ def violation(
     weights: Floats, descent: Floats, penalties: Floats, sizes: Ints | None = None
 ) -> Floats:
     """Return each fit's largest distance of b - Qw from the penalty's subdifferential."""
+    if len(weights) == 1 and sizes is None:
+        distance = np.abs(descent[0] - penalties * np.sign(weights[0]))
+        return (distance - penalties * (weights[0] == 0)).max(axis=0, initial=0)
     norms = row_norms(weights, sizes)
-    selected = norms > 0
-    distance = row_norms(descent - weights * (penalties / np.where(selected, norms, 1)), sizes)
-    return np.where(selected, distance, np.maximum(distance - penalties, 0)).max(axis=0)
+    unused = norms == 0
+    distance = row_norms(descent - weights * (penalties / (norms + unused)), sizes)
+    return (distance - penalties * unused).max(axis=0, initial=0)
 
 
 def solve(
@@ -76,54 +81,59 @@ def solve(
 ) -> Solution:
     """Solve for each of `penalties`, all above zero. `b` = X'y / n is (tasks, features).
 
-    With a third axis, `b` gives each fit a target of its own.
+    With a third axis, `b` has several targets, each for an equal run of the penalties.
 
     A fit has converged when its violation is under `tolerance` times lambda_max, and under a
-    thousandth of its own penalty, or a tiny penalty would have no say in the answer. `watch` gets
-    the mean objective and the worst violation of the batch.
+    like share of its own penalty, or a tiny penalty would have no say in the answer.
+    `watch` gets the mean objective and the worst violation of the batch.
     """
-    fits = len(penalties)
-    b = np.broadcast_to(np.atleast_3d(b), (*b.shape[:2], fits))
+    fits, b = len(penalties), np.atleast_3d(b)
     sizes, factors = (groups.sizes, groups.factors) if groups else (None, np.ones((1, fits)))
     members = 1 if sizes is None else sizes.repeat(sizes)[:, None]
-    scale = (row_norms(b, sizes) / factors).max(axis=0)
-    scale[scale == 0] = 1
-    b, penalties = np.divide(b, scale, order="C"), penalties / scale  # whatever the target's unit
-    limits = np.minimum(tolerance, 1e-3 * penalties)
-    weights = np.zeros(b.shape)
-    objectives, violations = np.zeros(fits), np.zeros(fits)
+    each = fits // b.shape[2]
+    scale = (row_norms(b, sizes) / factors[:, ::each]).max(axis=0)
+    something, scale = (scale > 0).repeat(each), np.where(scale > 0, scale, 1)
+    b, scale = b / scale, scale.repeat(each)  # whatever the target's unit
+    penalties = penalties / scale
+    limits = np.minimum(tolerance, max(1e-3, 10 * tolerance) * penalties)
+    rho, may_be_rough = _first_rho(quadratic, penalties), fits > 1 and penalties.min() > 1e-4
+    penalty = penalties * factors
+    if may_be_rough and tolerance >= ROUGH_TOLERANCE:
+        quadratic, b, penalty, rho = quadratic.rough, single(b), single(penalty), single(rho)
+    b = b.repeat(each, axis=2)
 
-    active, rho = np.arange(fits), _first_rho(quadratic, penalties)
-    z, u, descent = weights.copy(), weights.copy(), b
-    iteration, steps, next_balance = 0, 1 if fits == 1 else 10, OPENING_STEPS
+    objectives, violations = np.zeros(fits), np.maximum(1 - penalties, 0) * something
+    active, weights = np.arange(fits), np.zeros_like(b)
+    z = u = weights
+    iteration, steps, next_balance = 0, 1 if fits == 1 else STEPS, OPENING_STEPS
     while True:
-        penalty = penalties[active] * factors[:, active]
-        violations[active] = violation(z, descent, penalty, sizes)
         if watch:
-            smooth = -0.5 * np.einsum("mjk,mjk->k", z, b + descent)
-            objectives[active] = smooth + (penalty / members * row_norms(z, sizes)).sum(axis=0)
             watch(Point(iteration, float(objectives @ scale**2 / fits), float(violations.max())))
-
         converged = violations <= limits
-        going = ~converged[active]
-        if not going.any() or iteration >= MAX_ITERATIONS:
-            weights[:, :, active] = z
-            return Solution(scale * weights, converged)
+        going = ~converged[active] & (iteration < MAX_ITERATIONS)
+        if not going.any():
+            return Solution(scale.astype(b.dtype) * weights, converged)
         if not going.all():
-            weights[:, :, active[~going]] = z[:, :, ~going]
             active, rho, penalty = active[going], rho[going], penalty[:, going]
             b, z, u = (array.compress(going, axis=2) for array in (b, z, u))
 
-        rough = fits > 1 and iteration < OPENING_STEPS and penalties.min() > 1e-4
-        z, u = advance(quadratic, b, penalty, rho, z, u, steps, rough, sizes)
+        form = quadratic.rough if may_be_rough and iteration < OPENING_STEPS else quadratic
+        z, u = advance(form, b, penalty, rho, z, u, steps, sizes)
         iteration += steps
         if iteration >= next_balance:
             # Ever rarer changes of step size, so that the proof for a fixed one applies.
             next_balance = max(iteration + 20, int(1.2 * iteration))
-            after = advance(quadratic, b, penalty, rho, z, u, 1, False, sizes)
-            imbalance = _imbalance(z, u, *after)
+            imbalance = _imbalance(z, u, *advance(quadratic, b, penalty, rho, z, u, 1, sizes))
             rho, u = rho * imbalance, u / imbalance
         descent = b - quadratic.times(z)
+        violations[active] = violation(z, descent, penalty, sizes)
+        if len(active) < fits:
+            weights[:, :, active] = z
+        else:
+            weights = z
+        if watch:
+            smooth = -0.5 * np.einsum("mjk,mjk->k", z, b + descent)
+            objectives[active] = smooth + (penalty / members * row_norms(z, sizes)).sum(axis=0)
 
 
 def advance(
@@ -134,24 +144,21 @@ def advance(
     z: Floats,
     u: Floats,
     steps: int,
-    rough: bool,
     sizes: Ints | None = None,
 ) -> tuple[Floats, Floats]:
-    """Take ADMM steps from the sparse iterate z and the scaled dual u.
+    """Take ADMM steps from the sparse iterate z and the scaled dual u, in Q's precision.
 
-    A ridge is handled with the penalty. `rough` steps are in single precision, and twice as quick.
-    Whether a fit has converged is never decided in that.
+    A ridge is handled with the penalty.
     """
-    vectors = quadratic.rough_vectors if rough else quadratic.vectors
-
-    def cast(array: Floats) -> Floats:
-        return array.astype(vectors.dtype, copy=False)
-
+    vectors, eigenvalues, given = quadratic.vectors, quadratic.eigenvalues, b.dtype
+    b, penalties, rho, z, u = (
+        each.astype(vectors.dtype, copy=False) for each in (b, penalties, rho, z, u)
+    )
     # (Q + ρI)⁻¹ (b + ρy) = y + V (V'b - d V'y) / (d + ρ), for any rank, as b is in Q's range.
-    gain = RELAXATION / (quadratic.eigenvalues + rho)
-    damping, pull = cast(gain * quadratic.eigenvalues), cast(gain) * (vectors.mT @ cast(b))
-    threshold, keep = cast(penalties / rho + 1e-30), cast(rho / (rho + quadratic.ridge))
-    z, u, masked = cast(z), cast(u), not quadratic.free.all()
+    gain = RELAXATION / (eigenvalues + rho)
+    damping, pull = gain * eigenvalues, gain * (vectors.mT @ b)
+    threshold, keep = penalties / rho + 1e-30, rho / (rho + quadratic.ridge)
+    masked, lasso = not quadratic.free.all(), len(b) == 1 and sizes is None
     for _ in range(steps):
         turned = vectors.mT @ (z - u)
         turned *= damping
@@ -160,9 +167,14 @@ def advance(
         v += (1 - RELAXATION) * u
         if masked:
             v *= quadratic.free
-        z = v * (keep * (1 - threshold / np.maximum(row_norms(v, sizes), threshold)))
-        u = v - z
-    return z.astype(float, copy=False), u.astype(float, copy=False)
+        if lasso:
+            z = v - np.minimum(np.maximum(v, -threshold), threshold)
+        else:
+            z = v * (1 - threshold / np.maximum(row_norms(v, sizes), threshold))
+        if quadratic.ridge:
+            z *= keep
+        u = np.subtract(v, z, out=v)
+    return z.astype(given, copy=False), u.astype(given, copy=False)
 
 
 def _first_rho(quadratic: Quadratic, sparsity: Floats) -> Floats:
@@ -178,7 +190,7 @@ def _imbalance(z: Floats, u: Floats, next_z: Floats, next_u: Floats) -> Floats:
     """Return the factor on rho that balances the two relative residuals (Wohlberg 2017)."""
 
     def size(array: Floats) -> Floats:
-        return np.sqrt(np.einsum("mjk,mjk->k", array, array)) + 1e-100
+        return np.sqrt(np.einsum("mjk,mjk->k", array, array)) + 1e-15
 
     dense = z + (next_u - u + next_z - z) / RELAXATION
     primal = size(dense - next_z) / np.maximum(size(dense), size(next_z))

@@ -11,11 +11,10 @@ is ever built.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints, Mask
+from dgapp.core.arrays import Floats, Ints, Mask, single
 
 KEPT_SIZE = 200_000  # a quadratic of so few numbers is kept, as it is often asked for again
 
@@ -35,8 +34,10 @@ class Quadratic:
     ridge: float = 0.0
 
     @cached_property
-    def rough_vectors(self) -> Floats:
-        return cast(Floats, self.vectors.astype(np.float32))
+    def rough(self) -> "Quadratic":
+        """The same in single precision, which is twice as quick."""
+        vectors, eigenvalues = map(single, (self.vectors, self.eigenvalues))
+        return Quadratic(vectors, eigenvalues, self.free, self.ridge)
 
     def times(self, weights: Floats) -> Floats:
         """Return Qw, for weights of shape (tasks, features, fits)."""
@@ -45,12 +46,11 @@ class Quadratic:
 
     def among(self, features: Mask) -> "Quadratic":
         """Return one task's quadratic with every other feature's weight held at zero."""
-        if features.all():
-            return self
         (factor,) = self.vectors[:, features] * np.sqrt(self.eigenvalues).mT
-        eigenvalues, turn = np.linalg.eigh(factor.T @ factor)
-        real = eigenvalues > 1e-13 * eigenvalues[-1]
-        vectors = factor @ (turn[:, real] / np.sqrt(eigenvalues[real]))
+        tall = len(factor) > factor.shape[1]
+        eigenvalues, turn = np.linalg.eigh(factor.T @ factor if tall else factor @ factor.T)
+        real = eigenvalues >= 1e-13 * eigenvalues[-1] + 1e-300
+        vectors = factor @ (turn[:, real] / np.sqrt(eigenvalues[real])) if tall else turn[:, real]
         return Quadratic(
             vectors[None], eigenvalues[None, real, None], self.free[:, features], self.ridge
         )
@@ -63,6 +63,29 @@ class Quadratic:
     @property
     def mean_diagonal(self) -> float:
         return float(self.eigenvalues.sum() / max(1, self.free.sum())) + self.ridge
+
+
+class WideScatter:
+    """For one task with so many features that it is only ever solved `among` some of them.
+
+    Q is F'F / n, where F is X with each person moved away from their group's mean. So nothing is
+    diagonalised until the features are few: V is just F', and is not orthonormal.
+    """
+
+    def __init__(self, x: Floats, diagnosis: Ints) -> None:
+        members = diagnosis[:, None] == np.unique(diagnosis)
+        self._x, self._members, self._sizes = x, members, members.sum(axis=0)
+        self._means = members.T @ x / self._sizes[:, None]
+        self._free = x.any(axis=0)[None, :, None]
+
+    def quadratic(self, guidance: float) -> Quadratic:
+        n = len(self._x)
+        stretch = self._members @ np.sqrt(1 + guidance * self._sizes / n)
+        factor = (self._members * (1 / stretch - 1)[:, None]) @ self._means
+        factor += self._x
+        squares = np.einsum("ij,ij->i", factor, factor)
+        factor *= (np.where(squares > 0, squares, 1) ** -0.5)[:, None]
+        return Quadratic(factor.T[None], (stretch**2 * squares / n)[None, :, None], self._free)
 
 
 class Scatter:
@@ -133,4 +156,4 @@ class Scatter:
     def variances(self, weights: Floats) -> Floats:
         """Return the variance of Xw, as (tasks, fits)."""
         w = self._in_basis(weights)
-        return np.einsum("mjk,mjk->mk", w, self._total @ w)
+        return np.einsum("mjk,mjk->mk", w, self._total.astype(w.dtype, copy=False) @ w)

@@ -9,12 +9,12 @@ exactly would be wasted while the other side still moves, so a turn takes a few 
 solver from where it last stood, and keeps the outcome only if it is better. The objective so never
 falls, and a fit ends when both sides meet their optimality conditions at once.
 
-Of thousands of features, few ever enter. So after the first turn a wide side is narrowed to a
-working set, which grows until the conditions hold for every feature.
+Of thousands of features, few ever enter. So a wide side is narrowed to a working set,
+which grows until the conditions hold for every feature.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from dgapp.solvers.quadratic import Quadratic
 MAX_TURNS = 5_000
 STEPS_PER_TURN = 4
 WIDE = 1_000
+_FIRST_FEW = 150  # features that each start brings to a working set
 # So many turns towards so loose a tolerance take their steps in single precision.
 ROUGH_TURNS, ROUGH_TOLERANCE = 100, 1e-4
 
@@ -70,7 +71,13 @@ class _Side:
 
     def improve(self, b: Floats, steps: int, rough: bool) -> None:
         self._z, self._dual = group_lasso.advance(
-            self._quadratic, b, self.penalties, self._rho, self._z, self._dual, steps, rough
+            self._quadratic.rough if rough else self._quadratic,
+            b,
+            self.penalties,
+            self._rho,
+            self._z,
+            self._dual,
+            steps,
         )
         w, qw = self._normalised(self._z)
         gain = self.gain(b)
@@ -89,9 +96,10 @@ class _Side:
     def _descent(self, b: Floats) -> Floats:
         return b - np.maximum(self.gain(b), 0) * self._qw
 
-    def candidates(self, b: Floats) -> Mask:
-        """Return the features that any fit has selected, or would select next."""
-        return np.any((np.abs(self._descent(b)) >= self.penalties) | (self.w != 0), (0, 2))
+    def candidates(self, b: Floats, kept: Mask) -> Mask:
+        """Return the `kept` features, and up to as many again that some fit would select next."""
+        wanted = (np.abs(self._descent(b)) / np.maximum(self.penalties, 1e-12)).max(axis=(0, 2))
+        return kept | (_largest(wanted * ~kept, int(kept.sum())) & (wanted >= 1))
 
     def violation(self, b: Floats) -> Floats:
         distance = group_lasso.violation(self.w, self._descent(b), self.penalties)
@@ -102,6 +110,17 @@ class _Side:
         self.w, self._qw, self._z, self._dual = (
             array.compress(going, axis=2) for array in (self.w, self._qw, self._z, self._dual)
         )
+
+
+def is_wide(features: int, people: int) -> bool:
+    return features > max(WIDE, 2 * people)
+
+
+def _largest(values: Floats, count: int) -> Mask:
+    """Return the rows that have one of the largest positive values of some column."""
+    values = values.reshape(len(values), -1)
+    least = np.partition(values, place := max(0, len(values) - count), axis=0)[place]
+    return np.any((values >= least) & (values > 0), axis=1)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
@@ -120,37 +139,39 @@ def solve(
 
     Each start is (features, fits) and `penalties` is (fits, 2). `tolerance` is of max |C|.
     """
-    scale, ending = float(np.abs(cross).max()) or 1.0, MAX_TURNS + 1
+    scale = float(np.abs(cross).max()) or 1.0
 
     def sides(forms: Sequence[Quadratic], weights: Sequence[Floats]) -> tuple[_Side, _Side]:
         x, y = (_Side(forms[k], weights[k], penalties[:, k], scale) for k in range(2))
         return x, y
 
-    wide = [len(q.free[0]) > max(WIDE, 2 * q.vectors.shape[2]) for q in quadratics]
-    turns = range(1, 2 if any(wide) else ending)
-    found, turn = _alternate(cross, *sides(quadratics, start), turns, scale, tolerance, watch)
-    kept = [np.full(size, not narrowed) for size, narrowed in zip(cross.shape, wide, strict=True)]
-    while any(wide):
-        x, y = sides(quadratics, (found.u, found.v))
+    wide = [is_wide(*each.vectors.shape[1:]) for each in quadratics]
+    if not any(wide):
+        return _alternate(cross, *sides(quadratics, start), 1, scale, tolerance, watch)[0]
+    pulls, turn, (u, v) = (cross @ start[1], cross.T @ start[0]), 0, start
+    kept = [
+        _largest(np.abs(np.hstack([own, pull])), _FIRST_FEW) | (not narrowed)
+        for own, pull, narrowed in zip(start, pulls, wide, strict=True)
+    ]
+    while True:
+        forms = [q.among(k) if w else q for q, k, w in zip(quadratics, kept, wide, strict=True)]
+        x, y = sides(forms, (u[kept[0]], v[kept[1]]))
+        part, turn = _alternate(cross[np.ix_(*kept)], x, y, turn + 1, scale, tolerance, watch)
+        u, v = np.zeros_like(u), np.zeros_like(v)
+        u[kept[0]], v[kept[1]] = part.u, part.v
+        x, y = sides(quadratics, (u, v))
         for_x, for_y = cross @ y.w, cross.T @ x.w
         converged = np.maximum(x.violation(for_x), y.violation(for_y)) <= tolerance * scale
         if converged.all() or turn >= MAX_TURNS:
-            return replace(found, converged=converged)
-        kept = [kept[0] | x.candidates(for_x), kept[1] | y.candidates(for_y)]
-        forms = [quadratic.among(own) for quadratic, own in zip(quadratics, kept, strict=True)]
-        x, y = sides(forms, (found.u[kept[0]], found.v[kept[1]]))
-        turns = range(turn + 1, ending)
-        part, turn = _alternate(cross[np.ix_(*kept)], x, y, turns, scale, tolerance, watch)
-        found = replace(part, u=np.zeros_like(found.u), v=np.zeros_like(found.v))
-        found.u[kept[0]], found.v[kept[1]] = part.u, part.v
-    return found
+            return Pairs(u, v, part.objectives, converged)
+        kept = [x.candidates(for_x, kept[0]), y.candidates(for_y, kept[1])]
 
 
 def _alternate(
     cross: Floats,
     x: _Side,
     y: _Side,
-    turns: range,
+    first_turn: int,
     scale: float,
     tolerance: float,
     watch: Callable[[Point], None],
@@ -160,10 +181,10 @@ def _alternate(
     u, v = (np.zeros((size, fits)) for size in cross.shape)
     objectives, violations, active = np.zeros(fits), np.zeros(fits), np.arange(fits)
     for_x = cross @ y.w
-    if turns.start > 1:
+    if first_turn > 1:
         x.resume(for_x)
         y.resume(cross.T @ x.w)
-    for turn in turns:
+    for turn in range(first_turn, MAX_TURNS + 1):
         steps = x.first_steps if turn == 1 else STEPS_PER_TURN
         rough = tolerance >= ROUGH_TOLERANCE and turn <= ROUGH_TURNS
         x.improve(for_x, steps, rough)

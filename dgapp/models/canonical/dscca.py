@@ -64,7 +64,8 @@ class SparseCca(Canonical):
 
     def effort(self, cohort: Cohort, analysis: Analysis) -> int:
         grid = Grid(analysis, self, len(cohort))
-        return 1 + FOLDS * len(grid.guidance) if grid.tuned else 1
+        passes = len(grid.guidance) + (len(grid.first_pass) < len(grid.sparsity))
+        return 1 + FOLDS * passes if grid.tuned else 1
 
     def bytes_needed(self, cohort: Cohort, analysis: Analysis) -> int:
         """Return the memory for the training set and for one inner split at a time."""

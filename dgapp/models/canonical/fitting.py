@@ -1,10 +1,11 @@
 """Tune and fit a canonical method on one training set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import SIDES
 from dgapp.core.monitor import Curve, Point
 from dgapp.crossval.fitted import Fit, Solve, Tuning
@@ -17,9 +18,11 @@ from dgapp.solvers.sparse_cca import Pairs
 from dgapp.stats.association import correlation_ratio
 from dgapp.stats.least_squares import unit_columns
 
-# The objective is flat at its top: at a violation of 1e-4 it changes by about 1e-8 a turn.
-TUNING_TOLERANCE = 1e-4
 FINAL_TOLERANCE = 1e-7
+TUNING_TOLERANCE = 0.02  # which is enough to rank the settings
+# For the published protocol, and for PMA, whose violation is only how far it still moves.
+CLOSE_TOLERANCE = 1e-4
+_MOST_KEPT = 100_000  # values. A larger cohort's inner splits are made anew for each pass.
 
 
 def fit_pair(training: Training, grid: Grid, *later: Grid) -> Fit:
@@ -29,7 +32,7 @@ def fit_pair(training: Training, grid: Grid, *later: Grid) -> Fit:
         if grid.method.key not in training.shared:
             _tune(training, [each for each in (grid, *later) if each.tuned])
         scores = training.shared[grid.method.key]
-        g, s = choose(scores, np.ones(scores.shape[1:], bool), grid.method.slack(grid.analysis))
+        g, s = choose(scores, True, grid.method.slack(grid.analysis))
         tuning = Tuning(grid.guidance, grid.sparsity, scores.mean(axis=0), (g, s))
 
     if TwoSides not in training.shared:
@@ -70,17 +73,28 @@ def fit_pair(training: Training, grid: Grid, *later: Grid) -> Fit:
 
 def _tune(training: Training, grids: Sequence[Grid]) -> None:
     """Leave each method's inner scores in `training.shared`, under its key."""
-    for grid in grids[::-1]:
-        scores = np.full((FOLDS, len(grid.guidance), len(grid.sparsity)), np.nan)
-        training.shared[grid.method.key] = scores
-        training.show_scores(scores)
-    for k in range(FOLDS):
-        sides = TwoSides(training.inner_split(k))
-        for grid in grids:
-            _begin(training, grid, sides)
-            for g, row in enumerate(_inner_scores(training, grid, sides, k)):
-                training.shared[grid.method.key][k, g] = row
-        del sides  # before the next is built, as a wide split takes much memory
+    scores, cohort = [], training.cohort
+    for grid in grids:
+        scores.append(np.full((FOLDS, len(grid.guidance), len(grid.sparsity)), np.nan))
+        training.shared[grid.method.key] = scores[-1]
+    training.show_scores(scores[0])
+
+    @lru_cache(FOLDS if len(cohort) * cohort.feature_count <= _MOST_KEPT else 0)
+    def inner(k: int) -> TwoSides:
+        return TwoSides(training.inner_split(k))
+
+    def fill(cells: Sequence[tuple[Grid, Floats, int, Ints]]) -> None:
+        for k in range(FOLDS if cells else 0):
+            sides = inner(k)
+            for grid, own, g, which in cells:
+                _begin(training, grid, sides)
+                own[k, g, which] = _inner_scores(training, grid, sides, k, g, which)
+            del sides  # before the next is built, as a wide split takes much memory
+
+    each = [*zip(grids, scores, strict=True)]
+    fill([(grid, own, g, grid.first_pass) for grid, own in each for g in range(own.shape[1])])
+    rest = [(grid, own, np.flatnonzero(np.isnan(own[0, 0]))) for grid, own in each]
+    fill([(grid, own, choose(own, True, 0)[0], which) for grid, own, which in rest if len(which)])
 
 
 def _begin(training: Training, grid: Grid, sides: TwoSides) -> None:
@@ -103,22 +117,23 @@ def _final(
     return found[best_start(np.array([merits(pair) for pair, _ in found]))[0]]
 
 
-def _inner_scores(training: Training, grid: Grid, sides: TwoSides, k: int) -> Iterator[Floats]:
-    """Yield the scores on one inner fold, a row of sparsities for each guidance.
+def _inner_scores(
+    training: Training, grid: Grid, sides: TwoSides, k: int, g: int, which: Ints
+) -> Floats:
+    """Return the scores of some sparsities on one inner fold, at one guidance.
 
     On r alone, tuning would switch the guidance off. DSCCA is scored on r times both etas.
     """
-    x, y = sides.residuals(within_diagnosis=False)
+    guidance, published = grid.guidance[g], grid.analysis.as_published
+    tolerance = CLOSE_TOLERANCE if published or grid.is_pma else TUNING_TOLERANCE
+    watch = training.watch(f"inner fold {k + 1}, guidance {guidance[0]:.3g}", tolerance)
+    starts = sides.starts(grid, guidance)
+    pairs = sides.solve(grid, guidance, grid.sparsity[which], starts, tolerance, watch)
+    training.unconverged += int(np.count_nonzero(~pairs.converged))
+    training.monitor.advance()
+    (x, y), xu, yv = sides.test_residuals, sides.test[0] @ pairs.u, sides.test[1] @ pairs.v
+    r = (unit_columns(x @ pairs.u, xu) * unit_columns(y @ pairs.v, yv)).sum(axis=0)
+    if published or not grid.method.guided:
+        return r
     groups = training.cohort.diagnosis[sides.split.test]
-    for guidance in grid.guidance:
-        watch = training.watch(f"inner fold {k + 1}, guidance {guidance[0]:.3g}", TUNING_TOLERANCE)
-        pairs = sides.solve(
-            grid, guidance, grid.sparsity, sides.starts(grid, guidance), TUNING_TOLERANCE, watch
-        )
-        training.unconverged += int(np.count_nonzero(~pairs.converged))
-        xu, yv = sides.test[0] @ pairs.u, sides.test[1] @ pairs.v
-        score = (unit_columns(x @ pairs.u, xu) * unit_columns(y @ pairs.v, yv)).sum(axis=0)
-        if grid.method.guided and not grid.analysis.as_published:
-            score *= correlation_ratio(xu, groups) * correlation_ratio(yv, groups)
-        yield score
-        training.monitor.advance()
+    return r * correlation_ratio(xu, groups) * correlation_ratio(yv, groups)

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.notice import InputError
 from dgapp.core.settings import COMPARE, GUIDANCE, PROTOCOL, SEED, SPARSITY, Analysis, Setting
 from dgapp.crossval.model import Model
@@ -115,6 +115,14 @@ class Grid:
         values = PMA_SPARSITIES if self.is_pma else SPARSITIES
         pairs = product(*(values if fixed is None else (fixed,) for fixed in (x, y)))
         return np.array(sorted(pairs, key=lambda pair: -pair[0] * pair[1]))
+
+    @property
+    def first_pass(self) -> Ints:
+        """The sparsities that are tried at every guidance. The rest are tried at the best one."""
+        x, y = self.sparsity.T
+        if len(self.guidance) == 1 or self.analysis.as_published or len(x) <= len(SPARSITIES):
+            return np.arange(len(x))
+        return np.flatnonzero((x == y) & (x > SPARSITIES[-1]))
 
     @property
     def shrinkage(self) -> float:

@@ -12,7 +12,7 @@ from dgapp.core.monitor import Point
 from dgapp.models.canonical.grid import Grid
 from dgapp.prepare.pipeline import Split
 from dgapp.solvers import pma, sparse_cca
-from dgapp.solvers.quadratic import Scatter
+from dgapp.solvers.quadratic import Scatter, WideScatter
 from dgapp.solvers.sparse_cca import Pairs
 from dgapp.stats.least_squares import ROUNDING, Nuisance, indicators, unit_columns
 
@@ -56,8 +56,12 @@ class TwoSides:
         self._between = (x.T @ groups) @ (groups.T @ y) / self.n
 
     @cached_property
-    def scatters(self) -> list[Scatter]:
-        return [Scatter.of([side], self.split.diagnosis) for side in self.train]
+    def scatters(self) -> list[Scatter | WideScatter]:
+        groups = self.split.diagnosis
+        return [
+            WideScatter(x, groups) if sparse_cca.is_wide(*x.T.shape) else Scatter.of([x], groups)
+            for x in self.train
+        ]
 
     def starts(self, grid: Grid, guidance: Floats) -> list[Start]:
         """Return starting weights, leaning with the guidance towards what the groups share.
@@ -97,6 +101,10 @@ class TwoSides:
         best = winners * len(sparsity) + np.arange(len(sparsity))
         converged = np.logical_and.reduce(found.converged.reshape(len(starts), -1))
         return Pairs(found.u[:, best], found.v[:, best], found.objectives[best], converged)
+
+    @cached_property
+    def test_residuals(self) -> list[Floats]:
+        return self.residuals(within_diagnosis=False)
 
     def residuals(self, within_diagnosis: bool) -> list[Floats]:
         """Return each side's held-out features, residualised, with zero where one is missing.

@@ -60,7 +60,8 @@ _KINDS = {
     Layout.SINGLE: "lasso regression on each block alone",
 }
 _SPARSITY = replace(SPARSITY, bounds={"gt": 0, "le": 1})  # the solver needs a penalty
-_BATCH = 2_200  # permutations of a target are solved together, up to so many features in all
+# Permutations of a target are solved together, up to so many features and people in all.
+_BATCH, _BATCH_PEOPLE = 27_000, 200_000
 
 
 class GroupLasso(Regression):
@@ -102,7 +103,11 @@ class GroupLasso(Regression):
 
     def effort(self, cohort: Cohort, analysis: Analysis) -> int:
         grid = self._grid(analysis)
-        calls = 1 + FOLDS * grid.shape[0] if grid.tuned else 1
+        calls = (
+            1 + FOLDS * (grid.shape[0] + (len(grid.first_pass) < grid.shape[1]))
+            if grid.tuned
+            else 1
+        )
         return calls * sum(map(tuning.effort, problems(cohort, self.layout)))
 
     def bytes_needed(self, cohort: Cohort, analysis: Analysis) -> int:
@@ -132,7 +137,9 @@ class GroupLasso(Regression):
         return list(self.fits_from(training, grid, self._tuners(training, cohorts)))
 
     def permutations_at_once(self, cohort: Cohort) -> int:
-        return min(20, max(1, _BATCH // cohort.feature_count))
+        return max(
+            1, min(100, _BATCH // cohort.feature_count, max(8, _BATCH_PEOPLE // len(cohort)))
+        )
 
     def _tuners(self, training: Training, cohorts: Sequence[Cohort]) -> list[Tuner]:
         cohort, targets = training.cohort, [each.y for each in cohorts]
@@ -181,7 +188,7 @@ class GroupLasso(Regression):
                 split.cohort, Analysis(self.key), problem, design, split.cohort.y
             )
             sparsity = [np.array(solve.sparsity)]
-            (found,) = solve_together(
+            found = solve_together(
                 [regression], solve.guidance[0], sparsity, 1e-4, lambda _: monitor.check()
             )
             slopes = regression.slopes(found.weights)[:, None, :] if len(own) > 1 else 1

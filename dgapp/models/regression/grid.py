@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.settings import GUIDANCE, SPARSITY, Analysis, Setting
 
 MAX_REGIONS = Setting[int | None](
@@ -60,6 +60,13 @@ class Grid:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.guidance(1)), len(self.sparsity(1, 1))
+
+    @property
+    def first_pass(self) -> Ints:
+        """The sparsities that are tried at every guidance. The rest are tried at the best one."""
+        guidances, every = self.shape[0], np.arange(self.shape[1])
+        whole = guidances == 1 or self.analysis.as_published or self.analysis[MAX_REGIONS]
+        return every if whole or len(every) == 1 else every[2::4]
 
     @property
     def tuned(self) -> bool:

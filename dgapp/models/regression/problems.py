@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -101,12 +100,13 @@ class RowDesign:
     def __init__(self, problem: Problem, split: Split) -> None:
         self._problem, self._split, self.train, self.test = problem, split, split.train, split.test
         self.scatter = Scatter.of(problem.stack(split.x_train), split.diagnosis)
+        self._test = np.hstack(problem.stack(split.x_test))
 
     def products(self, centred: Floats) -> Floats:
         return np.vstack(self._problem.stack([centred[None] @ x for x in self._split.x_train]))
 
     def held_out(self, weights: Floats) -> Floats:
-        return reduce(np.add, self._problem.scores(self._split.x_test, weights))
+        return self._test.astype(weights.dtype) @ weights.reshape(-1, weights.shape[2])
 
 
 class LeastSquares:
@@ -120,6 +120,7 @@ class LeastSquares:
         # For a constant target, the mean's rounding error must not be fitted.
         self.b = design.products(own - self.mean if np.ptp(own) else np.zeros(self.n)) / self.n
         self.groups: group_lasso.Groups | None = None  # of the penalty, for one fit
+        self._largest: dict[float, float] = {}
 
     def quadratic(self, guidance: float) -> Quadratic:
         return self.design.scatter.quadratic(guidance)
@@ -130,23 +131,29 @@ class LeastSquares:
 
     def lambda_max(self, guidance: float) -> float:
         """Return the smallest penalty that selects nothing."""
-        return group_lasso.lambda_max(self.linear(guidance), self.groups) or 1.0
+        if guidance not in self._largest:
+            self._largest[guidance] = group_lasso.lambda_max(self.linear(guidance), self.groups)
+        return self._largest[guidance] or 1.0
 
     def completed(self, weights: Floats, guidance: float) -> Floats:
         """Return the solver's weights with any terms that were fitted without a penalty."""
         return weights
 
-    def slopes(self, weights: Floats) -> Floats:
-        """Return the least-squares factors that undo the shrinkage, as (tasks, fits)."""
-        variances = self.design.scatter.variances(weights)
+    def slopes(self, weights: Floats, b: Floats | None = None) -> Floats:
+        """Return the least-squares factors that undo the shrinkage, as (tasks, fits).
+
+        With `b`, the weights are those of several targets, in equal runs.
+        """
+        variances, b = self.design.scatter.variances(weights), self.b if b is None else b
         if not self._rescale:
             return np.ones_like(variances)
-        covariances = np.einsum("mj,mjk->mk", self.b, weights)
+        runs = weights.reshape(*b.shape[:2], b[0, 0].size, -1)
+        covariances = np.einsum("mjt,mjtk->mtk", np.atleast_3d(b), runs).reshape(variances.shape)
         return covariances / np.where(variances > 0, variances, np.inf)
 
-    def rescaled(self, weights: Floats) -> Floats:
+    def rescaled(self, weights: Floats, b: Floats | None = None) -> Floats:
         """Return the weights times their slopes, which are those that predict."""
-        return weights * self.slopes(weights)[:, None, :]
+        return weights * self.slopes(weights, b).astype(weights.dtype)[:, None, :]
 
 
 def solve_together(
@@ -155,15 +162,13 @@ def solve_together(
     sparsities: Sequence[Floats],
     tolerance: float,
     watch: Callable[[Point], None],
-) -> list[group_lasso.Solution]:
+) -> group_lasso.Solution:
     """Solve regressions that share a design, and have equally many sparsities, in one batch."""
     first, fits, groups = regressions[0], len(sparsities[0]), None
-    b = np.stack([each.linear(guidance) for each in regressions], axis=2).repeat(fits, axis=2)
+    b = np.stack([each.linear(guidance) for each in regressions], axis=2)
     pairs = zip(sparsities, regressions, strict=True)
     penalties = np.concatenate([s * each.lambda_max(guidance) for s, each in pairs])
     if first.groups:
         factors = np.hstack([each.groups.factors for each in regressions if each.groups])
         groups = group_lasso.Groups(first.groups.sizes, factors.repeat(fits, axis=1))
-    found = group_lasso.solve(first.quadratic(guidance), b, penalties, tolerance, watch, groups)
-    parts = (np.split(a, len(regressions), axis=-1) for a in (found.weights, found.converged))
-    return [group_lasso.Solution(*pair) for pair in zip(*parts, strict=True)]
+    return group_lasso.solve(first.quadratic(guidance), b, penalties, tolerance, watch, groups)

@@ -7,7 +7,7 @@ thread. All rows together take about 20 minutes.
 import sys
 
 from dgapp.core.blas import one_blas_thread
-from tests.benchmarks.speed import analyses, grids, images
+from tests.benchmarks.speed import analyses, commands, grids, images
 
 ROWS = {
     "grid": grids.dgmm,
@@ -18,6 +18,10 @@ ROWS = {
     "gaps": analyses.gaps,
     "proteins": analyses.proteins,
     "cores": analyses.cores,
+    "run": commands.usual,
+    "run-permutations": commands.permutations,
+    "run-proteins": commands.proteins,
+    "run-biobank": commands.biobank,
     "images": images.means,
 }
 

@@ -3,7 +3,6 @@
 import multiprocessing
 import tempfile
 import time
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -104,16 +103,8 @@ def _on_cores(workers, cohort, analysis):
     return end - start, np.diff([start, *monitor.times, end]).max(), others
 
 
-def _with_gaps(people):
-    cohort, rng = cohorts.genetics(people), np.random.default_rng(0)
-    gaps = (np.where(rng.random(b.values.shape) < 0.01, np.nan, b.values) for b in cohort.blocks)
-    blocks = (replace(b, values=v) for b, v in zip(cohort.blocks, gaps, strict=True))
-    return replace(cohort, blocks=tuple(blocks))
-
-
 def gaps():
-    """With one value in a hundred missing, in every feature."""
-    return _growth("dgmm", 3, _with_gaps, [913], [9_130], [40_000])
+    return _growth("dgmm", 3, cohorts.with_gaps_and_sites, [913], [9_130], [40_000])
 
 
 def _case(workers, settings, make, *size):

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from dgapp.core.cohort import Block, Feature
+from dgapp.core.cohort import Block, Covariate, Feature
 from dgapp.examples.catalogue import GENETICS, PROTEOMICS
 from tests.support import load_files
 
@@ -49,3 +49,24 @@ def panel(people, proteins):
     features = tuple(Feature(*[f"p{j}"] * 3) for j in range(more))
     extra = Block("More", features, values, cohort.blocks[1].covariates, "Y")
     return replace(cohort, blocks=(*cohort.blocks, extra))
+
+
+def unlinked(cohort):
+    """Everyone has someone else's proteins."""
+    rows = np.random.default_rng(0).permutation(len(cohort))
+    blocks = (replace(b, values=b.values[rows]) if b.side == "Y" else b for b in cohort.blocks)
+    return replace(cohort, blocks=tuple(blocks))
+
+
+def with_gaps_and_sites(people):
+    """One value in a hundred is missing, and each of twenty sites shifts every measure."""
+    cohort, rng = genetics(people), np.random.default_rng(0)
+    sites = rng.integers(20, size=people)
+
+    def spoilt(block):
+        shifts = rng.normal(0, 0.3, (20, len(block.features))) * block.values.std(axis=0)
+        gaps = rng.random(block.values.shape) < 0.01
+        return replace(block, values=np.where(gaps, np.nan, block.values + shifts[sites]))
+
+    site = Covariate("site", sites * 1.0, tuple(f"site {k}" for k in range(20)))
+    return replace(cohort, blocks=tuple(map(spoilt, cohort.blocks)), site=site)

@@ -1,0 +1,122 @@
+"""Whole `dgapp run` commands, from files to reports, beside those of release 0.1.0."""
+
+import csv
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import psutil
+
+from dgapp.examples.catalogue import GENETICS, PROTEOMICS
+from tests.benchmarks.speed import cohorts
+from tests.benchmarks.speed.measuring import HERE
+
+RELEASE = "fed3881"
+_TODAY = Path(sys.executable).with_name("dgapp")
+
+
+@cache
+def _released():
+    """Its program, installed from the repository's history with its own lock file."""
+    folder = Path(tempfile.gettempdir(), f"dgapp-{RELEASE}")
+    folder.mkdir(exist_ok=True)
+    tar = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE.parents[2])
+    subprocess.run(["tar", "-x"], input=tar, cwd=folder, check=True)
+    install = ["uv", "sync", "--quiet", "--frozen", "--no-dev", "--compile-bytecode"]
+    subprocess.run(install, cwd=folder, check=True)
+    return folder / ".venv" / "bin" / "dgapp"
+
+
+def write_study(folder, cohort, method, more=""):
+    def table(name, columns):
+        with (folder / name).open("w", newline="") as file:
+            cells = [
+                [
+                    cell if isinstance(cell, str) else f"{cell:.6g}".replace("nan", "")
+                    for cell in own
+                ]
+                for own in columns.values()
+            ]
+            csv.writer(file).writerows([["id", *columns], *zip(cohort.ids, *cells, strict=True)])
+
+    people = {"diagnosis": [cohort.groups[k] for k in cohort.diagnosis]}
+    for each in cohort.confounds:
+        people[each.name] = [each.levels[int(v)] if each.levels else v for v in each.values]
+    text = (
+        f'[participants]\nfile = "people.csv"\ndiagnosis = "diagnosis"\n'
+        f"groups = {list(cohort.groups)}\ncovariates = {[c.name for c in cohort.covariates]}\n"
+    ) + (f'site = "{cohort.site.name}"\n' if cohort.site else "")
+    if cohort.target is not None:
+        people["copies"] = cohort.target
+        text += '[target]\nfile = "people.csv"\ncolumn = "copies"\n'
+    table("people.csv", people)
+    for block in cohort.blocks:
+        names = (feature.name for feature in block.features)
+        table(f"{block.name}.csv", dict(zip(names, block.values.T, strict=True)))
+        text += f'[[block]]\nname = "{block.name}"\nfiles = ["{block.name}.csv"]\n'
+    (folder / "study.toml").write_text(f'{text}[analysis]\nmethod = "{method}"\n{more}\n')
+
+
+def _run(program, folder):
+    """Its seconds, and the most memory that its processes held together, in MB."""
+    with tempfile.TemporaryDirectory() as out:
+        start, peak = time.perf_counter(), 0
+        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+        process = psutil.Popen([program, "run", "study.toml", "--out", out], cwd=folder, **quiet)
+        while True:
+            try:
+                assert process.wait(0.25) == 0
+                return time.perf_counter() - start, peak // 10**6
+            except psutil.TimeoutExpired:
+                peak = max(peak, _memory(process))
+
+
+def _memory(process):
+    try:
+        return sum(each.memory_info().rss for each in (process, *process.children()))
+    except psutil.Error:
+        return 0
+
+
+def _beside_the_release(name, times, cohort, *study):
+    with tempfile.TemporaryDirectory() as folder:
+        write_study(Path(folder), cohort, *study)
+        runs = [[_run(each, folder) for each in (_TODAY, _released())] for _ in range(times)]
+    (own, peak), (before, earlier) = np.median(runs, axis=0)
+    return (
+        f"{name}: {own:.3g} s and {peak:,.0f} MB; 0.1.0 {before:.3g} s and {earlier:,.0f} MB, "
+        f"{before / own:.2f} times"
+    )
+
+
+def usual():
+    proteins = cohorts.example(PROTEOMICS)
+    yield _beside_the_release("DGMM, 913 people", 5, cohorts.example(GENETICS), "dgmm")
+    yield _beside_the_release("DSCCA, 176 people", 5, proteins, "dscca")
+    yield _beside_the_release("DSCCA, no link", 3, cohorts.unlinked(proteins), "dscca")
+
+
+def permutations():
+    genes, proteins = cohorts.example(GENETICS), cohorts.example(PROTEOMICS)
+    yield _beside_the_release("DGMM, 199 permutations", 1, genes, "dgmm", "permutations = 199")
+    yield _beside_the_release("DSCCA, 19 permutations", 1, proteins, "dscca", "permutations = 19")
+
+
+def proteins():
+    yield _beside_the_release("700 people, 7,000 proteins", 1, cohorts.panel(700, 7_000), "dscca")
+
+
+def biobank():
+    """With one value in a hundred missing, and twenty sites."""
+    spent = []
+    for people in (913, 40_000):
+        with tempfile.TemporaryDirectory() as folder:
+            write_study(Path(folder), cohorts.with_gaps_and_sites(people), "dgmm")
+            runs = [_run(_TODAY, folder) for _ in range(3)]
+        spent.append(median(seconds for seconds, _ in runs))
+        yield f"{people:,}: {spent[-1]:.3g} s, {spent[-1] / spent[0]:.2f} times, {runs[0][1]:,} MB"
