@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-import nibabel as nib
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
@@ -32,8 +31,10 @@ def structure_of(region: Region) -> str:
 
 @cache
 def load_volume(file: str) -> Volume:
+    import nibabel as nib  # slow to import, and a worker process needs none
+
     image = nib.as_closest_canonical(nib.load(FOLDER / file))  # type: ignore[no-untyped-call]
-    return Volume(image.get_fdata(dtype=np.float32), image.affine[:3, 3], np.diag(image.affine)[:3])
+    return Volume(np.asarray(image.dataobj), image.affine[:3, 3], np.diag(image.affine)[:3])
 
 
 @cache
@@ -88,6 +89,10 @@ class Atlas:
         """The T1 image that the atlas fits."""
         return load_volume(TEMPLATES[self.template_title])
 
+    def load_all(self) -> None:
+        """Read now what drawing it needs."""
+        _ = self.template, self._labelled
+
     def region_at(self, position: Floats) -> Region | None:
         return self.numbered(self.volume.voxels[self.volume.index(position)])
 
@@ -101,14 +106,17 @@ class Atlas:
 
     def positions(self, region: Region) -> Floats:
         """Return the positions of the region's voxels, in mm. Of one on both sides, the left's."""
-        labels, voxels = self.labelled
-        return self.volume.origin + self.volume.spacing * voxels[labels == region.index]
+        return self.volume.origin + self.volume.spacing * self.voxels_of(region.index)
+
+    def voxels_of(self, index: int) -> Ints:
+        """Return the indices of each voxel that has this label."""
+        labels, places = self._labelled
+        return np.column_stack(np.unravel_index(places[labels == index], self.volume.voxels.shape))
 
     @cached_property
-    def labelled(self) -> tuple[Ints, Ints]:
-        """The label and the indices of each voxel that has one."""
-        inside = self.volume.voxels > 0
-        return self.volume.voxels[inside].astype(np.intp), np.argwhere(inside)
+    def _labelled(self) -> tuple[np.ndarray, Ints]:
+        labels = self.volume.voxels.ravel()
+        return labels[inside := labels > 0], np.flatnonzero(inside)
 
 
 def regions_in(table: str, key: str) -> tuple[Region, ...]:

@@ -28,8 +28,7 @@ def _outline(shadow: Mask, volume: Volume, axis: int, blur: int, least: int = 0)
 
 def region_outline(atlas: Atlas, region: Region, axis: int, side: int = 0) -> Outline:
     """Return a region's outline. With a `side` of -1 or 1, it is of its part in that hemisphere."""
-    (labels, voxels), volume = atlas.labelled, atlas.volume
-    own = np.vstack([voxels[labels == index] for index in region.indices])
+    volume, own = atlas.volume, np.vstack([*map(atlas.voxels_of, region.indices)])
     beyond = side * (volume.origin[0] + volume.spacing[0] * own[:, 0]) >= 0
     shadow = np.zeros(np.delete(volume.voxels.shape, axis), dtype=bool)
     if beyond.mean() > 0.25:  # or else it only spills over the midline

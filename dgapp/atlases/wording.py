@@ -71,7 +71,9 @@ def _parts(name: str) -> list[tuple[str, int, int]]:
 
 
 def _key(name: str) -> str:
-    return "".join(word for word, _, _ in _parts(name))
+    """Return its `_parts` run together, without the time that their places take."""
+    found = _WORD.findall(_HUMP.sub(" ", name).lower())
+    return "".join([_SIDES.get(word, word) for word in found if word != "ctx"])
 
 
 @lru_cache(maxsize=8)

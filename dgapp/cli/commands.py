@@ -2,19 +2,21 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 
 from dgapp import workflow
-from dgapp.atlases.catalogue import EDITIONS
+from dgapp.atlases.catalogue import ATLASES, EDITIONS
 from dgapp.cli.statuses import BAD_INPUT, FAILED
+from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, listing
 from dgapp.evidence.catalogue import EVIDENCE
 from dgapp.evidence.replication.replication import replication_headline
 from dgapp.executors.cluster import Cluster
-from dgapp.executors.cores import Cores
 from dgapp.figures.printing import Printing
 from dgapp.project.project import Project, Run
 from dgapp.project.project_file import SUFFIX, project_bytes, read_project
@@ -54,8 +56,11 @@ def run(options: argparse.Namespace) -> int:
     names = (*RESULT_FILES, *_WITH_EVERY_RUN, *(kind.file_name for kind in kinds if kind.file_name))
     names += (VARIANTS_FILE,) if study.target and study.target.score else ()
     folder = ResultFolder(options.out, names, {options.study, *source_paths(study)})
-    with Cluster(options.scheduler) if options.scheduler else Cores(options.workers) as executor:
-        run = Run.numbered(1, study, workflow.run(study, Monitor(), executor=executor))
+    with Cluster(options.scheduler) if options.scheduler else options.cores as executor:
+        cohort = workflow.load(study, Monitor())
+        executor.meanwhile(*_for_reports(cohort))
+        result = workflow.analyse(cohort, study.analysis, Monitor(), study.title, executor)
+    run = Run.numbered(1, study, result)
     shown, notices = as_shown(run, usual=False).result, [*run.result.notices]
     if refused := listing(Renaming(run.result.cohort, study.display).refused(run.result.cohort)):
         cause = f"Under [display], these were not renamed: {refused}."
@@ -63,6 +68,14 @@ def run(options: argparse.Namespace) -> int:
         notices.append(Notice("not-renamed", "warning", cause, remedy))
     _save(folder, run, result_files(shown), notices, headline(shown))
     return 0
+
+
+def _for_reports(cohort: Cohort) -> Iterator[Callable[[], object]]:
+    """Yield what the reports would otherwise wait for."""
+    for name in ("headless", "word", "workbook"):
+        yield partial(import_module, f"dgapp.reports.document.{name}")
+    used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
+    yield from (ATLASES[key].load_all for key in used & ATLASES.keys())
 
 
 def _stored_run(options: argparse.Namespace) -> Run:

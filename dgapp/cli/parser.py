@@ -8,7 +8,6 @@ from typing import get_args
 
 from dgapp import __version__
 from dgapp.atlases.catalogue import EDITIONS
-from dgapp.cli import commands
 from dgapp.core.encodings import standard_name
 from dgapp.figures.printing import COLUMNS, FORMATS, POINTS, WIDTHS, Printing
 from dgapp.readers.study_files import Orientation
@@ -25,7 +24,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     check = choices.add_parser("self-test", help="test this installation; also --self-test")
     check.add_argument("record", type=Path, nargs="?", metavar="FILE", help="for the record")
-    check.set_defaults(command=commands.self_test)
+    check.set_defaults(command="self_test")
 
     run = choices.add_parser("run", help="analyse a study; needs no display")
     run.add_argument("study", type=Path, metavar="STUDY", help="a study file (.toml)")
@@ -38,14 +37,14 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="ADDRESS",
         help="send the data and work to a Dask cluster",
     )
-    run.set_defaults(command=commands.run)
+    run.set_defaults(command="run")
 
     apply = choices.add_parser("apply", help="score a new cohort with a saved model")
     apply.add_argument("project", type=Path, metavar="PROJECT", help="a project (.dgproj)")
     apply.add_argument("study", type=Path, metavar="STUDY", help="the new cohort's study file")
     apply.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
     apply.add_argument("--run", metavar="NAME", help="which of its runs, if not the newest")
-    apply.set_defaults(command=commands.apply)
+    apply.set_defaults(command="apply")
 
     export = choices.add_parser("export", help="save every figure and table, with their numbers")
     export.add_argument("project", type=Path, metavar="PROJECT", help="a project (.dgproj)")
@@ -57,7 +56,7 @@ def make_parser() -> argparse.ArgumentParser:
     points = partial(_between, *POINTS)
     export.add_argument("--font-size", type=points, default=Printing().points, metavar="POINTS")
     export.add_argument("--participants", action="store_true", help="also single people's numbers")
-    export.set_defaults(command=commands.export)
+    export.set_defaults(command="export")
 
     table = choices.add_parser("table", help="print the data as understood, as CSV")
     table.add_argument("file", type=Path, metavar="STUDY|DATAFILE")
@@ -68,7 +67,7 @@ def make_parser() -> argparse.ArgumentParser:
     table.add_argument("--samples", type=Path, metavar="FILE", help="its sample sheet")
     table.add_argument("--variant", default="", help="the rsID or position to read from it")
     table.add_argument("--score", type=Path, metavar="FILE", help="a polygenic score to add up")
-    table.set_defaults(command=commands.table)
+    table.set_defaults(command="table")
 
     means = choices.add_parser("extract", help="print region means as CSV, a row per image")
     means.add_argument("images", type=Path, nargs="+", metavar="IMAGE", help="a file or a folder")
@@ -83,7 +82,7 @@ def make_parser() -> argparse.ArgumentParser:
         "--reference", type=_text, action="append", metavar="REGION", help="divide by it (SUVR)"
     )
     reference.add_argument("--reference-mask", type=Path, metavar="IMAGE")
-    means.set_defaults(command=commands.extract)
+    means.set_defaults(command="extract")
     return parser
 
 

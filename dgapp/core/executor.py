@@ -28,6 +28,9 @@ class Executor:
         """
         return [work(item, monitor) for item in items]
 
+    def meanwhile(self, *chores: Callable[[], object]) -> None:
+        """Take work that only fills caches, to do if others can go on with the items meanwhile."""
+
     def reserve(self, size: int) -> None:
         """Refuse work of which one part needs more bytes than there are."""
         refuse_over(size, free_memory(), "free on this computer")

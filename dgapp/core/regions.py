@@ -1,5 +1,7 @@
 """Brain regions, and volumes in MNI space."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,7 +32,7 @@ class Region:
 class Volume:
     """Voxels whose three axes run to the right, the front and the top, along MNI's axes."""
 
-    voxels: NDArray[np.floating]
+    voxels: NDArray[Any]
     origin: Floats  # the centre of voxel (0, 0, 0), in mm
     spacing: Floats
 

@@ -1,5 +1,7 @@
-"""The name of the operating system, for the log and the self-test's record."""
+"""The operating system's name, and the settings of a process that only computes."""
 
+import atexit
+import gc
 import platform
 import sys
 
@@ -21,3 +23,9 @@ def system_name() -> str:
             release = "11" if version.build >= _FIRST_WINDOWS_11_BUILD else "10"
         return f"Windows {release} (build {version.build})"
     return platform.platform()
+
+
+def collect_rarely() -> None:
+    """Spare a process the search for cyclic garbage, which takes a fifth of a short command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -43,7 +43,9 @@ def cross_validate(
 
     monitor.stage("Testing on the held-out people")
     fits = {model: [fold.fits[m] for fold in done] for m, model in enumerate(models)}
-    outcomes, perfect_link = chosen.evaluate(OuterFolds(data, folds, analysis, monitor), fits)
+    outcomes, perfect_link = chosen.evaluate(
+        OuterFolds(data, folds, analysis, monitor, executor), fits
+    )
     constant = [np.any(block, axis=0) for block in zip(*(f.constant for f in done), strict=True)]
     result = Result(
         title,

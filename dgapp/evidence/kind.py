@@ -1,7 +1,7 @@
 """What a kind of evidence must offer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from dgapp.core.arrays import Floats
@@ -91,6 +91,10 @@ class Evidence(ABC, Generic[Found]):
     def summary(self, result: Result, found: Found) -> object:
         """Return its value in summary.json, or None for none."""
         return None
+
+    def chores(self, cohort: Cohort) -> Iterator[Callable[[], object]]:
+        """Yield what `compute` would wait for, and can be loaded while the model is fitted."""
+        return iter(())
 
     def file_rows(self, result: Result, found: Found) -> list[list[Cell]]:
         """Return the table for its `file_name`, under a row of column names."""

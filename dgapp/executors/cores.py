@@ -26,6 +26,7 @@ import psutil
 from dgapp.core.blas import one_blas_thread
 from dgapp.core.executor import Executor, Found, Item, free_memory
 from dgapp.core.monitor import Monitor
+from dgapp.core.system import collect_rarely
 
 WORKER_BYTES = 150_000_000  # of one that has no data yet
 
@@ -52,6 +53,7 @@ class Cores(Executor):
         self._processes = workers or core_count()
         self._workers: list[tuple[BaseProcess, threading.Thread, SimpleQueue[_Job | None]]] = []
         self.done_by_workers = 0  # how many items the workers have finished
+        self._chores: deque[Callable[[], object]] = deque()
 
     def __exit__(self, *_: object) -> None:
         for process, _thread, jobs in self._workers:
@@ -60,6 +62,16 @@ class Cores(Executor):
         for process, thread, _jobs in self._workers:
             thread.join()
             process.join()
+
+    def start(self, workers: int) -> None:
+        """Start up to so many workers, which are ready half a second later."""
+        most = min(workers, self._processes - 1, free_memory() // (4 * WORKER_BYTES))
+        with suppress(OSError):
+            while len(self._workers) < most:
+                self._start_worker()
+
+    def meanwhile(self, *chores: Callable[[], object]) -> None:
+        self._chores += chores
 
     def reserve(self, size: int) -> None:
         super().reserve(size)
@@ -72,14 +84,17 @@ class Cores(Executor):
         wanted = min(self._processes, len(items)) - 1
         if wanted < 1:
             return super().map(work, items, monitor)
-        with suppress(OSError):
-            while len(self._workers) < wanted:
-                self._start_worker()
+        self.start(wanted)
         job, found = _Job(pickle.dumps(work), deque(enumerate(items))), dict[int, Found]()
         for *_, jobs in self._workers[:wanted]:
             jobs.put(job)
         while len(found) < len(items):
             monitor.check()
+            # A chore is for when the workers have plenty left, or there is nothing else to do.
+            if self._chores and not 0 < len(job.waiting) <= wanted:
+                with suppress(Exception):  # whoever needs its outcome will meet the error again
+                    self._chores.popleft()()
+                continue
             if job.finished.empty() and (taken := _take(job)):
                 found[taken[0]] = work(taken[1], monitor)
                 continue
@@ -136,6 +151,7 @@ def _serve(pipe: Any) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(psutil.Error):  # the window comes first
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5)
+    collect_rarely()
     import_module("dgapp.evidence.catalogue")  # all that a worker runs, without the readers' pandas
     with one_blas_thread(), suppress(Exception):
         pipe.send("ready")

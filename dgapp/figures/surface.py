@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
 
 from dgapp.atlases.atlas import structure_of
-from dgapp.atlases.deep import DEEP, deep_view
-from dgapp.atlases.surface import HEMISPHERES, Hemisphere, SurfaceView, surface_view
+from dgapp.atlases.surface import DEEP, HEMISPHERES, Hemisphere, SurfaceView, surface_view
 from dgapp.core.arrays import Mask
-from dgapp.core.notice import full_listing
+from dgapp.core.notice import full_listing, sentences
 from dgapp.core.regions import Region
 from dgapp.figures import style, themes
 from dgapp.figures.figure import data_point
@@ -37,15 +36,17 @@ class Side(pg.ViewBox):
     def __init__(self, seen: SurfaceView, colours: NDArray[np.uint8]) -> None:
         super().__init__(lockAspect=True, enableMouse=False, enableMenu=False)
         self.seen, (width, height) = seen, seen.labels.shape
-        opacity = colours[:, 3:] / 255
-        by_label = (opacity * colours[:, :3] + (1 - opacity) * _CORTEX).astype(np.float32)
-        labels = np.maximum(seen.labels, 0)
+        opacity = colours[:, 3:].astype(np.float32) / 255
+        by_label = opacity * colours[:, :3] + (1 - opacity) * _CORTEX
+        labels = np.maximum(seen.labels, 0).astype(np.intp)
         # Coloured regions are shaded less, so that they can be read against the colour bar.
-        shade = seen.shade + 0.6 * opacity[labels, 0] * (1 - seen.shade)
+        shade = seen.shade + 0.6 * opacity.take(labels) * (1 - seen.shade)
         shade[_edges(seen.labels, 1)] *= 0.8
-        picture = np.dstack([by_label[labels] * shade[..., None], 255 * (seen.labels >= 0)])
+        picture, paper = np.empty((width, height, 3), np.uint8), pg.mkColor(themes.current.paper)
+        for channel, (own, beside) in enumerate(zip(by_label.T, paper.getRgb(), strict=False)):
+            picture[..., channel] = np.where(seen.labels < 0, beside, own.take(labels) * shade)
         self._picture, self._outline = SmoothImage(), SmoothImage()
-        self._picture.setImage(picture.astype(np.uint8), autoLevels=False)
+        self._picture.setImage(picture, autoLevels=False)
         self.addItem(self._picture)
         self.addItem(self._outline)
         self.setRange(xRange=(0, width), yRange=(0, height), padding=0)
@@ -76,7 +77,9 @@ class SurfaceFigure(AtlasFigure):
     """Each view of the cortex has the same view of the deep structures under it."""
 
     def __init__(self, title: str, weights: WeightMap, look: Look) -> None:
-        note = f"{weights.footer(look, 'fsaverage5')} {_DEEP}"
+        # With nothing measured there, the deep structures would pass for ones with no finding.
+        self._lines = 3 if weights.has_deep else 2
+        note = sentences(weights.footer(look, "fsaverage5"), _DEEP if weights.has_deep else "")
         if names := [region.label for region in weights.drawn(look) if not is_on_surface(region)]:
             note += f" Not in these views: {full_listing(names)}."
         super().__init__(title, weights, note)
@@ -90,13 +93,15 @@ class SurfaceFigure(AtlasFigure):
         for number, view in enumerate(views):
             row, column = divmod(number, self._across)
             self.sides[view] = Side(surface_view(*view), colours)
-            self.deep[view] = Side(deep_view(*view), colours)
             heading = Text(f"{view[0].capitalize()} {'lateral' if view[1] else 'medial'}")
-            for line, item in enumerate((heading, self.sides[view], self.deep[view])):
-                self.body.addItem(item, 3 * row + line, column)
+            self.body.addItem(heading, self._lines * row, column)
+            self.body.addItem(self.sides[view], self._lines * row + 1, column)
+            if weights.has_deep:
+                self.deep[view] = Side(surface_view(*view, deep=True), colours)
+                self.body.addItem(self.deep[view], self._lines * row + 2, column)
 
     def body_height(self, width: float) -> float:
-        return 4 // self._across * (20 + 2 * 0.7 * width / self._across)
+        return 4 // self._across * (20 + (self._lines - 1) * 0.7 * width / self._across)
 
     def region_at(self, point: QPointF) -> Region | None:
         sides = *self.sides.values(), *self.deep.values()

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dgapp.atlases.atlas import Atlas
 from dgapp.atlases.catalogue import atlases_with
+from dgapp.atlases.matching import is_aseg
 from dgapp.core.arrays import Floats
 from dgapp.core.regions import Region
 from dgapp.crossval.features import Quantity, Row, is_combined
@@ -40,6 +41,7 @@ class WeightMap:
     values: dict[Region, float]
     scale: Scale
     common: frozenset[Region] = frozenset()  # selected in every outer fold
+    has_deep: bool = True  # whether any deep structure was measured
 
     def drawn(self, look: Look) -> dict[Region, float]:
         kept = [
@@ -106,5 +108,6 @@ def weight_maps(
         ordered = {r: values[r] for r in sorted(values, key=lambda r: -abs(values[r])) if values[r]}
         common = frozenset(r for r in regions if any(row.frequency == 1 for row in regions[r]))
         scale = replace(scale_for(quantity, list(ordered.values()), combined, limit), muted=muted)
-        maps.append(WeightMap(atlases_with(result.cohort.own_atlases)[key], ordered, scale, common))
+        atlas = atlases_with(result.cohort.own_atlases)[key]
+        maps.append(WeightMap(atlas, ordered, scale, common, any(map(is_aseg, regions))))
     return sorted(maps, key=lambda each: each.atlas.key)

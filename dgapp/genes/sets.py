@@ -3,6 +3,7 @@
 import gzip
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,17 +45,26 @@ def gene_ontology() -> Iterator[GeneSet]:
         yield from parse_sets(text.splitlines())
 
 
+@lru_cache(maxsize=1)
+def ontology_among(genes: tuple[str, ...]) -> list[MeasuredSet]:
+    return measured_sets(gene_ontology(), genes)
+
+
 def measured_sets(sets: Iterable[GeneSet], genes: Sequence[str]) -> list[MeasuredSet]:
     """Return the sets that have enough of these genes, with much the same ones folded together.
 
     Of those, the one that the panel covers best stands for the others: it names them most exactly.
     """
-    sets, numbers = list(sets), {gene: number for number, gene in enumerate(genes)}
-    for symbol in {gene for each in sets for gene in each.genes} - gene_names().symbols:
-        if (approved := gene_names().approved(symbol)) in numbers:
-            numbers[symbol] = numbers[approved]
-    found = [(sorted({numbers[g] for g in each.genes if g in numbers}), each) for each in sets]
-    found = [pair for pair in found if len(pair[0]) >= FEWEST_MEASURED]
+    numbers, names = {gene: number for number, gene in enumerate(genes)}, gene_names()
+    seen, found = set(names.symbols), []
+    for each in sets:
+        if not seen.issuperset(each.genes):  # it has symbols that may be out of date
+            approved = {symbol: names.approved(symbol) for symbol in set(each.genes) - seen}
+            numbers |= {old: numbers[new] for old, new in approved.items() if new in numbers}
+            seen.update(approved)
+        members = sorted(set(map(numbers.__getitem__, filter(numbers.__contains__, each.genes))))
+        if len(members) >= FEWEST_MEASURED:
+            found.append((members, each))
     found.sort(key=lambda pair: (len(pair[1].genes) / len(pair[0]), -len(pair[0]), pair[1].name))
     kept: list[MeasuredSet] = []
     has, sizes = np.zeros((len(genes), len(found)), np.uint8), np.zeros(len(found))

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
@@ -26,6 +24,8 @@ def with_duplicates_together(cohort: Cohort) -> Cohort:
     found = {block.name: duplicate_pairs(block.values) for block in cohort.blocks}
     if not (pairs := sorted(set().union(*found.values()))):
         return cohort
+    from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
+
     _, first, family = np.unique(cohort.clusters, return_index=True, return_inverse=True)
     edges = np.hstack([np.transpose(pairs), [np.arange(len(cohort)), first[family]]])
     graph = coo_array((np.ones(edges.shape[1]), tuple(edges)), shape=(len(cohort),) * 2)
@@ -40,7 +40,7 @@ def with_duplicates_together(cohort: Cohort) -> Cohort:
         "If they are one person, leave one of them out.",
         details=f"IDs {listing((' with '.join(pair) for pair in ids), 12)}",
     )
-    families = connected_components(graph, directed=False)[1].astype(np.intp)
+    families = csgraph.connected_components(graph, directed=False)[1].astype(np.intp)
     return replace(cohort, families=families, duplicates=ids, notices=(*cohort.notices, notice))
 
 

@@ -76,7 +76,7 @@ class WideScatter:
         members = diagnosis[:, None] == np.unique(diagnosis)
         self._x, self._members, self._sizes = x, members, members.sum(axis=0)
         self._means = members.T @ x / self._sizes[:, None]
-        self._free = x.any(axis=0)[None, :, None]
+        self._free = np.any(x[None], axis=1)[:, :, None]
 
     def quadratic(self, guidance: float) -> Quadratic:
         n = len(self._x)

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Mask
+from dgapp.core.arrays import Floats, Mask, single
 from dgapp.core.monitor import Point
 from dgapp.solvers import group_lasso
 from dgapp.solvers.quadratic import Quadratic
@@ -27,8 +27,6 @@ MAX_TURNS = 5_000
 STEPS_PER_TURN = 4
 WIDE = 1_000
 _FIRST_FEW = 150  # features that each start brings to a working set
-# So many turns towards so loose a tolerance take their steps in single precision.
-ROUGH_TURNS, ROUGH_TOLERANCE = 100, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +49,10 @@ class _Side:
         # The first turn decides which optimum is reached, so it is solved closely. Without a ridge
         # the lasso is ill conditioned, and wants more steps and longer ones.
         self.first_steps, stiffness = (30, 1.0) if quadratic.ridge else (200, 0.4)
+        self.first_steps //= 1 if penalties.dtype == float else 2
         self._rho = stiffness * np.sqrt(np.maximum(penalties / scale, 1e-4))
-        start = start * quadratic.free
+        start = start.astype(penalties.dtype) * quadratic.free
+        self._rounding = 50 * np.finfo(penalties.dtype).eps
         self.w, self._qw = self._normalised(start)
         self._z, self._dual = np.zeros_like(start), np.zeros_like(start)
 
@@ -69,24 +69,20 @@ class _Side:
         """Return this side's part of the objective, which also scales its lasso solution."""
         return _dot(b, self.w) - self.cost(self.w)
 
-    def improve(self, b: Floats, steps: int, rough: bool) -> None:
+    def improve(self, b: Floats, steps: int) -> None:
         self._z, self._dual = group_lasso.advance(
-            self._quadratic.rough if rough else self._quadratic,
-            b,
-            self.penalties,
-            self._rho,
-            self._z,
-            self._dual,
-            steps,
+            self._quadratic, b, self.penalties, self._rho, self._z, self._dual, steps
         )
         w, qw = self._normalised(self._z)
-        gain = self.gain(b)
         # Near the optimum the gain is flat to rounding error, which must not block the last steps.
-        better = w.any(axis=(0, 1)) & (_dot(b, w) - self.cost(w) >= gain - 1e-14)
+        better = w.any(axis=(0, 1)) & (_dot(b, w) - self.cost(w) >= self.gain(b) - self._rounding)
         # From the largest |C| upwards, no pair of features could pay for itself.
         something = np.minimum(np.abs(b).max(axis=(0, 1)), self._scale) > self.penalties
-        self.w = np.where(better, w, self.w) * something
-        self._qw = np.where(better, qw, self._qw) * something
+        if (better & something).all():
+            self.w, self._qw = w, qw
+        else:
+            self.w = np.where(better, w, self.w) * something
+            self._qw = np.where(better, qw, self._qw) * something
 
     def resume(self, b: Floats) -> None:
         """Set the solver's state to what it would be if these weights were the solution."""
@@ -140,8 +136,12 @@ def solve(
     Each start is (features, fits) and `penalties` is (fits, 2). `tolerance` is of max |C|.
     """
     scale = float(np.abs(cross).max()) or 1.0
+    rough = tolerance >= group_lasso.ROUGH_TOLERANCE
+    if rough:
+        cross, penalties = single(cross), single(penalties)
 
     def sides(forms: Sequence[Quadratic], weights: Sequence[Floats]) -> tuple[_Side, _Side]:
+        forms = [each.rough if rough else each for each in forms]
         x, y = (_Side(forms[k], weights[k], penalties[:, k], scale) for k in range(2))
         return x, y
 
@@ -186,10 +186,9 @@ def _alternate(
         y.resume(cross.T @ x.w)
     for turn in range(first_turn, MAX_TURNS + 1):
         steps = x.first_steps if turn == 1 else STEPS_PER_TURN
-        rough = tolerance >= ROUGH_TOLERANCE and turn <= ROUGH_TURNS
-        x.improve(for_x, steps, rough)
+        x.improve(for_x, steps)
         for_y = cross.T @ x.w
-        y.improve(for_y, steps, rough)
+        y.improve(for_y, steps)
         for_x = cross @ y.w
 
         u[:, active], v[:, active] = x.w[0], y.w[0]

@@ -1,7 +1,9 @@
 """Figures at a journal's width, read back from their files."""
 
 import io
+import runpy
 from functools import partial
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,8 +13,8 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from dgapp.atlases.atlas import structure_of
-from dgapp.atlases.deep import DEEP, deep_view
 from dgapp.atlases.desikan import DESIKAN
+from dgapp.atlases.surface import DEEP, VIEWS, surface_view
 from dgapp.figures.forest import ForestFigure
 from dgapp.figures.glass import GlassFigure
 from dgapp.figures.surface import SurfaceFigure
@@ -95,7 +97,7 @@ def test_the_glass_brain_has_a_left_region_on_the_left(qapp, column, radiologica
 
 def test_the_deep_structures_lie_as_in_the_atlas(make_widget):
     for hemisphere in ("left", "right"):
-        views = [deep_view(hemisphere, lateral) for lateral in (True, False)]
+        views = [surface_view(hemisphere, lateral, deep=True) for lateral in (True, False)]
         seen = {DESIKAN.numbered(k) for view in views for k in np.unique(view.labels)[1:]}
         assert {structure_of(region) for region in seen} == set(DEEP)
         assert all(region.label.lower().startswith(hemisphere) for region in seen)
@@ -108,3 +110,10 @@ def test_the_deep_structures_lie_as_in_the_atlas(make_widget):
     figure = make_widget(SurfaceFigure("", values, Look()))
     assert "Not in these views" not in figure.note.text
     assert (figure.deep["left", True].seen.labels == region.index).any()
+
+
+def test_the_stored_views_are_those_that_their_script_draws():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "packaging" / "brain_views.py"))
+    with np.load(VIEWS) as stored:
+        for name, pictures in script["views"]().items():
+            assert np.mean(np.abs(pictures - stored[name]) > 0) < 0.001

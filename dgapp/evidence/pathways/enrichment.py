@@ -1,7 +1,7 @@
 """Test each gene set for its share of the findings, among the genes that were measured."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy.special import ndtri
@@ -93,13 +93,15 @@ def enrichment(
     if found.any() and sets:
         residuals = _residuals(findings, genes)
         correlations, shared = set_correlations(residuals, members), residuals.mean(axis=0)
+    test = partial(enrichment_p, z=z, findings=int(found.sum()))
+    uncorrected = cache(test)
     for k, own in enumerate(members):
-        counts = int(found[own].sum()), len(own), z, int(found.sum())
-        p[:, k] = fisher = enrichment_p(*counts)
+        counts = int(found[own].sum()), len(own)
+        p[:, k] = fisher = uncorrected(*counts)
         if fisher < _WORTH_CORRECTING:
             aligned = aligned_correlation(residuals[list(own)] - shared)
             correlations[k] = max(correlations[k], aligned)
-            p[1, k] = max(fisher, enrichment_p(*counts, correlations[k]))
+            p[1, k] = max(fisher, test(*counts, correlation=correlations[k]))
     return Enrichment(result.component, measures, p[0], correlations, p[1])
 
 

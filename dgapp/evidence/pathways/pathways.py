@@ -1,7 +1,7 @@
 """The pathways as evidence: their dot plot, their table and pathways.csv."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +26,7 @@ from dgapp.evidence.pathways.enrichment import (
     measured_genes,
 )
 from dgapp.genes.mapping import genes_of
-from dgapp.genes.sets import FEWEST_MEASURED, MUCH_THE_SAME, gene_ontology, measured_sets
+from dgapp.genes.sets import FEWEST_MEASURED, MUCH_THE_SAME, measured_sets, ontology_among
 from dgapp.parts.charts import Chart, Dot, DotChart
 from dgapp.parts.citations import Citations
 from dgapp.parts.content import Content, Paragraph, Plot
@@ -65,6 +65,13 @@ class Pathways(Evidence[PathwayTests]):
             return False  # without loading the genes' names, which takes a moment
         return cohort is None or len(measured_genes(cohort)) >= FEWEST_GENES
 
+    def chores(self, cohort: Cohort) -> Iterator[Callable[[], object]]:
+        def load() -> None:
+            if self.is_wanted(Analysis(""), cohort):
+                ontology_among(tuple(measured_genes(cohort)))
+
+        yield load
+
     def check(self, cohort: Cohort, analysis: Analysis) -> None:
         if file := analysis[self.setting]:
             read_gene_sets(file)
@@ -76,7 +83,7 @@ class Pathways(Evidence[PathwayTests]):
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> PathwayTests:
         monitor.stage("Testing the pathways")
         file, genes = result.analysis[self.setting], measured_genes(result.cohort)
-        sets = measured_sets(read_gene_sets(file) if file else gene_ontology(), [*genes])
+        sets = measured_sets(read_gene_sets(file), [*genes]) if file else ontology_among((*genes,))
         views = [v for v in fitting.components_of(result) if v is result or v.chosen.overall.found]
         return PathwayTests(
             file is not None,

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dgapp.core.notice import sentences
-from dgapp.figures.export import Make, Printed
+from dgapp.figures.export import Make, Printed, image_bytes
 from dgapp.figures.printing import Printing
 from dgapp.parts.content import Paragraph
 from dgapp.parts.csv_text import Cell
@@ -16,6 +17,7 @@ from dgapp.parts.tables import TextTable
 WIDTH = 658  # of the text on an A4 page, in pixels of 1/96 inch
 PRINTING = Printing(WIDTH / 96 * 25.4, 8, 300)
 SUPPLEMENT = "Supplementary material"
+_ENCODERS = ThreadPoolExecutor(1)
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _MINUS = re.compile(r"(?<![^\s(\[])-(?=\d)")
 
@@ -32,8 +34,16 @@ class Drawing:
         return Printed(self.make, PRINTING)
 
     @cached_property
+    def _encoding(self) -> Future[bytes]:
+        return _ENCODERS.submit(image_bytes, self.printed.image(PRINTING.dpi), "png")
+
+    def begin_png(self) -> None:
+        """Paint it, and leave the slow compression to another thread."""
+        _ = self._encoding
+
+    @property
     def png(self) -> bytes:
-        return self.printed.content("png")
+        return self._encoding.result()
 
     def close(self) -> None:
         if printed := vars(self).pop("printed", None):

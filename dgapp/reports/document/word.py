@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Sequence
+from copy import deepcopy
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import docx
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.enum.text import WD_TAB_ALIGNMENT
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Length, Pt, RGBColor
@@ -41,27 +43,37 @@ _PARAGRAPHS = {"plain": "Normal", "lead": "Lead", "item": "Item", "heading": "He
 
 def word_bytes(report: Report) -> bytes:
     document = _blank(report)
-    document.add_paragraph(report.title, "Title")
-    document.add_paragraph(report.subtitle, "Subtitle")
+    _add(document, report.title, "Title")
+    _add(document, report.subtitle, "Subtitle")
     for section in report.sections:
         if report.begins_supplement(section):
-            document.add_paragraph(SUPPLEMENT, "Title").paragraph_format.page_break_before = True
-        document.add_heading(section.title)
+            _add(document, SUPPLEMENT, "Title").paragraph_format.page_break_before = True
+        _add(document, section.title, "Heading 1")
         for part in section.finished_parts:
             if isinstance(part, Paragraph):
-                document.add_paragraph(typesetting.unbroken(part.text), _PARAGRAPHS[part.style])
+                _add(document, typesetting.unbroken(part.text), _PARAGRAPHS[part.style])
             elif isinstance(part, Picture):
-                run = document.add_paragraph(style="Figure").add_run()
+                run = _add(document, "", "Figure").add_run()
                 height = part.drawing.printed.size(typesetting.PER_INCH).height()
                 tallest = _length(min(height, typesetting.TALLEST_FIGURE))
                 run.add_picture(io.BytesIO(part.drawing.png), height=tallest)
                 run.element.xpath(".//wp:docPr")[0].set("descr", part.caption)
-                document.add_paragraph(part.caption, "Caption")
+                _add(document, part.caption, "Caption")
             else:
                 for table, widths in typesetting.fitted(part):
                     _add_table(document, table, widths)
     document.save(buffer := io.BytesIO())
     return buffer.getvalue()
+
+
+def _add(document: Document, text: str, style: str) -> Any:
+    paragraph = document.add_paragraph(text)
+    paragraph._p.style = _style_id(style)  # python-docx would search all the styles for its name
+    return paragraph
+
+
+def _style_id(name: str) -> str:
+    return name.replace(" ", "")
 
 
 def _length(tenths_of_a_point: float) -> Length:
@@ -103,27 +115,38 @@ def _blank(report: Report) -> Document:
 
 
 def _add_table(document: Document, table: TextTable, widths: Sequence[float]) -> None:
-    document.add_paragraph(table.title, "Table Title")
+    _add(document, table.title, "Table Title")
     grid = document.add_table(0, len(widths))
     grid.autofit = False
     padding = (_element(side, w=2 * typesetting.PADDING, type="dxa") for side in ("left", "right"))
     grid._tbl.tblPr.insert_element_before(_element("tblCellMar", *padding), "w:tblLook")
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = _length(width)
-    style = document.styles["Table Text"].style_id
     for i, (cells, bold, rules, keep) in enumerate(table.lines()):
-        row = grid.add_row()
-        properties = ["cantSplit"] if i else ["cantSplit", "tblHeader"]
-        row._tr.get_or_add_trPr().extend(map(_element, properties))
-        for j, (cell, text) in enumerate(zip(row.cells, cells, strict=True)):
-            paragraph = cell.paragraphs[0]
-            paragraph._p.style = style  # by its ID, since finding it by name is slow
-            paragraph.add_run(text).bold = bold or None
-            paragraph.paragraph_format.keep_with_next = keep
-            if j >= table.text_columns:
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            if rules:
-                lines = (_element(side, val="single", sz=4, color=INK[1:]) for side in rules)
-                cell._tc.get_or_add_tcPr().append(_element("tcBorders", *lines))
+        properties = _element("trPr", *map(_element, ["cantSplit", "tblHeader"][: 1 if i else 2]))
+        grid._tbl.append(row := _element("tr", properties))
+        for j, text in enumerate(cells):
+            row.append(
+                cell := deepcopy(_cell(widths[j], j >= table.text_columns, bold, rules, keep))
+            )
+            cell[-1][-1][-1].text = text
     if table.footnote:
-        document.add_paragraph(table.footnote, "Table Note")
+        _add(document, table.footnote, "Table Note")
+
+
+@lru_cache
+def _cell(width: float, right: bool, bold: bool, rules: tuple[str, ...], keep: bool) -> Any:
+    """Return an empty cell to copy, which ends in its text. python-docx makes each one slowly."""
+    lines = (_element(side, val="single", sz=4, color=INK[1:]) for side in rules)
+    size = _element("tcW", type="dxa", w=_length(width).twips)
+    look = _element(
+        "pPr",
+        _element("pStyle", val=_style_id("Table Text")),
+        _element("keepNext", val=int(keep)),
+        _element("jc", val="right" if right else "left"),
+    )
+    text = _element("t")
+    text.set(qn("xml:space"), "preserve")
+    run = _element("r", _element("rPr", _element("b", val=int(bold))), text)
+    frame = _element("tcPr", size, _element("tcBorders", *lines))
+    return _element("tc", frame, _element("p", look, run))

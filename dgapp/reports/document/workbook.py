@@ -4,6 +4,7 @@ import io
 import math
 import re
 from collections import Counter
+from itertools import zip_longest
 from typing import Any
 
 import xlsxwriter
@@ -58,9 +59,10 @@ class _Sheet:
     def add_whole(self, table: WholeTable) -> None:
         top, bold = self._row + 1, self._book.add_format({"bold": True, "bottom": 1})
         wrapped = self._book.add_format({"text_wrap": True})
+        for j, cells in enumerate(zip_longest(*table.rows)):
+            self._widen(j, max((c for c in cells if isinstance(c, str)), key=len, default=""))
         for i, row in enumerate(table.rows):
             for j, value in enumerate(row):
-                self._widen(j, value if isinstance(value, str) else "")
                 if isinstance(value, str):
                     look = wrapped if len(value) > _WIDEST - 10 else None
                     self._sheet.write_string(top + i, j, value, look if i else bold)

@@ -16,4 +16,6 @@ def report_bytes(report: Report, suffix: str) -> bytes:
         ".xlsx": workbook.workbook_bytes,
         ".html": web_page.html_bytes,
     }
+    for drawing in report.drawings if suffix != ".pdf" else ():
+        drawing.begin_png()
     return writers[suffix](report)

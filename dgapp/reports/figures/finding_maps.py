@@ -8,6 +8,7 @@ import numpy as np
 
 from dgapp.atlases.atlas import Atlas
 from dgapp.atlases.catalogue import atlases_with
+from dgapp.atlases.matching import is_aseg
 from dgapp.core.notice import counted
 from dgapp.core.regions import Region
 from dgapp.evidence.findings.effects import contrast_words
@@ -119,4 +120,7 @@ def _by_effect(
 def _titled(
     findings: Findings, title: str, atlas: Atlas, values: dict[Region, float], scale: Scale
 ) -> TitledMap:
-    return TitledMap(findings.result.labelled(title), WeightMap(atlas, values, scale))
+    deep = any(row.region and is_aseg(row.region) for row in findings.rows)
+    return TitledMap(
+        findings.result.labelled(title), WeightMap(atlas, values, scale, has_deep=deep)
+    )
