@@ -79,3 +79,10 @@ def make_widget(qapp):
         widget.close()
         widget.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def close_tuning(monkeypatch):
+    """Tune to a tolerance at which the scores can be compared with exact ones."""
+    monkeypatch.setattr("dgapp.models.regression.tuning.TUNING_TOLERANCE", 1e-6)
+    monkeypatch.setattr("dgapp.models.canonical.fitting.TUNING_TOLERANCE", 1e-4)

@@ -18,10 +18,12 @@ def without_covariates(
     """
     if not cohort.confounds:
         return scores
-    trained = cohort.design()[train]
+    design = cohort.design()
+    trained = design[train]
     scales = np.where(np.ptp(trained, axis=0), trained.std(axis=0), np.inf)
-    design = (cohort.design() - trained.mean(axis=0)) / scales
-    propensity = (design @ fit_observed(design[train], later[train, None].astype(float)))[held_out]
+    centre = trained.mean(axis=0)
+    trained, tested = ((own - centre) / scales for own in (trained, design[held_out]))
+    propensity = tested @ fit_observed(trained, later[train, None].astype(float))
     adjusted = scores.copy()
     adjusted[held_out] -= propensity @ covariate_effects(
         scores[held_out], propensity, groups[held_out]

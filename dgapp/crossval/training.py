@@ -11,7 +11,7 @@ from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor, Point
 from dgapp.core.settings import Analysis
 from dgapp.crossval.folds import FOLDS, INNER_FOLDS, assign_folds
-from dgapp.prepare.pipeline import Split
+from dgapp.prepare.pipeline import Pipeline, Split
 
 # Models with one feature score alike at every setting. The plainest wins, not a rounding error.
 TIE = 1e-6
@@ -38,11 +38,15 @@ class Training:
         self.inner_tests = [train[inner == k] for k in range(FOLDS)]
         self.unconverged = 0  # among the fits made for tuning
         self.shared: dict[object, Any] = {}  # work that a model leaves for the next one
+        self._inner_pipelines: dict[int, tuple[Pipeline, ...]] = {}
 
     def inner_split(self, k: int) -> Split:
         self.monitor.check()
-        test = self.inner_tests[k]
-        return Split(self.cohort, np.setdiff1d(self.split.train, test, assume_unique=True), test)
+        test, known = self.inner_tests[k], self._inner_pipelines.get(k, ())
+        train = np.setdiff1d(self.split.train, test, assume_unique=True)
+        split = Split(self.cohort, train, test, pipelines=known)
+        self._inner_pipelines[k] = split.pipelines
+        return split
 
     @cached_property
     def inner_splits(self) -> list[Split]:

@@ -15,7 +15,8 @@ from dgapp.core.notice import counted
 from dgapp.core.records import record
 from dgapp.parts.citations import Citations
 from dgapp.prepare.step import People, Step, TrainingRows
-from dgapp.stats.least_squares import ROUNDING, fit_observed, indicators
+from dgapp.stats.least_squares import ROUNDING, column_sums, fit_observed, indicators
+from dgapp.stats.quantiles import SortedColumns
 
 FEWEST_AT_A_SITE = 3  # with fewer in training, a site is left as it is
 _MAX_TURNS = 1000
@@ -46,8 +47,12 @@ class Harmonise(Step):
     def apply(self, values: Floats, people: People) -> Floats:
         """Remove the sites' effects. People at a site unseen in training are left as they are."""
         sites = people.sites
-        moved = self.centre + (values - self.centre - self.shifts[sites]) / self.stretches[sites]
-        return np.where(sites[:, None] < 0, values, moved)
+        # The last row is for an unseen site, which is -1.
+        scales = np.vstack([1 / self.stretches, np.ones(len(self.centre))])
+        moves = np.vstack([self.shifts, np.zeros(len(self.centre))])
+        values *= scales[sites]
+        values += (self.centre - (self.centre + moves) * scales)[sites]
+        return values
 
     @classmethod
     def describe(cls, cohort: Cohort, cite: Citations) -> Iterator[str]:
@@ -66,35 +71,45 @@ def _combat(
     `values` is people by features, with NaN for a gap. `raw` has them before adjustment.
     """
     members, groups = indicators(sites), indicators(diagnosis)
-    design = np.hstack([members, groups - groups.mean(axis=0)])
-    observed = ~np.isnan(values)
-    counts = np.maximum(observed.sum(axis=0), 1)
-    mean = np.nansum(values, axis=0) / counts
-    coefficients = fit_observed(design, values - mean)
-    disease = design[:, members.shape[1] :] @ coefficients[members.shape[1] :]
-    centre = mean + np.nansum(values - mean - disease, axis=0) / counts
-    spread = np.sqrt(np.nansum((values - mean - design @ coefficients) ** 2, axis=0) / counts)
-    varies = spread > ROUNDING * np.abs(np.nan_to_num(values)).max(axis=0)
-    z = (values - centre - disease) / np.where(varies, spread, np.nan)
+    groups -= groups.mean(axis=0)
+    missing = np.isnan(values)
+
+    def observed(array: Floats) -> Floats:
+        np.copyto(array, 0, where=missing)
+        return array
+
+    sizes = column_sums(members)[:, None] - members.T @ missing  # sites by features
+    counts, known = np.maximum(sizes.sum(axis=0), 1), observed(values.copy())
+    mean = column_sums(known) / counts
+    left = values - mean
+    left -= groups @ fit_observed(np.hstack([members, groups]), left)[members.shape[1] :]
+    means = members.T @ observed(left) / np.maximum(sizes, 1)
+    left -= members @ means
+    squares = members.T @ np.square(observed(left), out=left)
+    level, spread = (sizes * means).sum(axis=0) / counts, np.sqrt(squares.sum(axis=0) / counts)
+    varies = spread > ROUNDING * np.abs(known, out=known).max(axis=0)
 
     shifts, stretches = np.zeros((site_count, len(mean))), np.ones((site_count, len(mean)))
-    for site in np.unique(sites):
-        own = z[sites == site]
-        enough = (~np.isnan(own)).sum(axis=0) >= FEWEST_AT_A_SITE
-        if enough.any():
-            gamma, delta = _shrunk(own[:, enough])
-            shifts[site, enough], stretches[site, enough] = gamma * spread[enough], np.sqrt(delta)
+    for k, site in enumerate(np.unique(sites)):
+        if (own := varies & (sizes[k] >= FEWEST_AT_A_SITE)).any():
+            unit = spread[own]
+            z = (means[k, own] - level[own]) / unit
+            gamma, delta = _shrunk(sizes[k, own], z, squares[k, own] / unit**2)
+            shifts[site, own], stretches[site, own] = gamma * unit, np.sqrt(delta)
     # The spread of a yes or no, or of a small count, follows its mean and not the scanner.
-    stretches[:, (np.diff(np.sort(raw, axis=0), axis=0) > 0).sum(axis=0) < 3] = 1
-    return centre, shifts, stretches
+    few = np.flatnonzero(SortedColumns(raw, most_rows=50).distinct <= 3)
+    stretches[:, few[SortedColumns(raw[:, few], len(raw)).distinct <= 3]] = 1
+    return mean + level, shifts, stretches
 
 
-def _shrunk(z: Floats) -> tuple[Floats, Floats]:
-    """Return one site's means and variances, under a normal and an inverse-gamma prior."""
-    n = (~np.isnan(z)).sum(axis=0)
-    means, variances = np.nanmean(z, axis=0), np.nanvar(z, axis=0, ddof=1)
+def _shrunk(n: Floats, means: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    """Return one site's means and variances, under a normal and an inverse-gamma prior.
+
+    It has `n` z-scores of each feature, with these `means` and sums of `squares` about them.
+    """
+    variances = squares / (n - 1)
     variances[variances < ROUNDING] = 1  # a site where all have one value shows no spread
-    if z.shape[1] < 3 or variances.var() < ROUNDING:  # too few features to learn a prior from
+    if len(n) < 3 or variances.var() < ROUNDING:  # too few features to learn a prior from
         return means, ((n - 1) * variances + _PRIOR_PEOPLE) / (n - 1 + _PRIOR_PEOPLE)
     prior_mean, prior_variance = means.mean(), means.var(ddof=1)
     m, s2 = variances.mean(), variances.var(ddof=1)
@@ -102,8 +117,8 @@ def _shrunk(z: Floats) -> tuple[Floats, Floats]:
     delta = variances
     for _ in range(_MAX_TURNS):
         gamma = (prior_variance * n * means + delta * prior_mean) / (prior_variance * n + delta)
-        squares = np.nansum((z - gamma) ** 2, axis=0)
-        before, delta = delta, (scale + squares / 2) / (n / 2 + shape - 1)
+        about_gamma = squares + n * (means - gamma) ** 2
+        before, delta = delta, (scale + about_gamma / 2) / (n / 2 + shape - 1)
         if np.abs(delta / before - 1).max() < 1e-10:
             break
     return gamma, delta

@@ -68,17 +68,30 @@ class Split:
     """A cohort's blocks, prepared as the `train` rows dictate, for those rows and for `test`."""
 
     def __init__(
-        self, cohort: Cohort, train: Ints, test: Ints, for_new_people: bool = False
+        self,
+        cohort: Cohort,
+        train: Ints,
+        test: Ints,
+        for_new_people: bool = False,
+        pipelines: tuple[Pipeline, ...] = (),
     ) -> None:
+        """`pipelines` are those that were learnt from the same rows before, if any."""
         self.cohort, self.train, self.test = cohort, train, test
-        self.diagnosis = cohort.diagnosis[train]
-        learnt = [learn(cohort, block, train, for_new_people) for block in cohort.blocks]
-        self.pipelines = tuple(pipeline for pipeline, _ in learnt)
-        self.x_train = [values for _, values in learnt]
-        self.x_test = []
-        for steps, block in zip(self.pipelines, cohort.blocks, strict=True):
-            people = People(cohort.block_design(block)[test], cohort.sites[test])
-            self.x_test.append(replay(steps, block.values[test], people))
+        self.diagnosis, self.pipelines = cohort.diagnosis[train], pipelines
+        if pipelines:
+            self.x_train = self._replayed(train)
+        else:
+            learnt = [learn(cohort, block, train, for_new_people) for block in cohort.blocks]
+            self.pipelines = tuple(pipeline for pipeline, _ in learnt)
+            self.x_train = [values for _, values in learnt]
+        self.x_test = self._replayed(test)
+
+    def _replayed(self, rows: Ints) -> list[Floats]:
+        cohort = self.cohort
+        return [
+            replay(steps, b.values[rows], People(cohort.block_design(b)[rows], cohort.sites[rows]))
+            for steps, b in zip(self.pipelines, cohort.blocks, strict=True)
+        ]
 
     @staticmethod
     def of_everyone(cohort: Cohort) -> "Split":

@@ -27,6 +27,7 @@ from dgapp.readers.files import reading
 
 SUFFIX = ".dgproj"
 FORMAT = 2
+_MOST_COMPRESSED = 100_000  # numbers in an array
 MAX_BYTES = 8 * 10**9  # unpacked
 MAX_JSON_BYTES = 5 * 10**8
 _MANIFEST, _CONTENT = "manifest.json", "project.json"
@@ -63,7 +64,9 @@ def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:
         name = _array_name(content.getbuffer())
         if name not in stored:
             stored.add(name)
-            archive.writestr(name, content.getbuffer())
+            # Measurements would take a second for every 50 MB, and hardly shrink.
+            plain = array.dtype == float and array.size > _MOST_COMPRESSED
+            archive.writestr(name, content.getbuffer(), zipfile.ZIP_STORED if plain else None)
         return name
 
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import eigh
 
 from dgapp.core.arrays import Floats, Ints, Mask, single
 
@@ -48,8 +49,8 @@ class Quadratic:
         """Return one task's quadratic with every other feature's weight held at zero."""
         (factor,) = self.vectors[:, features] * np.sqrt(self.eigenvalues).mT
         tall = len(factor) > factor.shape[1]
-        eigenvalues, turn = np.linalg.eigh(factor.T @ factor if tall else factor @ factor.T)
-        real = eigenvalues >= 1e-13 * eigenvalues[-1] + 1e-300
+        eigenvalues, turn = eigh(factor.T @ factor if tall else factor @ factor.T, driver="evd")
+        real = eigenvalues > 50 * np.finfo(factor.dtype).eps * eigenvalues[-1]
         vectors = factor @ (turn[:, real] / np.sqrt(eigenvalues[real])) if tall else turn[:, real]
         return Quadratic(
             vectors[None], eigenvalues[None, real, None], self.free[:, features], self.ridge

@@ -93,9 +93,9 @@ class _Side:
         return b - np.maximum(self.gain(b), 0) * self._qw
 
     def candidates(self, b: Floats, kept: Mask) -> Mask:
-        """Return the `kept` features, and up to as many again that some fit would select next."""
+        """Return the `kept` features, and up to four times as many that some fit would select."""
         wanted = (np.abs(self._descent(b)) / np.maximum(self.penalties, 1e-12)).max(axis=(0, 2))
-        return kept | (_largest(wanted * ~kept, int(kept.sum())) & (wanted >= 1))
+        return kept | (_largest(wanted * ~kept, 4 * int(kept.sum())) & (wanted >= 1))
 
     def violation(self, b: Floats) -> Floats:
         distance = group_lasso.violation(self.w, self._descent(b), self.penalties)
@@ -136,12 +136,11 @@ def solve(
     Each start is (features, fits) and `penalties` is (fits, 2). `tolerance` is of max |C|.
     """
     scale = float(np.abs(cross).max()) or 1.0
-    rough = tolerance >= group_lasso.ROUGH_TOLERANCE
-    if rough:
+    if tolerance >= group_lasso.ROUGH_TOLERANCE:
         cross, penalties = single(cross), single(penalties)
+        quadratics = quadratics[0].rough, quadratics[1].rough
 
     def sides(forms: Sequence[Quadratic], weights: Sequence[Floats]) -> tuple[_Side, _Side]:
-        forms = [each.rough if rough else each for each in forms]
         x, y = (_Side(forms[k], weights[k], penalties[:, k], scale) for k in range(2))
         return x, y
 

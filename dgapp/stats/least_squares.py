@@ -29,20 +29,38 @@ def fit_observed(design: Floats, values: Floats, centred: bool = False) -> Float
     matters where its rows cannot tell a term from the intercept.
     """
     gram = design.T @ design
-    coefficients = np.linalg.pinv(gram, rtol=ROUNDING, hermitian=True) @ (design.T @ values)
-    gaps = np.isnan(coefficients).any(axis=0)
-    if gaps.any():
+    squares, turn = np.linalg.eigh(gram)
+    real = squares > ROUNDING * squares.max(initial=0)
+    to_basis = turn[:, real] / np.sqrt(squares[real])  # the design times this is orthonormal
+    products = design.T @ values
+    coefficients = to_basis @ (to_basis.T @ products)
+    if (gaps := np.isnan(products).any(axis=0)).any():
         own = values.compress(gaps, axis=1)
         missing = np.isnan(own)
-        if centred:
-            np.copyto(own, 0, where=missing)
-            own -= np.ones(len(own)) @ own / np.maximum(len(own) - missing.sum(axis=0), 1)
         np.copyto(own, 0, where=missing)
-        absent = (design.compress(rows, axis=0) for rows in missing.T.copy())
+        products = design.T @ own
+        absent = [design.take(np.flatnonzero(rows), axis=0) for rows in missing.T.copy()]
+        if centred:
+            means = column_sums(own) / np.maximum(len(own) - np.array([*map(len, absent)]), 1)
+            products -= means * (column_sums(design) - np.array([a.sum(0) for a in absent])).T
         grams = gram - np.array([each.T @ each for each in absent])
-        inverses = np.linalg.pinv(grams, rtol=ROUNDING, hermitian=True)
-        coefficients[:, gaps] = np.einsum("jab,bj->aj", inverses, design.T @ own)
+        coefficients[:, gaps] = _solved(grams, products, to_basis)
     return coefficients
+
+
+def _solved(grams: Floats, products: Floats, to_basis: Floats) -> Floats:
+    """Return each column's shortest solution of its own normal equations.
+
+    The slow pseudo-inverse is only for those whose gaps leave a term all but undetermined.
+    """
+    turned, found = to_basis.T @ grams @ to_basis, np.empty_like(products)
+    whole = np.linalg.det(turned) > 1e-5  # no eigenvalue is above one, so then none is tiny
+    solutions = np.linalg.solve(turned[whole], (products[:, whole].T @ to_basis)[..., None])
+    found[:, whole] = to_basis @ solutions[..., 0].T
+    if not whole.all():
+        inverses = np.linalg.pinv(grams[~whole], rtol=ROUNDING, hermitian=True)
+        found[:, ~whole] = np.einsum("jab,bj->aj", inverses, products[:, ~whole])
+    return found
 
 
 class Nuisance:
@@ -85,7 +103,8 @@ class Nuisance:
         return other
 
     def residuals(self, scores: Floats) -> Floats:
-        return scores - self.basis @ (self.basis.T @ scores)
+        fitted = self.basis @ (self.basis.T @ scores)
+        return np.subtract(scores, fitted, out=fitted)
 
     def adjusted(self, scores: Floats) -> Floats:
         """Return the residuals, moved back to the scores' own means."""

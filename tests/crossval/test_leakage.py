@@ -195,6 +195,7 @@ def inner_error(method):
 
 
 @pytest.mark.parametrize("method", ["cm", "mm", "scca", "pma"])
+@pytest.mark.usefixtures("close_tuning")
 def test_inner_folds_hold_people_out_as_the_outer_ones_do(method):
     assert inner_error(method) < 1e-4
 

@@ -44,7 +44,7 @@ class Chain(Question[ChainLinks]):
 
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> ChainLinks:
         monitor.stage("Testing each region")
-        return ChainLinks(chain_test(Measures.of(result), monitor))
+        return ChainLinks(chain_test(Measures.of(result), monitor, executor))
 
     def findings(self, result: Result, found: ChainLinks, effects: Effects) -> Findings:
         cohort, places = result.cohort, result.cohort.places

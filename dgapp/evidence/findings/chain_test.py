@@ -1,12 +1,15 @@
 """The gene question: which regions go with both the gene and the diagnosis?"""
 
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import Literal, get_args
 
 import numpy as np
 
-from dgapp.core.arrays import Floats
+from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Feature
+from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.records import record
 from dgapp.evidence.findings.measures import Batch, Measures
@@ -16,6 +19,7 @@ from dgapp.stats.least_squares import Nuisance, indicators
 from dgapp.stats.robust import JointTests, normal_scores
 
 Kind = Literal["intermediate", "gene only", "disease only", "neither"]
+_Differences = dict[tuple[int, int, int], float]
 _SAME = 1e-4  # in SDs: two columns that differ by less are one measure, in other units or rounded
 
 
@@ -60,32 +64,18 @@ class ChainLink:
         return self.q_both <= FDR and self.q_beyond_level <= FDR
 
 
-def chain_test(measures: Measures, monitor: Monitor) -> tuple[ChainLink, ...]:
+def chain_test(
+    measures: Measures, monitor: Monitor, executor: Executor = IN_TURN
+) -> tuple[ChainLink, ...]:
     """Return each region's tests across its blocks, in rank order."""
     cohort, regions = measures.cohort, list(measures.cohort.places.values())
-    gene, groups = cohort.y[:, None], indicators(cohort.diagnosis)
-    given_gene = as_covariate(gene)
-    levels = [_level(values) for values in measures.values]
+    gene, levels = cohort.y[:, None], [_level(values) for values in measures.values]
+    work = partial(_test_batch, gene, as_covariate(gene), cohort.diagnosis, levels)
     tests = np.full((5, len(JointTests._fields), len(regions)), np.nan)
-    people, differences = np.zeros(len(regions), dtype=int), dict[tuple[int, int, int], float]()
-    for batch in measures.batches(regions, monitor):
-        tests[:3, :, batch.numbers] = first = np.array(
-            [
-                batch.test(gene),
-                diagnosis_tests(batch, cohort.diagnosis, given_gene),
-                batch.test(gene, groups),
-            ]
-        )
-        people[batch.numbers] = len(batch.rows)
-        # The rest is asked only of regions that can still pass.
-        if (linked := batch.only(first[0, -1] <= FDR)).numbers:
-            differences |= _block_differences(linked, gene)
-        if (linked := batch.only(first[:2, -1].max(axis=0) <= FDR)).numbers:
-            level = np.hstack([levels[b] for b in batch.blocks])
-            tests[3:, :, linked.numbers] = (
-                linked.test(gene, level),
-                diagnosis_tests(linked, cohort.diagnosis, given_gene, level),
-            )
+    people, differences = np.zeros(len(regions), dtype=int), _Differences()
+    for numbers, (found, count, apart) in measures.map_batches(work, regions, monitor, executor):
+        tests[:, :, numbers], people[numbers] = found, count
+        differences |= {(int(numbers[k]), a, b): p for (k, a, b), p in apart.items()}
 
     p = tests[:, -1]
     p[[0, 2, 3]] = cohort.for_the_pick(p[[0, 2, 3]])  # the tests of the gene
@@ -113,6 +103,29 @@ def chain_test(measures: Measures, monitor: Monitor) -> tuple[ChainLink, ...]:
     return tuple(sorted(links, key=_rank))
 
 
+def _test_batch(
+    gene: Floats, given_gene: Floats, diagnosis: Ints, levels: list[Floats], batch: Batch
+) -> tuple[Floats, int, _Differences]:
+    """Return the five tests of each region, their number of people, and the blocks' differences."""
+    batch, differences = replace(batch, numbers=[*range(len(batch.numbers))]), _Differences()
+    tests = np.full((5, len(JointTests._fields), len(batch.numbers)), np.nan)
+    tests[:3] = (
+        batch.test(gene),
+        diagnosis_tests(batch, diagnosis, given_gene),
+        batch.test(gene, indicators(diagnosis)),
+    )
+    # The rest is asked only of regions that can still pass.
+    if (linked := batch.only(tests[0, -1] <= FDR)).numbers:
+        differences = _block_differences(linked, gene)
+    if (linked := batch.only(tests[:2, -1].max(axis=0) <= FDR)).numbers:
+        level = np.hstack([levels[b] for b in batch.blocks])
+        tests[3:, :, linked.numbers] = (
+            linked.test(gene, level),
+            diagnosis_tests(linked, diagnosis, given_gene, level),
+        )
+    return tests, len(batch.rows), differences
+
+
 def as_covariate(gene: Floats) -> Floats:
     """Return the target's terms. A measure may follow a skewed one along a curve."""
     if len(np.unique(gene)) <= 3:
@@ -130,7 +143,7 @@ def _level(values: Floats) -> Floats:
     return (np.nansum(z, axis=1) / known)[:, None]
 
 
-def _block_differences(batch: Batch, gene: Floats) -> dict[tuple[int, int, int], float]:
+def _block_differences(batch: Batch, gene: Floats) -> _Differences:
     """Return p for each region's effect being larger, in SDs, in one block than in another.
 
     The keys are the region, the block with the larger effect, and the other block.
@@ -150,7 +163,7 @@ def _block_differences(batch: Batch, gene: Floats) -> dict[tuple[int, int, int],
     return found
 
 
-def _significant(p: dict[tuple[int, int, int], float]) -> dict[int, list[tuple[int, int]]]:
+def _significant(p: _Differences) -> dict[int, list[tuple[int, int]]]:
     pairs: dict[int, list[tuple[int, int]]] = {}
     for (region, a, b), q in zip(p, corrected(np.array([*p.values()])), strict=True):
         if q <= FDR:

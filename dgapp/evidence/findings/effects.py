@@ -3,19 +3,19 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
-from dgapp.core.executor import Executor
+from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.names import ContrastName
 from dgapp.core.records import record
 from dgapp.crossval.model import Result
-from dgapp.evidence.findings.measures import Measures, Place
+from dgapp.evidence.findings.measures import Batch, Measures, Place
 from dgapp.evidence.findings.verdicts import corrected
 from dgapp.evidence.kind import Evidence
 from dgapp.parts.citations import Citations
@@ -175,24 +175,20 @@ def linear_models(cohort: Cohort, every_pair: bool = False) -> Iterator[tuple[li
 
 
 def estimate_effects(
-    measures: Measures, places: Sequence[Place], monitor: Monitor, every_pair: bool = False
+    measures: Measures,
+    places: Sequence[Place],
+    monitor: Monitor,
+    every_pair: bool = False,
+    executor: Executor = IN_TURN,
 ) -> Effects:
     """Return the effects in these columns, with each contrast corrected over all of them."""
     models = list(linear_models(measures.cohort, every_pair))
     contrasts = tuple(name for names, _ in models for name in names)
     found = np.full((4, len(places), len(contrasts)), np.nan)
     sd, people = np.full(len(places), np.nan), np.zeros(len(places), dtype=np.intp)
-    for batch in measures.batches(([place] for place in places), monitor):
-        values, parts = batch.values[:, :, 0], []
-        for names, terms in models:
-            usual, cautious = batch.terms(terms).estimates(values)
-            own = usual.effect, usual.half_width, usual.p, cautious.p
-            parts.append(np.array(own)[:, :, : len(names)])
-        if parts:
-            found[:, batch.numbers] = np.concatenate(parts, axis=2)
-        freedom = max(1, len(values) - batch.nuisance.rank)
-        spread = np.linalg.norm(batch.nuisance.residuals(values), axis=0) / freedom**0.5
-        sd[batch.numbers], people[batch.numbers] = np.where(spread, spread, np.nan), len(values)
+    work, regions = partial(_estimate_batch, models), [[place] for place in places]
+    for rows, own in measures.map_batches(work, regions, monitor, executor):
+        found[:, rows], sd[rows], people[rows] = own
     if TARGET in contrasts:
         found[2:, :, 0] = measures.cohort.for_the_pick(found[2:, :, 0])
     size, half, p, cautious_p = found
@@ -203,6 +199,21 @@ def estimate_effects(
     return Effects(contrasts, where, *numbers, sd, logged, people, target_step(measures.cohort))
 
 
+def _estimate_batch(
+    models: Sequence[tuple[list[str], Floats]], batch: Batch
+) -> tuple[Floats, Floats, int]:
+    """Return the effects with their half-widths and both p-values, the SDs, and the people."""
+    values = batch.values[:, :, 0]
+    parts = [np.empty((4, values.shape[1], 0))]
+    for names, terms in models:
+        usual, cautious = batch.terms(terms).estimates(values)
+        own = usual.effect, usual.half_width, usual.p, cautious.p
+        parts.append(np.array(own)[:, :, : len(names)])
+    freedom = max(1, len(values) - batch.nuisance.rank)
+    spread = np.linalg.norm(batch.nuisance.residuals(values), axis=0) / freedom**0.5
+    return np.concatenate(parts, axis=2), np.where(spread, spread, np.nan), len(values)
+
+
 class EffectSizes(Evidence[Effects]):
     key, name, question = "effects", "Effects", "How large is each measure's effect?"
     file_name, among_findings = "effects.csv", True
@@ -210,7 +221,7 @@ class EffectSizes(Evidence[Effects]):
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Effects:
         monitor.stage("Estimating each measure's effects")
         measures = Measures.of(result)
-        return estimate_effects(measures, measures.places, monitor)
+        return estimate_effects(measures, measures.places, monitor, executor=executor)
 
     def content(self, result: Result, found: Effects) -> Iterator[Content]:
         """Yield nothing, since the effects are shown with the findings."""

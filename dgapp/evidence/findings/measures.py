@@ -1,14 +1,16 @@
 """The measures as every test of a single one sees them: logged and clipped, with their gaps."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints, Mask
 from dgapp.core.cohort import Cohort
+from dgapp.core.executor import Executor, Found
 from dgapp.core.monitor import Monitor
 from dgapp.crossval.model import Result
 from dgapp.prepare.clip import Clip
@@ -20,6 +22,7 @@ from dgapp.stats.robust import AddedTerms, JointTests, heavily_tied, normal_scor
 
 Place = tuple[int, int]  # a block, and a column of it
 _AT_ONCE = 60_000  # values in a batch, or a twentieth of a larger cohort's
+_PARTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,16 @@ class Batch:
         )
 
     def given(self, *columns: Floats) -> Nuisance:
-        return self.nuisance.plus(np.hstack(columns)[self.rows]) if columns else self.nuisance
+        if not columns:
+            return self.nuisance
+        # A test asks twice for the same columns.
+        if [*map(id, columns)] != [*map(id, self._last[:-1])]:
+            self._last[:] = *columns, self.nuisance.plus(np.hstack(columns)[self.rows])
+        return self._last[-1]
+
+    @cached_property
+    def _last(self) -> list[Any]:
+        return []
 
 
 class Measures:
@@ -114,6 +126,30 @@ class Measures:
                 parts = [self.values[b][:, js][rows] for b, js in zip(blocks, columns, strict=True)]
                 relatives = None if families is None else families[rows]
                 yield Batch([*numbers], blocks, rows, np.dstack(parts), nuisance, relatives)
+
+    def map_batches(
+        self,
+        work: Callable[[Batch], Found],
+        regions: Sequence[Sequence[Place]],
+        monitor: Monitor,
+        executor: Executor,
+    ) -> Iterator[tuple[Ints, Found]]:
+        """Yield the numbers of each batch's regions, and what `work` finds. It must pickle."""
+        # Where the measures have gaps, each region is a batch of its own, which takes long.
+        gaps = any(block.incomplete.any() for block in self.cohort.blocks)
+        parts = np.array_split(np.arange(len(regions)), _PARTS if gaps else 1)
+        for found in executor.map(partial(self._in_batches, work, regions), parts, monitor):
+            yield from found
+
+    def _in_batches(
+        self,
+        work: Callable[[Batch], Found],
+        regions: Sequence[Sequence[Place]],
+        part: Ints,
+        monitor: Monitor,
+    ) -> list[tuple[Ints, Found]]:
+        batches = self.batches([regions[k] for k in part], monitor)
+        return [(part[batch.numbers], work(batch)) for batch in batches]
 
     def _complete(self, places: Sequence[Place]) -> Mask:
         complete = np.ones(len(self.cohort), dtype=bool)

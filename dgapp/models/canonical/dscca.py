@@ -16,7 +16,7 @@ from dgapp.crossval.memory import bytes_for, numbers_in_quadratic
 from dgapp.crossval.model import Model
 from dgapp.crossval.training import Training
 from dgapp.models.canonical.canonical import Canonical
-from dgapp.models.canonical.fitting import fit_pair
+from dgapp.models.canonical.fitting import fit_pair, splits_kept
 from dgapp.models.canonical.grid import BETA1, OFFERED, PMA, SHRINKAGE, Grid, guidance_from_paper
 from dgapp.models.canonical.problem import TwoSides
 from dgapp.models.canonical.records import CanonicalResult
@@ -70,7 +70,7 @@ class SparseCca(Canonical):
     def bytes_needed(self, cohort: Cohort, analysis: Analysis) -> int:
         """Return the memory for the training set and for one inner split at a time."""
         n, grid = len(cohort), Grid(analysis, self, len(cohort))
-        splits = 2 if grid.tuned else 1
+        splits = 1 + max(1, splits_kept(cohort)) if grid.tuned else 1
         x, y = (sum(len(b.features) for b in cohort.blocks if b.side == side) for side in SIDES)
         numbers = splits * (n * (x + y) + 2 * x * y) + 3 * x * y + _WORKING * (x + y)
         if not grid.is_pma:

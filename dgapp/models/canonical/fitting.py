@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
-from dgapp.core.cohort import SIDES
+from dgapp.core.cohort import SIDES, Cohort
 from dgapp.core.monitor import Curve, Point
 from dgapp.crossval.fitted import Fit, Solve, Tuning
 from dgapp.crossval.folds import FOLDS
@@ -71,15 +71,19 @@ def fit_pair(training: Training, grid: Grid, *later: Grid) -> Fit:
     return Fit(model, everyone, *(with_training(sides.residuals(w)) for w in (False, True)))
 
 
+def splits_kept(cohort: Cohort) -> int:
+    return FOLDS if len(cohort) * cohort.feature_count <= _MOST_KEPT else 0
+
+
 def _tune(training: Training, grids: Sequence[Grid]) -> None:
     """Leave each method's inner scores in `training.shared`, under its key."""
-    scores, cohort = [], training.cohort
+    scores = []
     for grid in grids:
         scores.append(np.full((FOLDS, len(grid.guidance), len(grid.sparsity)), np.nan))
         training.shared[grid.method.key] = scores[-1]
     training.show_scores(scores[0])
 
-    @lru_cache(FOLDS if len(cohort) * cohort.feature_count <= _MOST_KEPT else 0)
+    @lru_cache(splits_kept(training.cohort))
     def inner(k: int) -> TwoSides:
         return TwoSides(training.inner_split(k))
 

@@ -226,6 +226,8 @@ def recodes_target(name: str, values: Floats, target_name: str, target: Floats) 
 def recodes_groups(values: Floats, groups: Floats) -> bool:
     """Return whether either of two columns with few values all but follows from the other."""
     known = ~np.isnan(values)
+    if len(np.unique(values[known][:100])) > FEW_VALUES:  # as most have, and without sorting them
+        return False
     first, second = (np.unique(v[known], return_inverse=True)[1] for v in (values, groups))
     levels = first.max(initial=0) + 1, second.max(initial=0) + 1
     if min(levels) < 2 or max(levels) > min(FEW_VALUES, len(first) // 4):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +18,6 @@ from dgapp.parts.tables import TextTable
 WIDTH = 658  # of the text on an A4 page, in pixels of 1/96 inch
 PRINTING = Printing(WIDTH / 96 * 25.4, 8, 300)
 SUPPLEMENT = "Supplementary material"
-_ENCODERS = ThreadPoolExecutor(1)
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _MINUS = re.compile(r"(?<![^\s(\[])-(?=\d)")
 
@@ -28,22 +28,20 @@ class Drawing:
 
     make: Make
     explanation: str = ""  # for its caption, after its own title
+    _png: Future[bytes] | None = None
 
     @cached_property
     def printed(self) -> Printed:
         return Printed(self.make, PRINTING)
 
-    @cached_property
-    def _encoding(self) -> Future[bytes]:
-        return _ENCODERS.submit(image_bytes, self.printed.image(PRINTING.dpi), "png")
-
-    def begin_png(self) -> None:
+    def begin_png(self, encoder: ThreadPoolExecutor) -> None:
         """Paint it, and leave the slow compression to another thread."""
-        _ = self._encoding
+        if not self._png:
+            self._png = encoder.submit(image_bytes, self.printed.image(PRINTING.dpi), "png")
 
     @property
     def png(self) -> bytes:
-        return self._encoding.result()
+        return self._png.result() if self._png else self.printed.content("png")
 
     def close(self) -> None:
         if printed := vars(self).pop("printed", None):
@@ -121,6 +119,14 @@ class Report:
 
     def begins_supplement(self, section: Section) -> bool:
         return section is next((each for each in self.sections if each.supplementary), None)
+
+    @contextmanager
+    def with_pictures(self) -> Iterator[None]:
+        """Make its figures' PNG files, while the block goes on with other work."""
+        with ThreadPoolExecutor(1) as encoder:
+            for drawing in self.drawings:
+                drawing.begin_png(encoder)
+            yield
 
     def close(self) -> None:
         """Free its figures, which are widgets."""

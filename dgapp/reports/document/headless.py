@@ -31,7 +31,5 @@ def windowless() -> Iterator[None]:
 
 
 def report_files(run: Run) -> dict[str, bytes]:
-    with windowless(), closing(describe(run).finished()) as report:
-        for drawing in report.drawings:  # which go on while the PDF is set
-            drawing.begin_png()
+    with windowless(), closing(describe(run).finished()) as report, report.with_pictures():
         return {f"report{suffix}": report_bytes(report, suffix) for suffix in KINDS}

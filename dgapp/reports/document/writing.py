@@ -1,6 +1,7 @@
 """Write a report as any of the kinds of file."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from dgapp.reports.document.description import Report
 
@@ -16,6 +17,5 @@ def report_bytes(report: Report, suffix: str) -> bytes:
         ".xlsx": workbook.workbook_bytes,
         ".html": web_page.html_bytes,
     }
-    for drawing in report.drawings if suffix != ".pdf" else ():
-        drawing.begin_png()
-    return writers[suffix](report)
+    with nullcontext() if suffix == ".pdf" else report.with_pictures():
+        return writers[suffix](report)

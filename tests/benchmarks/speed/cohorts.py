@@ -8,6 +8,7 @@ import numpy as np
 from dgapp.core.cohort import Block, Covariate, Feature
 from dgapp.examples.catalogue import GENETICS, PROTEOMICS
 from tests.support import load_files
+from tests.validation import scenarios
 
 
 @cache
@@ -60,7 +61,7 @@ def unlinked(cohort):
 
 def with_gaps_and_sites(people):
     """One value in a hundred is missing, and each of twenty sites shifts every measure."""
-    cohort, rng = genetics(people), np.random.default_rng(0)
+    cohort = scenarios.gene_study(rng := np.random.default_rng(0), n=people)
     sites = rng.integers(20, size=people)
 
     def spoilt(block):

@@ -156,6 +156,7 @@ def test_a_method_gives_the_same_alone_and_in_a_comparison():
         )
 
 
+@pytest.mark.usefixtures("close_tuning")
 def test_the_published_protocol_adjusts_on_controls_and_tunes_on_plain_r():
     data = cohort(covariates=True)
     design = sm.add_constant(np.column_stack([c.values for c in data.covariates]))

@@ -140,7 +140,7 @@ def test_a_large_cohorts_shortcut_tunes_alike(monkeypatch):
     exact = run(cohort, "dgjm").chosen.refit.solves[0].tuning.scores
     monkeypatch.setattr(moments, "MANY_PEOPLE", 0)
     quick = run(cohort, "dgjm").chosen.refit.solves[0].tuning.scores
-    assert 0 < np.abs(quick - exact).max() < 0.01
+    assert 0 < np.nanmax(np.abs(quick - exact)) < 0.01
 
 
 def test_the_papers_methods_are_compared_without_the_joint_ones():

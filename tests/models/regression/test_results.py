@@ -68,6 +68,7 @@ def test_metrics_follow_from_the_predictions():
 
 
 @pytest.mark.parametrize("method", ["mm", "dgmm"])
+@pytest.mark.usefixtures("close_tuning")
 def test_the_tuning_score_is_r_or_r_times_eta(method, monkeypatch):
     """With inner folds dealt like the outer ones, a fixed run gives the inner predictions."""
     for module in ("folds", "training"):
@@ -173,6 +174,7 @@ def test_the_published_protocol_uses_the_papers_grids_and_no_rescaling():
     assert "as-published" in codes(result.notices)
 
 
+@pytest.mark.usefixtures("close_tuning")
 def test_failing_to_converge_is_reported(monkeypatch):
     monkeypatch.setattr(group_lasso, "MAX_ITERATIONS", 2)
     result = run(make_cohort())
