@@ -2,6 +2,6 @@
 
 from dgapp.core.blas import limit_accelerate_before_it_loads
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 limit_accelerate_before_it_loads()  # here, since no module of dgapp can import NumPy sooner

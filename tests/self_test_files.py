@@ -16,6 +16,7 @@ from bed_reader import to_bed
 
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
+from dgapp.examples.proteomics import PANEL
 from dgapp.project.study_file import read_study
 from dgapp.self_test.checks import FOLDER, findings
 from tests.support import STUDY, Files
@@ -38,12 +39,17 @@ def tables():
         command = ["soffice", "--headless", "--convert-to", kind, "table.xlsx"]
         subprocess.run(command, cwd=FOLDER, check=True)
     pyreadstat.write_sav(frame, FOLDER / "table.sav")
+    plain = frame.rename(columns={"Aβ42": "Abeta42"})
+    pyreadstat.write_dta(plain, FOLDER / "table.dta")
+    pyreadstat.write_xport(plain, FOLDER / "table.xpt")
     long = frame.melt("ID", var_name="Assay", value_name="NPX").rename(columns={"ID": "SampleID"})
     long.assign(OlinkID=np.repeat(["OID1", "OID2"], 4)).to_csv(FOLDER / "olink.csv", index=False)
     kinds = {"CSV": "table.csv", "text in UTF-16, with decimal commas": "table.txt"}
     kinds |= {"Excel": "table.xlsx", "Excel 97": "table.xls", "OpenDocument": "table.ods"}
     kinds |= {"SPSS": "table.sav", "Olink, long": "olink.csv"}
     found = {kind: {"file": file, "column": "Aβ42"} for kind, file in kinds.items()}
+    for kind, file in (("Stata", "table.dta"), ("SAS", "table.xpt")):
+        found[kind] = {"file": file, "column": "Abeta42"}
     for person, value in zip(IDS, VALUES, strict=True):
         header = "# hemi lh\n# ColHeaders StructName NumVert SurfArea GrayVol ThickAvg\n"
         write(f"freesurfer/{person}/lh.aparc.stats", f"{header}entorhinal 1 2 3 {value}\n")
@@ -85,13 +91,43 @@ def methods():
     keys = {"participants": 'covariates = ["AGE", "SEX"]', "target": "", "vbm": "", "fdg": ""}
     text = STUDY.format(**keys, analysis="guidance = 3")
     write("dgmm.toml", text)
-    for old, new in (("dgmm", "dscca"), ("vbm.csv", "mri.csv"), ("VBM", "MRI")):
+    rng = np.random.default_rng(0)
+    variants = polygenic_files(files.people, rng)
+    target = f'file = "variants.csv"\nscore = "score.csv"\nscan = {variants[:3]}'
+    joint = text.replace('file = "people.csv"\ncolumn = "APOE"', target)
+    write("dgjm.toml", joint.replace("dgmm", "dgjm"))
+    protein_file(mri, files.people, rng)
+    names = {"dgmm": "dscca", "vbm.csv": "mri.csv", "VBM": "MRI", "fdg.": "csf.", "FDG": "CSF"}
+    for old, new in names.items():
         text = text.replace(old, new)
-    write("dscca.toml", text)
+    write("dscca.toml", f"{text}components = 2\n")
     return {
         method: findings(workflow.run(read_study(FOLDER / f"{method}.toml"), Monitor()))
-        for method in ("dgmm", "dscca")
+        for method in ("dgmm", "dgjm", "dscca")
     }
+
+
+def polygenic_files(people, rng):
+    """The first variant is APOE's, which the regions follow."""
+    names = [f"rs{k}" for k in range(1, 9)]
+    copies = rng.binomial(2, 0.3, (len(people), len(names)))
+    copies[:, 0] = [str(each).count("4") for each in people.APOE]
+    calls = pd.DataFrame(np.array(["T/T", "C/T", "C/C"])[copies], people.RID, names)
+    calls.to_csv(FOLDER / "variants.csv")
+    weights = {"rsID": names, "effect_allele": "C", "other_allele": "T"}
+    weights["effect_weight"] = [1, *rng.normal(0, 0.1, len(names) - 1).round(3)]
+    pd.DataFrame(weights).to_csv(FOLDER / "score.csv", index=False)
+    return names
+
+
+def protein_file(mri, people, rng):
+    """The complement proteins follow the first region, and the diagnosis."""
+    linked, others = ["C1QA", "C1QB", "C3", "C5", "C7", "C9", "CFB"], sorted(PANEL)[::10]
+    genes, region = [*dict.fromkeys([*linked, *others])], mri.iloc[:, 1]
+    values = rng.normal(10, 1, (len(mri), len(genes)))
+    link = (people.DX != "CN") - 2 * ((region - region.mean()) / region.std()).fillna(0)
+    values[:, : len(linked)] += link.to_numpy(float)[:, None]
+    pd.DataFrame(values.round(2), mri.RID, genes).to_csv(FOLDER / "csf.csv")
 
 
 if __name__ == "__main__":

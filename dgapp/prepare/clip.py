@@ -35,12 +35,16 @@ class Clip(Step):
     def fit(cls, values: Floats, training: TrainingRows) -> Self:
         columns = SortedColumns(values)
         low, high = columns.quantiles(0.05, 0.95)
-        spread = (high > low) & (columns.distinct >= FEWEST_DISTINCT)
+        spread = (high > low) & columns.have_distinct(FEWEST_DISTINCT)
         lows = np.where(spread, low - MARGIN * (high - low), -np.inf)
         highs = np.where(spread, high + MARGIN * (high - low), np.inf)
         reach = _REACH * (high - low)
-        below = np.nonzero((values < lows) & (values > lows - reach))
-        above = np.nonzero((values > highs) & (values < highs + reach))
+        rows, js = np.divmod(np.flatnonzero((values < lows) | (values > highs)), len(lows))
+        own = values[rows, js]
+        under, over = (
+            (beyond > 0) & (beyond < reach[js]) for beyond in (lows[js] - own, own - highs[js])
+        )
+        below, above = (rows[under], js[under]), (rows[over], js[over])
         lows = -_widened(-lows, -values[below], below, training.diagnosis)
         return cls(lows, _widened(highs, values[above], above, training.diagnosis))
 
@@ -61,6 +65,8 @@ class Clip(Step):
 def _widened(limits: Floats, beyond: Floats, cells: tuple[Ints, ...], diagnosis: Ints) -> Floats:
     """Return upper limits that take in any group whose people lie `beyond` them together."""
     rows, columns = cells
+    if len(rows) < _FEWEST_TOGETHER:
+        return limits
     sizes, groups = np.bincount(diagnosis), diagnosis[rows]
     counts = np.zeros((len(limits), len(sizes)), dtype=np.intp)
     np.add.at(counts, (columns, groups), 1)

@@ -52,7 +52,7 @@ def duplicate_pairs(values: Floats) -> set[tuple[int, int]]:
     """
     columns = SortedColumns(values)
     low, middle, high = columns.quantiles(0.1, 0.5, 0.9)
-    usable = (high > low) & (columns.distinct >= FEWEST_DISTINCT)
+    usable = (high > low) & columns.have_distinct(FEWEST_DISTINCT)
     if usable.sum() < FEWEST_FEATURES:
         return set()
     own, spread = columns.values[usable], (high - low)[usable]

@@ -97,8 +97,8 @@ def _combat(
             gamma, delta = _shrunk(sizes[k, own], z, squares[k, own] / unit**2)
             shifts[site, own], stretches[site, own] = gamma * unit, np.sqrt(delta)
     # The spread of a yes or no, or of a small count, follows its mean and not the scanner.
-    few = np.flatnonzero(SortedColumns(raw, most_rows=50).distinct <= 3)
-    stretches[:, few[SortedColumns(raw[:, few], len(raw)).distinct <= 3]] = 1
+    few = np.flatnonzero(~SortedColumns(raw).have_distinct(4))
+    stretches[:, few[~SortedColumns(raw[:, few], len(raw)).have_distinct(4)]] = 1
     return mean + level, shifts, stretches
 
 

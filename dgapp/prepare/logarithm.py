@@ -73,12 +73,14 @@ def _skewed(columns: SortedColumns, lowest: Floats, block: Block) -> Mask:
 
     People at a detection limit share one value, so the skew is that of the rest.
     """
-    tied = np.count_nonzero(columns.values == columns.values[:, :1], axis=1)
+    ordered, tied = columns.values, np.ones(len(lowest), dtype=np.intp)
+    repeats = (ordered[:, 1:2] == ordered[:, :1]).any(axis=1)
+    tied[repeats] = np.count_nonzero(ordered[repeats] == ordered[repeats, :1], axis=1)
     quantiles = columns.quantiles(
         0.1, 0.5, 0.9, skipped=np.where(tied > _TIED * columns.counts, tied, 0)
     )
     eligible = (quantiles[0] > 0) & (quantiles[2] > quantiles[0])
-    eligible &= (columns.distinct >= FEWEST_DISTINCT) & ~block.logarithmic
+    eligible &= columns.have_distinct(FEWEST_DISTINCT) & ~block.logarithmic
     # Subtracting a blank leaves a few small negative values. Others show that these are no amounts.
     amounts = lowest > -np.abs(quantiles[1]) / 2
     eligible &= amounts

@@ -24,6 +24,10 @@ from dgapp.core.monitor import Monitor
 from dgapp.core.resources import MANUAL, RESOURCES
 from dgapp.crossval.features import Quantity, Shown, feature_rows
 from dgapp.crossval.model import Result
+from dgapp.evidence.components.fitting import components_of
+from dgapp.evidence.findings.effects import EffectSizes
+from dgapp.evidence.pathways.pathways import Pathways
+from dgapp.evidence.scan import Scan
 from dgapp.executors.cores import Cores
 from dgapp.figures.export import Printed
 from dgapp.figures.mosaic import MosaicFigure
@@ -39,6 +43,7 @@ from dgapp.readers.one_file import read_alone
 from dgapp.readers.sheets.numbers import read_numbers
 from dgapp.readers.string_network import read_network
 from dgapp.readers.study_files import DataFile, Images
+from dgapp.reports.document.figure_files import figure_files
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.document.sections import describe
 from dgapp.reports.document.writing import report_bytes
@@ -54,7 +59,18 @@ class Wrong(Exception):
 
 def findings(result: Result) -> dict[str, list[float]]:
     weights = np.concatenate(result.chosen.refit.weights)
-    return {"weights": weights.tolist(), "r": result.chosen.overall.r.tolist()}
+    found = {"weights": weights.tolist(), "r": result.chosen.overall.r.tolist()}
+    if result.cohort.score:
+        found["polygenic scores"] = result.cohort.y.tolist()
+    if scan := Scan().found_in(result):
+        found["scan's p-values"] = scan.p.tolist()
+    if later := components_of(result)[1:]:
+        found["second component's correlations"] = later[0].chosen.overall.r.tolist()
+    if pathways := Pathways().found_in(result):
+        found["pathways' p-values"] = pathways.tests[0].p.tolist()
+    if effects := EffectSizes().found_in(result):
+        found["effects"] = effects.size[:, 0].tolist()
+    return found
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -70,8 +86,9 @@ def _compare(what: str, found: ArrayLike, expected: ArrayLike) -> None:
 
 
 def _compare_findings(result: Result, expected: dict[str, list[float]]) -> None:
-    for key, what in (("weights", "weights"), ("r", "held-out correlations")):
-        _compare(what, findings(result)[key], expected[key])
+    found = findings(result)
+    for key, values in expected.items():
+        _compare("held-out correlations" if key == "r" else key, found.get(key, []), values)
 
 
 class Checks:
@@ -93,6 +110,7 @@ class Checks:
             yield f"Export: report, {name}", partial(self._report_file, suffix)
         for kind in FORMATS:
             yield f"Export: figure, {kind.upper()}", partial(self._figure, kind)
+        yield "Export: every figure and table", self._every_figure
         yield "Export: NIfTI map", self._nifti
         yield "Export: CSV and JSON", self._numbers
         yield "Export: study file", self._study_file
@@ -175,6 +193,13 @@ class Checks:
         else:
             marks = (b"<image", b"Simulated data") if kind == "svg" else (b"/Image", b"/FontFile")
             _require(all(mark in content for mark in marks), "it lacks its slices or its text")
+
+    def _every_figure(self) -> None:
+        """Between them, these two runs draw the glass brain, the surface and the pathways."""
+        for method, words in (("dgjm", "Glass brain"), ("dscca", "fsaverage5")):
+            *files, captions = figure_files(self._run(method), "svg", Printing())
+            _require(all(file.content for file in files), "a file is empty")
+            _require(words.encode() in captions.content, f"no caption says “{words}”")
 
     def _nifti(self) -> None:
         read: Any = nib.Nifti1Image.from_bytes

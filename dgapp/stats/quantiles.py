@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dgapp.core.arrays import Floats, Ints
+from dgapp.core.arrays import Floats, Ints, Mask
 
 _MOST_ROWS = 2_000
 
@@ -13,7 +13,9 @@ class SortedColumns:
     def __init__(self, values: Floats, most_rows: int = _MOST_ROWS) -> None:
         self.values = values[:: max(1, -(-len(values) // most_rows))].T.copy()  # columns by rows
         self.values.sort()  # NaN sorts last
-        self.counts = np.count_nonzero(~np.isnan(self.values), axis=1)
+        self.counts = np.full(len(self.values), self.values.shape[1])
+        gaps = np.isnan(self.values[:, -1:]).any(axis=1)
+        self.counts[gaps] -= np.isnan(self.values[gaps]).sum(axis=1)
 
     def quantiles(self, *shares: float, skipped: Ints | int = 0) -> Floats:
         """Return a row for each share, interpolated as by NumPy, and NaN for an empty column.
@@ -28,7 +30,12 @@ class SortedColumns:
         )
         return below + (places % 1) * (above - below)
 
-    @property
-    def distinct(self) -> Ints:
-        """How many different values each column has."""
-        return np.minimum(self.counts, 1) + np.count_nonzero(np.diff(self.values) > 0, axis=1)
+    def have_distinct(self, fewest: int) -> Mask:
+        """Return the columns with so many different values. Most show that in a few rows."""
+
+        def enough(ordered: Floats) -> Mask:
+            return np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) >= fewest - 1
+
+        found = enough(self.values[:, :: max(1, self.values.shape[1] // (2 * fewest))])
+        found[~found] = enough(self.values[~found])
+        return found

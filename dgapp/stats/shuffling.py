@@ -45,6 +45,8 @@ class Shuffler:
             signs = rng.choice([-1, 1], size=(times, self._family.max() + 1))
             return residual * signs[:, self._family]
         shuffled = np.tile(residual, (times, 1))
+        if len(self._members) == 1:
+            return rng.permuted(shuffled, axis=1, out=shuffled)
         for rows in self._members:
             shuffled[:, rows] = rng.permuted(shuffled[:, rows], axis=1)
         return shuffled

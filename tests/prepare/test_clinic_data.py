@@ -50,7 +50,9 @@ def test_quantiles_are_numpys(values):
     np.testing.assert_allclose(
         columns.quantiles(0.05, 0.5, 0.9), np.nanquantile(values, [0.05, 0.5, 0.9], 0), atol=1e-12
     )
-    assert columns.distinct.tolist() == [len({*own[~np.isnan(own)]}) for own in values.T]
+    distinct = np.array([len({*own[~np.isnan(own)]}) for own in values.T])
+    for fewest in range(2, len(values) + 2):
+        assert columns.have_distinct(fewest).tolist() == (distinct >= fewest).tolist()
 
 
 def test_only_skewed_concentrations_are_logged():

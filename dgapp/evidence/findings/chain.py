@@ -114,7 +114,7 @@ class Chain(Question[ChainLinks]):
             )
             return first, f"{shift} after adjustment for the mean over all {noun}s."
         if within:
-            which = f"{within:,} of these" if within < both else "all of these"
+            which = f"{within:,} of the latter" if within < both else f"all {both:,} of the latter"
             which = which if both > 1 else f"this {noun}"
             return first, f"In {which}, the {association} remained after adjustment for diagnosis."
         weaker = f"No {association} was confirmed after adjustment for diagnosis."

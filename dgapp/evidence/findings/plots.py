@@ -75,6 +75,9 @@ def _volcano(findings: Findings, side: str = SIDES[1], contrast: str = "") -> Ch
     cohort, contrast, points = findings.result.cohort, contrast or findings.contrast, []
     own = [row for row in findings.rows if cohort.blocks[row.places[0][0]].side == side]
     labelled = [row for row in findings.first(len(findings.leading)) if row in own]
+    clearest = sorted(own, key=lambda row: np.nan_to_num(findings.effect(row, contrast).p, nan=1))
+    highest = [row for row in clearest[:2] if findings.effect(row, contrast).q <= FDR]
+    labelled = [*dict.fromkeys([*highest, *labelled])]
     lower = [row for row in labelled if findings.effect(row, contrast).size < 0]
     higher = [row for row in labelled if row not in lower]
     labelled = [*lower[:_MOST_LABELLED], *higher[:_MOST_LABELLED]]

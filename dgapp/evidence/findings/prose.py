@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from dgapp.core.notice import capitalised, full_listing
+from dgapp.atlases.measures import SUVR
+from dgapp.core.notice import capitalised
 from dgapp.evidence.findings.effects import TARGET, Effect, contrast_words
 from dgapp.evidence.findings.finding import MOST_NAMED, Finding, Findings
-from dgapp.evidence.findings.verdicts import FDR
+from dgapp.evidence.findings.measures import Place
+from dgapp.evidence.findings.verdicts import FDR, Verdict
 from dgapp.genes.mapping import gene_named
 
+_ALL_NAMED = 10  # so few findings are all described
 _ADJECTIVES = ("al", "cingulate", "fusiform", "calcarine")  # as in "Left middle temporal"
 
 
@@ -45,19 +47,21 @@ def _opening(findings: Findings, contrast: str) -> str:
 
 
 def _described(findings: Findings) -> list[Finding]:
-    rows = findings.named or findings.leading[:MOST_NAMED]
+    every = len(findings.leading) <= _ALL_NAMED and len(findings.named) >= MOST_NAMED
+    rows = findings.first(len(findings.leading)) if every else findings.named
+    rows = rows or findings.leading[:MOST_NAMED]
     return [row for row in rows if not math.isnan(findings.effect(row).size)]
 
 
 def directions(findings: Findings) -> Iterator[str]:
     """Yield which way the named findings go, and how far, for a summary."""
-    for contrast, rows in _by_contrast(findings, _described(findings)).items():
-        clauses = _clauses(findings, rows, contrast, numbers=False)
-        lead = "Among the strongest, " if len(rows) < len(findings.leading) else ""
+    described = _described(findings)
+    for contrast, rows in _by_contrast(findings, described).items():
+        lead = "Among the leading ones, " if len(described) < len(findings.leading) else ""
         opening = _opening(findings, contrast)
         opening = f"{lead}{opening[0].lower()}{opening[1:]}" if lead else opening
-        sizes = _span(abs(findings.effect(row, contrast).in_sds[0]) for row in rows)
-        yield f"{opening}, {'; '.join(clauses)} ({sizes} SD)."
+        yield f"{opening}, {'; '.join(_clauses(findings, rows, contrast, numbers=False))}."
+    yield from _in_other_blocks(findings, described)
 
 
 def effect_sentences(findings: Findings) -> Iterator[str]:
@@ -66,7 +70,7 @@ def effect_sentences(findings: Findings) -> Iterator[str]:
         yield from _nearest_miss(findings)
     elif rows := _described(findings):
         if len(rows) < len(findings.leading):
-            which = f"{len(rows)} strongest are" if len(rows) > 1 else "strongest is"
+            which = f"{len(rows)} leading ones are" if len(rows) > 1 else "leading one is"
             yield f"The {which} described here."
         for contrast, own in _by_contrast(findings, rows).items():
             yield f"{_opening(findings, contrast)}, {'; '.join(_clauses(findings, own, contrast))}."
@@ -101,67 +105,74 @@ def _way(effect: Effect) -> str:
     return "lower" if effect.size < 0 else "higher"
 
 
-def _subject(findings: Findings, row: Finding) -> str:
+def _subject(findings: Findings, row: Finding, place: Place) -> str:
     """Return "volume was" or "FDG values were", with no block's name where none is needed."""
-    blocks, (b, j) = findings.result.cohort.blocks, row.places[0]
-    quantity, others = blocks[b].quantity(j), [*blocks[:b], *blocks[b + 1 :]]
-    if quantity and not any(quantity in block.quantities for block in others):
+    blocks, (b, j) = findings.result.cohort.blocks, place
+    name, quantity, others = blocks[b].name, blocks[b].quantity(j), [*blocks[:b], *blocks[b + 1 :]]
+    if quantity == SUVR and SUVR not in name:
+        return f"{name} {SUVR} was"
+    if quantity and quantity != SUVR and not any(quantity in each.quantities for each in others):
         return f"{quantity} was"
     if not row.region and all(f.region for block in others for f in block.features):
         return "values were"
-    name = blocks[b].name
     return f"{name} {'were' if name.endswith('s') and row.region else 'values were'}"
+
+
+def _alike(
+    findings: Findings, cells: Iterable[tuple[Finding, Place]], contrast: str
+) -> dict[str, list[tuple[Finding, Effect]]]:
+    """Return the effects by the words that they share, such as "volume was lower in"."""
+    alike: dict[str, list[tuple[Finding, Effect]]] = {}
+    for row, place in cells:
+        if not math.isnan((effect := findings.effect_at(place, contrast)).size):
+            start = (
+                f"{_subject(findings, row, place)} {_way(effect)} {'in' if row.region else 'for'}"
+            )
+            alike.setdefault(start, []).append((row, effect))
+    return alike
+
+
+def _with_span(own: Sequence[tuple[Finding, Effect]]) -> str:
+    """Return the names, and the range of their effects."""
+    sizes = sorted(abs(effect.in_sds[0]) for _, effect in own)
+    span = " to ".join(dict.fromkeys(f"{end:.2f}" for end in (sizes[0], sizes[-1])))
+    return f"{_joined(sides_together(in_a_sentence(row) for row, _ in own))} ({span} SD)"
+
+
+def _joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _clauses(
     findings: Findings, rows: Sequence[Finding], contrast: str, numbers: bool = True
 ) -> Iterator[str]:
-    alike: dict[str, list[str]] = {}
-    for row in rows:
-        effect = findings.effect(row, contrast)
-        start = f"{_subject(findings, row)} {_way(effect)} {'in' if row.region else 'for'}"
-        own = in_a_sentence(row) + (f" ({effect.in_words})" if numbers else "")
-        alike.setdefault(start, []).append(own)
-    for start, own_names in alike.items():
-        names = own_names if numbers else sides_together(own_names)
-        yield f"{start} {' and '.join(filter(None, (', '.join(names[:-1]), names[-1])))}"
+    for start, own in _alike(findings, ((row, row.places[0]) for row in rows), contrast).items():
+        each = [f"{in_a_sentence(row)} ({effect.in_words})" for row, effect in own]
+        yield f"{start} {_joined(each) if numbers else _with_span(own)}"
 
 
 def _in_other_blocks(findings: Findings, rows: Sequence[Finding]) -> Iterator[str]:
-    seen = Counter(
-        (place[0], "lower" if effect.size < 0 else "higher")
-        for row in rows
-        for place in row.places[1:]
-        if (effect := findings.effects.of(place, findings.contrast)).q <= FDR
-    )
-    blocks, these = findings.result.cohort.blocks, f"these {findings.noun}s"
-    clauses = [
-        f"{blocks[b].name} values were {way}"
-        + (f" in {'all' if count == len(rows) else count}" if len(rows) > 1 else "")
-        for (b, way), count in sorted(seen.items())
-    ]
-    if clauses:
-        among = f"Among {these}, in addition" if len(rows) > 1 else "In addition"
-        yield f"{among}, {full_listing(clauses)} (q ≤ {FDR})."
+    cells = ((r, at) for r in rows for at in r.places[1:] if findings.effect_at(at).q <= FDR)
+    if alike := _alike(findings, cells, findings.contrast):
+        clauses = (f"{start} {_with_span(own)}" for start, own in alike.items())
+        yield f"In addition, {'; '.join(clauses)}."
 
 
 def _between_groups(findings: Findings, rows: Sequence[Finding]) -> Iterator[str]:
     """Yield how far the findings differ between the first and the last group."""
     for contrast in (c for c in findings.effects.contrasts[-1:] if c != findings.contrast):
-        sizes: dict[str, list[float]] = {}
-        for effect in (findings.effect(row, contrast) for row in rows):
-            if not math.isnan(effect.size):
-                sizes.setdefault(_way(effect), []).append(abs(effect.in_sds[0]))
-        whole = f"these {findings.noun}s" if len(rows) > 1 else f"this {findings.noun}"
-        clauses = [
-            (f"{_span(own)} SD {way}" if way in ("lower", "higher") else way)
-            + f" in {whole if len(own) == len(rows) else len(own)}"
-            for way, own in sizes.items()
-        ]
-        if clauses:
-            yield f"{_opening(findings, contrast)}, values were {full_listing(clauses)}."
+        if clauses := "; ".join(_clauses(findings, rows, contrast, numbers=False)):
+            yield f"{_opening(findings, contrast)}, {clauses}."
 
 
-def _span(sizes: Iterable[float]) -> str:
-    ordered = sorted(sizes)
-    return " to ".join(dict.fromkeys(f"{end:.2f}" for end in (ordered[0], ordered[-1])))
+def single_links(findings: Findings) -> Iterator[str]:
+    """Yield the names of the few that have one link alone, or two that are less sure."""
+    kinds = {
+        Verdict.EACH: "passed each test, but not the stricter joint one",
+        Verdict.PARTNER: f"had an association with {findings.partner} only",
+        Verdict.DISEASE: "differed by diagnosis only",
+    }
+    for verdict, words in kinds.items() if len(findings.result.cohort.groups) > 1 else ():
+        rows = [row for row in findings.rows if row.verdict is verdict]
+        if 0 < len(rows) <= MOST_NAMED and not {*rows} & {*findings.leading}:
+            yield capitalised(f"{_joined(sides_together(map(in_a_sentence, rows)))} {words}.")

@@ -89,7 +89,8 @@ def intervals(
             cause = (
                 f"The intervals between assessments could not be calculated. {error.notice.cause}"
             )
-            notices.append(replace(error.notice, severity="warning", cause=cause))
+            if len({*dates.values()}) > 1:  # or else there is no interval anyway
+                notices.append(replace(error.notice, severity="warning", cause=cause))
     for first, second in combinations(days, 2):
         gaps = np.abs(days[first] - days[second])
         late = np.array(roster.ids)[kept][gaps > YEAR]

@@ -34,6 +34,7 @@ _FEWEST_VALUES = 10
 
 _OTHER = {".": ",", ",": "."}
 _LIMIT = "<>≤≥"  # a laboratory's way to say that a value is beyond its range
+_OFTEN_LOW = 0.25  # a share of values under the detection limit that is warned of
 
 
 def _patterns(mark: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
@@ -205,6 +206,13 @@ def _range_notices(owner: str, columns: Sequence[Column]) -> Iterator[Notice]:
             if side == LOW and any(signed):
                 cause += " For logarithms or signed values, the smallest measured value was used."
             yield Notice(code, "info", cause)
+    shares = {c.name: np.mean(sides[c.filled] == LOW) for c, sides in texts if LOW in sides}
+    if often := [f"{name} ({share:.0%})" for name, share in shares.items() if share > _OFTEN_LOW]:
+        cause = (
+            f"In {owner}, many values were below the detection limit, so that results depend on "
+            f"the value substituted for them: {listing(often)}."
+        )
+        yield Notice("often-below-range", "warning", cause, "Consider leaving those measures out.")
     if unclear := [c.name for c, _ in texts if any(map(may_mean_not_done, c.distinct))]:
         cause = (
             f"In {owner}, ND was read as “not detected”, that is, below the detection limit: "

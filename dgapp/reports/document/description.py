@@ -66,7 +66,6 @@ class Referring:
     first: str
     parts: Sequence["Part"]
     rest: str = ""
-    style: str = "plain"
 
     def resolved(self, labels: dict[int, str]) -> Paragraph:
         names, first = ", ".join(filter(None, map(labels.get, map(id, self.parts)))), self.first
@@ -74,7 +73,7 @@ class Referring:
             first = f"{first[:-2]}; {names})."
         elif names:
             first = f"{first.removesuffix('.')} ({names})."
-        return Paragraph(sentences(first, self.rest), self.style)
+        return Paragraph(sentences(first, self.rest))
 
 
 Part = Paragraph | TextTable | Picture

@@ -74,6 +74,11 @@ def _data(cohort: Cohort) -> Iterator[str]:
     sizes = zip(cohort.groups, cohort.group_sizes, strict=True)
     if small := [f"{name} (n = {n})" for name, n in sizes if n < _SMALL_GROUP]:
         yield f"Estimates for {full_listing(small)} rest on few participants."
+    if low := [each.block for each in cohort.out_of_range if each.low]:
+        yield (
+            f"In {full_listing(low)}, one value was substituted for all that were below a "
+            "measure's detection limit, which can exaggerate its effects."
+        )
     gaps = {block.name: np.isnan(block.values).mean() for block in cohort.blocks}
     if many := [f"{own:.0%} of {name}" for name, own in gaps.items() if own > _MANY_IMPUTED]:
         yield f"Values were missing for {full_listing(many)}, and were imputed for the model."

@@ -246,6 +246,12 @@ def _tuning(result: Result) -> Iterator[str]:
         if "sparsity" in tuned and (sparsest := model.sparsest_within(analysis)):
             rule += f", and then took {sparsest}"
         yield f"An inner {FOLDS}-fold cross-validation chose the {what} to maximise {rule}."
+    if tuning and (first := int(np.isfinite(tuning.scores).all(axis=0).sum())) < len(
+        tuning.sparsity
+    ):
+        yield (
+            f"The guidance was chosen at {first} of the sparsities, and then all were tried at it."
+        )
     tunable = ("sparsity", "guidance") if model.guided else ("sparsity",)
     if fixed := [name for name in tunable if name not in tuned]:
         yield f"The {full_listing(fixed)} {'was' if len(fixed) == 1 else 'were'} set by hand."

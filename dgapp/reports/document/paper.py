@@ -12,7 +12,7 @@ from dgapp.crossval.model import Result
 from dgapp.crossval.scores import LEVEL
 from dgapp.evidence.catalogue import evidence_in
 from dgapp.evidence.findings.finding import Findings
-from dgapp.evidence.findings.prose import directions, effect_sentences
+from dgapp.evidence.findings.prose import directions, effect_sentences, single_links
 from dgapp.evidence.findings.questions import question_of
 from dgapp.evidence.findings.tables import main_table
 from dgapp.evidence.findings.verdicts import Verdict
@@ -38,23 +38,24 @@ def summary(run: Run, findings: Findings | None, radiological: bool) -> Parts:
         claim = sentences(claim, *directions(findings))
     finding, model, _ = headline_parts(result, claim, sentences(*_held_out(result, findings)))
     brains = [*pictures.of_findings(findings, radiological)] if findings else []
-    yield Referring(finding, brains, style="lead")
+    yield Paragraph(finding, "lead")
     replicated = (replication_headline(result, each) for each in run.replications[-1:])
-    yield Paragraph(sentences(_design(result), model, *replicated))
+    yield Referring(_design(result), brains, sentences(model, *replicated))
     yield from brains
 
 
 def _design(result: Result) -> str:
     cohort, grouped = result.cohort, len(result.cohort.groups) > 1
-    who = f"In {len(cohort):,} participants, we"
+    who, names = f"In {len(cohort):,} participants, we", (c.name for c in cohort.confounds)
+    given = f", adjusting for {full_listing(names)}." if cohort.confounds else "."
     if cohort.target is None:
         x, y = map(cohort.side_name, SIDES)
-        return f"{who} related {x} to {y}{' and to diagnosis' if grouped else ''}."
+        return f"{who} related {x} to {y}{' and to diagnosis' if grouped else ''}{given}"
     count, names = counted(len(cohort.places), cohort.noun), (b.name for b in cohort.blocks)
     also = " and with diagnosis" if grouped else ""
     return (
         f"{who} tested {count} ({full_listing(names)}) for association with "
-        f"{cohort.the_target}{also}."
+        f"{cohort.the_target}{also}{given}"
     )
 
 
@@ -110,7 +111,11 @@ def _single(findings: Findings) -> Parts:
     table = main_table(findings, findings.first(min(MOST_LISTED, count) or _FEWEST_LISTED))
     plots = [*map(pictures.part_of, question.plots(findings))][: 1 if findings.leading else 0]
     first, rest = question.counts(findings, question.found_in(findings.result))
-    yield Referring(first, [table, *plots], sentences(rest, *effect_sentences(findings)))
+    yield Referring(
+        first,
+        [table, *plots],
+        sentences(rest, *effect_sentences(findings), *single_links(findings)),
+    )
     yield table
     yield from plots
 

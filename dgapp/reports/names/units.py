@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dgapp.atlases.matching import is_aseg, match_columns
-from dgapp.atlases.measures import MEASURES, THICKNESS, VOLUME, measure_in
+from dgapp.atlases.measures import MEASURES, SUVR, THICKNESS, VOLUME, measure_in
 from dgapp.core.cohort import Block
 
 _CONCENTRATION = r"(?P<amount>[fpnuµμm]?(?:g|mol)|m?I?U)[ _./]+(?:per[ _.]+)?(?P<of>[duµμm]?)l"
@@ -16,7 +16,12 @@ _STATED = re.compile(
 )
 _IN_BRACKETS = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]$")
 # A unit holds only if the median of a block's regions lies in its range.
-_USUAL = {THICKNESS: ("mm", 1, 5), VOLUME: ("mm³", 300, 3e5), "area": ("mm²", 100, 2e4)}
+_USUAL = {
+    SUVR: (SUVR, 0.3, 5),
+    THICKNESS: ("mm", 1, 5),
+    VOLUME: ("mm³", 300, 3e5),
+    "area": ("mm²", 100, 2e4),
+}
 _HIPPOCAMPUS = 1_500, 6_000  # mm³
 
 

@@ -76,8 +76,9 @@ class FindingsPanel(QWidget):
     def _mark(self) -> None:
         if self.selected in self._rows:
             index = self.table.model().index(self._rows.index(self.selected), 0)
-            self.table.setCurrentIndex(index)
-            self.table.scrollTo(index)
+            if index.row() != self.table.currentIndex().row():  # a click must not move the rows
+                self.table.setCurrentIndex(index)
+                self.table.scrollTo(index)
 
     def _show_selected(self) -> None:
         if self.selected not in self._rows:  # it was picked in a figure

@@ -53,7 +53,9 @@ class ValuesPanel(QWidget):
         steps, values = only(self._result.pipelines[-1][b], Logarithm), block.values[:, j]
         if logged := bool(logged_features(block, steps)[j]):
             values = replay(steps, block.values, NOBODY)[:, j]
-        unit = ", ".join(filter(None, (block.unit(j), "log scale" if logged else "")))
-        axis = sentences(capitalised(block.quantity(j)) or block.name, unit and f"({unit})")
+        own_unit = block.unit(j) if block.unit(j) != block.quantity(j) else ""
+        own = block.features[j].label if own_unit else block.name
+        unit = ", ".join(filter(None, (own_unit, "log scale" if logged else "")))
+        axis = sentences(capitalised(block.quantity(j)) or own, unit and f"({unit})")
         chart = DistributionChart(title, cohort, values, axis, legend=False, in_logs=logged)
         return DistributionFigure(chart)

@@ -107,6 +107,7 @@ def test_an_analyte_that_is_low_in_most_people_stays_and_is_counted(files, long)
     assert cohort.out_of_range == (OutOfRange("FDG", 69, 2, 0),)
     told = " ".join(notice.text for notice in cohort.notices)
     assert "70 in IL6" in told
+    assert f"substituted for them: IL6 ({70 / len(ROW):.0%})" in told
     assert "range in everyone): IL2" in told
     study = read_study(files.folder / "study.toml")
     text = methods_text(Run("Run 1", study, run(cohort, "cm", compare=False)))[0][

@@ -29,7 +29,8 @@ _IMAGING = re.compile(
     r"(?<![a-z])(s?mri|pet|vbm|fdg|suvr|dti|thickness|volumes?)(?![a-z])", re.IGNORECASE
 )
 _VERSION = re.compile(
-    r"([ _.-]+(final|clean(ed)?|export|copy|new|\(\d\)|20\d\d[-_]?\d\d[-_]?\d\d))+([ _.-]+v\d+)?$",
+    r"([ _.-]+(final|results?|clean(ed)?|export|copy|new|\(\d\)|20\d\d[-_]?\d\d[-_]?\d\d))+"
+    r"([ _.-]+v\d+)?$",
     re.IGNORECASE,
 )
 _FIRST = 20  # of a table's columns, among which its IDs are looked for
