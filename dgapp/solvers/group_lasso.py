@@ -96,7 +96,11 @@ def solve(
     b, scale = b / scale, scale.repeat(each)  # whatever the target's unit
     penalties = penalties / scale
     limits = np.minimum(tolerance, max(1e-3, 10 * tolerance) * penalties)
-    rho, may_be_rough = _first_rho(quadratic, penalties), fits > 1 and penalties.min() > 1e-4
+    # Just under lambda_max, a loose tolerance would be met with no weight at all.
+    limits = np.minimum(limits, np.maximum((1 - penalties) / 10, TOLERANCE))
+    # A loose fit stops where it is first checked, so alone it must be treated as in a batch.
+    batch = fits > 1 or tolerance >= ROUGH_TOLERANCE
+    rho, may_be_rough = _first_rho(quadratic, penalties), batch and penalties.min() > 1e-4
     penalty = penalties * factors
     if may_be_rough and tolerance >= ROUGH_TOLERANCE:
         quadratic, b, penalty, rho = quadratic.rough, single(b), single(penalty), single(rho)
@@ -105,7 +109,7 @@ def solve(
     objectives, violations = np.zeros(fits), np.maximum(1 - penalties, 0) * something
     active, weights = np.arange(fits), np.zeros_like(b)
     z = u = weights
-    iteration, steps, next_balance = 0, 1 if fits == 1 else STEPS, OPENING_STEPS
+    iteration, steps, next_balance = 0, STEPS if batch else 1, OPENING_STEPS
     while True:
         if watch:
             watch(Point(iteration, float(objectives @ scale**2 / fits), float(violations.max())))

@@ -157,4 +157,4 @@ class Scatter:
     def variances(self, weights: Floats) -> Floats:
         """Return the variance of Xw, as (tasks, fits)."""
         w = self._in_basis(weights)
-        return np.einsum("mjk,mjk->mk", w, self._total.astype(w.dtype, copy=False) @ w)
+        return np.einsum("mjk,mjk->mk", w, self._total.astype(w.dtype, copy=False) @ w, dtype=float)

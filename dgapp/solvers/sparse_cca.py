@@ -147,6 +147,10 @@ def solve(
     wide = [is_wide(*each.vectors.shape[1:]) for each in quadratics]
     if not any(wide):
         return _alternate(cross, *sides(quadratics, start), 1, scale, tolerance, watch)[0]
+    if not cross.any():
+        return Pairs(
+            0 * start[0], 0 * start[1], np.zeros(len(penalties)), np.full(len(penalties), True)
+        )
     pulls, turn, (u, v) = (cross @ start[1], cross.T @ start[0]), 0, start
     kept = [
         _largest(np.abs(np.hstack([own, pull])), _FIRST_FEW) | (not narrowed)

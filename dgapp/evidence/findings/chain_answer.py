@@ -44,7 +44,8 @@ def finding_of(
         remark = _in_which_blocks(cohort, seen, known, link.stronger)
     q = verdict.deciding(*link.q_values)
     p = Verdict.BOTH.deciding(link.gene.p, link.disease.p, max(link.gene.p, link.disease.p))
-    return Finding(link.feature.key, link.feature, tuple(ordered), verdict, q, p, note, remark)
+    feature, tested = link.feature, not np.isnan(link.gene.p + link.disease.p)
+    return Finding(feature.key, feature, tuple(ordered), verdict, q, p, note, remark, tested)
 
 
 def _in_which_blocks(

@@ -49,6 +49,7 @@ class Finding:
     p: float  # of the test that makes a finding, whatever the verdict
     note: str  # a few words for a table's last column
     remark: str  # the same as a sentence
+    tested: bool  # whether both of its links could be
 
     @property
     def label(self) -> str:

@@ -164,7 +164,8 @@ def _ranked(result: Result, found: MeasureLinks) -> list[tuple[int, Finding]]:
         remark = f"Its r with the {other} score is {note}{who}." if note != NONE else ""
         deciding = verdict.deciding(*q[k])
         finds = max(p[k]) if len(cohort.groups) > 1 and result.component == 1 else p[k][0]
-        row = Finding(key, block.features[j], ((b, j),), verdict, deciding, finds, note, remark)
+        feature, tested = block.features[j], not np.isnan(q[k][0] + q[k][1])
+        row = Finding(key, feature, ((b, j),), verdict, deciding, finds, note, remark, tested)
         own = verdict.deciding(p[k][0], p[k][1], max(p[k]))
         rank = kind_of(*q[k]), list(Verdict).index(verdict), own, p[k][0]
         rows.append(((p[k][0] if result.component > 1 else 0, *rank), k, row))

@@ -172,7 +172,14 @@ def single_links(findings: Findings) -> Iterator[str]:
         Verdict.PARTNER: f"had an association with {findings.partner} only",
         Verdict.DISEASE: "differed by diagnosis only",
     }
-    for verdict, words in kinds.items() if len(findings.result.cohort.groups) > 1 else ():
-        rows = [row for row in findings.rows if row.verdict is verdict]
-        if 0 < len(rows) <= MOST_NAMED and not {*rows} & {*findings.leading}:
-            yield capitalised(f"{_joined(sides_together(map(in_a_sentence, rows)))} {words}.")
+    cohort = findings.result.cohort
+    for verdict, words in kinds.items() if len(cohort.groups) > 1 else ():
+        rows = [r for r in findings.rows if r.verdict is verdict and r.tested]
+        if len(rows) > MOST_NAMED or {*rows} & {*findings.leading}:
+            continue
+        by_block: dict[str, list[str]] = {}
+        for row in rows:  # on two sides, one name can be two blocks' measures
+            where = f" in {findings.block_of(row)}" if cohort.target is None else ""
+            by_block.setdefault(where, []).append(in_a_sentence(row))
+        if names := [_joined(sides_together(own)) + where for where, own in by_block.items()]:
+            yield capitalised(f"{', and '.join(names)} {words}.")

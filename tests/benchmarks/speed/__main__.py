@@ -7,7 +7,7 @@ thread. All rows together take about 20 minutes.
 import sys
 
 from dgapp.core.blas import one_blas_thread
-from tests.benchmarks.speed import analyses, commands, grids, images
+from tests.benchmarks.speed import analyses, commands, features, grids, images
 
 ROWS = {
     "grid": grids.dgmm,
@@ -22,6 +22,7 @@ ROWS = {
     "run-permutations": commands.permutations,
     "run-proteins": commands.proteins,
     "run-biobank": commands.biobank,
+    "features": features.each,
     "images": images.means,
 }
 

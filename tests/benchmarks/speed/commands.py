@@ -1,11 +1,13 @@
 """Whole `dgapp run` commands, from files to reports, beside those of release 0.1.0."""
 
 import csv
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from functools import cache
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -17,6 +19,8 @@ from tests.benchmarks.speed import cohorts
 from tests.benchmarks.speed.measuring import HERE
 
 RELEASE = "fed3881"
+# Each program imports its own code, and keeps it compiled as an installed one does.
+_AS_INSTALLED = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
 _TODAY = Path(sys.executable).with_name("dgapp")
 
 
@@ -65,15 +69,17 @@ def write_study(folder, cohort, method, more=""):
 def _run(program, folder):
     """Its seconds, and the most memory that its processes held together, in MB."""
     with tempfile.TemporaryDirectory() as out:
-        start, peak = time.perf_counter(), 0
+        start, peak, ticks = time.perf_counter(), 0, count()
         quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-        process = psutil.Popen([program, "run", "study.toml", "--out", out], cwd=folder, **quiet)
+        command = [program, "run", "study.toml", "--out", out]
+        process = psutil.Popen(command, cwd=folder, env=_AS_INSTALLED, **quiet)
         while True:
-            try:
-                assert process.wait(0.25) == 0
+            if (status := process.poll()) is not None:
+                assert status == 0
                 return time.perf_counter() - start, peak // 10**6
-            except psutil.TimeoutExpired:
+            if next(ticks) % 20 == 0:
                 peak = max(peak, _memory(process))
+            time.sleep(0.01)
 
 
 def _memory(process):

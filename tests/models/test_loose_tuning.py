@@ -1,0 +1,72 @@
+"""Tuning is loose and skips settings. That must change little, and never depend on the batch."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dgapp.core.monitor import Monitor
+from dgapp.crossval.training import Training
+from dgapp.models.catalogue import MODELS
+from dgapp.solvers.quadratic import WideScatter
+from dgapp.study import parse_analysis
+from tests.support import laplacian, make_cohort, run, two_sided
+from tests.validation.tuning import exact
+
+
+def tuning_of(cohort, method, **settings):
+    return run(cohort, method, **settings).chosen.refit.solves[0].tuning
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [("dgmm", {}), ("dgmm", {"sparsity": 0.99}), ("dgmm", {"max_regions": 1}), ("dscca", {})],
+)
+def test_the_scores_are_near_the_exact_ones_and_the_choice_is_as_good(method, settings):
+    cohort = make_cohort(n=200, signal=0.5)
+    cohort = two_sided(cohort) if method == "dscca" else cohort
+    loose = tuning_of(cohort, method, **settings)
+    with exact():
+        close = tuning_of(cohort, method, **settings)
+    assert np.nanmax(np.abs(loose.scores - close.scores)) < 0.02 < close.scores.max()
+    assert np.isfinite(loose.scores[loose.chosen[0]]).all()
+    assert close.scores[loose.chosen[0]].max() > close.scores.max() - 0.01
+
+
+def test_the_targets_unit_changes_no_choice():
+    cohort = make_cohort(signal=0.5)
+    usual, tiny = (tuning_of(replace(cohort, target=cohort.y * k), "dgmm") for k in (1, 1e-24))
+    np.testing.assert_allclose(tiny.scores, usual.scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("settings", [{}, {"sparsity": 0.3}])
+def test_a_target_is_tuned_alike_alone_and_among_permutations(settings):
+    cohort, rng = make_cohort(features=30), np.random.default_rng(0)
+    cohorts = [replace(cohort, target=rng.permutation(cohort.y)) for _ in range(10)]
+    analysis, folds = parse_analysis({"method": "dgmm", **settings}), np.arange(90) % 5
+
+    def scores(some):
+        fits = MODELS["dgmm"].fit_permuted(Training(some[0], analysis, folds, 0, Monitor()), some)
+        return [fit.model.solves[0].tuning.scores for fit in fits]
+
+    alone = [scores([each])[0] for each in cohorts]
+    np.testing.assert_allclose(scores(cohorts), alone, atol=1e-5)
+
+
+def test_a_wide_sides_quadratic_is_the_literal_one():
+    rng, groups, kept = np.random.default_rng(0), np.arange(20) % 3, np.arange(50) % 2 == 0
+    x = rng.normal(size=(20, 50))
+    x -= x.mean(axis=0)
+    literal = x.T @ x / 20 + 7 * x.T @ laplacian(groups) @ x / 20**2
+    whole = WideScatter(x, groups).quadratic(7)
+    np.testing.assert_allclose(whole.times(np.eye(50)[None])[0], literal, atol=1e-12)
+    part = whole.among(kept).times(np.eye(25)[None])[0]
+    np.testing.assert_allclose(part, literal[np.ix_(kept, kept)], atol=1e-12)
+
+
+def test_a_wide_side_with_nothing_on_the_other_selects_nothing():
+    cohort = two_sided(make_cohort(n=60, features=1_100))
+    first, second = cohort.blocks
+    rare = replace(second, features=second.features[:1], values=np.eye(60)[:, :1])
+    result = run(replace(cohort, blocks=(first, rare)), "dscca", sparsity=0.4, guidance=3)
+    assert result.chosen.fold_models[result.folds[0]].empty
