@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from dgapp.core.settings import Analysis
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if sys.platform == "win32":  # where Qt finds no font of itself, when it has no screen
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
@@ -84,5 +86,4 @@ def make_widget(qapp):
 @pytest.fixture
 def close_tuning(monkeypatch):
     """Tune to a tolerance at which the scores can be compared with exact ones."""
-    monkeypatch.setattr("dgapp.models.regression.tuning.TUNING_TOLERANCE", 1e-6)
-    monkeypatch.setattr("dgapp.models.canonical.fitting.TUNING_TOLERANCE", 1e-4)
+    monkeypatch.setattr(Analysis, "tunes_exactly", True)

@@ -33,7 +33,7 @@ def test_an_unexpected_error_is_explained_and_logged_without_data(
     def fail(*_, **__):
         raise KeyError("participant " + "007")
 
-    monkeypatch.setattr(workflow, "run", fail)
+    monkeypatch.setattr(workflow, "analyse", fail)
     monkeypatch.setattr(failure, "LOG_BYTES", 1000)
     for _ in range(6):
         assert main(["run", str(checks.FOLDER / "dgmm.toml"), "--out", str(tmp_path / "out")]) == 1

@@ -56,8 +56,12 @@ class Analysis:
     def as_published(self) -> bool:
         return self[PROTOCOL] == "as published"
 
+    @property
+    def tunes_exactly(self) -> bool:
+        return self[EXACT_TUNING] or self.as_published
 
-# Those of every model, and the two that the papers' models share.
+
+# Those of every model, and those that the papers' models share.
 COMPARE = Setting(
     "compare",
     "Compare with baselines",
@@ -98,4 +102,11 @@ GUIDANCE = Setting[float | None](
     {"ge": 0, "le": 100_000},
     suggested=10,
     fixes="guidance",
+)
+EXACT_TUNING = Setting(
+    "exact_tuning",
+    "Try every setting, and solve each closely",
+    "Tuning then takes several times as long, and seldom chooses better.",
+    bool,
+    False,
 )

@@ -14,7 +14,7 @@ from dgapp.crossval.folds import FOLDS, INNER_FOLDS, assign_folds
 from dgapp.prepare.pipeline import Pipeline, Split
 
 # Models with one feature score alike at every setting. The plainest wins, not a rounding error.
-TIE = 1e-6
+TIE = 1e-7
 
 
 def training_label(fold: int) -> str:

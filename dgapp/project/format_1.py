@@ -10,6 +10,7 @@ from typing import Any
 from dgapp.core.encodings import WESTERN
 
 Json = dict[str, Any]
+_TUNING = {"exact_tuning": True}
 
 
 def from_format_1(content: Json) -> Json:
@@ -30,7 +31,8 @@ def _take(fields: Json, *names: str) -> Json:
 
 
 def _study(study: Json) -> Json:
-    """State what format 1 took for granted, so that a study is read and prepared as it was."""
+    """State what format 1 took for granted, so a study is read, prepared and tuned as it was."""
+    study["analysis"] |= _TUNING
     study["participants"] |= {"age_spline": False, "duplicates_together": False}
     for block in study["blocks"]:
         block |= {"transform": "none", "clip": False}
@@ -45,7 +47,7 @@ def _result(result: Json) -> Json:
     return _tagged(
         "result",
         _take(result, "title", "cohort", "folds", "notices", "versions"),
-        analysis={"$analysis": {"stability": 0} | result["analysis"]},
+        analysis={"$analysis": {"stability": 0} | _TUNING | result["analysis"]},
         pipelines=[[*map(_pipeline, fold)] for fold in result["preprocessors"]],
         methods=[
             _regression(each, result) if "mean_only" in result else _canonical(each, blocks)

@@ -26,8 +26,8 @@ TOLERANCE = 1e-6
 ROUGH_TOLERANCE = 1e-3  # one as loose is met in single precision alone
 MAX_ITERATIONS = 10_000
 RELAXATION = 1.7
-STEPS = 8  # of a batch, between two checks
-OPENING_STEPS = 64  # with the first step size, which is enough for most fits
+STEPS, ROUGH_STEPS = 10, 8  # of a batch, between two checks
+OPENING_STEPS = 60  # with the first step size, which is enough for most fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,17 +99,18 @@ def solve(
     # Just under lambda_max, a loose tolerance would be met with no weight at all.
     limits = np.minimum(limits, np.maximum((1 - penalties) / 10, TOLERANCE))
     # A loose fit stops where it is first checked, so alone it must be treated as in a batch.
-    batch = fits > 1 or tolerance >= ROUGH_TOLERANCE
-    rho, may_be_rough = _first_rho(quadratic, penalties), batch and penalties.min() > 1e-4
+    loose = tolerance >= ROUGH_TOLERANCE
+    steps = ROUGH_STEPS if loose else STEPS if fits > 1 else 1
+    rho, may_be_rough = _first_rho(quadratic, penalties), steps > 1 and penalties.min() > 1e-4
     penalty = penalties * factors
-    if may_be_rough and tolerance >= ROUGH_TOLERANCE:
+    if may_be_rough and loose:
         quadratic, b, penalty, rho = quadratic.rough, single(b), single(penalty), single(rho)
     b = b.repeat(each, axis=2)
 
     objectives, violations = np.zeros(fits), np.maximum(1 - penalties, 0) * something
     active, weights = np.arange(fits), np.zeros_like(b)
     z = u = weights
-    iteration, steps, next_balance = 0, STEPS if batch else 1, OPENING_STEPS
+    iteration, next_balance = 0, OPENING_STEPS
     while True:
         if watch:
             watch(Point(iteration, float(objectives @ scale**2 / fits), float(violations.max())))

@@ -137,8 +137,8 @@ def test_an_atlass_own_names_choose_it(atlas):
 
 @pytest.mark.parametrize("atlas", ATLASES.values(), ids=ATLASES)
 def test_left_regions_lie_on_the_left(atlas):
-    labels, voxels = atlas.labelled
-    x = atlas.volume.origin[0] + atlas.volume.spacing[0] * voxels[:, 0]
+    inside = atlas.volume.voxels > 0
+    labels, x = atlas.volume.voxels[inside], atlas.volume.positions(inside)[:, 0]
     middles = np.bincount(labels, x) / np.maximum(np.bincount(labels), 1)
     assert len(atlas.pairs) > 40
     assert all(middles[a.index] < 0 < middles[b.index] for a, b in atlas.pairs.values())

@@ -11,7 +11,6 @@ from dgapp.models.catalogue import MODELS
 from dgapp.solvers.quadratic import WideScatter
 from dgapp.study import parse_analysis
 from tests.support import laplacian, make_cohort, run, two_sided
-from tests.validation.tuning import exact
 
 
 def tuning_of(cohort, method, **settings):
@@ -26,8 +25,7 @@ def test_the_scores_are_near_the_exact_ones_and_the_choice_is_as_good(method, se
     cohort = make_cohort(n=200, signal=0.5)
     cohort = two_sided(cohort) if method == "dscca" else cohort
     loose = tuning_of(cohort, method, **settings)
-    with exact():
-        close = tuning_of(cohort, method, **settings)
+    close = tuning_of(cohort, method, exact_tuning=True, **settings)
     assert np.nanmax(np.abs(loose.scores - close.scores)) < 0.02 < close.scores.max()
     assert np.isfinite(loose.scores[loose.chosen[0]]).all()
     assert close.scores[loose.chosen[0]].max() > close.scores.max() - 0.01

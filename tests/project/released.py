@@ -88,6 +88,7 @@ def upgraded(study_file, folder):
     keys = tomllib.loads(copy.read_text(encoding="utf-8"))
     keys["participants"] |= {"age_spline": False, "duplicates_together": False}
     keys["analysis"].setdefault("stability", 0)
+    keys["analysis"]["exact_tuning"] = True
     for block in keys["block"]:
         block |= {"transform": "none", "clip": False, "covariates": block.get("covariates", [])}
     copy.write_text(tomli_w.dumps(keys), encoding="utf-8")

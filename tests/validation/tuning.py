@@ -4,33 +4,15 @@ Both run on the same simulated cohorts and folds.
 """
 
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 
-from dgapp.models.canonical import fitting
-from dgapp.models.canonical import grid as canonical
-from dgapp.models.regression import grid as regression
-from dgapp.models.regression import tuning
 from dgapp.prepare.age import with_age_spline
 from tests.support import run
 from tests.validation import scenarios
 from tests.validation.findings import on_one_thread
-
-
-def exact():
-    stack = ExitStack()
-    for owner, name, value in (
-        (tuning, "TUNING_TOLERANCE", 1e-6),
-        (fitting, "TUNING_TOLERANCE", 1e-4),
-        (regression.Grid, "first_pass", property(lambda grid: np.arange(grid.shape[1]))),
-        (canonical.Grid, "first_pass", property(lambda grid: np.arange(len(grid.sparsity)))),
-    ):
-        stack.enter_context(patch.object(owner, name, value))
-    return stack
 
 
 def spoilt(make, rng):
@@ -64,9 +46,8 @@ ROWS = {
 def measure(name, seed):
     method, make, _ = ROWS[name]
     cohort, found = with_age_spline(make(np.random.default_rng([20, seed]))), []
-    for how in (ExitStack, exact):
-        with how():
-            chosen = run(cohort, method).chosen
+    for exact in (False, True):
+        chosen = run(cohort, method, exact_tuning=exact).chosen
         kept = sum(map(np.count_nonzero, chosen.refit.weights))
         found.append([chosen.overall.r.mean(), chosen.overall.found, kept])
     return found

@@ -20,7 +20,7 @@ from dgapp.stats.least_squares import unit_columns
 
 FINAL_TOLERANCE = 1e-7
 TUNING_TOLERANCE = 0.02  # which is enough to rank the settings
-# For the published protocol, and for PMA, whose violation is only how far it still moves.
+# For exact tuning, and for PMA, whose violation is only how far it still moves.
 CLOSE_TOLERANCE = 1e-4
 _MOST_KEPT = 100_000  # values. A larger cohort's inner splits are made anew for each pass.
 
@@ -93,6 +93,7 @@ def _tune(training: Training, grids: Sequence[Grid]) -> None:
             for grid, own, g, which in cells:
                 _begin(training, grid, sides)
                 own[k, g, which] = _inner_scores(training, grid, sides, k, g, which)
+                training.monitor.advance()
             del sides  # before the next is built, as a wide split takes much memory
 
     each = [*zip(grids, scores, strict=True)]
@@ -129,12 +130,11 @@ def _inner_scores(
     On r alone, tuning would switch the guidance off. DSCCA is scored on r times both etas.
     """
     guidance, published = grid.guidance[g], grid.analysis.as_published
-    tolerance = CLOSE_TOLERANCE if published or grid.is_pma else TUNING_TOLERANCE
+    tolerance = CLOSE_TOLERANCE if grid.analysis.tunes_exactly or grid.is_pma else TUNING_TOLERANCE
     watch = training.watch(f"inner fold {k + 1}, guidance {guidance[0]:.3g}", tolerance)
     starts = sides.starts(grid, guidance)
     pairs = sides.solve(grid, guidance, grid.sparsity[which], starts, tolerance, watch)
     training.unconverged += int(np.count_nonzero(~pairs.converged))
-    training.monitor.advance()
     (x, y), xu, yv = sides.test_residuals, sides.test[0] @ pairs.u, sides.test[1] @ pairs.v
     r = (unit_columns(x @ pairs.u, xu) * unit_columns(y @ pairs.v, yv)).sum(axis=0)
     if published or not grid.method.guided:

@@ -7,7 +7,16 @@ import numpy as np
 
 from dgapp.core.arrays import Floats, Ints
 from dgapp.core.notice import InputError
-from dgapp.core.settings import COMPARE, GUIDANCE, PROTOCOL, SEED, SPARSITY, Analysis, Setting
+from dgapp.core.settings import (
+    COMPARE,
+    EXACT_TUNING,
+    GUIDANCE,
+    PROTOCOL,
+    SEED,
+    SPARSITY,
+    Analysis,
+    Setting,
+)
 from dgapp.crossval.model import Model
 
 SPARSITY_Y = replace(
@@ -55,7 +64,19 @@ SHRINKAGE = Setting[float | None](
     {"ge": 0, "lt": 1},  # 1 would undo the guidance
     suggested=0.1,
 )
-OFFERED = (COMPARE, SPARSITY, SPARSITY_Y, GUIDANCE, BETA1, BETA2, ALPHA, SHRINKAGE, SEED, PROTOCOL)
+OFFERED = (
+    COMPARE,
+    SPARSITY,
+    SPARSITY_Y,
+    GUIDANCE,
+    BETA1,
+    BETA2,
+    ALPHA,
+    SHRINKAGE,
+    SEED,
+    EXACT_TUNING,
+    PROTOCOL,
+)
 _DEFAULT_ALPHA, _DEFAULT_SHRINKAGE = 0.5, 0.1
 GUIDANCES = (0.0, 3.0, 10.0, 30.0, 100.0)
 SPARSITIES = (0.4, 0.2, 0.1, 0.05)
@@ -120,7 +141,7 @@ class Grid:
     def first_pass(self) -> Ints:
         """The sparsities that are tried at every guidance. The rest are tried at the best one."""
         x, y = self.sparsity.T
-        if len(self.guidance) == 1 or self.analysis.as_published or len(x) <= len(SPARSITIES):
+        if len(self.guidance) == 1 or self.analysis.tunes_exactly or len(x) <= len(SPARSITIES):
             return np.arange(len(x))
         return np.flatnonzero((x == y) & (x > SPARSITIES[-1]))
 

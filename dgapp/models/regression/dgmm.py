@@ -14,7 +14,16 @@ from dgapp.core.cohort import Cohort, Feature
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, counted
 from dgapp.core.regions import Region
-from dgapp.core.settings import COMPARE, GUIDANCE, PROTOCOL, SEED, SPARSITY, Analysis, Setting
+from dgapp.core.settings import (
+    COMPARE,
+    EXACT_TUNING,
+    GUIDANCE,
+    PROTOCOL,
+    SEED,
+    SPARSITY,
+    Analysis,
+    Setting,
+)
 from dgapp.crossval.fitted import Fit, Fitted
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.memory import bytes_for, numbers_in_quadratic
@@ -65,7 +74,15 @@ _BATCH, _BATCH_PEOPLE = 27_000, 200_000
 
 
 class GroupLasso(Regression):
-    settings: tuple[Setting[Any], ...] = (COMPARE, MAX_REGIONS, _SPARSITY, GUIDANCE, SEED, PROTOCOL)
+    settings: tuple[Setting[Any], ...] = (
+        COMPARE,
+        MAX_REGIONS,
+        _SPARSITY,
+        GUIDANCE,
+        SEED,
+        EXACT_TUNING,
+        PROTOCOL,
+    )
 
     def __init__(self, key: str, layout: Layout, guided: bool) -> None:
         self.key, self.layout, self.guided = key, layout, guided

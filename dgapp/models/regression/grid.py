@@ -65,7 +65,7 @@ class Grid:
     def first_pass(self) -> Ints:
         """The sparsities that are tried at every guidance. The rest are tried at the best one."""
         guidances, every = self.shape[0], np.arange(self.shape[1])
-        whole = guidances == 1 or self.analysis.as_published or self.analysis[MAX_REGIONS]
+        whole = guidances == 1 or self.analysis.tunes_exactly or self.analysis[MAX_REGIONS]
         return every if whole or len(every) == 1 else every[2::4]
 
     @property

@@ -129,7 +129,7 @@ class Tuner:
         (every, nuisance), published = self._inner[k], grid.analysis.as_published
         inner = [every[t] for t in targets]
         design, guidance = inner[0].design, grid.guidance(inner[0].n)[g]
-        tolerance = TOLERANCE if published else TUNING_TOLERANCE
+        tolerance = TOLERANCE if grid.analysis.tunes_exactly else TUNING_TOLERANCE
         paths = self._paths(inner, grid, guidance, sparsities, tolerance, f"inner fold {k + 1}")
         weights = np.concatenate(
             [each.completed(path, guidance) for each, path in zip(inner, paths, strict=True)],

@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 
 from dgapp.core.arrays import Mask
 from dgapp.core.cohort import Cohort, Covariate
-from dgapp.core.notice import InputError, Notice, counted, listing, people_named
+from dgapp.core.notice import InputError, Notice, Severity, counted, listing, people_named
 from dgapp.core.provenance import Interval, JoinedTable
 from dgapp.readers.joining.blocks import is_demographic, tracers_in
 from dgapp.readers.joining.covariates import read_covariate
@@ -89,8 +89,8 @@ def intervals(
             cause = (
                 f"The intervals between assessments could not be calculated. {error.notice.cause}"
             )
-            if len({*dates.values()}) > 1:  # or else there is no interval anyway
-                notices.append(replace(error.notice, severity="warning", cause=cause))
+            severity: Severity = "warning" if len({*dates.values()}) > 1 else "info"
+            notices.append(replace(error.notice, severity=severity, cause=cause))
     for first, second in combinations(days, 2):
         gaps = np.abs(days[first] - days[second])
         late = np.array(roster.ids)[kept][gaps > YEAR]

@@ -1,7 +1,7 @@
 """dgapp beside its peers, and beside itself: python -m tests.benchmarks.speed [ROW ...]
 
-It needs Linux, uv, and `Rscript` with the package PMA. Everything but the row `cores` runs on one
-thread. All rows together take about 20 minutes.
+It needs Linux, uv, and `Rscript` with the package PMA. The rows `cores`, `features` and `run...` use
+every core, and the rest one thread. Together they take about 25 minutes.
 """
 
 import sys
@@ -13,7 +13,6 @@ ROWS = {
     "grid": grids.dgmm,
     "lasso": grids.lasso,
     "cca": analyses.cca,
-    "permutations": analyses.permutations,
     "people": analyses.people,
     "gaps": analyses.gaps,
     "proteins": analyses.proteins,

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from dgapp.core.monitor import Monitor
-from dgapp.examples.catalogue import GENETICS, PROTEOMICS
-from dgapp.executors.cores import Cores, core_count
+from dgapp.examples.catalogue import PROTEOMICS
+from dgapp.executors.cores import Cores
 from dgapp.models.canonical.grid import GUIDANCES, PMA_SPARSITIES, SPARSITIES
 from dgapp.prepare.pipeline import Split
-from dgapp.study import parse_analysis, with_setting
-from dgapp.workflow import add_evidence, analyse
+from dgapp.study import parse_analysis
+from dgapp.workflow import analyse
 from tests.benchmarks.speed import cohorts
 from tests.benchmarks.speed.measuring import (
     HERE,
@@ -48,15 +48,6 @@ def cca():
     yield from beside(seconds(lambda: run(cohort, "dscca")), scaled)
 
 
-def permutations():
-    """A hundred under each of the two nulls."""
-    cohort = cohorts.example(GENETICS)
-    result = run(cohort)
-    wanted = with_setting(result.analysis, "permutations", 100)
-    own = seconds(lambda: add_evidence(result, wanted, Monitor()), 1)
-    yield from beside(own, {"200 single runs": 200 * seconds(lambda: run(cohort), 5)})
-
-
 def _timed(method, times, make, *size):
     cohort = make(*size)
     run(cohorts.example(PROTEOMICS), "pma", sparsity=0.5)  # imports everything
@@ -72,7 +63,7 @@ def _growth(method, times, make, *sizes):
 
 
 def people():
-    return _growth("dgmm", 5, cohorts.genetics, [913], [9_130], [40_000])
+    return _growth("dgmm", 3, cohorts.genetics, [913], [40_000])
 
 
 def proteins():
@@ -93,10 +84,10 @@ class _Stopwatch(Monitor):
         return _Stopwatch(self.times)
 
 
-def _on_cores(workers, cohort, analysis):
+def _on_cores(cohort, analysis):
     """Seconds; the longest wait for Cancel; and the sum of the processes' peaks, in MB."""
     monitor, start = _Stopwatch([]), time.perf_counter()
-    with Cores(workers) as executor:
+    with Cores() as executor:
         analyse(cohort, analysis, monitor, executor=executor)
         others = sum(peak_memory(each.pid) for each in multiprocessing.active_children())
     end = time.perf_counter()
@@ -104,24 +95,20 @@ def _on_cores(workers, cohort, analysis):
 
 
 def gaps():
-    return _growth("dgmm", 3, cohorts.with_gaps_and_sites, [913], [9_130], [40_000])
+    return _growth("dgmm", 3, cohorts.with_gaps_and_sites, [913], [40_000])
 
 
-def _case(workers, settings, make, *size):
-    return _on_cores(workers, make(*size), parse_analysis(settings))
+def _case(settings, make, *size):
+    return _on_cores(make(*size), parse_analysis(settings))
 
 
 def cores():
     dgmm, dscca = {"method": "dgmm"}, {"method": "dscca"}
-    for name, counts, *case in (
-        ("913 people", (1, None), dgmm, cohorts.genetics, 913),
-        ("80 permutations", (1, None), dgmm | {"permutations": 40}, cohorts.genetics, 913),
-        ("40,000 people", (None,), dgmm, cohorts.genetics, 40_000),
-        ("7,000 proteins", (None,), dscca, cohorts.panel, 700, 7_000),
+    for name, *case in (
+        ("199 permutations", dgmm | {"permutations": 199}, cohorts.genetics, 913),
+        ("913 people, gaps and sites", dgmm, cohorts.with_gaps_and_sites, 913),
+        ("40,000 people, gaps and sites", dgmm, cohorts.with_gaps_and_sites, 40_000),
+        ("7,000 proteins", dscca, cohorts.panel, 700, 7_000),
     ):
-        for workers in counts:
-            (spent, wait, others), peak = apart(_case, workers, *case)
-            yield (
-                f"{name} on {workers or core_count()}: {spent:.3g} s, {peak + others:,} MB, "
-                f"Cancel within {wait:.2f} s"
-            )
+        (spent, wait, others), peak = apart(_case, *case)
+        yield f"{name}: {spent:.3g} s, {peak + others:,} MB, Cancel within {wait:.2f} s"

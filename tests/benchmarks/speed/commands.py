@@ -110,7 +110,7 @@ def usual():
 def permutations():
     genes, proteins = cohorts.example(GENETICS), cohorts.example(PROTEOMICS)
     yield _beside_the_release("DGMM, 199 permutations", 1, genes, "dgmm", "permutations = 199")
-    yield _beside_the_release("DSCCA, 19 permutations", 1, proteins, "dscca", "permutations = 19")
+    yield _beside_the_release("DSCCA, 10 permutations", 1, proteins, "dscca", "permutations = 10")
 
 
 def proteins():

@@ -4,10 +4,12 @@ import nibabel as nib
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel
 
 from dgapp.evidence.findings.questions import findings_of
 from dgapp.evidence.findings.verdicts import Verdict
+from dgapp.ui.results.findings_panel import FindingsPanel
 from dgapp.ui.shared.table_view import TableView
 from tests.project.expectations import FORMAT_1
 from tests.support import Files
@@ -127,3 +129,13 @@ def test_a_logged_measure_has_a_logarithmic_axis(user, tmp_path):
     np.testing.assert_allclose(figure.quartiles["CN"], np.percentile(np.log(values), [25, 50, 75]))
     (ticks,) = figure.plot.getAxis("bottom")._tickLevels
     assert [round(np.exp(place)) for place, _ in ticks] == [int(text) for _, text in ticks] != []
+
+
+def test_a_click_on_the_half_hidden_last_row_selects_that_row(user, tmp_path):
+    user.open_study(Files(tmp_path, features=40).write(analysis="sparsity = 0.3\nguidance = 3"))
+    user.run()
+    table = user.steps.results.view.findChild(FindingsPanel).table
+    edge = QPoint(20, table.viewport().height() - 1)
+    row = table.indexAt(edge).row()
+    user.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=edge)
+    assert [index.row() for index in table.selectionModel().selectedRows()] == [row] != [0]

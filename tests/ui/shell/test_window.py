@@ -23,13 +23,13 @@ def workers():
 
 @pytest.fixture
 def held(monkeypatch):
-    """Holds the real analysis at its 40th step, until it is cancelled or released."""
+    """Holds the real analysis at its 45th step, until it is cancelled or released."""
     hold = SimpleNamespace(reached=threading.Event(), release=threading.Event())
     advance, steps = Monitor.advance, []
 
     def slow(self, amount=1):
         steps.append(amount)
-        while len(steps) == 40 and not hold.release.wait(0.01):
+        while len(steps) == 45 and not hold.release.wait(0.01):
             hold.progress = self.progress()
             hold.reached.set()
             self.check()
@@ -50,7 +50,7 @@ def start_and_watch(user, tmp_path, held):
 def test_a_run_shows_progress_and_the_solvers_own_curves(user, tmp_path, held):
     start_and_watch(user, tmp_path, held)
     status, live = user.window.status, user.steps.results.live
-    assert status.bar.value() >= 250
+    assert status.bar.value() >= 230
     assert live.folds[1].heading.text == "Fold 2 of 5: tuning, 2 of 5"
     assert status.stage.text() == "Fold 2 of 5: DGMM"
     assert status.time.text().endswith("left")
