@@ -77,7 +77,9 @@ class People:
         self.families = np.full(len(roster.ids), np.nan)
         if keys.family:
             self.families = read_families(roster, anywhere(keys.family))
-        self.control = control and read_target(control, tables.control, roster, self.groups)
+        self.control = (
+            read_target(control, tables.control, roster, self.groups) if control else None
+        )
 
     def add_covariate(self, name: str, block: str | None = None) -> str:
         """Read a covariate of every block or of one, and return the name that it goes by."""

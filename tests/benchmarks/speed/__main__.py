@@ -1,7 +1,7 @@
 """dgapp beside its peers, and beside itself: python -m tests.benchmarks.speed [ROW ...]
 
-It needs Linux, uv, and `Rscript` with the package PMA. The rows `cores`, `features` and `run...` use
-every core, and the rest one thread. Together they take about 25 minutes.
+It needs Linux, uv, and `Rscript` with the package PMA. The rows `cores`, `features` and `run...`
+use every core, and the rest one thread. Together they take about 25 minutes.
 """
 
 import sys
