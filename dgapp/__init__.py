@@ -1,7 +1,7 @@
 """Diagnosis-guided analysis of brain measures, genes and proteins."""
 
-from dgapp.core.blas import limit_accelerate_before_it_loads
+from dgapp.core.blas import limit_blas_before_it_loads
 
 __version__ = "0.2.0"
 
-limit_accelerate_before_it_loads()  # here, since no module of dgapp can import NumPy sooner
+limit_blas_before_it_loads()  # here, since no module of dgapp can import NumPy sooner

@@ -72,7 +72,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _for_reports(cohort: Cohort) -> Iterator[Callable[[], object]]:
     """Yield what the reports would otherwise wait for."""
-    for name in ("headless", "word", "workbook"):
+    yield lambda: import_module("dgapp.reports.document.headless").start_qt()
+    for name in ("pages", "web_page", "word", "workbook"):
         yield partial(import_module, f"dgapp.reports.document.{name}")
     used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
     yield from (ATLASES[key].load_all for key in used & ATLASES.keys())

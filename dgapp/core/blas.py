@@ -13,9 +13,10 @@ _ACCELERATE = "/System/Library/Frameworks/Accelerate.framework/Accelerate"
 _SINGLE_THREADED = 1  # Accelerate's BLAS_THREADING_SINGLE_THREADED
 
 
-def limit_accelerate_before_it_loads() -> None:
-    """Set the variable that Accelerate reads when it starts. Worker processes inherit it."""
+def limit_blas_before_it_loads() -> None:
+    """Set the variables that the libraries read when they start. Worker processes inherit them."""
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or its idle threads slow the start
 
 
 @contextmanager

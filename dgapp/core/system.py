@@ -27,5 +27,5 @@ def system_name() -> str:
 
 def collect_rarely() -> None:
     """Spare a process the search for cyclic garbage, which takes a fifth of a short command."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

@@ -154,7 +154,7 @@ def _ranked(result: Result, found: MeasureLinks) -> list[tuple[int, Finding]]:
 
     A later component need not follow the disease, so its link to the other side comes first.
     """
-    cohort, rows, q = result.cohort, [], found.q_values.tolist()
+    cohort, rows, q, order = result.cohort, [], found.q_values.tolist(), list(Verdict)
     p = np.nan_to_num([found.p_other_side, found.p_disease], nan=1).T.tolist()
     for k, (key, ((b, j),)) in enumerate(cohort.places.items()):
         block, verdict = cohort.blocks[b], Verdict.of(*q[k])
@@ -167,7 +167,7 @@ def _ranked(result: Result, found: MeasureLinks) -> list[tuple[int, Finding]]:
         feature, tested = block.features[j], not np.isnan(q[k][0] + q[k][1])
         row = Finding(key, feature, ((b, j),), verdict, deciding, finds, note, remark, tested)
         own = verdict.deciding(p[k][0], p[k][1], max(p[k]))
-        rank = kind_of(*q[k]), list(Verdict).index(verdict), own, p[k][0]
+        rank = kind_of(*q[k]), order.index(verdict), own, p[k][0]
         rows.append(((p[k][0] if result.component > 1 else 0, *rank), k, row))
     return [(k, row) for _, k, row in sorted(rows, key=lambda each: each[:2])]
 

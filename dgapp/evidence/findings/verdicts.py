@@ -1,6 +1,7 @@
 """What the gene question and the protein question share: the test of diagnosis, and verdicts."""
 
 from enum import Enum
+from math import isnan
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Verdict(Enum):
     def deciding(self, partner: float, disease: float, both: float, within: float = 1) -> float:
         """Return the one of these p-values or q-values that belongs beside this verdict."""
         own = {Verdict.WITHIN: within, Verdict.PARTNER: partner, Verdict.DISEASE: disease}
-        return own.get(self, partner if np.isnan(disease) else both)
+        return own.get(self, partner if isnan(disease) else both)
 
 
 def corrected(*p: Floats) -> Floats:
@@ -58,7 +59,7 @@ def kind_of(partner: float, disease: float, both: float) -> int:
 
     The result files have only these four. Where each link passes alone, the surer one counts.
     """
-    partner, disease, both = np.nan_to_num([partner, disease, both], nan=1).tolist()
+    partner, disease, both = (1 if isnan(q) else q for q in (partner, disease, both))
     if both <= FDR:
         return 0
     return 3 if min(partner, disease) > FDR else 1 if partner <= disease else 2

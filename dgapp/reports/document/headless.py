@@ -15,19 +15,25 @@ from dgapp.reports.document.sections import describe
 from dgapp.reports.document.writing import report_bytes
 
 
-@contextmanager
-def windowless() -> Iterator[None]:
-    """Start Qt without a display, so that figures and pages can be drawn within the block."""
+def start_qt() -> None:
+    """Start Qt without a display, and find the fonts."""
     # Windows and macOS need no display for this, and only their own platforms find their fonts.
     offscreen = ["-platform", "offscreen"] if sys.platform == "linux" else []
-    app = QApplication.instance() or QApplication(["dgapp", *offscreen])
+    if not QApplication.instance():
+        QApplication(["dgapp", *offscreen])
     if not QFontDatabase.families():
         remedy = "Install one, such as DejaVu Sans, or open the project in the window elsewhere."
         raise InputError("no-fonts", "No report was made, as this computer has no font.", remedy)
+
+
+@contextmanager
+def windowless() -> Iterator[None]:
+    """Let figures and pages be drawn within the block."""
+    start_qt()
     try:
         yield
     finally:  # figures that were left until the exit would crash it
-        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def report_files(run: Run) -> dict[str, bytes]:

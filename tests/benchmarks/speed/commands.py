@@ -19,8 +19,8 @@ from tests.benchmarks.speed import cohorts
 from tests.benchmarks.speed.measuring import HERE
 
 RELEASE = "fed3881"
-# Each program imports its own code, and keeps it compiled as an installed one does.
-_AS_INSTALLED = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
+# Each program imports its own code, keeps it compiled, and sets its own threads, as if installed.
+_AS_INSTALLED = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "OPENBLAS"))}
 _TODAY = Path(sys.executable).with_name("dgapp")
 
 
