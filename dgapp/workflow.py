@@ -75,9 +75,7 @@ def analyse(
         others = baselines(chosen, len(cohort.blocks))
         models = [m for m in others if m is chosen or len(cohort.groups) > 1 or not m.guided]
     _check(cohort, analysis, models, executor)
-    executor.meanwhile(
-        *chosen.chores, *(chore for kind in EVIDENCE for chore in kind.chores(cohort))
-    )
+    executor.meanwhile(*(chore for kind in EVIDENCE for chore in kind.chores(cohort)))
     with one_blas_thread():
         result = cross_validate(cohort, analysis, models, title, monitor, executor)
         return gather(result, analysis, monitor, executor)

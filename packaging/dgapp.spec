@@ -25,7 +25,7 @@ UNUSED_FILES = re.compile(
     r"|PySide6/(Qt/)?(translations|plugins/(tls|networkinformation|generic|egl|wayland|xcbgl))"
     r"|plugins/imageformats/(lib)?q(?!svg|tiff)"
     r"|plugins/platforms/(lib)?q(vnc|eglfs|linuxfb|minimal|vkkhr|wayland|direct2d)"
-    r"|platformthemes/libqgtk3|^(sklearn/datasets|nibabel/(nicom/)?tests|pyqtgraph/colors/maps)/"
+    r"|platformthemes/libqgtk3|^(nibabel/(nicom/)?tests|pyqtgraph/colors/maps)/"
 )
 
 found = Analysis(
@@ -35,7 +35,7 @@ found = Analysis(
         (str(ROOT / "resources"), "dgapp/resources"),
         (str(ROOT / "docs"), "dgapp/docs"),
         # Each result records these versions.
-        *(each for name in ("numpy", "scipy", "scikit-learn", "nibabel") for each in copy_metadata(name)),
+        *(each for name in ("numpy", "scipy", "clarabel", "nibabel") for each in copy_metadata(name)),
     ],
     hiddenimports=collect_submodules("pyreadstat"),  # its compiled parts import each other
     excludes=UNUSED_MODULES,

@@ -57,7 +57,6 @@ class Model(ABC):
     settings: tuple[Setting[Any], ...] = (COMPARE, SEED)
     reference = ""  # to cite when it is a baseline, unless the chosen method's paper has it too
     # Its family's:
-    chores: tuple[Callable[[], object], ...] = ()  # that `evaluate` would otherwise wait for
     words: Wording
     needs_target: bool  # or else blocks on two sides
     score_names: tuple[str, ...]  # of the columns of `score`, in predictions.csv

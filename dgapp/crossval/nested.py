@@ -92,4 +92,4 @@ def _fit_fold(
 
 def _versions() -> dict[str, str]:
     own = {"dgapp": __version__, "Python": platform.python_version()}
-    return own | {name: version(name) for name in ("NumPy", "SciPy", "scikit-learn", "NiBabel")}
+    return own | {name: version(name) for name in ("NumPy", "SciPy", "Clarabel", "NiBabel")}

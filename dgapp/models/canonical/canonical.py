@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -47,7 +46,6 @@ class Canonical(Model):
     needs_target = False
     score_names = ("x_score", "y_score")
     adjusts_on_controls = True
-    chores = (partial(import_module, "sklearn.svm"),)
 
     evaluate = staticmethod(performance.evaluate)
     performance_tables = staticmethod(tables.performance_tables)

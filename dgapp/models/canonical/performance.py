@@ -14,9 +14,10 @@ from dgapp.crossval.outer_folds import OuterFolds
 from dgapp.crossval.scores import Link, Roc
 from dgapp.crossval.separation import without_covariates
 from dgapp.models.canonical.records import CanonicalOutcome, Contrast
+from dgapp.solvers.svm import separating_line
 from dgapp.stats.roc import held_out_curve
 
-MOST_FOR_SVM = 3_000  # its time grows with their square, and it has only a line to place
+MOST_FOR_SVM = 3_000  # which are plenty to place a line
 
 
 def evaluate(
@@ -45,12 +46,9 @@ def _pair(scores: Floats) -> tuple[Floats, Floats]:
 
 
 def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: int) -> Contrast:
-    from sklearn.svm import SVC  # only here, as importing it would double the time to start
-
     cohort, rows, curves = outer.cohort, [], []
     later, either = cohort.diagnosis == second, np.isin(cohort.diagnosis, (first, second))
     confusion = np.zeros((2, 2), dtype=np.intp)
-    weighting = None if outer.analysis.as_published else "balanced"
     for fold, scores in enumerate(by_fold):
         outer.monitor.check()
         held_out = outer.folds == fold
@@ -58,8 +56,8 @@ def _contrast(outer: OuterFolds, by_fold: Sequence[Floats], first: int, second: 
         scores = without_covariates(cohort, scores, held_out, train, later, cohort.diagnosis)
         step = -(-int(train.sum()) // MOST_FOR_SVM)
         few = np.sort(np.hstack([np.flatnonzero(train & own)[::step] for own in (later, ~later)]))
-        svm = SVC(kernel="linear", C=1, class_weight=weighting).fit(scores[few], later[few])
-        right = (scores @ svm.coef_[0] + svm.intercept_[0] >= 0) == later
+        w, offset = separating_line(scores[few], later[few], not outer.analysis.as_published)
+        right = (scores @ w + offset >= 0) == later
         curves.append([held_out_curve(score, later, train, test) for score in scores.T])
         np.add.at(confusion, (later[test].astype(int), (later == right)[test].astype(int)), 1)
         balanced = (right[test & later].mean() + right[test & ~later].mean()) / 2

@@ -39,7 +39,6 @@ def cca():
             np.savetxt(file, values)
         others = {"PMA": output_of("Rscript", HERE / "pma.R", *files)}
     others |= peers(x=x, y=y, bounds=bounds)
-    run(cohort, "pma")  # imports scikit-learn
     yield f"PMA's model, {len(bounds)} grid points"
     yield from beside(seconds(lambda: run(cohort, "pma")), others)
     points = len(SPARSITIES) ** 2 * len(GUIDANCES)
