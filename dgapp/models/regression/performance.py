@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from dgapp.core.arrays import Floats
-from dgapp.core.cohort import Cohort
 from dgapp.crossval.fitted import Fit, Fitted
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.model import Model
@@ -14,7 +13,7 @@ from dgapp.crossval.outer_folds import OuterFolds
 from dgapp.crossval.scores import Link, Roc
 from dgapp.crossval.separation import without_covariates
 from dgapp.models.regression.records import Explained, Performance, RegressionOutcome
-from dgapp.prepare.pipeline import Split
+from dgapp.prepare.pipeline import learn
 from dgapp.stats.roc import held_out_curve
 
 
@@ -91,16 +90,18 @@ def prediction_rocs(outer: OuterFolds, by_fold: Sequence[Floats]) -> Iterator[Ro
             yield Roc("Prediction", names, tuple(curves))
 
 
-def explained_variance(cohort: Cohort, fitted: Fitted, jointly: bool) -> tuple[Explained, ...]:
+def explained_variance(outer: OuterFolds, fitted: Fitted, jointly: bool) -> tuple[Explained, ...]:
     """Return how much the top features explain in sample, as in the DGMM paper's Table 3.
 
     The top features are the block's own or, if they were selected `jointly`, those of all blocks.
     """
-    squares = Counter[str]()
+    cohort, squares = outer.cohort, Counter[str]()
     for block, weights in zip(cohort.blocks, fitted.weights, strict=True):
         squares.update({f.key: w**2 for f, w in zip(block.features, weights, strict=True)})
-    rows, prepared = [], Split.of_everyone(cohort).x_train
-    for block, weights, x in zip(cohort.blocks, fitted.weights, prepared, strict=True):
+    rows = []
+    for block, weights in zip(cohort.blocks, fitted.weights, strict=True):
+        outer.monitor.check()
+        _, x = learn(cohort, block, np.arange(len(cohort)))
         sizes = np.array([squares[f.key] for f in block.features]) if jointly else np.abs(weights)
         top = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
         subsets = {f"Top: {block.features[top[0]].label}": top[:1]} if top else {}

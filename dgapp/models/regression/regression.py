@@ -53,7 +53,7 @@ class Regression(Model):
     ) -> tuple[list[RegressionOutcome], Link]:
         outcomes, perfect_link = performance.evaluate(outer, fits)
         own, (*by_fold, refit) = list(fits).index(self), fits[self]
-        explained = performance.explained_variance(outer.cohort, refit.model, self.selects_jointly)
+        explained = performance.explained_variance(outer, refit.model, self.selects_jointly)
         rocs = tuple(performance.prediction_rocs(outer, [fit.pair[:, 0] for fit in by_fold]))
         outcomes[own] = replace(outcomes[own], explained=explained, rocs=rocs)
         return outcomes, perfect_link

@@ -22,6 +22,18 @@ RELEASE = "fed3881"
 # Each program imports its own code, keeps it compiled, and sets its own threads, as if installed.
 _AS_INSTALLED = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "OPENBLAS"))}
 _TODAY = Path(sys.executable).with_name("dgapp")
+_ANALYSIS_ALONE = """
+import pathlib, time
+from dgapp import workflow
+from dgapp.core.monitor import Monitor
+from dgapp.project.study_file import read_study
+
+study = read_study(pathlib.Path("study.toml").absolute())
+cohort, start = workflow.load(study, Monitor()), time.perf_counter()
+workflow.analyse(cohort, study.analysis, Monitor())
+peak = pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+print(f"{time.perf_counter() - start:.3g} s and {int(peak) // 1000} MB")
+"""
 
 
 @cache
@@ -114,7 +126,14 @@ def permutations():
 
 
 def proteins():
-    yield _beside_the_release("700 people, 7,000 proteins", 1, cohorts.panel(700, 7_000), "dscca")
+    cohort = cohorts.panel(700, 7_000)
+    yield _beside_the_release("700 people, 7,000 proteins", 1, cohort, "dscca")
+    with tempfile.TemporaryDirectory() as folder:
+        write_study(Path(folder), cohort, "dscca")
+        for name, program in (("dgapp", _TODAY), ("0.1.0", _released())):
+            command = [program.with_name("python"), "-c", _ANALYSIS_ALONE]
+            found = subprocess.check_output(command, cwd=folder, env=_AS_INSTALLED, text=True)
+            yield f"its analysis alone, on one core: {name} {found.strip()}"
 
 
 def biobank():
