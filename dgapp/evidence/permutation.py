@@ -66,7 +66,7 @@ class Permutations(Evidence[Nulls]):
     action, fewest = "Run the full test", 19
 
     def cost(self, result: Result, value: int) -> float:
-        share = 0.35 if result.model.permutations_at_once(result.cohort) > 1 else 1
+        share = 0.08 if result.model.permutations_at_once(result.cohort) > 1 else 1
         return FOLDS * value * min(2, len(result.cohort.groups)) * share
 
     def compute(self, result: Result, monitor: Monitor, executor: Executor) -> Nulls:

@@ -15,7 +15,6 @@ ROWS = {
     "cca": analyses.cca,
     "people": analyses.people,
     "gaps": analyses.gaps,
-    "proteins": analyses.proteins,
     "cores": analyses.cores,
     "run": commands.usual,
     "run-permutations": commands.permutations,

@@ -47,26 +47,25 @@ def cca():
     yield from beside(seconds(lambda: run(cohort, "dscca")), scaled)
 
 
-def _timed(method, times, make, *size):
-    cohort = make(*size)
-    run(cohorts.example(PROTEOMICS), "pma", sparsity=0.5)  # imports everything
-    return seconds(lambda: run(cohort, method, stability=None), times)
+def _timed(make, people):
+    cohort = make(people)
+    return seconds(lambda: run(cohort, "dgmm", stability=None))
 
 
-def _growth(method, times, make, *sizes):
+def _growth(make):
     first = None
-    for size in sizes:
-        spent, peak = apart(_timed, method, times, make, *size)
+    for people in (913, 40_000):
+        spent, peak = apart(_timed, make, people)
         first = first or spent
-        yield f"{size[-1]:,}: {spent:.3g} s, {spent / first:.3g} times, {peak:,} MB"
+        yield f"{people:,}: {spent:.3g} s, {spent / first:.3g} times, {peak:,} MB"
 
 
 def people():
-    return _growth("dgmm", 3, cohorts.genetics, [913], [40_000])
+    return _growth(cohorts.genetics)
 
 
-def proteins():
-    return _growth("dscca", 1, cohorts.panel, [700, 700], [700, 7_000])
+def gaps():
+    return _growth(cohorts.with_gaps_and_sites)
 
 
 class _Stopwatch(Monitor):
@@ -91,10 +90,6 @@ def _on_cores(cohort, analysis):
         others = sum(peak_memory(each.pid) for each in multiprocessing.active_children())
     end = time.perf_counter()
     return end - start, np.diff([start, *monitor.times, end]).max(), others
-
-
-def gaps():
-    return _growth("dgmm", 3, cohorts.with_gaps_and_sites, [913], [40_000])
 
 
 def _case(settings, make, *size):
