@@ -38,10 +38,10 @@ class ChainFigure(Figure):
                 y += more
             y += 1.4
         middle = (y - 1.4) / 2
+        widest = max(item.boundingRect().width() for item in self.view.addedItems)
+        half = min(_HALF, 0.1 + 1.2 * widest / self.theme.width) if self.theme.printed else _HALF
         for side, height, colour in self.lines:
-            self.view.addItem(
-                style.line([side * _HALF, side * _END], [height, middle], colour, 1.6)
-            )
+            self.view.addItem(style.line([side * half, side * _END], [height, middle], colour, 1.6))
         for side, name in ((-1, chart.target), (1, "Diagnosis")):
             self._write(name, side * (_END + 0.06), middle, bold=True).setAngle(90)
         margin = max(0.7, (max(14, style.text_width(chart.target, True) / self._line + 2) - y) / 2)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
+from dgapp.core.arrays import Floats
 from dgapp.core.monitor import Progress
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.training import training_label
@@ -13,7 +14,6 @@ from dgapp.figures.convergence import dashes, gap_plot, gaps
 from dgapp.figures.figure import Figure
 from dgapp.figures.scale import Scale
 from dgapp.figures.text import Text
-from dgapp.figures.tuning import widened
 
 _GAPS = "How far each fit still is from its best solution: it is done at the dashed line"
 _SCORES = "Tuning: each cell is one setting of the model, and the brighter ones score better"
@@ -21,6 +21,13 @@ _AXES = (
     "Settings keep more measures towards the right, and follow the diagnosis more towards the top."
 )
 _ACROSS = 3
+
+
+def _widened(scores: Floats) -> Floats:
+    """Return the scores with each one spread over the skipped settings beside it."""
+    columns = np.arange(scores.shape[1])
+    distances = np.where(np.isnan(scores)[:, None], np.inf, np.abs(columns - columns[:, None]))
+    return np.take_along_axis(scores, distances.argmin(axis=2), axis=1)
 
 
 class _Fold:
@@ -43,7 +50,7 @@ class _Fold:
             return
         known = ~np.isnan(scores)
         done, counts = int(known.any(axis=2).all(axis=1).sum()), known.sum(axis=0)
-        means = widened(np.nansum(scores, axis=0) / np.where(counts, counts, np.nan))
+        means = _widened(np.nansum(scores, axis=0) / np.where(counts, counts, np.nan))
         tried = means[~np.isnan(means)] if counts.any() else np.zeros(1)
         colours = Scale("", 0, max(1e-9, np.ptp(tried))).colours(np.nan_to_num(means - tried.min()))
         self.image.setImage(colours * ~np.isnan(means)[..., None], autoLevels=False)

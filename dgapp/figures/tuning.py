@@ -12,19 +12,14 @@ from dgapp.figures.heat_maps import cells, matrix_rows
 from dgapp.figures.scale import Scale
 from dgapp.parts.csv_text import Rows
 
+_SKIPPED = "#80808030"  # a faint grey on either theme
+
 
 def _setting(values: Floats) -> str:
     """Return a setting as text. A canonical method has a value for each side."""
     return " / ".join(
         f"{value:.2g}" if value < 10 else f"{value:.0f}" for value in np.atleast_1d(values)
     )
-
-
-def widened(scores: Floats) -> Floats:
-    """Return the scores with each one spread over the skipped settings beside it."""
-    columns = np.arange(scores.shape[1])
-    distances = np.where(np.isnan(scores)[:, None], np.inf, np.abs(columns - columns[:, None]))
-    return np.take_along_axis(scores, distances.argmin(axis=2), axis=1)
 
 
 class TuningFigure(Figure):
@@ -38,7 +33,10 @@ class TuningFigure(Figure):
         self.plot = self.add_plot(f"Sparsity{sides}, from few measures to many", "Guidance")
         low, high = np.nanmin(scores), np.nanmax(scores)
         self._scale = Scale(score, low, high if high - low > 1e-6 else low + 0.01)
-        self.plot.addItem(cells(widened(scores), self._scale, np.ones(scores.shape, dtype=bool)))
+        self.cells = cells(np.nan_to_num(scores), self._scale, np.ones(scores.shape, dtype=bool))
+        for skipped in np.flatnonzero(np.isnan(scores)):
+            self.cells.colours[skipped] = pg.mkColor(_SKIPPED)
+        self.plot.addItem(self.cells)
         for colour, width in (("#000000", 5), ("#ffffff", 2)):
             pen = pg.mkPen(colour, width=width)
             self.ring = pg.ScatterPlotItem([s], [g], size=17, pen=pen, brush=pg.mkBrush(None))

@@ -49,10 +49,8 @@ def tuning_surface(result: Result, model: str) -> Figure:
 
 def tuning_help(analysis: Analysis) -> str:
     rule = MODELS[analysis.method].tuning_rule(analysis)
-    cells = (
-        "Each cell is one setting, scored by an inner cross-validation. A wide cell stands for "
-        "settings that were skipped."
-    )
+    cells = "Each cell is one setting, scored by an inner cross-validation."
+    cells += "" if analysis.tunes_exactly else " Any grey ones were skipped."
     return f"{cells} The choice is {rule}."
 
 

@@ -125,6 +125,14 @@ def test_a_saved_nifti_has_each_regions_weight(user, view, tmp_path):
     np.testing.assert_allclose(found, expected[np.asarray(atlas.dataobj)[*voxels.T]], rtol=1e-6)
 
 
+def test_a_setting_that_tuning_skipped_gets_no_colour(user, tmp_path):
+    user.open_study(Files(tmp_path).write())
+    skipped = np.isnan(user.run().chosen.refit.solves[0].tuning.scores)
+    colours = user.open_view("Prediction", "Tuning").box.figure.cells.colours
+    assert 0 < skipped.sum() < skipped.size
+    assert [colour.saturation() == 0 for colour in colours] == skipped.ravel().tolist()
+
+
 def test_the_heat_maps_and_the_tuning_show_the_models_own_numbers(user, tmp_path):
     user.open_study(Files(tmp_path).write(analysis="guidance = 3\ncompare = true"))
     result, key = user.run(), "aal/Hippocampus_L"
