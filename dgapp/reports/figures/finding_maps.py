@@ -62,7 +62,7 @@ def findings_map(findings: Findings, atlas: Atlas) -> TitledMap:
     if rest := len(labels) - count:
         members.append((counted(rest, "other region" if count else "region"), _OTHERS))
     values = {region: min(k, count) + 1.0 for k, region in enumerate(labels)}
-    title = f"The {counted(len(values), 'region')} {findings.what_they_are}"
+    title = f"The {_regions(len(values))} {findings.what_they_are}"
     return _titled(findings, title, atlas, values, Classes("", 0, 1, members=tuple(members)))
 
 
@@ -75,7 +75,7 @@ def findings_effects_map(findings: Findings, atlas: Atlas) -> TitledMap | None:
     if not all(effect.q <= FDR for effect in effects.values()):
         return None
     contrast = contrast_words(findings.result.cohort, findings.contrast)
-    title = f"Effects {contrast} in the {counted(len(rows), 'region')} {findings.what_they_are}"
+    title = f"Effects {contrast} in the {_regions(len(rows))} {findings.what_they_are}"
     return _by_effect(findings, title, atlas, [(r, e.in_sds[0]) for r, e in effects.items()])
 
 
@@ -124,3 +124,7 @@ def _titled(
     return TitledMap(
         findings.result.labelled(title), WeightMap(atlas, values, scale, has_deep=deep)
     )
+
+
+def _regions(count: int) -> str:
+    return "region" if count == 1 else f"{count:,} regions"
