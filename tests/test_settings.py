@@ -73,6 +73,7 @@ def test_the_methods_text_tells_of_each_setting(method):
     evidence = (SETTINGS[key] for key in ("permutations", "stability", "repeats"))
     for setting in (*MODELS[method].settings, *evidence):
         base = with_setting(fixed, setting.needs, 0.001) if setting.needs else fixed
+        base = parse_analysis({"method": method}) if setting.key == "exact_tuning" else base
         usual = {bool: True, int: 2, float: 0.25}.get(setting.type)
         changed = with_setting(base, setting.key, OTHER_VALUES.get(setting.key, usual))
         assert text(changed) != text(base), setting.key

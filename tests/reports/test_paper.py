@@ -207,7 +207,7 @@ def test_one_command_saves_every_figure_and_table_with_its_numbers(qapp, tmp_pat
         assert (out / f"{kind}-{number}.csv").exists()
         assert (out / f"{kind}-{number}.svg").exists() == (kind == "Figure")
         assert f"{kind} {number}. " in (out / "Captions.txt").read_text("utf-8")
-    for saved in out.glob("[A-Z]*.csv"):
+    for saved in (each for each in out.glob("*.csv") if each.name != "predictions.csv"):
         assert predicted.index[0] not in saved.read_text("utf-8")
     forest, effects = pd.read_csv(out / "Figure-3.csv"), pd.read_csv(out / "effects.csv")
     assert set(forest.iloc[:, 2].round(9)) <= set(effects.effect_sd.round(9))

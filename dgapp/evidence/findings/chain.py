@@ -63,7 +63,7 @@ class Chain(Question[ChainLinks]):
             in_short(cohort),
             TARGET,
             SIGNIFICANT_IN if any(len(row.places) > 1 for row in rows) else "",
-            _legend(cohort),
+            _legend(cohort, found.links),
             _HINT if len(cohort.groups) > 1 else "",
             finding.silent_blocks(result, effects.p_cautious[:, 0]),
         )
@@ -183,16 +183,23 @@ class Chain(Question[ChainLinks]):
         return [["label", result.cohort.noun, *names], *cells]
 
 
-def _legend(cohort: Cohort) -> str:
+def _legend(cohort: Cohort, links: Sequence[ChainLink]) -> str:
     kind = in_short(cohort)
     rate = f"q is the p-value corrected for a false discovery rate, and links count at {FDR}."
     if len(cohort.groups) == 1:
         return rate
-    return (
-        f"“Both” means linked to {kind}, and to the diagnosis given {kind}. It is “strong” "
-        f"if the link to {kind} also holds among people with the same diagnosis, and “weaker” "
-        f"if it could be a mere consequence of the diagnosis. {rate}"
+    tiers = (
+        f"It is “strong” if the link to {kind} also holds among people with the same diagnosis, "
+        "and “weaker” if it could be a mere consequence of the diagnosis."
     )
+    both = f"“Both” means linked to {kind}, and to the diagnosis given {kind}."
+    return sentences(both, tiers if links[0].within else "", rate)
+
+
+def _words(verdict: Verdict, kind: str, links: Sequence[ChainLink]) -> str:
+    """Return a verdict in words. A run of 0.1.0 has no test within diagnosis, and so no tiers."""
+    untiered = verdict is Verdict.BOTH and not links[0].within
+    return "Both" if untiered else finding.verdict_words(verdict, kind)
 
 
 def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
@@ -204,7 +211,7 @@ def _diagram(cohort: Cohort, links: Sequence[ChainLink]) -> Plot:
             sides = verdict.has_partner, verdict.has_disease
             names = [Named(feature.key, feature.label) for feature in own]
             number = list(Verdict).index(verdict)
-            groups.append(ChainGroup(finding.verdict_words(verdict, kind), number, names, *sides))
+            groups.append(ChainGroup(_words(verdict, kind, links), number, names, *sides))
     title = cohort.labelled(f"What each {cohort.noun} is linked to")
     caption = (
         f"These are associations: they do not prove that {kind} acts through a "
@@ -226,13 +233,13 @@ def _table(title: str, cohort: Cohort, links: Sequence[ChainLink]) -> TextTable:
     rows = [
         (
             link.feature.label,
-            finding.verdict_words(Verdict.of(*link.q_values), kind),
+            _words(Verdict.of(*link.q_values), kind, links),
             *map(p_text, (*link.q_values, link.q_beyond_level)),
         )[: len(columns)]
         for link in links
     ]
     footnote = sentences(
-        _legend(cohort),
+        _legend(cohort, links),
         finding.on_single_links(row[1] for row in rows),
         "“Beyond mean” is for both links, given each block's mean." if links[0].within else "",
     )

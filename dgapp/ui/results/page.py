@@ -124,7 +124,8 @@ class ResultsPage(QWidget):
             self.view = None
         if run and self.view is None:
             self.view = ResultView(run, self.requests, component)
-            self.view.tabs.setCurrentIndex(tab)
+            if tab:
+                self.view.tabs.setCurrentIndex(tab)
             self._stack.addWidget(self.view)
         if run and self.compare_button.isChecked() and self.side_by_side is None:
             self.side_by_side = SideBySide(runs, run)

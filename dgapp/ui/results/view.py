@@ -87,6 +87,8 @@ class ResultView(QWidget):
         panes.splitterMoved.connect(lambda: preferences.remember("splitter", panes.saveState()))
         self.tabs.currentChanged.connect(self._show_features)
         self._show_features(0)
+        if findings is None:  # a run of 0.1.0 opens on its weights
+            self.tabs.setCurrentIndex(1)
 
     @property
     def manual_page(self) -> str:

@@ -117,7 +117,7 @@ class Panel:
     def sums(self, score=None, files=None, above="", csv=None, **keys):
         score = self.score if score is None else score
         text = score.to_csv(index=False, **csv or {"sep": "\t"})
-        (self.folder / "score.txt").write_text(above + text, encoding="utf-8")
+        (self.folder / "score.txt").write_text(above + text, encoding="utf-8", newline="")
         target = Target(files=files or [self.write()], score=self.folder / "score.txt", **keys)
         (column,) = read_sums(target, Monitor()).columns
         return column

@@ -5,7 +5,7 @@ from dgapp.models.catalogue import MODELS
 from dgapp.ui.shared.table_view import TableView
 from tests.support import Files
 
-ALWAYS = ("compare", "seed", "protocol")
+ALWAYS = ("compare", "seed", "protocol", "exact_tuning")
 
 
 def open_small_study(user, folder, analysis=""):

@@ -108,10 +108,15 @@ def test_the_effects_are_exported(user, view, tmp_path):
 def test_a_run_from_the_first_release_keeps_its_chain_test_and_says_so(user):
     user.open_study(FORMAT_1 / "regression.dgproj")
     user.go_to(2)
+    assert user.steps.results.view.tabs.currentIndex() == 1
     gallery = user.open_view("Findings", "Tests")
     assert any("0.1.0" in each.text() for each in gallery.findChildren(QLabel))
     links = user.workspace.result.evidence["chain"].links
-    assert len(gallery.page.findChild(TableView).table.rows) == len(links)
+    table = gallery.page.findChild(TableView).table
+    assert len(table.rows) == len(links)
+    # It has no test within diagnosis, and so cannot call a link strong or weaker.
+    assert table.rows[0][1] == "Both"
+    assert "weaker" not in table.footnote
 
 
 @pytest.mark.parametrize("method", ["dgmm", "dscca"])
