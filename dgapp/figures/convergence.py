@@ -21,10 +21,15 @@ _LOWEST = -10  # the power of ten at which the axis ends
 def gap_plot(figure: Figure, bottom: str, row: int = 0) -> Any:
     """Return a new plot of the optimality gap, on a logarithmic axis."""
     plot = figure.add_plot(bottom, "Optimality gap", row)
-    plot.setYRange(_LOWEST - 0.3, 0.5, padding=0)
-    ticks = [(power, f"1e{power}" if power else "1") for power in range(_LOWEST, 1, 2)]
-    plot.getAxis("left").setTicks([ticks])
+    show_gaps_down_to(plot, _LOWEST)
     return plot
+
+
+def show_gaps_down_to(plot: pg.PlotItem, lowest: int) -> None:
+    """Make the axis end at this power of ten."""
+    plot.setYRange(lowest - 0.3, 0.5, padding=0)
+    powers = range(0, lowest - 1, -2 if lowest < -4 else -1)
+    plot.getAxis("left").setTicks([[(power, f"1e{power}" if power else "1") for power in powers]])
 
 
 def gaps(curve: Curve) -> tuple[Floats, Floats]:

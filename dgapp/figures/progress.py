@@ -1,5 +1,6 @@
 """A run as it goes: the latest fits' optimality gaps, and each fold's tuning scores."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from dgapp.core.monitor import Progress
 from dgapp.crossval.folds import FOLDS
 from dgapp.crossval.training import training_label
 from dgapp.figures import style
-from dgapp.figures.convergence import dashes, gap_plot, gaps
+from dgapp.figures.convergence import dashes, gap_plot, gaps, show_gaps_down_to
 from dgapp.figures.figure import Figure
 from dgapp.figures.scale import Scale
 from dgapp.figures.text import Text
@@ -82,5 +83,7 @@ class ProgressFigure(Figure):
             start += steps[-1] + 1
         # Left to itself, pyqtgraph rescales while painting, and the axis's numbers lag behind.
         self.plot.setXRange(0, max(start, 10), padding=0.01)
+        closest = min((curve.tolerance for curve in curves), default=0.01)
+        show_gaps_down_to(self.plot, math.floor(math.log10(closest)) - 1)
         for fold in self.folds:
             fold.show(progress.scores.get(fold.name))

@@ -77,11 +77,12 @@ def test_a_study_of_images_has_six_tabs_and_no_network(user, tmp_path):
 
 
 def test_the_tuning_scores_fill_in_fold_by_fold(make_widget):
-    figure, seen = make_widget(ProgressFigure()), {}
+    figure, seen, lowest = make_widget(ProgressFigure()), {}, []
 
     class Watched(Monitor):
         def advance(self, steps=1):
             figure.show_progress(self.progress())
+            lowest.append(figure.plot.viewRange()[1][0])
             fold = figure.folds[0]
             if fold.image.isVisible():
                 seen.setdefault(fold.heading.text, np.mean(fold.image.image[..., 3] > 0))
@@ -92,3 +93,4 @@ def test_the_tuning_scores_fill_in_fold_by_fold(make_widget):
     assert seen == dict.fromkeys(states, 1)
     assert all(fold.heading.text.endswith("tuned") for fold in figure.folds)
     assert min(item.getData()[1].min() for item in figure.plot.items) < -6
+    assert lowest[0] > -4 > -7 > lowest[-1]  # the axis follows tuning's looser fits
