@@ -40,6 +40,8 @@ class Painter(QPainter):
         return self
 
     def drawPath(self, path: QPainterPath) -> None:
+        if path.isEmpty():  # Qt would write a PDF that closes a path which it never began
+            return None
         pen = QPen(self.pen())
         if not pen.isCosmetic() or pen.style() is Qt.PenStyle.NoPen:
             return super().drawPath(path)

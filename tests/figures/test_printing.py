@@ -18,7 +18,7 @@ from dgapp.atlases.surface import DEEP, VIEWS, surface_view
 from dgapp.figures.forest import ForestFigure
 from dgapp.figures.glass import GlassFigure
 from dgapp.figures.surface import SurfaceFigure
-from dgapp.figures.weight_maps import Look
+from dgapp.figures.weight_maps import Look, WeightMap
 from dgapp.parts.charts import ForestChart, ForestPoint, Named
 from dgapp.project.project import Run
 from dgapp.project.study_file import read_study
@@ -77,6 +77,14 @@ def test_every_drawing_looks_as_its_picture_does(qapp, tmp_path, method):
         differing = np.abs(rgb_of(drawn).astype(int) - rgb_of(picture)).max(axis=2) > 90
         assert differing.mean() < 0.04, drawing.printed.figure.title.text
     report.close()
+
+
+def test_a_region_that_one_view_lacks_leaves_no_broken_path_in_a_pdf(qapp):
+    region, whole = one_region("Hippocampus_L", 1)
+    values = WeightMap(whole.atlas, {region: 0.1}, whole.scale)  # Qt fills a faint line's outline
+    (page,) = PdfReader(io.BytesIO(printed(partial(GlassFigure, "", values, Look()), "pdf"))).pages
+    steps = [operator for _, operator in page.get_contents().operations]
+    assert {steps[k - 1] for k, step in enumerate(steps) if step == b"h"} <= {b"l", b"c"}
 
 
 @pytest.mark.parametrize("radiological", [False, True])
