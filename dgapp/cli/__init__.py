@@ -40,6 +40,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _carry_out(options: Namespace) -> int:
+    if options.command == "table":
+        from dgapp.cli.table import table
+
+        return table(options)
+    if options.command == "extract":
+        from dgapp.cli.extract import extract
+
+        return extract(options)
     with ExitStack() as stack:
         if options.command == "run" and not options.scheduler:
             from dgapp.executors.cores import Cores

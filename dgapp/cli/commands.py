@@ -1,4 +1,4 @@
-"""What each command does. It returns the exit status."""
+"""The commands that make reports. Each returns the exit status."""
 
 import argparse
 import sys
@@ -10,8 +10,9 @@ from importlib import import_module
 from typing import TypeVar
 
 from dgapp import workflow
-from dgapp.atlases.catalogue import ATLASES, EDITIONS
-from dgapp.cli.statuses import BAD_INPUT, FAILED
+from dgapp.atlases.catalogue import ATLASES
+from dgapp.cli.output import print_notices, print_text
+from dgapp.cli.statuses import FAILED
 from dgapp.core.cohort import Cohort
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, listing, sentences
@@ -29,16 +30,9 @@ from dgapp.project.series import Series, every_series, reported_series, series_o
 from dgapp.project.study_file import read_study
 from dgapp.questions.catalogue import needs_of, question_for
 from dgapp.questions.earlier import MEASURES_FROM
-from dgapp.readers.files import is_folder, reading
-from dgapp.readers.images import extraction
-from dgapp.readers.images.image_table import find_images
-from dgapp.readers.images.series import choose_series, image_ids, one_of_each, stem
-from dgapp.readers.one_file import read_alone, read_sums
-from dgapp.readers.sheets.numbers import number_notices
+from dgapp.readers.files import reading
 from dgapp.readers.source_files import source_paths
-from dgapp.readers.study_files import DataFile, Images, OwnAtlas, Target
 from dgapp.reports.document.kinds import KINDS
-from dgapp.reports.files.data_tables import cohort_csv, means_csv, table_csv
 from dgapp.reports.files.result_files import (
     REPLICATION_FILES,
     RESULT_FILES,
@@ -171,7 +165,9 @@ def export(options: argparse.Namespace) -> int:
     with windowless():
         wanted = Wanted(options.format, printing, options.participants, options.all)
         files = list(figure_files(analyses, wanted))
-    _report(folder.write({f.name: f.content for f in files}, [f.name for f in files if f.private]))
+    print_notices(
+        folder.write({f.name: f.content for f in files}, [f.name for f in files if f.private])
+    )
     return 0
 
 
@@ -237,8 +233,8 @@ def _save(
         files |= _reports(project.answers)
     except Exception as error:
         failure = error
-    _report((*notices, *folder.write(files, _PRIVATE)))
-    _print(finding + "\n")
+    print_notices((*notices, *folder.write(files, _PRIVATE)))
+    print_text(finding + "\n")
     if failure:
         raise failure
 
@@ -259,90 +255,13 @@ def _needing_qt() -> Iterator[None]:
         raise InputError("no-qt", cause, remedy) from None
 
 
-def table(options: argparse.Namespace) -> int:
-    names = "id", "sheet", "encoding", "visit", "samples", "dictionary"
-    keys = {key: getattr(options, key) for key in names}
-    if options.file.suffix.lower() == ".toml":
-        if options.variant or options.score or any(keys.values()):
-            cause = "These options are for a data file."
-            raise InputError("options", cause, "For a study, state them in its file.")
-        study = read_study(options.file)
-        named = [each for each in study.analyses if each.name == (options.analysis or "")]
-        if options.analysis and not named:
-            cause = f"The study has no analysis called “{options.analysis}”."
-            raise InputError(
-                "no-analysis", cause, f"It has {listing(map(study.name_of, study.analyses))}."
-            )
-        cohort = workflow.read(study, Monitor(), needs_of(named[0]) if named else None)
-        for question in (n for n in cohort.notices if n.severity == "error" and n.place.column):
-            raise InputError.of(question)  # on how to read a column's values
-        text, notices = cohort_csv(cohort.everyone if options.everyone else cohort), cohort.notices
-    else:
-        file = DataFile(path=options.file, **keys)
-        if options.score:
-            table = read_sums(Target(files=(file,), score=options.score), Monitor())
-        else:
-            table = read_alone(file, options.variant, Monitor())
-        text = table_csv(table)
-        notices = (*table.notices, *number_notices("the table", table.columns, measures=True))
-    _report(notices)
-    _print(text)
-    return 0
-
-
-def extract(options: argparse.Namespace) -> int:
-    """Print the region means. An unusable image is reported, and the rest are still printed."""
-    own = options.labels and OwnAtlas(
-        image=options.atlas, labels=options.labels, encoding=options.encoding
-    )
-    if not own and options.atlas.lower() not in EDITIONS:
-        remedy = f"Use {listing(EDITIONS)}, or give an image with --labels."
-        raise InputError("unknown-atlas", f"There is no atlas “{options.atlas}”.", remedy)
-    files = []
-    for path in options.images:
-        if is_folder(path):
-            files += choose_series(path, find_images(DataFile(path=path)), options.pattern)
-        else:
-            files.append(path)
-    files = one_of_each([file.absolute() for file in files])
-    images = Images(
-        reference=options.reference or (),
-        reference_mask=options.reference_mask,
-        orientation=options.orientation,
-    )
-    found = extraction.extract(
-        files, None if own else options.atlas.lower(), own, images, Monitor()
-    )
-    ids = image_ids(files)
-    if len(set(ids)) < len(ids):  # several kinds of image of one person
-        ids = [stem(file) for file in files]
-    problems = [scan.problem for scan in found.scans if scan.problem]
-    if len(problems) < len(files):
-        _report(notice for notice in found.notices if notice.code != "bad-images")
-        _print(means_csv(ids, found))
-    for problem in problems:
-        print(f"dgapp: {problem}", file=sys.stderr)
-    return BAD_INPUT if problems else 0
-
-
-def _report(notices: Iterable[Notice]) -> None:
-    for notice in dict.fromkeys(notices):
-        print(f"{notice.severity}: {notice}", file=sys.stderr)
-
-
-def _print(text: str) -> None:
-    """Print in UTF-8 whatever the locale, which could not otherwise spell every name."""
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
-
-
 def self_test(options: argparse.Namespace) -> int:
     from dgapp.reports.document.headless import windowless  # the other commands do without Qt
     from dgapp.self_test.record import run_self_test
 
     with windowless():
         record = run_self_test()
-    _print(record.text)
+    print_text(record.text)
     if file := options.record:
         with reading(file):
             foreign = file.is_file() and not file.read_bytes().startswith(b"dgapp self-test: ")

@@ -35,7 +35,7 @@ print(f"{outcome} in {sum(os.times()[:4]) - start:.1f} s, {int(peak) // 1000} MB
 TIMED = """
 import sys, time
 import pandas as pd
-import dgapp.cli.commands
+import dgapp.cli.table
 from dgapp.cli import main
 
 start = time.process_time()
