@@ -20,10 +20,11 @@ def limit_blas_before_it_loads() -> None:
 
 
 @contextmanager
-def one_blas_thread() -> Iterator[None]:
+def one_blas_thread(with_scipy: bool = True) -> Iterator[None]:
     """Make NumPy and SciPy compute in the calling thread alone, within the block."""
     # Both would slow the start. SciPy has a BLAS of its own, which must be loaded to be limited.
-    import scipy.linalg  # noqa: F401
+    if with_scipy:
+        import scipy.linalg  # noqa: F401
     from threadpoolctl import threadpool_limits
 
     if sys.platform == "darwin":

@@ -5,8 +5,6 @@ import locale
 import logging
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from dgapp.core.encodings import WESTERN, encoding_label
 from dgapp.core.notice import InputError, Notice, Place
 from dgapp.core.provenance import CodePage
@@ -26,6 +24,10 @@ def decode(
 
     A byte-order mark or valid UTF-8 comes before any code page, even a stated one.
     """
+    if stated is None and content.isascii():
+        return None if b"\0" in content else content.decode(), None
+    from bs4 import UnicodeDammit  # slow to import
+
     if stated is None:
         # On Windows this is the ANSI code page that Excel saves in, even in Python's UTF-8 mode.
         encodings = ["utf-8", locale.getencoding(), WESTERN]

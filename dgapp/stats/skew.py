@@ -1,7 +1,6 @@
 """Which measures are skewed enough to be analysed as logarithms."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from dgapp.core.arrays import Floats, Mask
 from dgapp.core.cohort import Block
@@ -73,6 +72,8 @@ def logged_already(block: Block) -> Mask:
 
 def _is_nearer_lognormal(ordered: Floats) -> bool:
     """Return whether logarithms straighten the normal plot of the values between its two ends."""
+    from scipy.special import ndtri  # slow to import, and reading a table seldom needs it
+
     inside = (ordered > max(0, ordered[0])) & (ordered < ordered[-1])
     scores, own = ndtri((np.flatnonzero(inside) + 0.5) / len(ordered)), ordered[inside]
     if len(np.unique(own)) < 3:

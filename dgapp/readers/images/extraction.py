@@ -18,7 +18,7 @@ from dgapp.readers.images.means import Means, Sampler
 from dgapp.readers.images.own_atlas import label_code_pages, read_own_atlas
 from dgapp.readers.images.review import Scan
 from dgapp.readers.images.series import prefixes, refuse_native
-from dgapp.readers.images.volumes import check_space, image_stamp, read_volume
+from dgapp.readers.images.volumes import check_space, image_stamp
 from dgapp.readers.study_files import Images, OwnAtlas
 from dgapp.readers.text import code_page_notice
 
@@ -122,6 +122,8 @@ def extract(
 def _measure(
     file: Path, images: Images, samplers: dict[object, Sampler]
 ) -> list[tuple[Means, bool]]:
+    from dgapp.readers.images.nifti import read_volume
+
     def measure(sampler: Sampler) -> tuple[Means, bool]:
         volume = read_volume(file, images.orientation)
         usual = check_space(file, volume)
@@ -135,6 +137,8 @@ def _measure(
 
 
 def _mask_sampler(file: Path) -> Sampler:
+    from dgapp.readers.images.nifti import read_volume
+
     mask = read_volume(file)
     check_space(file, mask)
     voxels = np.nan_to_num(mask.voxels)

@@ -12,7 +12,7 @@ from dgapp.core.provenance import CodePage
 from dgapp.core.regions import Parcellation, Region, Volume
 from dgapp.readers.files import Memo, read_bytes
 from dgapp.readers.formats.delimited import TextRows
-from dgapp.readers.images.volumes import check_space, image_stamp, read_volume
+from dgapp.readers.images.volumes import check_space, image_stamp
 from dgapp.readers.spelling import letters
 from dgapp.readers.study_files import OwnAtlas
 from dgapp.readers.text import decode
@@ -36,6 +36,8 @@ def label_code_pages(own: OwnAtlas | None) -> list[CodePage]:
 
 
 def _read(own: OwnAtlas, labels: str) -> Parcellation:
+    from dgapp.readers.images.nifti import read_volume
+
     volume = read_volume(own.image)
     check_space(own.image, volume)
     values = np.nan_to_num(volume.voxels).clip(-1, MAX_LABEL + 1)  # so that it fits an integer

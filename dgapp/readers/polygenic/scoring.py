@@ -43,7 +43,7 @@ def score_sheets(target: Target, monitor: Monitor) -> list[Sheet]:
     ]
     keys = target.without_apoe, target.dosage, target.odds_ratios, locale.getencoding()
     key = stamp(score), *stamps, *files, keys
-    with one_blas_thread():
+    with one_blas_thread(with_scipy=False):
         return _sheets.get(key, lambda: _scored(score, target, monitor))
 
 

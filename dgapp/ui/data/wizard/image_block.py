@@ -12,8 +12,8 @@ from dgapp.core.notice import InputError, counted, listing
 from dgapp.figures.image_preview import ImagePreview
 from dgapp.readers.images import image_table, series
 from dgapp.readers.images.extraction import choose_atlas, reference_names
+from dgapp.readers.images.nifti import read_volume
 from dgapp.readers.images.review import Scan
-from dgapp.readers.images.volumes import read_volume
 from dgapp.readers.sheets.visits import visits_in
 from dgapp.readers.study_files import BASELINE, BlockSource
 from dgapp.readers.tables.id_column import Known
