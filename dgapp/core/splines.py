@@ -9,7 +9,10 @@ _PERCENTILES = {3: (10, 50, 90), 4: (5, 35, 65, 95), 6: (1, 15, 38, 62, 85, 99)}
 
 
 def place_knots(values: Floats, count: int) -> Floats:
-    return np.unique(np.percentile(values, _PERCENTILES[count]))
+    places = (
+        np.array(_PERCENTILES[count]) / 100 * (len(values) - 1)
+    )  # as np.percentile, but quicker
+    return np.unique(np.interp(places, np.arange(len(values)), np.sort(values)))
 
 
 def spline_terms(values: Floats, knots: Floats) -> Floats:

@@ -74,8 +74,14 @@ class Logarithm(Step):
 
 def log_floors_for(values: Floats, block: Block) -> Floats:
     """Return the `floors` of a block's features, judged by these values of it."""
-    auto = block.transform == "auto" and skewed(values, block, bool(block.repeated))
-    return np.where(auto | (block.transform == "log"), log_floors(values), np.nan)
+    floors, logged = (
+        np.full(values.shape[1], np.nan),
+        np.full(values.shape[1], block.transform == "log"),
+    )
+    if block.transform == "auto":
+        logged = skewed(values, block, bool(block.repeated))
+    floors[logged] = log_floors(values.compress(logged, axis=1))
+    return floors
 
 
 def check_logarithms(cohort: Cohort) -> None:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from dgapp.core.arrays import Floats, Ints, Mask
 
@@ -116,7 +116,7 @@ class Constraints:
         mix *= ((1 - shrinkage) / np.where(diagonals > 0, diagonals, 1))[:, None]
         return Constraints(factor, mix.astype(factor.values.dtype), shrinkage)
 
-    def of_fits(self, fits: Mask) -> "Constraints":
+    def of_fits(self, fits: Mask | Ints) -> "Constraints":
         return replace(self, mix=self.mix[fits])
 
     @cached_property
@@ -157,8 +157,8 @@ class Smoother:
             self._matrices = np.tile(factor.gram, (len(mix), 1, 1))
             diagonals = 1 / (mix[:, :1] + mix[:, 1:] * factor.shares)
         self._matrices.reshape(len(mix), -1)[:, :: size + 1] += diagonals
-        names, self._inverted = ("potrf", "potri", "potrs"), lasting
-        decompose, invert, self._substitute = get_lapack_funcs(names, (mix,))
+        decompose, invert = get_lapack_funcs(("potrf", "potri"), (mix,))
+        self._substitute, self._inverted = get_blas_funcs("trsv", (mix,)), lasting
         for matrix in self._matrices.mT:  # in LAPACK's order, so that it works in place
             if decompose(matrix, lower=True, clean=self._inverted, overwrite_a=True)[1]:
                 raise np.linalg.LinAlgError("A side's quadratic form is not positive definite.")
@@ -187,12 +187,12 @@ class Smoother:
         return y + _times(self._solved(pull - factor.scores(y)), factor.values.T)
 
     def _solved(self, rows: Floats) -> Floats:
-        rows = rows.take(self._rows, axis=0)
-        if self._inverted:
-            rows = _times(rows, self._matrices)
-        else:
-            for triangle, own in zip(self._matrices.mT, rows.mT, strict=True):
-                own[:] = self._substitute(triangle, own, lower=True)[0]
+        if not self._inverted:
+            for row, triangle in zip(rows, (self._matrices[k].T for k in self._kinds), strict=True):
+                half = self._substitute(triangle, row, lower=True)
+                row[:] = self._substitute(triangle, half, lower=True, trans=1)
+            return rows
+        rows = _times(rows.take(self._rows, axis=0), self._matrices)
         return rows.reshape(self._rows.size, -1).take(self._places, axis=0)
 
 

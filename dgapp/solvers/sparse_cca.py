@@ -119,6 +119,10 @@ class _Side:
         distance = violation(self.w.T[None], self._descent(b).T[None], self._penalties.T)
         return distance * self._payable[:, 0]
 
+    def likeness(self) -> Floats:
+        """Return w'Qw of each fit with the next, which is a cosine if they share a problem."""
+        return np.vecdot(self.w[1:], self._qw[:-1])
+
     def keep(self, going: Mask) -> None:
         self.form = self.form.of_fits(going)
         self._smoother.keep(going)
@@ -148,82 +152,109 @@ def solve(
     penalties: Floats,
     tolerance: float,
     watch: Callable[[Point], None],
+    hasty: bool = False,
 ) -> Pairs:
     """Return the pair of weights for each pair of penalties, in the precision of `cross`.
 
     `cross` is the product of the two forms' factors.
     Each start is (fits, features) and `penalties` is (fits, 2). `tolerance` is of max |C|.
+
+    If `hasty`, a fit that meets the one before it, on the same problem, is left at zero. Nor does
+    a fit go on while others need a larger working set. Both stay within the tolerance, but can tip
+    a near tie in tuning.
     """
     start = [own * form.factor.free for own, form in zip(start, forms, strict=True)]
+    fits = len(penalties)
     if not (scale := float(max(cross.max(), -cross.min()))):
-        fits = len(penalties)
         return Pairs(0 * start[0], 0 * start[1], np.zeros(fits), np.full(fits, True))
+    problems = np.hstack([penalties, *(form.mix for form in forms)])
+    problems = np.append(0, (np.diff(problems, axis=0).any(axis=1) | (not hasty)).cumsum())
     if not any(is_wide(form.factor) for form in forms):
         x, y = (_Side(forms[k], start[k], penalties[:, k], scale) for k in range(2))
-        return _alternate(cross, x, y, 1, scale, tolerance, watch)[0]
+        return _alternate(cross, x, y, problems, 1, scale, tolerance, watch)[0]
 
     (u, v), turn = (own.astype(cross.dtype) for own in start), 0
     sets = _WorkingSet(forms[0], u, v @ cross.T), _WorkingSet(forms[1], v, u @ cross)
+    objectives, active = np.zeros(fits), np.arange(fits)
+
+    def of_all(point: Point) -> None:
+        total = len(active) * point.objective + objectives.sum() - objectives[active].sum()
+        watch(point._replace(objective=float(total / fits)))
+
     while True:
         lasting = not turn or tolerance < ROUGH_TOLERANCE  # A rough fit resumes for a few turns.
-        x, y = (sets[k].side(penalties[:, k], scale, lasting) for k in range(2))
+        x, y = (sets[k].side(active, penalties[active, k], scale, lasting) for k in range(2))
         rows = cross.take(sets[0].features, axis=0) if sets[0].narrowed else cross
         among = rows.take(sets[1].features, axis=1)
-        part, turn = _alternate(among, x, y, turn + 1, scale, tolerance, watch)
-        for_x, for_y = part.v @ cross.take(sets[1].features, axis=1).T, part.u @ rows
+        part, turn = _alternate(among, x, y, problems[active], turn + 1, scale, tolerance, of_all)
+        objectives[active], u[active], v[active] = part.objectives, 0, 0
+        selected = part.v.any(axis=1)
+        active, own_u, own_v = active[selected], part.u[selected], part.v[selected]
+        for_x, for_y = own_v @ cross.take(sets[1].features, axis=1).T, own_u @ rows
         violations = np.maximum(
-            sets[0].review(part.u, for_x, penalties[:, 0], scale),
-            sets[1].review(part.v, for_y, penalties[:, 1], scale),
+            sets[0].review(active, own_u, for_x, penalties[active, 0], scale),
+            sets[1].review(active, own_v, for_y, penalties[active, 1], scale),
         )
-        converged = violations <= tolerance * scale
-        if converged.all() or turn >= MAX_TURNS:
-            return Pairs(sets[0].w, sets[1].w, part.objectives, converged)
+        short = active[violations > tolerance * scale]
+        if not len(short) or turn >= MAX_TURNS:
+            return Pairs(u, v, objectives, ~np.isin(np.arange(fits), short))
+        active = short if hasty else active
 
 
 class _WorkingSet:
-    """The features of one side that are solved for, which are all unless it is wide."""
+    """The features of one side that are solved for, which are all unless it is wide.
+
+    It keeps each fit's weights in `start` up to date.
+    """
 
     def __init__(self, form: Constraints, start: Floats, pull: Floats) -> None:
-        self._whole, self.w, self.narrowed = form, start, is_wide(form.factor)
+        self._whole, self._w, self.narrowed = form, start, is_wide(form.factor)
         self._part = None if self.narrowed else form.factor
         self.features = np.arange(start.shape[1])
         if self.narrowed:
             self.features = _largest(np.abs(np.vstack([start, pull])), _FIRST_FEW)
 
-    def side(self, penalties: Floats, scale: float, lasting: bool) -> _Side:
+    def side(self, fits: Ints, penalties: Floats, scale: float, lasting: bool) -> _Side:
         if self._part is None or len(self._part.values) < len(self.features):
             self._part = self._whole.factor.among(self.features, self._part)
-        form = replace(self._whole, factor=self._part)
-        return _Side(form, self.w.take(self.features, axis=1), penalties, scale, lasting)
+        form = replace(self._whole.of_fits(fits), factor=self._part)
+        return _Side(form, self._w[fits].take(self.features, axis=1), penalties, scale, lasting)
 
-    def review(self, weights: Floats, b: Floats, penalties: Floats, scale: float) -> Floats:
-        """Take the set's new weights, and return each fit's violation among all the features.
+    def review(
+        self, fits: Ints, weights: Floats, b: Floats, penalties: Floats, scale: float
+    ) -> Floats:
+        """Take these fits' new weights, and return their violations among all the features.
 
         The set gains up to four times as many features, of those that some fit would select.
         """
         assert self._part is not None
-        self.w, own = np.zeros_like(b), penalties.astype(b.dtype)[:, None]
-        self.w[:, self.features] = weights
-        gain = _dot(b, self.w) - own * _dot(weights, np.sign(weights))
+        w, own = np.zeros_like(b), penalties.astype(b.dtype)[:, None]
+        w[:, self.features] = weights
+        self._w[fits] = w
+        gain = _dot(b, w) - own * _dot(weights, np.sign(weights))
         scores = self._part.scores(weights) if self.narrowed else None
-        descent = b - np.maximum(gain, 0) * self._whole.times(self.w, scores)
-        wanted = (np.abs(descent) / np.maximum(own, 1e-12)).max(axis=0)
+        descent = b - np.maximum(gain, 0) * self._whole.of_fits(fits).times(w, scores)
+        wanted = (np.abs(descent) / np.maximum(own, 1e-12)).max(axis=0, initial=0)
         wanted[self.features] = 0
         more = _largest(wanted[None] * (wanted >= 1), 4 * len(self.features))
         self.features = np.append(self.features, more)
-        return violation(self.w.T[None], descent.T[None], own.T) * (own[:, 0] < scale)
+        return violation(w.T[None], descent.T[None], own.T) * (own[:, 0] < scale)
 
 
 def _alternate(
     cross: Floats,
     x: _Side,
     y: _Side,
+    problems: Ints,
     first_turn: int,
     scale: float,
     tolerance: float,
     watch: Callable[[Point], None],
 ) -> tuple[Pairs, int]:
-    """Improve the two sides in turn, and return the pairs and the number of the last turn."""
+    """Improve the two sides in turn, and return the pairs and the number of the last turn.
+
+    Fits with one number in `problems` differ only in their starts.
+    """
     fits = len(x.w)
     u, v = np.zeros_like(x.w), np.zeros_like(y.w)
     objectives, violations, active = np.zeros(fits), np.zeros(fits), np.arange(fits)
@@ -244,6 +275,9 @@ def _alternate(
         objectives[active] = (x.gain(for_x) - y.cost)[:, 0]
         violations[active] = np.maximum(x.violation(for_x), y.violation(for_y)) / scale
         watch(Point(turn, float(objectives.sum()) / fits, float(violations.max())))
+        if (rivals := problems[active[1:]] == problems[active[:-1]]).any():
+            met = active[1:][rivals & (x.likeness() * y.likeness() > 1 - tolerance)]
+            v[met], violations[met] = 0, 0
         going = violations[active] > tolerance
         if not (left := np.count_nonzero(going)):
             break

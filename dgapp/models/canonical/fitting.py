@@ -94,7 +94,7 @@ def _tune(training: Training, grids: Sequence[Grid]) -> None:
     def fill(cells: Sequence[tuple[Grid, Floats, Ints, Ints]], folds: Iterable[int]) -> None:
         for k in folds:
             for grid, own, rows, which in cells:
-                for g in [rows] if inner(k).is_small else rows[:, None]:
+                for g in [rows] if inner(k).takes_guidances_together(grid) else rows[:, None]:
                     _begin(training, grid)
                     own[k, g[:, None], which] = _inner_scores(training, grid, inner(k), k, g, which)
                     training.monitor.advance(len(g))

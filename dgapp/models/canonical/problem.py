@@ -104,10 +104,10 @@ class TwoSides:
             self._starts[guidance] = u, v
         return self._starts[guidance]
 
-    @property
-    def is_small(self) -> bool:
+    def takes_guidances_together(self, grid: Grid) -> bool:
+        """A wide side's guidances then share a working set, which can tip a near tie."""
         return all(
-            min(each.values.shape) ** 2 <= SMALL and not sparse_cca.is_wide(each)
+            min(each.values.shape) ** 2 <= SMALL and (grid.coarse or not sparse_cca.is_wide(each))
             for each in self._factors
         )
 
@@ -135,7 +135,9 @@ class TwoSides:
         ]
         first = [np.array(side)[g, np.take(starts, start)] for side in zip(*begun, strict=True)]
         penalties = sparsity[s] * self.largest
-        found = sparse_cca.solve(self._cross, forms, first, penalties, tolerance, watch)
+        found = sparse_cca.solve(
+            self._cross, forms, first, penalties, tolerance, watch, grid.coarse
+        )
         best = np.flatnonzero(start == 0) + best_start(merits(found).reshape(-1, len(starts)).T)
         converged = np.all(found.converged.reshape(-1, len(starts)), axis=1)
         return Pairs(found.u[best], found.v[best], found.objectives[best], converged)

@@ -120,6 +120,30 @@ def test_working_sets_end_at_an_optimum_of_all_the_features(shrinkage, monkeypat
         np.testing.assert_allclose(pull[w != 0], np.sign(w[w != 0]), atol=1e-5)
 
 
+@pytest.mark.parametrize("wide", [0, 1_000])
+def test_hasty_starts_go_on_as_one_only_if_they_reach_one_optimum(wide, monkeypatch):
+    """There are two links, each between one pair of measures."""
+    monkeypatch.setattr(sparse_cca, "WIDE", wide)
+    rng, group = np.random.default_rng(0), np.arange(60) % 2
+    x, y = rng.normal(size=(2, 60, 200))
+    y[:, :2] += x[:, :2] * [2, 3]
+    x, y = z_scores(x), z_scores(y)
+    near_first, first, second = [[1, 0, 0.2], [-1, 0, 0], [0, 1, 0]]
+    start = np.pad([first, near_first, second, second], [(0, 0), (0, 197)])
+    penalties = np.array([[0.35, 0.35]] * 3 + [[0.351, 0.35]])
+
+    def solved(fits):
+        forms = [Constraints.of(Factor.of([s], group), [0] * len(fits), 0.1) for s in (x, y)]
+        problem = x.T @ y / 60, forms, [start[fits]] * 2, penalties[fits]
+        return sparse_cca.solve(*problem, 1e-7, id, hasty=True)
+
+    together, alone = solved([0, 1, 2, 3]), np.vstack([solved([k]).v for k in range(4)])
+    assert together.converged.all()
+    assert not together.v[1].any()
+    np.testing.assert_allclose(alone[1], -alone[0], atol=1e-5)
+    np.testing.assert_allclose(together.v[[0, 2, 3]], alone[[0, 2, 3]], atol=1e-5)
+
+
 @pytest.mark.parametrize(("method", "keys"), [("scca", {}), ("dscca", {"guidance": 0})])
 def test_with_no_penalties_it_is_classical_cca(method, keys):
     cohort = two_sided(make_cohort(n=120, features=7, blocks=3, signal=0.5))
