@@ -15,7 +15,7 @@ from dgapp.core.failure import describe_failure
 from dgapp.core.system import system_name
 from dgapp.figures.figure import EmptyFigure
 from dgapp.reports.document.description import WIDTH, Drawing, Picture, Report, Section
-from dgapp.reports.document.workbook import workbook_bytes
+from dgapp.reports.document.sheets import workbook_work
 from dgapp.self_test.record import Record
 from tests.support import PATIENCE
 
@@ -41,7 +41,7 @@ def test_the_log_and_the_record_name_the_system(log_file):
 
 def test_a_figure_has_the_reports_width_in_a_workbook(qapp):
     picture = Picture(Drawing(lambda: EmptyFigure("Title", "Nothing")), "Figure 1")
-    content = workbook_bytes(Report("Report", "", "", [Section("a", "Figures", [picture])], ()))
+    content = workbook_work(Report("Report", "", "", [Section("a", "Figures", [picture])], ()))()
     drawing = zipfile.ZipFile(io.BytesIO(content)).read("xl/drawings/drawing1.xml").decode()
     size = re.search(r'<a:ext cx="(\d+)" cy="(\d+)"', drawing).groups()
     inches = [int(length) / 914_400 for length in size]  # Office Open XML's units to an inch

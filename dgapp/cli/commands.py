@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from dgapp.atlases.catalogue import ATLASES
 from dgapp.cli.output import print_notices, print_text
 from dgapp.cli.statuses import FAILED
 from dgapp.core.cohort import Cohort
+from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.monitor import Monitor
 from dgapp.core.notice import InputError, Notice, Place, listing, sentences
 from dgapp.core.settings import Analysis
@@ -61,24 +62,34 @@ def run(options: argparse.Namespace) -> int:
     names = [in_folder(each, name) for each in study.analyses for name in _file_names(study, each)]
     inputs = {options.study, *source_paths(study)}
     folder = ResultFolder(options.out, (*names, SUMMARY, *_WITH_EVERY_RUN), inputs)
-    runs, alone = list[Run](), [*map(study.only, study.analyses)]
     with Cluster(options.scheduler) if options.scheduler else options.cores as executor:
-        # Any refusal comes before the long work, unless it depends on an earlier answer.
-        cohorts = {
-            number: _about(own, partial(workflow.load, own, Monitor()))
-            for number, own in enumerate(alone, start=1)
-            if number == 1 or not own.analysis[MEASURES_FROM]
-        }
-        executor.meanwhile(*_for_reports(cohorts[1]))
-        for number, own in enumerate(alone, start=1):
-            cohort = cohorts.get(number) or _about(
-                own, partial(workflow.load, own, Monitor(), runs)
-            )
-            work = partial(workflow.analyse, cohort, own.analysis, Monitor(), own.title, executor)
-            runs.append(Run.numbered(number, own, _about(own, work)))
+        project = _analysed(study, executor)
+        shown = [as_shown(each, usual=False) for each in project.runs]
+        numbers = partial(_numbers, project, shown)
+        _save(folder, project, numbers, *_outcome(project, shown), executor)
+    return 0
+
+
+def _analysed(study: Study, executor: Executor) -> Project:
+    runs, alone = list[Run](), [*map(study.only, study.analyses)]
+    # Any refusal comes before the long work, unless it depends on an earlier answer.
+    cohorts = {
+        number: _about(own, partial(workflow.load, own, Monitor()))
+        for number, own in enumerate(alone, start=1)
+        if number == 1 or not own.analysis[MEASURES_FROM]
+    }
+    executor.meanwhile(*_for_reports(cohorts[1]))
+    for number, own in enumerate(alone, start=1):
+        cohort = cohorts.get(number) or _about(own, partial(workflow.load, own, Monitor(), runs))
+        work = partial(workflow.analyse, cohort, own.analysis, Monitor(), own.title, executor)
+        runs.append(Run.numbered(number, own, _about(own, work)))
     whole = study.needs == needs_of(study.analysis)
-    project = Project(study, cohorts[1] if whole else workflow.read(study, Monitor()), tuple(runs))
-    shown = [as_shown(each, usual=False) for each in runs]
+    return Project(study, cohorts[1] if whole else workflow.read(study, Monitor()), tuple(runs))
+
+
+def _outcome(project: Project, shown: Sequence[Run]) -> tuple[list[Notice], str]:
+    """Return what there is to warn of, and what was found."""
+    study, runs = project.study, project.runs
     notices = [notice for each in runs for notice in each.result.notices]
     refused = (
         {*Renaming(own, study.display).refused(own)} for own in (r.result.cohort for r in runs)
@@ -94,13 +105,16 @@ def run(options: argparse.Namespace) -> int:
         sentences(r.study.analysis.name and f"{r.analysis_name}:", headline(r.result))
         for r in shown
     )
-    files, beside = study_files(shown), list[str]()
-    for each in series_of(runs):
-        if found := side_by_side(each):
-            files[in_folder(each.first.study.analysis, SIDE_BY_SIDE)] = side_by_side_csv(each)
-            beside.append(Shown(found, usual=False).text)
-    _save(folder, project, files, notices, "\n\n".join((*said, *beside)))
-    return 0
+    beside = filter(None, map(side_by_side, series_of(runs)))
+    return notices, "\n\n".join((*said, *(Shown(each, usual=False).text for each in beside)))
+
+
+def _numbers(project: Project, shown: Sequence[Run]) -> dict[str, str]:
+    return study_files(shown) | {
+        in_folder(each.first.study.analysis, SIDE_BY_SIDE): text
+        for each in series_of(project.runs)
+        if (text := side_by_side_csv(each))
+    }
 
 
 def _file_names(study: Study, analysis: Analysis) -> list[str]:
@@ -126,7 +140,7 @@ def _about(study: Study, work: Callable[[], T]) -> T:
 def _for_reports(cohort: Cohort) -> Iterator[Callable[[], object]]:
     """Yield what the reports would otherwise wait for."""
     yield lambda: import_module("dgapp.reports.document.headless").start_qt()
-    for name in ("pages", "web_page", "word", "workbook"):
+    for name in ("pages", "web_page", "word"):
         yield partial(import_module, f"dgapp.reports.document.{name}")
     used = {f.region.atlas for block in cohort.blocks for f in block.features if f.region}
     yield from (ATLASES[key].load_all for key in used & ATLASES.keys())
@@ -214,35 +228,37 @@ def apply(options: argparse.Namespace) -> int:
             said.append(Shown(beside, usual=False).text)
         numbers |= {place(run, name): text for name, text in own.items()}
         notices += run.replications[-1].notices
-    _save(folder, project, numbers, notices, "\n\n".join(said))
+    _save(folder, project, numbers.copy, notices, "\n\n".join(said))
     return 0
 
 
 def _save(
     folder: ResultFolder,
     project: Project,
-    numbers: Mapping[str, str],
+    numbers: Callable[[], Mapping[str, str]],
     notices: Iterable[Notice],
     finding: str,
+    executor: Executor = IN_TURN,
 ) -> None:
     """Write the files and print the finding. The numbers are kept if the report fails."""
-    files = {name: text.encode() for name, text in numbers.items()}
-    files[_PROJECT] = project_bytes(project, folder.path / _PROJECT, Monitor())
-    failure = None
+
+    @cache
+    def files() -> dict[str, bytes]:
+        stored = project_bytes(project, folder.path / _PROJECT, Monitor())
+        return {name: text.encode() for name, text in numbers().items()} | {_PROJECT: stored}
+
+    executor.meanwhile(files)
+    reports, failure = {}, None
     try:
-        files |= _reports(project.answers)
+        with _needing_qt():
+            from dgapp.reports.document.headless import report_files
+        reports = report_files(*project.answers, executor=executor)
     except Exception as error:
         failure = error
-    print_notices((*notices, *folder.write(files, _PRIVATE)))
+    print_notices((*notices, *folder.write(files() | reports, _PRIVATE)))
     print_text(finding + "\n")
     if failure:
         raise failure
-
-
-def _reports(runs: Sequence[Run]) -> dict[str, bytes]:
-    with _needing_qt():
-        from dgapp.reports.document.headless import report_files
-    return report_files(*runs)
 
 
 @contextmanager

@@ -28,6 +28,13 @@ class Executor:
         """
         return [work(item, monitor) for item in items]
 
+    def begin(self, work: Callable[[], Found]) -> Callable[[], Found]:
+        """Start work on another of this computer's cores, if it can, and return how to finish it.
+
+        `work` must pickle.
+        """
+        return work
+
     def meanwhile(self, *preloads: Callable[[], object]) -> None:
         """Take work that only fills caches, to do if others can go on with the items meanwhile."""
 

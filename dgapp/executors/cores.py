@@ -34,6 +34,7 @@ WORKER_BYTES = 150_000_000  # of one that has no data yet
 @dataclass(eq=False)
 class _Job:
     work: bytes
+    size: int
     waiting: deque[tuple[int, Any]]
     finished: SimpleQueue[tuple[int, Any, float, dict[str, Any]]] = field(
         default_factory=SimpleQueue
@@ -85,13 +86,31 @@ class Cores(Executor):
         if wanted < 1:
             return super().map(work, items, monitor)
         self.start(wanted)
-        job, found = _Job(pickle.dumps(work), deque(enumerate(items))), dict[int, Found]()
-        for *_, jobs in self._workers[:wanted]:
+        return self._finish(self._hand_out(work, items, wanted), work, wanted, monitor)
+
+    def begin(self, work: Callable[[], Found]) -> Callable[[], Found]:
+        """Only a worker that has started already is worth the wait."""
+        if self._processes < 2 or not self._workers:
+            return work
+        job = self._hand_out(_call, [work], 1)
+        return lambda: self._finish(job, _call, 1, Monitor())[0]
+
+    def _hand_out(
+        self, work: Callable[[Item, Monitor], Found], items: Sequence[Item], workers: int
+    ) -> _Job:
+        job = _Job(pickle.dumps(work), len(items), deque(enumerate(items)))
+        for *_, jobs in self._workers[:workers]:
             jobs.put(job)
-        while len(found) < len(items):
+        return job
+
+    def _finish(
+        self, job: _Job, work: Callable[[Any, Monitor], Found], workers: int, monitor: Monitor
+    ) -> list[Found]:
+        found = dict[int, Found]()
+        while len(found) < job.size:
             monitor.check()
             # A preload is for when the workers have plenty left, or there is nothing else to do.
-            if self._chores and not 0 < len(job.waiting) <= wanted:
+            if self._chores and not 0 < len(job.waiting) <= workers:
                 with suppress(Exception):  # whoever needs its outcome will meet the error again
                     self._chores.popleft()()
                 continue
@@ -103,7 +122,8 @@ class Cores(Executor):
                 self.done_by_workers += 1
                 monitor.scores.update(scores)
                 monitor.advance(steps)
-        return [found[number] for number in range(len(items))]
+        job.work = b""  # which holds the data, and which an idle worker's thread would keep
+        return [found[number] for number in range(job.size)]
 
     def _start_worker(self) -> None:
         context = get_context("spawn")  # a fork of a program with threads can hang
@@ -115,6 +135,10 @@ class Cores(Executor):
         thread = threading.Thread(target=_feed, args=(process, ours, jobs), daemon=True)
         thread.start()
         self._workers.append((process, thread, jobs))
+
+
+def _call(work: Callable[[], Found], _: Monitor) -> Found:
+    return work()
 
 
 def _take(job: _Job) -> tuple[int, Any] | None:
@@ -157,7 +181,7 @@ def _serve(pipe: Any) -> None:
         pipe.send("ready")
         while True:
             if new := pipe.recv_bytes():
-                work = pickle.loads(new)
+                work, new = pickle.loads(new), None
             monitor = Monitor()
             pipe.send((work(pipe.recv(), monitor), monitor.done, monitor.scores))
 

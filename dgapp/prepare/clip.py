@@ -50,7 +50,7 @@ class Clip(Step):
         return cls(lows, _widened(highs, values[above], above, training.group))
 
     def apply(self, values: Floats, people: People) -> Floats:
-        return np.clip(values, self.lows, self.highs, out=values)
+        return np.minimum(np.maximum(values, self.lows, out=values), self.highs, out=values)
 
     @classmethod
     def describe(cls, cohort: Cohort, cite: Citations) -> Iterator[str]:

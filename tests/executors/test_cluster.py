@@ -66,7 +66,7 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(method, addr
 
 
 def test_the_command_writes_the_same_numbers_on_a_cluster(address, tmp_path, monkeypatch):
-    monkeypatch.setattr("dgapp.reports.document.headless.report_files", lambda _: {})
+    monkeypatch.setattr("dgapp.reports.document.headless.report_files", lambda *_, **__: {})
     study = str(Files(tmp_path).write(analysis="guidance = 3"))
     for name, options in (("here", ["--workers", "1"]), ("there", ["--scheduler", address])):
         assert main(["run", study, "--out", str(tmp_path / name), *options]) == 0

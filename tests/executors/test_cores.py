@@ -12,7 +12,7 @@ from dgapp.core.blas import one_blas_thread
 from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Monitor
 from dgapp.executors.cores import Cores
-from tests.executors.work import blas_limits, everything, square
+from tests.executors.work import blas_limits, everything, square, square_apart, until
 from tests.support import PATIENCE, Files
 
 
@@ -39,6 +39,16 @@ def test_a_lost_workers_item_is_done_by_the_caller(fate, tmp_path):
     with Cores(2) as cores:
         assert not squares(cores, tmp_path / "mark", fate)
         assert not squares(cores, tmp_path / "mark")
+
+
+@pytest.mark.parametrize("fate", [None, "killed"])
+def test_work_that_was_begun_is_finished_by_a_worker_or_else_the_caller(fate, tmp_path):
+    with Cores(2) as cores:
+        assert squares(cores, tmp_path / "ready")
+        finish = cores.begin(partial(square_apart, os.getpid(), tmp_path / "mark", fate))
+        until((tmp_path / "mark").exists)
+        value, process = finish()
+    assert (value, process == os.getpid()) == (9, bool(fate))
 
 
 def test_a_computer_that_forbids_workers_still_finishes(tmp_path, monkeypatch):

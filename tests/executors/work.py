@@ -69,3 +69,7 @@ def blas_limits(caller, mark, number, monitor):
     }
     threads = {name: count for name, count in threads.items() if count > 1}
     return threads, os.environ.get("VECLIB_MAXIMUM_THREADS")
+
+
+def square_apart(caller, mark, fate):
+    return square(caller, mark, fate, 3, Monitor())

@@ -32,7 +32,7 @@ SETS = {".dgapp-run": FIRST, FIGURES: {"Figure-1.svg": "figure"}}
 @pytest.fixture(autouse=True)
 def quick_report(monkeypatch):
     reports = {"report.pdf": b"pdf", "report.docx": b"word"}
-    monkeypatch.setattr("dgapp.reports.document.headless.report_files", lambda _: reports)
+    monkeypatch.setattr("dgapp.reports.document.headless.report_files", lambda *_, **__: reports)
 
 
 def write(folder, contents, *record):

@@ -20,7 +20,6 @@ from dgapp.reports.document.merging import with_brackets
 WIDTH = 658  # of the text on an A4 page, in pixels of 1/96 inch
 PRINTING = Printing(WIDTH / 96 * 25.4, 8, 300)
 SUPPLEMENT = "Supplementary material"
-LONGEST_SHEET_NAME = 31
 _WITH_WRITING = 1.5  # how much longer a file takes than its figures
 
 

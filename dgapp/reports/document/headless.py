@@ -8,11 +8,13 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication
 
+from dgapp.core.executor import IN_TURN, Executor
 from dgapp.core.notice import InputError
 from dgapp.project.project import Run
 from dgapp.project.series import reported_series
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.document.sections import describe_all
+from dgapp.reports.document.sheets import workbook_work
 from dgapp.reports.document.writing import report_bytes
 
 
@@ -37,8 +39,12 @@ def windowless() -> Iterator[None]:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def report_files(*runs: Run) -> dict[str, bytes]:
+def report_files(*runs: Run, executor: Executor = IN_TURN) -> dict[str, bytes]:
     if not (analyses := reported_series([run.study.analysis for run in runs], runs)):
         return {}
     with windowless(), closing(describe_all(analyses).finished()) as report, report.with_pictures():
-        return {f"report{suffix}": report_bytes(report, suffix) for suffix in KINDS}
+        files = {".pdf": report_bytes(report, ".pdf")}  # which needs no PNG file
+        workbook = executor.begin(workbook_work(report))
+        files |= {suffix: report_bytes(report, suffix) for suffix in (".docx", ".html")}
+        files[".xlsx"] = workbook()
+    return {f"report{suffix}": files[suffix] for suffix in KINDS}

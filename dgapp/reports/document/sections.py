@@ -13,8 +13,9 @@ from dgapp.project.series import Series
 from dgapp.questions.catalogue import question_of
 from dgapp.reports.document import cohorts, paper, supplement
 from dgapp.reports.document.analysis import ReportedAnalysis
-from dgapp.reports.document.description import LONGEST_SHEET_NAME, Part, Referring, Report, Section
+from dgapp.reports.document.description import Part, Referring, Report, Section
 from dgapp.reports.document.genes import gene_names
+from dgapp.reports.document.kinds import LONGEST_SHEET_NAME
 from dgapp.reports.document.length import within
 from dgapp.reports.document.limitations import limitations
 from dgapp.reports.document.methods_text import methods_text
