@@ -1,16 +1,21 @@
 """The axes of a plot."""
 
+import math
 import re
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QTextOption
+from PySide6.QtWidgets import QGraphicsTextItem
 
 from dgapp.figures import style, themes
 from dgapp.parts.charts import Ticks
+
+_TITLE_LINE, _TITLE_LINE_ON_SCREEN = 210, 150  # the most pixels in a line of an upright title
 
 
 class Axis(pg.AxisItem):
@@ -20,10 +25,20 @@ class Axis(pg.AxisItem):
         super().__init__(side, pen=line, textPen=theme.muted)
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=1, maxTextLevel=0, tickLength=4, tickFont=style.font())
-        self.label.setFont(style.font())
 
     def tickStrings(self, *arguments: Any) -> list[str]:
         return [re.sub("^-", "−", text) for text in super().tickStrings(*arguments)]
+
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        """Leave out a number that would run into an earlier one. Names have no tick, and stay."""
+        specs = super().generateDrawSpecs(painter)
+        if not specs or not self.style["tickLength"]:
+            return specs
+        kept: list[Any] = []
+        for place, *text in specs[2]:
+            if not any(place.adjusted(-3, 0, 3, 0).intersects(other) for other, *_ in kept):
+                kept.append((place, *text))
+        return *specs[:2], kept
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         """Paint directly. pyqtgraph goes through a recording, which a PDF would rescale."""
@@ -32,35 +47,90 @@ class Axis(pg.AxisItem):
             self.drawPicture(painter, *specs)
 
 
-class UprightAxis(Axis):
-    """Names that read upwards, under columns that have so many pixels in all."""
+class LeftAxis(Axis):
+    """Its title reads upwards, and wraps to the plot's height. pyqtgraph's label would overflow."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__("left")
+        self._words = title
+        self._longest = _TITLE_LINE if themes.current.printed else _TITLE_LINE_ON_SCREEN
+        self.title = QGraphicsTextItem(self)
+        self.title.setFont(style.font())
+        self.title.setDefaultTextColor(QColor(themes.current.ink))
+        self.title.setRotation(-90)
+        self.title.document().setDocumentMargin(0)
+        self.title.document().setDefaultTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
+        self.make_room(style.text_width("−0.00") + 8)
+        self.geometryChanged.connect(self._fit)
+
+    def make_room(self, for_ticks: float) -> None:
+        """Keep so many pixels beside the title."""
+        self.for_ticks = for_ticks
+        self._fit()
+
+    def line_up_with(self, other: "LeftAxis") -> None:
+        self.make_room(other.maximumWidth())
+        other.widthChanged.connect(lambda: self.make_room(other.maximumWidth()))
+
+    def _fit(self) -> None:
+        room = min(self._longest, self.parentItem().height()) if self.height() else self._longest
+        self.title.setPlainText(style.wrapped(self._words, room, self.title.font()))
+        self.title.setTextWidth(-1)
+        length, depth = (box := self.title.boundingRect()).width(), box.height()
+        self.title.setTextWidth(length + 1)  # within which its lines are centred
+        self.title.setPos(0, round(max((self.height() + length) / 2, length - self.y())))
+        self.setWidth(self.for_ticks + (depth + 4 if self._words else 0))
+
+
+class ColumnAxis(Axis):
+    """Names under columns: level if they fit, and otherwise upright."""
 
     def __init__(self, names: Sequence[str], room: float) -> None:
+        """`room` is the width that the columns should have, until they are laid out."""
         super().__init__("bottom")
-        lines = max(1, int(room / len(names) / style.line_height()))
-        width = max(110, 1.25 * max(map(style.text_width, names)) / lines)
-        self.names, self._ink = [style.wrapped(name, width) for name in names], themes.current.ink
-        self.setTicks([])
-        self.setHeight(max(map(style.text_width, self.names)) + 8)
+        self._names, self._font = names, style.font()
+        self.setTextPen(themes.current.ink)
+        self.setStyle(tickLength=0, hideOverlappingLabels=False)
+        self._fit(room)
+        self.widthChanged.connect(lambda: self._fit(self.width()))
+
+    def _fit(self, room: float) -> None:
+        metrics, each = QFontMetricsF(self._font), room / len(self._names)
+
+        def lines(width: float) -> list[str]:
+            return [style.wrapped(name, width, self._font) for name in self._names]
+
+        def size(names: list[str]) -> QSizeF:
+            return reduce(QSizeF.expandedTo, (metrics.size(0, name) for name in names))
+
+        needed = size(level := lines(math.inf))
+        if needed.width() + 6 < each:
+            self._upright = []
+            self.setTicks([[*enumerate(level)]])
+            self.setHeight(needed.height() + 8)
+        else:
+            across = max(1, int(each / metrics.lineSpacing()))
+            self._upright = lines(max(110, 1.25 * needed.width() / across))
+            self.setTicks([])
+            self.setHeight(size(self._upright).width() + 8)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        step = self.width() / len(self.names)
-        painter.setFont(self.style["tickFont"])
-        painter.setPen(QColor(self._ink))
+        if not self._upright:
+            return super().paint(painter)
+        step = self.width() / len(self._upright)
+        painter.setFont(self._font)
+        painter.setPen(self.textPen())
         painter.rotate(-90)
         side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        for number, name in enumerate(self.names):
+        for number, name in enumerate(self._upright):
             place = QRectF(-self.height(), number * step, self.height() - 4, step)
             painter.drawText(place, side | Qt.TextFlag.TextDontClip, name)
 
 
 def name_columns(plot: pg.PlotItem, names: Sequence[str]) -> None:
-    """Put names under a heat map's columns: level if they fit, and otherwise upright."""
+    """Put names under a heat map's columns."""
     room = themes.current.width - plot.getAxis("left").maximumWidth() - 32
-    if max(map(style.text_width, names)) + 6 < room / len(names):
-        style.name_ticks(plot, "bottom", list(enumerate(names)))
-    else:
-        plot.setAxisItems({"bottom": UprightAxis(names, room)})
+    plot.setAxisItems({"bottom": ColumnAxis(names, room)})
 
 
 def effect_ticks(kind: Ticks, reach: float) -> list[tuple[float, str]]:
@@ -84,11 +154,11 @@ def logarithmic_ticks(low: float, high: float) -> list[tuple[float, str]]:
     return [(np.log(number), _plain(number)) for number in sorted(numbers)]
 
 
-def make_room_for_ticks(axis: Axis, low: float, high: float, in_logs: bool) -> None:
+def make_room_for_ticks(axis: LeftAxis, low: float, high: float, in_logs: bool) -> None:
     """Widen a left axis whose numbers are long, or they would run into its name."""
     texts = [text for _, text in logarithmic_ticks(low, high)] if in_logs else []
     texts = texts or [f"{max(high, -low):,.0f}", _plain(float(f"{(high - low) / 5:.1g}"))]
-    axis.setWidth(axis.maximumWidth() + max(0, max(map(style.text_width, texts)) - 26))
+    axis.make_room(max(axis.for_ticks, max(map(style.text_width, texts)) + 12))
 
 
 def _plain(number: float) -> str:

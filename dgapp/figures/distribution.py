@@ -46,11 +46,6 @@ def target_groups(cohort: Cohort) -> Iterator[tuple[str, Mask]]:
             yield words if cohort.polygenic else f"{name} {span}", thirds == third
 
 
-def least_height(lines: int) -> int:
-    """Return the pixels that a figure needs on screen, for its lines' names not to touch."""
-    return 90 + 17 * lines
-
-
 class DistributionFigure(PeopleFigure):
     def __init__(self, chart: DistributionChart) -> None:
         note = sentences(LEGEND, _SAMPLED if len(chart.cohort) > _MOST_POINTS else "")
@@ -77,7 +72,7 @@ class DistributionFigure(PeopleFigure):
                 self._add_box(y, own)
                 self.quartiles[name] = np.percentile(own, [25, 50, 75])
                 self._sizes[name] = own.size
-        self._rows_height = len(ticks) * max(24, style.name_ticks(self.plot, "left", ticks) + 4)
+        self._rows, self._name_height = len(ticks), style.name_ticks(self.plot, "left", ticks)
         if gap:
             self.plot.addItem(pg.InfiniteLine(gap - 0.3, 0, pen=pg.mkPen(self.theme.faded)))
         low, high = np.nanmin(values), np.nanmax(values)
@@ -87,7 +82,10 @@ class DistributionFigure(PeopleFigure):
         self.plot.setYRange(-0.55, ticks[-1][0] + 0.55, padding=0)
 
     def body_height(self, width: float) -> float:
-        return self._rows_height + 12 + self.around(self.plot, width)
+        return self._rows * max(24, self._name_height + 4) + 12 + self.around(self.plot, width)
+
+    def least_body_height(self, width: float) -> float:
+        return (self._rows + 0.5) * self._name_height + self.around(self.plot, width)
 
     def numbers(self) -> Rows:
         rows: Rows = [["group", "n", "lower quartile", "median", "upper quartile"]]

@@ -83,6 +83,7 @@ class Printed:
             figure.resize(width, figure.natural_height(width))
             figure.show()
             for _ in range(3):  # text wraps to its width, which in turn moves the plots
+                figure.resize(width, figure.natural_height(width))
                 QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
                 figure.scene().prepareForPaint()
         figure.hide()

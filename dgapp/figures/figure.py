@@ -1,7 +1,6 @@
 """What every figure has: a title above it, and room for a key and a note below."""
 
-import html
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pyqtgraph as pg
@@ -11,14 +10,13 @@ from dgapp.core.cohort import SIMULATED
 from dgapp.core.notice import sentences
 from dgapp.core.text import printable
 from dgapp.figures import style, themes
-from dgapp.figures.axes import Axis
+from dgapp.figures.axes import Axis, LeftAxis
 from dgapp.figures.keys import ColourBar, Entry, Key
 from dgapp.figures.scale import Classes, Scale
 from dgapp.figures.text import Strip, Text
 from dgapp.parts.csv_text import Rows
 
 MARGIN = 8
-_SIDE_LABEL, _SIDE_LABEL_ON_SCREEN = 210, 150  # the pixels in a line of an upright label
 
 
 class Figure(pg.GraphicsLayoutWidget):
@@ -65,9 +63,19 @@ class Figure(pg.GraphicsLayoutWidget):
         """Return the pixels that its plots need at this width."""
         return 280
 
+    def least_body_height(self, width: float) -> float:
+        """Return the pixels below which its plots cannot be read."""
+        return 6 * style.line_height()
+
     def natural_height(self, width: float) -> int:
+        return self._height_with(self.body_height, width)
+
+    def least_height(self, width: float) -> int:
+        return self._height_with(self.least_body_height, width)
+
+    def _height_with(self, body: Callable[[float], float], width: float) -> int:
         inner, strips = width - 2 * MARGIN, (i for i in self.ci.items if isinstance(i, Strip))
-        return round(12 + self.body_height(inner) + sum(2 + s.height_at(inner) for s in strips))
+        return round(12 + body(inner) + sum(2 + s.height_at(inner) for s in strips))
 
     def add_colour_bar(self, scale: Scale) -> None:
         if isinstance(scale, Classes):
@@ -82,7 +90,7 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def add_plot(self, bottom: str = "", left: str = "", row: int = 0, column: int = 0) -> Any:
         """Return a new, static plot."""
-        axes = {side: Axis(side) for side in ("left", "bottom")}
+        axes = {"left": LeftAxis(left), "bottom": Axis("bottom")}
         plot = self.body.addPlot(row, column, enableMenu=False, axisItems=axes)
         plot.setMouseEnabled(x=False, y=False)
         plot.hideButtons()
@@ -90,11 +98,7 @@ class Figure(pg.GraphicsLayoutWidget):
         if bottom:
             self.axis_labels.append(Text(bottom, self.theme.ink))
             plot.layout.addItem(self.axis_labels[-1], 4, 1)
-        if left:  # pyqtgraph reads it as HTML
-            left = style.wrapped(left, _SIDE_LABEL if self.theme.printed else _SIDE_LABEL_ON_SCREEN)
-            axes["left"].setLabel(html.escape(left).replace("\n", "<br>"), color=self.theme.ink)
-        # Otherwise the axes find their sizes while painting, which an export does only once.
-        axes["left"].setWidth(38 + (style.text_height(left) + 4 if left else 0))
+        # Otherwise it finds its size while painting, which an export does only once.
         axes["bottom"].setHeight(style.line_height() + 9)
         return plot
 

@@ -33,6 +33,9 @@ class _Panels(Figure):
             plots.append(self.add_plot(bottom, "" if column else left, 3 * row + 1, column))
         return plots
 
+    def least_body_height(self, width: float) -> float:
+        return self.down * super().least_body_height(width)
+
 
 class TrajectoryFigure(_Panels):
     """Single people's lines are drawn on screen, and never in print."""
@@ -90,8 +93,7 @@ class IncidenceFigure(_Panels):
     def __init__(self, chart: IncidenceChart) -> None:
         super().__init__(chart.title, chart.note * themes.current.printed)
         self.chart = chart
-        bottom, left = chart.axes  # on one line, the left one is longer than a plot on screen
-        plots = self.add_panels(chart.panels, bottom, left.replace(" ", "\n", 1))
+        plots = self.add_panels(chart.panels, *chart.axes)
         curves = [each for panel in chart.panels.values() for each in panel]
         top = max(0.1, *(each.shares.max(initial=0) for each in curves))
         end = max(chart.ticks[-1], *(each.times.max(initial=0) for each in curves))
@@ -101,7 +103,7 @@ class IncidenceFigure(_Panels):
             row, column = divmod(number, self.across)
             table = self.add_plot("", "", 3 * row + 2, column)
             table.hideAxis("bottom")
-            table.getAxis("left").setWidth(plot.getAxis("left").maximumWidth())
+            table.getAxis("left").line_up_with(plot.getAxis("left"))
             table.getAxis("left").setTicks([])
             table.getAxis("left").setPen(None)
             table.layout.setContentsMargins(2, 0, 14, 0)
@@ -124,6 +126,9 @@ class IncidenceFigure(_Panels):
 
     def body_height(self, width: float) -> float:
         return self.down * (min(250, 100 + 0.35 * width / self.across**0.5) + self._table_height)
+
+    def least_body_height(self, width: float) -> float:
+        return super().least_body_height(width) + self.down * self._table_height
 
     def numbers(self) -> Rows:
         """They are given at the ticks, since each step is one person's."""

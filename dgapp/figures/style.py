@@ -105,8 +105,7 @@ def name_ticks(
     axis.setStyle(tickLength=0, hideOverlappingLabels=False)
     heights = [text_height(text) for _, text in ticks] or [0]
     if side == "left":
-        titled = axis.label.boundingRect().height() if axis.label.isVisible() else 0
-        axis.setWidth(max((text_width(text) for _, text in ticks), default=0) + 10 + titled)
+        axis.make_room(max((text_width(text) for _, text in ticks), default=0) + 10)
     else:
         axis.setHeight(max(heights) + 8)
     return max(map(sum, pairwise([heights[0], *heights, heights[-1]]))) / 2

@@ -1,8 +1,9 @@
 """Find the text that a window shows only in part."""
 
-from itertools import product
+from itertools import combinations, product
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -14,6 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from dgapp.figures.axes import Axis, LeftAxis
+from dgapp.figures.figure import Figure
 from dgapp.ui.shared.controls import Choice
 
 SIZE = (1346, 718)  # what a 1366 x 768 screen leaves for a window
@@ -48,6 +51,8 @@ def _cut_in(widget):
             yield widget.placeholderText()
         case QTabBar() if widget.count() and widget.sizeHint().width() > widget.width():
             yield widget.tabText(widget.count() - 1)
+        case Figure():
+            yield from cut_on_axes(widget)
         case QTableView():
             yield from _cut_cells(widget)
         case QListWidget() if not widget.wordWrap():
@@ -76,3 +81,19 @@ def _cut_cells(table):
         room = cell.adjusted(0, 0, -_CELL_MARGINS, 0)
         if cell.height() and not _fits(text, room, table, table.wordWrap()):
             yield text
+
+
+def cut_on_axes(figure):
+    """Yield the titles that leave their plots, and the ticks' texts that run into other text."""
+    for axis in figure.scene().items():
+        if isinstance(axis, Axis) and axis.isVisible():
+            with QPainter(_image := QImage(1, 1, QImage.Format.Format_RGB32)) as painter:
+                ticks = (axis.generateDrawSpecs(painter) or [[]])[-1]
+            texts = [(axis.mapRectToScene(place), text) for place, _, text in ticks]
+            if isinstance(axis, LeftAxis) and (title := axis.title.toPlainText()):
+                texts.append((place := axis.title.sceneBoundingRect(), title))
+                if not axis.parentItem().sceneBoundingRect().adjusted(0, -2, 0, 2).contains(place):
+                    yield title
+            for (one, first), (other, second) in combinations(texts, 2):
+                if one.intersects(other):
+                    yield f"{first} and {second}"

@@ -21,7 +21,7 @@ from dgapp.reports.figures.groupings import groupings
 from dgapp.reports.tables.private_tables import outlier_table, standing_out_table
 from dgapp.ui.data.people_list import PeopleList
 from dgapp.ui.shared.controls import Choice, captioned
-from dgapp.ui.shared.figure_box import FigureBox
+from dgapp.ui.shared.figure_box import FigureBox, ScrollingFigureBox
 from dgapp.ui.shared.study_editor import StudyEditor
 from dgapp.ui.shared.widgets import column, label, row, scrolling, split
 from dgapp.workspace.review import BlockReview, Review
@@ -123,7 +123,7 @@ class ValuesTab(_PlotTab):
     def __init__(self, review: Review, memory: Memory, editor: StudyEditor) -> None:
         super().__init__(review, memory)
         self._marked: list[int] = []
-        self.before, self.after = FigureBox(self._as_imported), FigureBox(self._as_analysed)
+        self.before, self.after = map(ScrollingFigureBox, (self._as_imported, self._as_analysed))
         self.measure = self._choice("Measure", self._show_measure, 20)
         self.measure.allow_typing()
         self.list = PeopleList("Leave out", lambda number: editor.leave_out(self._person(number)))
@@ -133,7 +133,6 @@ class ValuesTab(_PlotTab):
         plots = column(row(captioned("Block:", self.block), measure, grow=measure), spacing=6)
         for box in (self.before, self.after):
             box.setToolTip(distribution.LEGEND)
-            box.setMinimumHeight(distribution.least_height(len(self._cohort.groups)))
             area, exports = scrolling(box), column(box.copy_button, box.save_button, None)
             plots.addLayout(row(area, exports, grow=area), 1)
         self.setLayout(split(plots, self.list, (9, 11), margin=10))

@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from dgapp.crossval.features import Row
@@ -119,3 +119,22 @@ class FigureBox(QWidget):
             old.hide()
             old.deleteLater()
         self._figure.show()
+
+
+class ScrollingFigureBox(FigureBox):
+    """Goes in an area that scrolls, since it is never too low for its figure to be read."""
+
+    fitted = Signal()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _draw(self) -> None:
+        super()._draw()
+        self._fit()
+
+    def _fit(self) -> None:
+        if figure := self._figure:
+            frame = 2 * figure.frameWidth()
+            self.setMinimumHeight(figure.least_height(self.width() - frame) + frame)
+            self.fitted.emit()

@@ -12,6 +12,7 @@ from dgapp.project.study_file import read_study
 from dgapp.questions.catalogue import findings_of
 from tests.follow_up import PLANTED, FollowUp, effect_of
 from tests.readers.joining.test_first_visit import anonymous, without_names
+from tests.ui.clipping import cut_on_axes
 from tests.ui.data.test_importing import advance, finish, go_to, start
 from tests.ui.model.test_analyses import choose, tick
 
@@ -60,10 +61,7 @@ def test_the_example_shows_conversion_with_a_label_that_fits(user, tmp_path):
     user.open_study(VISITS.save(tmp_path))
     tick(user, ask(user, "conversion").controls["from"], "MCI")
     assert {row.feature.name for row in findings_of(user.run()).leading} == {*MEDIAL_TEMPORAL}
-    figure = shown(user, IncidenceFigure)
-    plot = figure.body.getItem(1, 0)
-    label = plot.getAxis("left").label.sceneBoundingRect()
-    assert label.top() >= plot.sceneBoundingRect().top() - 2
+    assert [*cut_on_axes(shown(user, IncidenceFigure))] == []
 
 
 def test_where_rows_could_be_visits_the_user_says_that_they_are_people(user, tmp_path):

@@ -5,12 +5,13 @@ import sys
 import pytest
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem, QWidget
 
-from dgapp.examples.catalogue import CSF_PANEL, PROTEOMICS, VISITS
+from dgapp.examples.catalogue import CSF_PANEL, GENETICS, PROTEOMICS, VISITS
+from dgapp.figures.figure import Figure
 from dgapp.ui.data.wizard.file_editor import FileOptions
 from dgapp.ui.shared.controls import Choice
 from dgapp.ui.shared.widgets import button, label
 from tests.ui import tour
-from tests.ui.clipping import SIZE, clipped
+from tests.ui.clipping import SIZE, clipped, cut_on_axes
 
 _MORE = {
     VISITS: 'question = "change"\npredictor = "target"\nby = "Amyloid"',
@@ -40,8 +41,7 @@ def test_no_page_clips_its_text(user, tmp_path, example):
 
     def look(pages, window=user.window, prefix=""):
         for page in pages:
-            for _ in range(4):  # text wraps to its width, which in turn moves the rest
-                QApplication.processEvents()
+            settle()
             found.update(dict.fromkeys(clipped(window), prefix + page))
 
     user.window.resize(*SIZE)
@@ -58,3 +58,42 @@ def test_no_page_clips_its_text(user, tmp_path, example):
         options.more.setChecked(True)
     look(tour.wizard_pages(wizard), wizard)
     assert found == {}
+
+
+@pytest.fixture
+def large_font(qapp):
+    usual, large = qapp.font(), qapp.font()
+    large.setPixelSize(15)
+    qapp.setFont(large)
+    yield
+    qapp.setFont(usual)
+
+
+def settle():
+    for _ in range(4):  # text wraps to its width, which in turn moves the rest
+        QApplication.processEvents()
+
+
+@pytest.mark.usefixtures("large_font")
+@pytest.mark.parametrize("size", [(600, 400), (300, 170), (260, 130)])
+def test_an_axis_keeps_its_whole_title_and_its_numbers_apart(make_widget, size):
+    figure, title = Figure("Title"), "Cumulative incidence of dementia (%)"
+    plot = figure.add_plot("Years", title)
+    plot.setRange(xRange=(0, 8), yRange=(-0.5, 0.5))
+    plot.getAxis("bottom").setTicks([[(k, f"{k},000") for k in range(9)]])
+    make_widget(figure, *size)
+    settle()
+    assert [*cut_on_axes(figure)] == []
+    assert "".join(plot.getAxis("left").title.toPlainText().split()) == title.replace(" ", "")
+
+
+def test_the_values_beside_the_weights_are_whole_in_a_large_font(large_font, user, tmp_path):
+    user.window.resize(*SIZE)
+    user.open_study(GENETICS.save(tmp_path))
+    user.run()
+    user.open_view("Weight maps")
+    settle()
+    box = user.steps.results.view.model.features.values.box
+    assert [*cut_on_axes(box.figure)] == []
+    assert box.visibleRegion().boundingRect() == box.rect()
+    assert box.figure.plot.vb.width() > 120
