@@ -1,6 +1,6 @@
 """The full permutation test, which repeats the whole cross-validation on shuffled data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -11,7 +11,7 @@ from dgapp.core.arrays import Floats, Ints
 from dgapp.core.cohort import Cohort
 from dgapp.core.executor import Executor
 from dgapp.core.monitor import Monitor
-from dgapp.core.notice import counted
+from dgapp.core.notice import counted, sentences
 from dgapp.core.records import record
 from dgapp.core.settings import Setting
 from dgapp.crossval.folds import FOLDS, SHUFFLES
@@ -29,6 +29,9 @@ from dgapp.prepare.pipeline import learn, logged_features
 from dgapp.stats.least_squares import Covariates
 from dgapp.stats.shuffling import Shuffler
 
+_SEQUENTIAL = (
+    "Besag J, Clifford P. Sequential Monte Carlo p-values. Biometrika. 1991;78(2):301–304."
+)
 _COARSE = (
     "The real and the shuffled cohorts were tuned alike, on a coarser grid than the reported "
     "model, so this held-out r can differ from that model's."
@@ -42,11 +45,17 @@ class Null:
     observed: float
     shuffled: Floats
     picked_from: int = 1  # so many variants, which the p-value is corrected for
+    planned: int = 0  # so many shuffles, if it stopped before the last
+
+    @property
+    def as_good(self) -> Ints:
+        """The numbers of the shuffled cohorts that did as well."""
+        return np.flatnonzero(self.shuffled >= self.observed - 1e-10)
 
     @property
     def p_value(self) -> float:
-        as_good = 1 + int(np.sum(self.shuffled >= self.observed - 1e-10))
-        return min(1, self.picked_from * as_good / (1 + len(self.shuffled)))
+        real = 0 if self.planned else 1  # which counts too, unless the last shuffle ended the test
+        return min(1, self.picked_from * (real + len(self.as_good)) / (real + len(self.shuffled)))
 
 
 @record("permutations")
@@ -54,6 +63,18 @@ class Nulls:
     overall: Null
     within_diagnosis: Null | None  # none with one group
     coarse: bool = False  # whether the real and the shuffled cohorts were tuned on a coarser grid
+
+    @property
+    def planned(self) -> int:
+        return self.overall.planned or len(self.overall.shuffled)
+
+    @property
+    def stopped(self) -> bool:
+        return any(null.planned for null in (self.overall, self.within_diagnosis) if null)
+
+    @property
+    def times(self) -> str:
+        return "up to " * self.stopped + f"{self.planned:,}"
 
 
 class Permutations(Evidence[Nulls]):
@@ -84,8 +105,14 @@ class Permutations(Evidence[Nulls]):
         observed = observed_values(result, monitor, executor)
 
         def null(within_diagnosis: bool) -> Null:
-            values = null_values(result, within_diagnosis, range(times), monitor, executor)
-            return Null(float(observed[int(within_diagnosis)]), values, result.cohort.picked_from)
+            real = float(observed[int(within_diagnosis)])
+            values = partial(
+                null_values, result, within_diagnosis, monitor=monitor, executor=executor
+            )
+            if not coarse:
+                return Null(real, values(range(times)), result.cohort.picked_from)
+            found = until_hopeless(real, values, times, lambda n: monitor.advance(FOLDS * n))
+            return replace(found, picked_from=result.cohort.picked_from)
 
         return Nulls(null(False), null(True) if grouped else None, coarse)
 
@@ -96,7 +123,7 @@ class Permutations(Evidence[Nulls]):
     def describe(self, result: ModelResult, found: Nulls, cite: Citations) -> Iterator[str]:
         yield (
             "A full permutation test repeated the cross-validation, with any tuning, "
-            f"{len(found.overall.shuffled):,} times for each null hypothesis, shuffling the "
+            f"{found.times} times for each null hypothesis, shuffling the "
             f"residuals of {result.model.words.shuffled} in the same way. Its statistic was the "
             "mean held-out correlation."
         )
@@ -106,21 +133,23 @@ class Permutations(Evidence[Nulls]):
                 f"than the reported model ({_coarse_grid(result)}), and the best-scoring setting "
                 "was fitted to a looser tolerance."
             )
+        if found.stopped:
+            yield f"{_stopping(found)[:-1]} {cite(_SEQUENTIAL)}."
 
     def headline(self, result: ModelResult, found: Nulls) -> str:
-        overall, within, times = found.overall, found.within_diagnosis, len(found.overall.shuffled)
+        overall, within, times = found.overall, found.within_diagnosis, found.times
         beaten = all(null.shuffled.max() < null.observed for null in (overall, within) if null)
         if beaten and overall.picked_from == 1:
-            return f"In the full test, none of {times:,} permutations did as well."
+            return f"In the full test, none of {times} permutations did as well."
         also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
-        return f"The full test, of {times:,} permutations, gives {p_equals(overall.p_value)}{also}."
+        return f"The full test, of {times} permutations, gives {p_equals(overall.p_value)}{also}."
 
     def results(self, result: ModelResult, found: Nulls) -> Iterator[str]:
         overall, within = found.overall, found.within_diagnosis
         also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
         what = "cross-validation, with coarser tuning," if found.coarse else "whole analysis"
         yield (
-            f"Repeating the {what} on {len(overall.shuffled):,} permutations gave "
+            f"Repeating the {what} on {found.times} permutations gave "
             f"{p_equals(overall.p_value)}{also}."
         )
 
@@ -133,6 +162,7 @@ class Permutations(Evidence[Nulls]):
                 "r": null.observed,
                 "shuffled_r": null.shuffled.tolist(),
                 "coarse_tuning": found.coarse,
+                "stopped_early": bool(null.planned),
             }
             for name, null in nulls.items()
         }
@@ -140,6 +170,35 @@ class Permutations(Evidence[Nulls]):
 
 def _coarse_grid(result: ModelResult) -> str:
     return result.model.coarse_grid(result.analysis, len(result.cohort))
+
+
+def _enough(times: int) -> int:
+    """Return how many shuffles that do as well show that p is over 0.1."""
+    return max(10, 1 + times // 10)
+
+
+def until_hopeless(
+    observed: float, values: Callable[[range], Floats], times: int, skip: Callable[[int], object]
+) -> Null:
+    """Shuffle so many times, or until `_enough` have done as well (Besag and Clifford).
+
+    The `values` are asked for in growing rounds, and `skip` is told how many were never needed.
+    """
+    enough, null = _enough(times), Null(observed, np.empty(0))
+    while (done := len(null.shuffled)) < times and len(null.as_good) < enough:
+        more = values(range(done, min(times, 2 * max(done, enough))))
+        null = replace(null, shuffled=np.append(null.shuffled, more))
+    skip(times - done)
+    last = null.as_good[enough - 1] + 1 if len(null.as_good) >= enough else times
+    return Null(observed, null.shuffled[:last], planned=times) if last < times else null
+
+
+def _stopping(found: Nulls) -> str:
+    enough = _enough(found.planned)
+    return (
+        f"Shuffling stopped once {enough:,} shuffled cohorts had done as well as the real one, and "
+        f"p was then {enough:,} divided by the number of shuffles."
+    )
 
 
 def shuffled_cohorts(
@@ -219,18 +278,18 @@ def _table(link: Link, found: Nulls) -> TextTable:
         if null:
             correlations = null.observed, np.quantile(null.shuffled, 0.95)
             rows.append((name, *map(r_text, correlations), p_text(null.p_value), p_text(p)))
-    times = len(found.overall.shuffled)
-    least = min(1, found.overall.picked_from / (times + 1))
+    least = min(1, found.overall.picked_from / (found.planned + 1))
     footnote = (
-        f"The whole cross-validation, with any tuning, was repeated on {times:,} shuffled cohorts "
-        f"for each row. The smallest possible full p is {least:.2g}."
-    ) + f" {_COARSE}" * found.coarse
+        f"The whole cross-validation, with any tuning, was repeated on {found.times} shuffled "
+        f"cohorts for each row. The smallest possible full p is {least:.2g}."
+    )
+    footnote = sentences(footnote, _stopping(found) * found.stopped, _COARSE * found.coarse)
     columns = ("Null hypothesis", "Held-out r", "Shuffled r, 95th percentile", "Full p")
     return TextTable("The full permutation test", (*columns, "Held-out p"), rows, footnote)
 
 
 def _chart(result: ModelResult, found: Nulls) -> Chart:
-    panels, times = [], len(found.overall.shuffled)
+    panels = []
     for question, axis, null in (
         ("Is there any link?", "Mean held-out r", found.overall),
         ("Any beyond diagnosis?", "Mean held-out r within diagnosis", found.within_diagnosis),
@@ -239,5 +298,5 @@ def _chart(result: ModelResult, found: Nulls) -> Chart:
             least = " (the minimum)" if null.shuffled.max() < null.observed else ""
             title = f"{question} {p_equals(null.p_value)}{least}"
             panels.append(Histogram(title, axis, null.shuffled, null.observed))
-    title = result.figure_title(f"The full test, with {times:,} permutations", False)
+    title = result.figure_title(f"The full test, with {found.times} permutations", False)
     return NullChart(title, panels)

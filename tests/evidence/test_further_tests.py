@@ -7,7 +7,13 @@ from dgapp.analyses import with_setting
 from dgapp.core.executor import IN_TURN
 from dgapp.core.monitor import Cancelled, Monitor
 from dgapp.core.variable import Variable
-from dgapp.evidence.permutation import Nulls, Permutations, null_values, shuffled_cohorts
+from dgapp.evidence.permutation import (
+    Nulls,
+    Permutations,
+    null_values,
+    shuffled_cohorts,
+    until_hopeless,
+)
 from dgapp.evidence.resampling import Refitting
 from dgapp.evidence.scan import ScanTests
 from dgapp.evidence.stability import Pool
@@ -57,7 +63,7 @@ def told(result):
     kind, found = Permutations(), result.evidence["permutation"]
     table = next(kind.content(result, found))
     return " ".join(
-        [*kind.describe(result, found, None), *kind.results(result, found), table.footnote]
+        [*kind.describe(result, found, str), *kind.results(result, found), table.footnote]
     )
 
 
@@ -101,6 +107,37 @@ def test_otherwise_the_statistic_is_the_reported_r(method, keys):
     assert null.observed == result.chosen.overall.r.mean()
     assert null.shuffled[0] == pytest.approx(run(shuffled, method, **keys).chosen.overall.r.mean())
     assert "coarser" not in told(result)
+
+
+def test_stopping_early_keeps_every_small_p_and_leaves_the_rest_valid():
+    rng, ps, asked = np.random.default_rng(0), [], []
+    for real, *shuffled in rng.normal(size=(2_000, 200)):
+        shuffled, skipped = np.array(shuffled), []
+        null = until_hopeless(real, shuffled.take, 199, skipped.append)
+        whole = (1 + np.sum(shuffled >= real)) / 200
+        if whole <= 0.1:
+            assert (null.p_value, len(null.shuffled)) == (whole, 199)
+        else:
+            assert null.p_value > 0.1
+        if null.planned:
+            assert null.shuffled[-1] >= real
+            assert null.p_value == np.mean(shuffled[: len(null.shuffled)] >= real)
+        ps.append(null.p_value)
+        asked.append(199 - skipped[0])
+    for level in (0.2, 0.5, 0.8):
+        assert np.mean(np.array(ps) <= level) == pytest.approx(level, abs=0.03)
+    assert np.mean(asked) < 100
+
+
+def test_a_test_that_stopped_early_says_so(monkeypatch):
+    result = run(linked("dscca"), "dscca", guidance=3)
+    monkeypatch.setattr("dgapp.evidence.permutation.observed_values", lambda *_: np.array([-1, -1]))
+    monkeypatch.setattr("dgapp.evidence.permutation._enough", lambda _: 1)
+    result = add_evidence(result, with_setting(result.analysis, "permutations", 9), Monitor())
+    null = result.evidence["permutation"].overall
+    assert (len(null.shuffled), null.p_value) == (1, 1)
+    for words in ("up to 9 times", "up to 9 permutations", "Shuffling stopped once 1 "):
+        assert words in told(result)
 
 
 def test_shuffling_within_diagnosis_keeps_each_groups_values():
