@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -60,23 +61,29 @@ def duplicate_pairs(values: Floats) -> set[tuple[int, int]]:
     usable = (high > low) & columns.have_distinct(FEWEST_DISTINCT)
     if usable.sum() < FEWEST_FEATURES:
         return set()
-    own, spread = columns.values[usable], (high - low)[usable]
+    lowest, spread = columns.values[usable, 0], (high - low)[usable]
     # Rounded values can be equal by chance, so no two rows count as closer than the rounding.
-    steps = np.diff(own)
-    steps = np.where(steps > 0, steps, np.inf).min(axis=1) / spread
+    steps = (
+        np.array([own[own > 0].min() for own in map(np.diff, compress(columns.values, usable))])
+        / spread
+    )
     rounding = float(np.linalg.norm(steps.clip(1e-5))) / 2  # single precision rounds too
+    del columns
     values = values.compress(usable, axis=1)
     # People with gaps, or under detection limits, are alike without being the same.
-    rows = np.flatnonzero((values > own[:, 0]).sum(axis=1) >= max(FEWEST_FEATURES, len(own) / 2))
+    rows = np.flatnonzero((values > lowest).sum(axis=1) >= max(FEWEST_FEATURES, len(lowest) / 2))
     if len(rows) <= 3 * _STRANGERS[0]:
         return set()
-    z = ((values[rows] - middle[usable]) / spread).astype(np.float32)
+    values -= middle[usable]
+    z = np.divide(values, spread, out=values).astype(np.float32)[rows]
     z = np.nan_to_num(np.arcsinh(z, out=z), copy=False)  # which tames skew and mistakes
     widest = 3 * np.abs(z).mean(axis=1, keepdims=True)
     z.clip(-widest, widest, out=z)  # or two people with a mistake in one column would be alike
     most = _ALL_AT_ONCE if len(z) <= _ALL_AT_ONCE else _AT_ONCE
     groups = list(_groups(z, np.arange(len(z)), most))
-    squeezed = np.cosh(_lengths(z) / len(own) ** 0.5)  # how much arcsinh drew far people together
+    squeezed = np.cosh(
+        _lengths(z) / len(lowest) ** 0.5
+    )  # how much arcsinh drew far people together
     _whiten(z)
     # People near the average are close to everyone, so distances count against a row's length.
     lengths = _lengths(z)

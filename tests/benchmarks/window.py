@@ -1,4 +1,4 @@
-"""How smooth the window is: python -m tests.benchmarks.window [proteins] [people] [groups]
+"""How smooth the window is: python -m tests.benchmarks.window [small] [proteins] [people] [groups]
 
 It needs a display, such as Xvfb's. It goes through every step with a simulated study of each size.
 A pause is the time between two ticks of a 5 ms timer. It is given on the clock, and as the window's
@@ -29,7 +29,12 @@ from tests.ui import tour
 from tests.ui.clipping import SIZE
 
 # The people, proteins and groups of each study
-SIZES = {"proteins": (700, 7_000, 3), "people": (40_000, 30, 3), "groups": (900, 30, 30)}
+SIZES = {
+    "small": (250, 200, 3),
+    "proteins": (700, 7_000, 3),
+    "people": (40_000, 30, 3),
+    "groups": (900, 30, 30),
+}
 _STUDY = """
 participants = { files = ["people.csv", "visits.csv"], diagnosis = "diagnosis" }
 target = { file = "people.csv", column = "APOE" }

@@ -35,6 +35,7 @@ ROWS = {
     "run-proteins": commands.proteins,
     "run-change": over_time.command_beside_r,
     "run-several": commands.several,
+    "run-questions": commands.questions,
     "run-biobank": commands.biobank,
     "features": features.each,
     "images": images.means,

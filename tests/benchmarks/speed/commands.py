@@ -16,6 +16,7 @@ import numpy as np
 import psutil
 
 from dgapp.examples.catalogue import GENETICS, PROTEOMICS
+from tests.benchmarks import window
 from tests.benchmarks.speed import cohorts
 from tests.benchmarks.speed.measuring import HERE
 
@@ -149,6 +150,20 @@ def several():
             Path(folder, "study.toml").write_text(text)
             spent.append(median(whole_command(TODAY, folder)[0] for _ in range(3)))
     yield f"six analyses {spent[0]:.3g} s, DGMM {spent[1]:.3g} s, {spent[0] / spent[1]:.2f} times"
+
+
+def questions():
+    """Each question alone, on the studies of the window's benchmark."""
+    for size in ("small", "proteins", "people"):
+        with tempfile.TemporaryDirectory() as folder:
+            file, times = window.write_study(Path(folder), *window.SIZES[size]), []
+            lines = file.read_text().splitlines()
+            asked = [line for line in lines if line.startswith("    { name")]
+            for own in asked:
+                file.write_text("\n".join(x for x in lines if x == own or x not in asked))
+                name = own.split('"')[1]
+                times.append(f"{name} {whole_command(TODAY, folder)[0]:.1f}")
+        yield f"{size}: {', '.join(times)}"
 
 
 def biobank():
