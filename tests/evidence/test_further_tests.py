@@ -81,10 +81,10 @@ def test_a_coarse_test_gives_the_real_cohort_the_statistic_of_the_shuffled_ones(
 @pytest.mark.parametrize(
     ("method", "keys", "grid"),
     [
-        ("dscca", {}, "(guidance 0 or 30, and sparsity 0.3 or 0.1)"),
-        ("dscca", {"sparsity": 0.3}, "(guidance 0 or 30)"),
-        ("dscca", {"guidance": 3, "sparsity_y": 0.25}, "(sparsity 0.3 or 0.1)"),
-        ("scca", {}, "(sparsity 0.3 or 0.1)"),
+        ("dscca", {}, "(guidance 0 or 100, and sparsity 0.3 or 0.2)"),
+        ("dscca", {"sparsity": 0.3}, "(guidance 0 or 100)"),
+        ("dscca", {"guidance": 3, "sparsity_y": 0.25}, "(sparsity 0.3 or 0.2)"),
+        ("scca", {}, "(sparsity 0.3 or 0.2)"),
     ],
 )
 def test_a_coarse_test_names_its_grid(method, keys, grid):

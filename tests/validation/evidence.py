@@ -20,7 +20,7 @@ from tests.support import REGIONS, match_features, run
 
 COHORTS, PEOPLE, FEATURES = 200, 150, 6
 SCENARIOS = ("plain", "covariate", "ancestry", "site", "families", "diagnosis alone", "small sites")
-COARSE_SCENARIOS = ("covariate", "site")
+COARSE_SCENARIOS = ("covariate", "site", "families")
 LINKS = ("few measures", "many measures", "one pair", "beside the disease")
 FIXED = {"sparsity": 0.3, "guidance": 10}
 
@@ -98,22 +98,23 @@ def power(features, seed):
     return run(cohort, "sm", seed=seed).chosen.overall.p_value <= 0.05
 
 
-def both_statistics(link, seed):
+def both_statistics(n, proteins, link, seed):
     """DSCCA's held-out r and that within diagnosis, as reported and as the full test has them."""
-    rng, n = np.random.default_rng([98, (None, *LINKS).index(link), seed]), 120
+    rng = np.random.default_rng([97, (None, *LINKS).index(link), seed])  # 98 chose the coarse grid
     severity, other = rng.normal(size=(2, n, 1))
     diagnosis = (severity[:, 0] + 0.7 * rng.normal(size=n)).argsort().argsort() * 3 // n
     blocks = []
-    for side, size in (("X", 30), ("Y", 90)):
+    for side, size in (("X", 30), ("Y", proteins)):
         values = 0.9 * rng.normal(size=(n, size)) + 0.45 * rng.normal(size=(n, 1))
         planted = {
             "few measures": 0.42 * severity * np.ones(5),
-            "many measures": 0.2 * severity * rng.choice([-1, 1], 2 * size // 3),
+            "many measures": 0.2 * severity * rng.choice([-1, 1], min(60, 2 * size // 3)),
             "one pair": 0.8 * severity,
             "beside the disease": 0.52 * other * np.ones(5),
         }.get(link, 0 * other)
         values[:, : planted.shape[1]] += planted
-        blocks.append(Block(side, match_features(REGIONS[:size]), values, (), side))
+        features = match_features([f"{side}{j}" for j in range(size)])
+        blocks.append(Block(side, features, values, (), side))
     ids = tuple(f"simulated-{i}" for i in range(n))
     result = run(Cohort(ids, ("CN", "MCI", "AD"), diagnosis, None, tuple(blocks)), "dscca")
     with one_blas_thread():
@@ -144,10 +145,12 @@ def main(*parts):
             print(method, scenario, settings, counts, flush=True)
         if "coarse-power" in parts:
             print("above the 95th percentile with no link: as reported, within; coarse, within")
-            critical = np.quantile(each(partial(both_statistics, None)), 0.95, axis=0)
-            for link in LINKS:
-                found = each(partial(both_statistics, link), 50)
-                print(link, (found > critical).mean(axis=0), flush=True)
+            for *size, nulls, linked in ((120, 90, 500, 100), (200, 1_200, 200, 40)):
+                both = partial(both_statistics, *size)
+                critical = np.quantile(each(partial(both, None), nulls), 0.95, axis=0)
+                for link in LINKS:
+                    found = each(partial(both, link), linked)
+                    print(size, link, (found > critical).mean(axis=0), flush=True)
         if "power" in parts:
             for features in (1, 10):
                 print(f"power among {features}:", each(partial(power, features)).mean(), flush=True)

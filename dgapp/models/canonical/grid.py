@@ -81,8 +81,8 @@ _DEFAULT_ALPHA, _DEFAULT_SHRINKAGE = 0.5, 0.1
 GUIDANCES = (0.0, 3.0, 10.0, 30.0, 100.0)
 SPARSITIES = (0.4, 0.2, 0.1, 0.05)
 PMA_SPARSITIES = (0.9, 0.8, 0.7, 0.5, 0.3)  # one minus the penalties of R's PMA package
-# Those of the full permutation test.
-COARSE_GUIDANCES, COARSE_SPARSITIES = (0.0, 30.0), (0.3, 0.1)
+# Those of the full permutation test: of all grids of four, one that kept its power for every link.
+COARSE_GUIDANCES, COARSE_SPARSITIES = (0.0, 100.0), (0.3, 0.2)
 PMA = "pma"
 
 
