@@ -10,7 +10,7 @@ genes would be after that shift. With ρ = 0 this is Fisher's test exactly.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, xlog1py, xlogy
+from scipy.special import gammaln, xlog1py, xlogy
 
 from dgapp.core.arrays import Floats, Ints
 
@@ -31,7 +31,7 @@ def enrichment_p(hits: int, size: int, z: Floats, findings: int, correlation: fl
         threshold = (z[-findings] + z[-findings - 1]) / 2
         below = z.searchsorted(threshold - correlation**0.5 * _SHIFTS[:, None])
         shares, weights = 1 - below / genes, -(_SHIFTS[:, None] ** 2) / 2
-    inside = logsumexp(weights + _log_binomial(counts, size, shares), axis=0)
+    inside = np.logaddexp.reduce(weights + _log_binomial(counts, size, shares), axis=0)
     chances = inside + _log_binomial(findings - counts, genes - size, findings / genes)
     chances = np.exp(chances - chances.max())
     return float(chances[counts >= hits].sum() / chances.sum())
