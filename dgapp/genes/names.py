@@ -3,12 +3,16 @@
 import csv
 import gzip
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+
+import numpy as np
 
 from dgapp.core.resources import RESOURCES
 
 FOLDER = RESOURCES / "genes"
+# Each line under the header begins: symbol, full name, aliases, previous symbols, accessions.
+_SYMBOL, _PROTEIN = re.compile(r"\n([^\t]+)"), re.compile("\n" + r"([^\t]*+)\t" * 4 + r"([^\t]+)")
 # UniProt's own pattern.
 ACCESSION = re.compile(
     r"(?<![A-Za-z0-9])(?:[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?![A-Za-z0-9])"
@@ -22,13 +26,20 @@ def plain(name: str) -> str:
     return _PUNCTUATION.sub("", _ANY_GREEK.sub(lambda found: _GREEK[found[0]], name.lower()))
 
 
-def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Return the gene of each name, or an empty string if several genes have it."""
-    genes: dict[str, str] = {}
-    for name, gene in pairs:
-        genes[name] = gene if genes.get(name, gene) == gene else ""
-    genes.pop("", None)
-    return genes
+def _genes_by_name(
+    genes: Sequence[str], lines: str, spell: Callable[[str], str] = plain
+) -> dict[str, str]:
+    """Return the gene of each name, or an empty string if several genes have it.
+
+    Each gene has one of the `lines`, with | between its names.
+    """
+    owners = np.repeat(np.array(genes, object), [own.count("|") + 1 for own in lines.split("\n")])
+    found: dict[str, str] = {}
+    for name, gene in zip(spell(lines.replace("|", "\n")).split("\n"), owners, strict=True):
+        if found.setdefault(name, gene) != gene:
+            found[name] = ""
+    found.pop("", None)
+    return found
 
 
 class Names:
@@ -36,9 +47,11 @@ class Names:
 
     def __init__(self) -> None:
         text = gzip.decompress((FOLDER / "hgnc_genes.tsv.gz").read_bytes()).decode()
-        self._rows = [line.split("\t") for line in text.splitlines()[1:]]
-        self.symbols = {row[0] for row in self._rows}
-        self._proteins = [row for row in self._rows if row[4]]
+        self._symbols = _SYMBOL.findall(text)
+        self.symbols = set(self._symbols)
+        self._proteins, *others = zip(*_PROTEIN.findall(text), strict=True)
+        # A line for each protein, which takes far less memory than a string for each.
+        self._full_names, self._aliases, self._previous, self._accessions = map("\n".join, others)
         with (FOLDER / "clinical_names.csv").open(encoding="utf-8") as table:
             _, *clinical = csv.reader(table)
         self._clinical_genes = [gene for _, gene in clinical]
@@ -51,26 +64,20 @@ class Names:
 
     @cached_property
     def by_accession(self) -> dict[str, str]:
-        return _unique((each, row[0]) for row in self._proteins for each in row[4].split("|"))
+        return _genes_by_name(self._proteins, self._accessions, str)
 
     @cached_property
     def by_symbol(self) -> dict[str, str]:
-        return self._by_plain_name(self._rows, 0)
+        return _genes_by_name(self._symbols, "\n".join(self._symbols))
 
     @cached_property
     def by_full_name(self) -> dict[str, str]:
-        return self._by_plain_name(self._proteins, 1)
+        return _genes_by_name(self._proteins, self._full_names)
 
     @cached_property
     def by_alias(self) -> dict[str, str]:
         """Aliases and previous symbols, of genes that have a protein."""
-        return self._by_plain_name(self._proteins, 2, 3)
-
-    @staticmethod
-    def _by_plain_name(rows: list[list[str]], *columns: int) -> dict[str, str]:
-        pairs = [(name, row[0]) for row in rows for j in columns for name in row[j].split("|")]
-        names = plain("\n".join(name for name, _ in pairs)).split("\n")
-        return _unique(zip(names, (gene for _, gene in pairs), strict=True))
+        return _genes_by_name(2 * self._proteins, f"{self._aliases}\n{self._previous}")
 
     def approved(self, symbol: str) -> str:
         """Return the approved symbol of one that may be out of date or in another case, or ""."""
