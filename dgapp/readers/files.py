@@ -22,13 +22,15 @@ MAX_LINE_BYTES = 100_000_000
 MAX_PEOPLE = 2_000_000  # in a genetics file
 _BYTES_AT_ONCE = 1_000_000
 IMAGE_SUFFIX = re.compile(r"\.(nii|img|hdr)(\.gz)?$", re.IGNORECASE)
+_clearers: list[Callable[[], None]] = []
 
 
 class Memo(Generic[T]):
     """A cache of the latest results, since the wizard reads the same files many times."""
 
     def __init__(self, size: int) -> None:
-        self._slot: Callable[[Hashable], list[T]] = lru_cache(size)(lambda _: [])
+        self._slot = lru_cache(size)(lambda _: list[T]())
+        _clearers.append(self._slot.cache_clear)
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         slot = self._slot(key)
@@ -37,6 +39,12 @@ class Memo(Generic[T]):
             slot.append(make())
             check_cancelled()
         return slot[0]
+
+
+def forget_files() -> None:
+    """Empty every `Memo`, to free the memory once no more will be read."""
+    for clear in _clearers:
+        clear()
 
 
 def damaged(file: Path, how: str, row: int | None = None) -> InputError:
@@ -108,22 +116,22 @@ def read_bytes(file: Path, limit: int | None = None) -> bytes:
     raise too_large(file, f"{limit // 10**6} MB")
 
 
-def read_batches(file: Path, monitor: Monitor) -> Iterator[list[bytes]]:
-    """Yield a file's lines, many at a time, and report progress."""
+def read_batches(file: Path, monitor: Monitor) -> Iterator[bytes]:
+    """Yield a file's whole lines, many at a time, and report progress."""
     with reading(file), file.open("rb") as raw:
         monitor.plan(file.stat().st_size)
         stream, done = _unpacked(raw), 0
-        while piece := stream.read(_BYTES_AT_ONCE):
-            lines = BytesIO(piece).readlines()
-            if not piece.endswith(b"\n"):
-                lines[-1] += stream.readline(MAX_LINE_BYTES)
-                if len(lines[-1]) > MAX_LINE_BYTES:
+        while lines := stream.read(_BYTES_AT_ONCE):
+            if not lines.endswith(b"\n"):
+                last = lines.rfind(b"\n") + 1
+                lines += stream.readline(MAX_LINE_BYTES)
+                if len(lines) - last > MAX_LINE_BYTES:
                     raise too_large(file, f"{MAX_LINE_BYTES // 10**6} MB in one line")
             if not done:
-                if b"\r" in lines[0] and b"\n" not in lines[0]:  # as Excel for Mac ends its lines
-                    stream = BytesIO(lines[0].replace(b"\r", b"\n"))
+                if b"\r" in lines and b"\n" not in lines:  # as Excel for Mac ends its lines
+                    stream = BytesIO(lines.replace(b"\r", b"\n"))
                     continue
-                lines[0] = lines[0].removeprefix(b"\xef\xbb\xbf")
+                lines = lines.removeprefix(b"\xef\xbb\xbf")
             yield lines
             monitor.advance(raw.tell() - done)
             done = raw.tell()
@@ -131,5 +139,5 @@ def read_batches(file: Path, monitor: Monitor) -> Iterator[list[bytes]]:
 
 def read_lines(file: Path, monitor: Monitor) -> Iterator[tuple[int, bytes]]:
     """Yield the numbered lines that hold something."""
-    lines = chain.from_iterable(read_batches(file, monitor))
+    lines = chain.from_iterable(map(BytesIO, read_batches(file, monitor)))
     return (each for each in enumerate(lines, 1) if not each[1].isspace())

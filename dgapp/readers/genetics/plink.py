@@ -263,7 +263,7 @@ def _listed(file: Path, monitor: Monitor, widths: Sequence[int]) -> Iterator[Sit
     """Yield the variants of a .bim or .map file, many at a time."""
     count = 0
     for batch in read_batches(file, monitor):
-        if not (lines := text(b"".join(batch)).replace("\r", " ").strip()):
+        if not (lines := text(batch).replace("\r", " ").strip()):
             continue
         own = _variants(file, lines.split("\n"), widths)
         widths, none = [width := len(own[0])], np.full(len(own), "", object)

@@ -24,7 +24,7 @@ Copies = NDArray[np.float32]  # variants by people, with NaN for a missing call
 # further alleles with commas, as a VCF's ALT does.
 Site = tuple[int, str, str, int, str, str]
 _LISTED_AT_ONCE = 50_000  # variants
-_DECODED_AT_ONCE = 250_000  # genotypes, which then stay in the processor's cache
+_DECODED_AT_ONCE = 1_000_000  # genotypes, enough to be worth handing to another thread
 
 
 class Sites(NamedTuple):

@@ -66,7 +66,8 @@ class _Spellings:
         self._number = cache(lambda text: known.setdefault(spell(text), len(known)))
 
     def numbers(self, texts: Texts) -> Ints:
-        return np.fromiter(map(self._number, texts.tolist()), np.intp, len(texts))
+        codes, distinct = pd.factorize(np.ascontiguousarray(texts), size_hint=len(self._known))
+        return np.fromiter(map(self._number, distinct), np.intp)[codes]
 
     def texts(self, numbers: Ints) -> pd.Categorical:
         return pd.Categorical.from_codes(numbers, pd.Index([*self._known], dtype=object))

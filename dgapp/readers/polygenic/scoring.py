@@ -1,8 +1,11 @@
 """Each person's polygenic score, and what the user must know of it."""
 
 import locale
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,7 +20,7 @@ from dgapp.readers.files import Memo, stamp
 from dgapp.readers.genetics import remarks
 from dgapp.readers.genetics.file_kinds import file_set, is_genetics_file
 from dgapp.readers.genetics.opening import open_genotypes
-from dgapp.readers.genetics.source import Genotypes
+from dgapp.readers.genetics.source import Copies, Genotypes
 from dgapp.readers.genetics.table import TypedTable
 from dgapp.readers.polygenic.matching import match
 from dgapp.readers.polygenic.score_file import ScoreFile, read_score_file
@@ -27,8 +30,11 @@ from dgapp.readers.study_files import DataFile, Target
 from dgapp.readers.tables.layout import lay_out_table
 from dgapp.readers.variant import NOT_AUTOSOMAL
 
+T = TypeVar("T")
+
 COLUMN = "Sum of the score's weights"
 LEAST_MATCHED, MOST_MISSING = 0.75, 0.1
+_THREADS = 2  # any more would wait for the decoding
 _sheets: Memo[list[Sheet]] = Memo(4)
 
 
@@ -142,22 +148,39 @@ def _sums(source: Genotypes, used: pd.DataFrame, amounts: Floats) -> tuple[Float
     slopes, bends, people = one - none, two - 2 * one + none, len(source.people)
     bends[np.abs(bends) <= 1e-12 * np.abs(slopes)] = 0
     sums, gaps, called = np.zeros(people), np.zeros(people), np.zeros(len(used), np.intp)
-    start, ones = 0, np.ones(people, np.float32)
-    for copies in source.copies(used["row"].tolist(), used["counted"].to_numpy(object).tolist()):
-        rows, start = slice(start, start + len(copies)), start + len(copies)
+    ones = np.ones(people, np.float32)
+
+    def add_up(rows: slice, copies: Copies) -> tuple[Floats, Ints]:
         missing = np.flatnonzero(np.isnan(copies))
         variant = missing // people
         person = missing - people * variant
         copies.put(missing, 0)
         called[rows] = people - np.bincount(variant, minlength=len(copies))
-        gaps += np.bincount(person, minlength=people)
+        part = np.zeros(people)
         bent = [(bends[rows], np.maximum(copies - 1, 0))] if bends[rows].any() else []
         for weights, values in ((slopes[rows], copies), *bent):
             means = weights * (values @ ones) / np.maximum(called[rows], 1)
-            sums += weights.astype(np.float32) @ values
-            sums += np.bincount(person, means[variant], minlength=people)
+            part += weights.astype(np.float32) @ values
+            part += np.bincount(person, means[variant], minlength=people)
+        return part, np.bincount(person, minlength=people)
+
+    decoded = source.copies(used["row"].tolist(), used["counted"].to_numpy(object).tolist())
+    for part, missing in _meanwhile(add_up, decoded):  # in order, so the sums are repeatable
+        sums += part
+        gaps += missing
     uncalled = used["variant"].to_numpy(np.intp)[called == 0]
     return sums + none[called > 0].sum(), gaps - len(uncalled), uncalled
+
+
+def _meanwhile(work: Callable[[slice, Copies], T], decoded: Iterator[Copies]) -> Iterator[T]:
+    """Yield what other threads make of each batch and its rows, while this one decodes the next."""
+    start, waiting = 0, deque[Future[T]]()
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for copies in decoded:
+            waiting.append(threads.submit(work, slice(start, start := start + len(copies)), copies))
+            if len(waiting) > _THREADS:
+                yield waiting.popleft().result()
+        yield from (each.result() for each in waiting)
 
 
 def _check_matched(fates: NDArray[np.uint8], file: Path) -> None:

@@ -194,6 +194,14 @@ def test_a_plain_table_may_be_written_in_many_ways(panel, change, csv):
     close(panel.sums(change(panel.score), csv=csv), panel.expected())
 
 
+@pytest.mark.parametrize("kind", ["bed", "raw", "vcf"])
+def test_many_batches_give_the_literal_sum(panel, kind, monkeypatch):
+    monkeypatch.setattr("dgapp.readers.genetics.source._DECODED_AT_ONCE", 3 * len(panel.ids))
+    column = panel.sums(files=[panel.write(kind)])
+    assert column.values == pytest.approx(panel.expected(), abs=1e-5)
+    assert column.score.imputed == pytest.approx(np.isnan(panel.copies).mean())
+
+
 def test_positions_in_another_build_match_nothing_by_chance(panel):
     """The last variant's name is unknown, and its place in the score is the first one's here."""
     score = panel.score.assign(chr_position=panel.score.chr_position + 77)
