@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 # "None" is not here: as a diagnosis it means something.
@@ -29,6 +30,12 @@ SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median|sd|stdev):?
 def tidy(cell: str) -> str:
     """Return the text with its accents composed, and with single spaces between its words."""
     return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def are_tidy(cells: Iterable[str]) -> bool:
+    """Return whether `tidy` would plainly change none of them, which is quick to see."""
+    joined = "".join(cells)
+    return joined.isascii() and joined.split() == [joined]
 
 
 def fold(text: str) -> str:

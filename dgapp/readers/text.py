@@ -24,8 +24,8 @@ def decode(
 
     A byte-order mark or valid UTF-8 comes before any code page, even a stated one.
     """
-    if stated is None and content.isascii():
-        return None if b"\0" in content else content.decode(), None
+    if _is_plain(content, stated):
+        return content.decode(), None
     from bs4 import UnicodeDammit  # slow to import
 
     if stated is None:
@@ -46,6 +46,18 @@ def decode(
         remedy = "Choose another encoding, or save the file from Excel as “CSV UTF-8”."
         raise InputError("wrong-encoding", cause, remedy, Place(file))
     return text, CodePage(file, used, stated is not None)
+
+
+def as_utf8(file: Path, content: bytes, stated: str | None) -> tuple[bytes | None, CodePage | None]:
+    """Return what `decode` does, in UTF-8. Most tables then need no copy."""
+    if _is_plain(content, stated):
+        return content, None
+    text, page = decode(file, content, stated)
+    return None if text is None else text.encode(), page
+
+
+def _is_plain(content: bytes, stated: str | None) -> bool:
+    return stated is None and content.isascii() and b"\0" not in content
 
 
 def code_page_notice(page: CodePage) -> Notice:

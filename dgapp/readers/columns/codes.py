@@ -85,7 +85,7 @@ def _filling_rows(numbers: Mapping[Column, Floats]) -> list[tuple[Column, float]
     scores = {
         column: values
         for column, values in numbers.items()
-        if not (values[values < 0] % 1).any()
+        if not (np.trunc(values) > values).any()  # a negative fraction
         and len(np.unique(values[values >= 0])) > _MOST_LEVELS
         and not SIGNED.search(column.name)
     }

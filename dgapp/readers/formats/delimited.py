@@ -29,13 +29,14 @@ from dgapp.readers.formats.grid import Format, OpenFile
 from dgapp.readers.sheets.identifiers import is_identifier
 from dgapp.readers.sheets.numbers import PLAIN, decimal_marks
 from dgapp.readers.sheets.sheet import LARGEST, Dialect, Rows, Sheet, Texts
-from dgapp.readers.spelling import MISSING, tidy
-from dgapp.readers.text import decode
+from dgapp.readers.spelling import MISSING, are_tidy, tidy
+from dgapp.readers.text import as_utf8
 
 MAX_LINE = 10_000_000  # characters
 _MANY_COLUMNS = 200
 _CELLS_AT_ONCE = 8_000_000  # pandas cannot be cancelled while it converts them
 _ROWS_AT_ONCE = 20_000  # so that those of a narrow table stay in the processor's cache
+_BYTES_AT_ONCE = 500_000
 _MOST_READ_ALONE = 8  # columns of numbers, as text. Each takes a pass over the file.
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas also occur inside numbers
 _MISSING = {"NaN", *MISSING, *map(str.upper, MISSING)}  # rarer spellings are found in the text
@@ -49,6 +50,7 @@ _OTHER_KINDS = {
     b"<?xml": "an XML document",
     b"##fileformat=VCF": "a VCF file, which can only be the target",
 }
+_Pieces = Sequence[bytes | memoryview]
 
 csv.field_size_limit(MAX_LINE)  # MaxQuant lists every spectrum of a protein in one cell
 
@@ -61,11 +63,11 @@ def _read(file: OpenFile, monitor: Monitor) -> Sheet:
     for signature, kind in _OTHER_KINDS.items():
         if file.content.startswith(signature):
             raise NotText(kind)
-    text, page = decode(file.path, file.content, file.encoding)
+    text, page = as_utf8(file.path, file.content, file.encoding)
     if text is None:
         raise NotText("binary data of a kind that dgapp does not read")
     source = TextRows(file.path, text)
-    del text  # a copy of the whole file
+    del text  # perhaps a copy of the whole file
     monitor.check()
     rows = iter(source)
     head = grid.first_rows(file.path, rows)
@@ -75,8 +77,8 @@ def _read(file: OpenFile, monitor: Monitor) -> Sheet:
         header = grid.find_header(file.path, head, quoted)
         more = source.plain_rows(len(header.names))
         own = [number for number, _ in header.fitted(iter(()) if more else rows, monitor)]
-        body = _Body(header, [*source.texts[-len(own) :], source.unread], source.separator)
-        del source, rows  # another copy
+        body = _Body(header, source.texts[-len(own) :], source.unread, source.separator)
+        del source, rows  # and its rows
         sheet = body.sheet(header, np.r_[own, own[-1] + 1 + np.arange(more)], monitor)
     return replace(sheet, code_pages=(page,) if page else ())
 
@@ -91,15 +93,14 @@ DELIMITED = Format(
 
 
 class TextRows:
-    """The rows of a text that hold something, cut at whichever separator fits it best."""
+    """The rows of a UTF-8 text that hold something, cut at whichever separator fits it best."""
 
-    def __init__(self, file: Path, text: str) -> None:
-        content = text.encode()
-        if b"\r" in content:
+    def __init__(self, file: Path, content: bytes) -> None:
+        if _has_lone_return(content):
             content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if content.startswith(b"!"):  # GEO's lines about the study
             content = re.sub(rb"(?m)^!.*", b"", content)
-        grid.check_size(file, content.count(b"\n") - 1, 0)
+        grid.check_size(file, sum(map(len, _places(content, b"\n"))) - 1, 0)
         check_cancelled()
         self._file = file
         self._hold(content)
@@ -115,7 +116,7 @@ class TextRows:
     def _hold(self, content: bytes) -> None:
         self._content = content if content.endswith(b"\n") else content + b"\n"
         self._bytes = np.frombuffer(self._content, dtype=np.uint8)
-        self._starts = np.r_[0, np.flatnonzero(self._bytes == ord("\n")) + 1]
+        self._starts = np.concatenate([[-1], *_places(self._content, b"\n")]) + 1
 
     def _lines(self) -> Iterable[str]:
         return io.TextIOWrapper(io.BytesIO(self._content), "utf-8")
@@ -156,6 +157,20 @@ class TextRows:
             raise InputError("broken-row", cause, remedy, Place(self._file, number + 1)) from None
 
 
+def _places(content: bytes, character: bytes) -> Iterator[Ints]:
+    """Yield where the character is, for a stretch of the text at a time."""
+    every = np.frombuffer(content, np.uint8)
+    for start in range(0, len(every), _BYTES_AT_ONCE):
+        yield start + np.flatnonzero(every[start : start + _BYTES_AT_ONCE] == ord(character))
+
+
+def _has_lone_return(content: bytes) -> bool:
+    """Return whether a line ends as on an old Mac. Windows' line ends can stay as they are."""
+    every = np.frombuffer(content, np.uint8)
+    following = (every.take(own + 1, mode="clip") for own in _places(content, b"\r"))
+    return any((own != ord("\n")).any() for own in following)
+
+
 def _trimmed(lines: Iterable[str], separator: str) -> Iterable[str]:
     return (f"{line.strip()}\n" for line in lines) if separator == " " else lines
 
@@ -190,25 +205,30 @@ def _shape(lines: Iterable[str], separator: str) -> tuple[bool, int, int]:
     return all_alike and count > 1, count, width
 
 
-class _Cancellable(io.BytesIO):
-    def __init__(self, content: bytes, monitor: Monitor) -> None:
-        super().__init__(content)
-        self._monitor = monitor
+class _Cancellable:
+    """Some pieces of text as one file for pandas, without a copy of them all."""
 
-    def read(self, size: int | None = -1, /) -> bytes:
+    def __init__(self, pieces: _Pieces, monitor: Monitor) -> None:
+        self._left, self._monitor = [memoryview(each) for each in pieces], monitor
+
+    def read(self, size: int, /) -> bytes:
         self._monitor.check()
-        return super().read(size)
+        if not self._left[0] and self._left[1:]:
+            del self._left[0]
+        start, self._left[0] = self._left[0][:size], self._left[0][size:]
+        return bytes(start)
 
 
 class _Body:
     """The rows under a header. A column becomes numbers only if it can be read in no other way."""
 
     def __init__(
-        self, header: grid.Header, rows: Sequence[bytes | memoryview], separator: str
+        self, header: grid.Header, rows: list[bytes], plain: memoryview, separator: str
     ) -> None:
+        """The `plain` rows follow the others, and have no quotation marks."""
         self._separator, self._width = separator, len(header.names)
         numbered = f"{separator.join(map(str, range(self._width)))}\n".encode()
-        self._content = b"".join([numbered, *rows])
+        self._first, self._plain = b"".join([numbered, *rows]), plain or b""
         columns = zip(*(cells for _, cells in header.fitted(iter(()), Monitor())), strict=True)
         self._samples = ["\n".join(set(cells) - _MISSING) for cells in columns]
         self._marks = decimal_marks("\n".join(self._samples))
@@ -250,13 +270,13 @@ class _Body:
         parsed = self._parse(columns, columns, monitor) if columns else ()
         self._written |= zip(columns, map(_texts, parsed), strict=True)
 
-    def _as_far_as(self, j: int) -> bytes:
+    def _as_far_as(self, j: int) -> _Pieces:
         """Return the rows, and leave off most of what follows this column where that is safe."""
-        if self._width - j < _MANY_COLUMNS or self._separator == " " or b'"' in self._content:
-            return self._content
-        separator, lines = self._separator.encode(), io.BytesIO(self._content)
-        starts = (line.rstrip(b"\n").split(separator, j + 2)[: j + 2] for line in lines)
-        return b"".join(separator.join(cells) + b"\n" for cells in starts)
+        if self._width - j < _MANY_COLUMNS or self._separator == " " or b'"' in self._first:
+            return self._first, self._plain
+        separator, lines = self._separator.encode(), io.BytesIO(self._first + self._plain)
+        starts = (line.rstrip(b"\r\n").split(separator, j + 2)[: j + 2] for line in lines)
+        return [b"".join(separator.join(cells) + b"\n" for cells in starts)]
 
     def _parse(
         self, columns: Sequence[int], texts: Collection[int], monitor: Monitor
@@ -300,16 +320,11 @@ def _texts(cells: NDArray[Any]) -> list[str]:
     some = [*cells[:999], *cells[999::97]] if len(cells) > _ROWS_AT_ONCE else []
     if some and len(set(some)) == len(some):
         with suppress(TypeError):  # of a cell which its row lacks
-            if _are_tidy(names := cells.tolist()):
+            if are_tidy(names := cells.tolist()):
                 return names  # each row has its own, so a list of the distinct ones spares nothing
     rows, written = pd.factorize(cells.astype(object, copy=False))
-    if _are_tidy(written) and rows.min() >= 0:
+    if are_tidy(written) and rows.min() >= 0:
         return Texts(rows, written)
     # The last text is that of a cell which its row lacks.
     codes, distinct = pd.factorize(np.array([*map(tidy, written), ""], dtype=object))
     return Texts(codes[rows], distinct)
-
-
-def _are_tidy(cells: Iterable[str]) -> bool:
-    joined = "".join(cells)
-    return joined.isascii() and joined.split() == [joined]

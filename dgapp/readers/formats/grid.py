@@ -20,7 +20,7 @@ from dgapp.readers.files import check_count
 from dgapp.readers.sheets.identifiers import is_identifier, recognise_id
 from dgapp.readers.sheets.numbers import decimal_marks, parse
 from dgapp.readers.sheets.sheet import Column, Dialect, Positions, Row, Rows, Sheet, as_lines
-from dgapp.readers.spelling import NAMES_MEASURES, letters, tidy
+from dgapp.readers.spelling import NAMES_MEASURES, are_tidy, letters, tidy
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 60_000
@@ -46,7 +46,7 @@ def first_rows(file: Path, rows: Rows) -> list[Row]:
     head = []
     for number, cells in islice(rows, SAMPLE_ROWS):
         check_size(file, 0, len(cells))
-        head.append((number, list(map(tidy, cells))))
+        head.append((number, list(cells if are_tidy(cells) else map(tidy, cells))))
     return head
 
 

@@ -67,7 +67,7 @@ def _names(file: Path, text: str, numbers: set[int]) -> dict[int, str]:
     text = re.sub(r"(?m)^[ \t]*#.*", "", text)
     # Colour tables line their columns up with both tabs and spaces.
     aligned = re.search(r"\t\t| \t|\t ", text) and not re.search("[,;]", text)
-    found = TextRows(file, text.replace("\t", " ") if aligned else text)
+    found = TextRows(file, (text.replace("\t", " ") if aligned else text).encode())
     rows = [[cell.strip() for cell in cells] for _, cells in found]
     header = [] if not rows or any(map(_NUMBER.fullmatch, rows[0])) else rows.pop(0)
     columns = list(zip(*rows, strict=False))

@@ -93,7 +93,9 @@ class Roster:
         """Return a value for each person. A column may be in several places, if they agree."""
         check_cancelled()
         merged = np.full(len(self.ids), np.nan)
-        for table, column in found:
+        for table, column in found[:1]:
+            merged[self.positions[table]] = read(column)
+        for table, column in found[1:]:
             positions, values = self.positions[table], read(column)
             earlier = merged[positions]
             differing = np.flatnonzero(np.abs(values - earlier) > 1e-5 * np.abs(values))

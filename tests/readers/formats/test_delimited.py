@@ -320,3 +320,17 @@ def test_cancel_stops_the_parser(tmp_path, monkeypatch):
     with pytest.raises(Cancelled):
         open_sheet(file, None, monitor)
     assert not parsed
+
+
+@pytest.mark.parametrize("endings", [["\r\n"], ["\n", "\r\n"], ["\r\n"] * 79 + ["\r"]])
+def test_a_long_and_wide_table_may_end_its_lines_in_any_way(tmp_path, endings, monkeypatch):
+    monkeypatch.setattr(delimited, "_BYTES_AT_ONCE", 101)
+    numbers = np.random.default_rng(0).integers(1000, size=(99, 250))
+    lines = [",".join(["id", *(f"p{j}" for j in range(250))])]
+    lines += (",".join([f"s{i}", *map("{:03}".format, row)]) for i, row in enumerate(numbers))
+    file = tmp_path / "table.csv"
+    file.write_bytes("".join(map(str.__add__, lines, 100 * endings)).encode())
+    _, *columns = open_sheet(file, None, Monitor()).columns
+    assert np.array_equal([column.values for column in columns], numbers.T)
+    for j in (0, -1):
+        assert columns[j].cells == [f"{number:03}" for number in numbers[:, j]]
