@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -200,6 +202,15 @@ def test_many_batches_give_the_literal_sum(panel, kind, monkeypatch):
     column = panel.sums(files=[panel.write(kind)])
     assert column.values == pytest.approx(panel.expected(), abs=1e-5)
     assert column.score.imputed == pytest.approx(np.isnan(panel.copies).mean())
+
+
+def test_the_command_imports_nothing_slow_that_a_score_does_without(panel):
+    panel.sums()
+    script = "import sys, dgapp.cli; assert dgapp.cli.main() == 0; print(*sys.modules)"
+    command = ["table", panel.folder / "g.bed", "--score", panel.folder / "score.txt"]
+    loaded = subprocess.check_output([sys.executable, "-c", script, *command], text=True).split()
+    assert "pandas" in loaded
+    assert not {"scipy", "nibabel", "bs4", "PySide6", "dgapp.questions"} & {*loaded}
 
 
 def test_positions_in_another_build_match_nothing_by_chance(panel):
