@@ -32,6 +32,7 @@ from dgapp.stats.shuffling import Shuffler
 _SEQUENTIAL = (
     "Besag J, Clifford P. Sequential Monte Carlo p-values. Biometrika. 1991;78(2):301–304."
 )
+_NULLS = "No link at all", "No link beyond diagnosis"
 _COARSE = (
     "The real and the shuffled cohorts were tuned alike, on a coarser grid than the reported "
     "model, so this held-out r can differ from that model's."
@@ -194,20 +195,25 @@ def until_hopeless(
 
 
 def _stopping(found: Nulls) -> str:
-    enough = _enough(found.planned)
+    stopped = (
+        f"for “{name.lower()}” after {len(null.shuffled):,}"
+        for name, null in zip(_NULLS, (found.overall, found.within_diagnosis), strict=True)
+        if null and null.planned
+    )
     return (
-        f"Shuffling stopped once {enough:,} shuffled cohorts had done as well as the real one, and "
-        f"p was then {enough:,} divided by the number of shuffles."
+        f"Shuffling stopped {' and '.join(stopped)} shuffles, once {_enough(found.planned):,} had "
+        "done as well as the real cohort, and p is then the share that did."
     )
 
 
 def shuffled_cohorts(
-    cohort: Cohort, seed: int, within_diagnosis: bool, numbers: Sequence[int]
+    cohort: Cohort, seed: int, within_diagnosis: bool, numbers: Sequence[int | None]
 ) -> Iterator[Cohort]:
     """Yield cohorts in which the residuals of the target, or of side Y, are shuffled.
 
     Side Y is shuffled once logged and clipped, and then put back in its own units, so that the
-    steps meet the same kind of data as in the real cohort.
+    steps meet the same kind of data as in the real cohort. A number of None does all that but
+    the shuffling.
     """
     everyone = np.ones(len(cohort), dtype=bool)
     covariates = Covariates.of(cohort, everyone, within_diagnosis)
@@ -215,13 +221,15 @@ def shuffled_cohorts(
     moving = [b for b, block in enumerate(cohort.blocks) if block.side == "Y"]
     rows, kinds = np.arange(len(cohort)), (Logarithm, Clip)
     learnt = [learn(cohort, cohort.blocks[b], rows, kinds=kinds) for b in moving]
-    values = np.hstack([own for _, own in learnt] or [cohort.y[:, None]])
-    explained = covariates.explained(values)
+    pipelines = [pipeline for pipeline, _ in learnt]
+    residuals = np.hstack([own for _, own in learnt] or [cohort.y[:, None]])
+    del learnt
+    residuals -= (explained := covariates.explained(residuals))
     for number in numbers:
-        rng = np.random.default_rng([seed, SHUFFLES, within_diagnosis, number])
-        new = explained + shuffler.rows_shuffled(values - explained, rng)
+        rng = np.random.default_rng([seed, SHUFFLES, within_diagnosis, number or 0])
+        new = explained + (residuals if number is None else shuffler.rows_shuffled(residuals, rng))
         blocks = list(cohort.blocks)
-        for b, (pipeline, _) in zip(moving, learnt, strict=True):
+        for b, pipeline in zip(moving, pipelines, strict=True):
             own, new = np.hsplit(new, [len(blocks[b].features)])
             np.exp(own, out=own, where=logged_features(blocks[b], pipeline))
             blocks[b] = replace(blocks[b], values=own)
@@ -265,13 +273,14 @@ def _shuffled_r(
 
 
 def _unshuffled_r(job: Refitting, folds: Ints, fold: int, monitor: Monitor) -> Floats:
-    return job.held_out_r(folds, fold, monitor, [job.cohort])[0]
+    alike = [*shuffled_cohorts(job.cohort, job.analysis.seed, False, [None])]
+    return job.held_out_r(folds, fold, monitor, alike)[0]
 
 
 def _table(link: Link, found: Nulls) -> TextTable:
     nulls = (
-        ("No link at all", found.overall, link.p_value),
-        ("No link beyond diagnosis", found.within_diagnosis, link.p_value_within_diagnosis),
+        (_NULLS[0], found.overall, link.p_value),
+        (_NULLS[1], found.within_diagnosis, link.p_value_within_diagnosis),
     )
     rows = []
     for name, null, p in nulls:

@@ -68,7 +68,10 @@ def told(result):
 
 
 def test_a_coarse_test_gives_the_real_cohort_the_statistic_of_the_shuffled_ones(monkeypatch):
-    result = run(linked("dscca"), "dscca")
+    x, y = (cohort := linked("dscca")).blocks
+    spoilt = np.exp(y.values) * np.where(np.arange(len(cohort)) % 40, 1, 300)[:, None]
+    y = replace(y, values=spoilt, transform="auto", clip=True)
+    result = run(replace(cohort, blocks=(x, y)), "dscca")
     monkeypatch.setattr(Shuffler, "rows_shuffled", lambda self, residuals, rng: residuals)
     wanted = with_setting(result.analysis, "permutations", 1)
     found = add_evidence(result, wanted, monitor := Monitor()).evidence["permutation"]
@@ -136,7 +139,7 @@ def test_a_test_that_stopped_early_says_so(monkeypatch):
     result = add_evidence(result, with_setting(result.analysis, "permutations", 9), Monitor())
     null = result.evidence["permutation"].overall
     assert (len(null.shuffled), null.p_value) == (1, 1)
-    for words in ("up to 9 times", "up to 9 permutations", "Shuffling stopped once 1 "):
+    for words in ("up to 9 times", "up to 9 permutations", "for “no link at all” after 1 and for"):
         assert words in told(result)
 
 
