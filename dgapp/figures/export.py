@@ -16,7 +16,6 @@ from PySide6.QtGui import (
     QPainter,
     QPainterPath,
     QPdfWriter,
-    QPen,
 )
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
@@ -24,10 +23,11 @@ from PySide6.QtWidgets import QApplication
 from dgapp.core.monitor import Cancelled
 from dgapp.figures import style, themes
 from dgapp.figures.figure import Figure
-from dgapp.figures.main_thread import in_main_thread
+from dgapp.figures.main_thread import give_way, in_main_thread
 from dgapp.figures.printing import Printing
 
 Make = Callable[[], Figure]
+_NO_PEN = Qt.PenStyle.NoPen
 _MM_PER_INCH, _DRAWING_DPI = 25.4, 720
 _COMPRESSION = {"png": 25, "tiff": 1}  # zlib's quickest that still packs well, and LZW
 
@@ -47,8 +47,8 @@ class Painter(QPainter):
     def drawPath(self, path: QPainterPath) -> None:
         if path.isEmpty():  # Qt would write a PDF that closes a path which it never began
             return None
-        pen = QPen(self.pen())
-        if not pen.isCosmetic() or pen.style() is Qt.PenStyle.NoPen:
+        pen = self.pen()  # a copy
+        if pen.style() is _NO_PEN or not pen.isCosmetic():
             return super().drawPath(path)
         pen.setCosmetic(False)
         pen.setWidthF(self.pixel * (pen.widthF() or 1))
@@ -93,7 +93,7 @@ class Printed:
     def close(self) -> None:
         self.figure.deleteLater()
         with suppress(Cancelled):  # a job waits its turn, or many would go in one long pause
-            in_main_thread(tuple)
+            give_way()
 
     def size(self, dpi: float) -> QSizeF:
         width = self.printing.width / _MM_PER_INCH * dpi

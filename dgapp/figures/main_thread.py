@@ -35,6 +35,11 @@ def in_main_thread(work: Callable[[], T]) -> T:
     return future.result()
 
 
+def give_way() -> None:
+    """Wait until the main thread has done what it is doing."""
+    in_main_thread(tuple)
+
+
 def in_turns(steps: Generator[T, None, None]) -> Iterator[T]:
     """Yield what the steps yield, each of which is taken in the main thread."""
     try:

@@ -6,6 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
+from dgapp.core.arrays import Floats
 from dgapp.figures import style
 from dgapp.figures.axes import effect_ticks
 from dgapp.figures.callouts import Callouts
@@ -15,6 +16,7 @@ from dgapp.parts.charts import VolcanoChart, VolcanoPoint, as_shown
 from dgapp.parts.csv_text import Rows
 
 _REACH = 8  # pixels
+_FINEST = 400  # steps from no effect to the largest, and likewise upwards
 
 
 class VolcanoFigure(Figure):
@@ -33,7 +35,7 @@ class VolcanoFigure(Figure):
         for verdict in np.unique(verdicts)[::-1].tolist():
             own, colour = self._places[verdicts == verdict], style.verdict_colour(verdict)
             symbol = style.SYMBOLS[(verdict - 1) % len(style.SYMBOLS)] if verdict < 5 else "o"
-            marks = pg.ScatterPlotItem(*own.T, symbol=symbol, pen=None, brush=colour)
+            marks = pg.ScatterPlotItem(*self._apart(own).T, symbol=symbol, pen=None, brush=colour)
             marks.setSize(8 if verdict < 5 else 5)
             self.plot.addItem(marks)
             entries.insert(0, Entry(f"{chart.verdicts[verdict]} ({len(own):,})", colour, symbol))
@@ -47,6 +49,11 @@ class VolcanoFigure(Figure):
         self._fit()
         self._ring = pg.ScatterPlotItem(size=16, pen=pg.mkPen(style.SELECTED, width=2), brush=None)
         self.plot.addItem(self._ring)
+
+    def _apart(self, places: Floats) -> Floats:
+        """Return one of the places in each tiny square, where its mark would hide the others."""
+        squares = np.round(_FINEST * places / self._reach)
+        return places[np.unique(squares, axis=0, return_index=True)[1]]
 
     def _fit(self) -> None:
         """Leave room for the names on each side of the points."""

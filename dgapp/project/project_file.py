@@ -73,8 +73,7 @@ def project_bytes(project: Project, file: Path, monitor: Monitor) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         manifest = {"content": _NAME, "format": FORMAT, "dgapp_version": __version__}
         archive.writestr(_MANIFEST, json.dumps(manifest))
-        plain = encode(project, store, relative_here)
-        archive.writestr(_CONTENT, json.dumps(plain, allow_nan=False))
+        archive.writestr(_CONTENT, encode(project, store, relative_here))
         _check_size(archive, file, "Remove some runs, and save it again.")
     return buffer.getvalue()
 

@@ -1,5 +1,6 @@
 """Records to JSON and back. Each carries the tag of its kind, and never the name of its class."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import fields
@@ -11,6 +12,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from dgapp.analyses import parse_analysis, plain_keys
+from dgapp.core.monitor import cancellable
 from dgapp.core.records import RECORDS
 from dgapp.core.settings import Analysis
 from dgapp.crossval.model import Model
@@ -18,10 +20,11 @@ from dgapp.models.catalogue import MODELS
 from dgapp.study import Study
 
 _KIND = "$kind"
+_LONG = 100  # items in a list
 
 
-def encode(value: Any, store: Callable[[np.ndarray], str], relative: Callable[[Path], str]) -> Any:
-    """Return plain JSON. `store` keeps an array elsewhere, and returns its name."""
+def encode(value: Any, store: Callable[[np.ndarray], str], relative: Callable[[Path], str]) -> str:
+    """Return JSON. `store` keeps an array elsewhere, and returns its name."""
     tags = {cls: kind for kind, cls in RECORDS.items()}
 
     def plain(value: Any) -> Any:
@@ -32,6 +35,9 @@ def encode(value: Any, store: Callable[[np.ndarray], str], relative: Callable[[P
                 return value.item()
             case None | str() | int() | float():
                 return value
+            case tuple() | list() if len(value) > _LONG:
+                # Left until it is written, or json would hold up other threads in one long call.
+                return map(plain, cancellable(value))
             case tuple() | list():
                 return [plain(each) for each in value]
             case dict():
@@ -49,11 +55,11 @@ def encode(value: Any, store: Callable[[np.ndarray], str], relative: Callable[[P
         own = {field.name: plain(getattr(value, field.name)) for field in fields(value)}
         return {_KIND: tags[type(value)], **own}
 
-    return plain(value)
+    return json.dumps(plain(value), allow_nan=False, default=list)
 
 
 def decode(value: Any, array: Callable[[str], np.ndarray], path: Callable[[str], Path]) -> Any:
-    """Return what `encode` was given, after checking every record's fields against their types."""
+    """Return what was encoded, from its parsed JSON. Each record's fields are checked."""
     readers: dict[str, Callable[[Any], Any]] = {
         "$number": float,
         "$array": array,

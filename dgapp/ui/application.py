@@ -1,7 +1,6 @@
 """Start the window."""
 
 import gc
-import itertools
 import sys
 import threading
 import time
@@ -62,13 +61,14 @@ def prepare() -> Application:
     # Python collects garbage in whichever thread happens to allocate, and a widget that is
     # destroyed in the worker's thread crashes Qt. So collect here only.
     gc.disable()
-    ticks = itertools.count(1)
+    idle_ticks = 0
 
     def collect() -> None:
         """Collect new objects often, and all objects only when nobody would have to wait."""
+        nonlocal idle_ticks  # in a row, since no window is active for a moment after a dialog
         unseen = app.activeWindow() is None or sys.getallocatedblocks() < _QUICKLY_COLLECTED
-        idle = unseen and threading.active_count() == 1
-        gc.collect(2 if next(ticks) % 20 == 0 and idle else 0)
+        idle_ticks = idle_ticks + 1 if unseen and threading.active_count() == 1 else 0
+        gc.collect(2 if idle_ticks % 20 == 19 else 0)
 
     collector = QTimer(app, interval=500)
     collector.timeout.connect(collect)

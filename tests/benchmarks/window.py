@@ -118,6 +118,8 @@ class Watch:
         QTimer.singleShot(0, start)
         before = time.process_time()
         loop.exec()
+        QApplication.processEvents()  # a dialog's own loop may have had all the resting ticks
+        tick()
         timer.stop()
         if name or returned[0]:
             clock, own = np.diff(ticks, axis=0).max(axis=0)

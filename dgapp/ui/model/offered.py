@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from dgapp.atlases.totals import is_head_size
 from dgapp.core.cohort import DIAGNOSIS, Cohort
-from dgapp.core.monitor import Cancelled
+from dgapp.core.monitor import Cancelled, Monitor
 from dgapp.core.notice import InputError, capitalised
 from dgapp.core.settings import Analysis, Setting
 from dgapp.core.variable import Variable
@@ -28,12 +28,24 @@ from dgapp.ui.shared.waiting import wait_for
 from dgapp.workspace.workspace import Workspace
 
 
+class _Listing(NamedTuple):
+    columns: list[RestrictingColumn]
+    others: dict[str, str]  # the names besides the diagnosis and the target, by their labels
+
+
+def _list_columns(study: Study, monitor: Monitor) -> _Listing:
+    columns = columns_to_restrict_by(study, monitor)
+    names = (each.name for each in columns)
+    others = (n for n in names if not is_diagnosis(n, study) and not is_target(n, study))
+    return _Listing(columns, {name: name for name in others})
+
+
 class Offered:
     """The import's columns are listed only when they are first needed, since that takes time."""
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         self._workspace, self._parent = workspace, parent
-        self._listed: tuple[Cohort | None, list[RestrictingColumn]] | None = None
+        self._listed: tuple[Cohort | None, _Listing] | None = None
 
     @property
     def study(self) -> Study:
@@ -46,15 +58,18 @@ class Offered:
 
     def columns(self) -> list[RestrictingColumn]:
         """Return them, or none if the files cannot be read."""
+        return self._listing().columns
+
+    def _listing(self) -> _Listing:
         if self._listed is None or self._listed[0] is not self._workspace.cohort:
             try:
-                work = partial(columns_to_restrict_by, self.study)
+                work = partial(_list_columns, self.study)
                 self._listed = (
                     self._workspace.cohort,
                     wait_for(self._parent, "Listing the columns", work),
                 )
             except (Cancelled, InputError):
-                return []
+                return _Listing([], {})
         return self._listed[1]
 
     def roles(self) -> dict[str, str]:
@@ -69,11 +84,7 @@ class Offered:
 
     def variables(self) -> dict[str, str]:
         """Return every column by its label, with the diagnosis and the target first."""
-        names = (each.name for each in self.columns())
-        others = (
-            n for n in names if not is_diagnosis(n, self.study) and not is_target(n, self.study)
-        )
-        return self.roles() | {name: name for name in others}
+        return self.roles() | self._listing().others
 
     def measures(self) -> list[str]:
         """Return the blocks' measures, and then the other columns that can be one."""

@@ -151,8 +151,17 @@ class ResultsPage(QWidget):
             if not (shown := next((e for e in self._recent if e.subject == subject), None)):
                 shown = wait_for(self, "Preparing the results", lambda _: ShownRun(*wanted))
                 self._recent.append(shown)
-            self._next = ResultView(wanted[0], shown, self.requests)
+            for box in self._make_next(wanted[0], shown).first_figures():
+                keep_alive()
+                _ = box.figure
             keep_alive()
+
+    def _make_next(self, run: Run, shown: ShownRun) -> ResultView:
+        if self._next:
+            self._discard(self._next)
+        self._next = ResultView(run, shown, self.requests)
+        self._stack.addWidget(self._next)
+        return self._next
 
     def _wanted(self) -> tuple[Run, Series, int] | None:
         """Return the current run, those beside it and its chosen component."""
@@ -178,11 +187,10 @@ class ResultsPage(QWidget):
             self._discard(self.view)
             self.view = None
         if run and wanted and self.view is None:
-            made, self._next = self._next if _shows(self._next, wanted) else None, None
-            self.view = made or ResultView(run, ShownRun(*wanted), self.requests)
+            made = self._next if _shows(self._next, wanted) else None
+            self.view, self._next = made or self._make_next(run, ShownRun(*wanted)), None
             if tab:
                 self.view.tabs.setCurrentIndex(tab)
-            self._stack.addWidget(self.view)
         if run and self.compare_button.isChecked() and self.two_runs is None:
             self.two_runs = TwoRuns(self._comparable(), run)
             self._stack.addWidget(self.two_runs)

@@ -22,6 +22,7 @@ from dgapp.ui.results.own_tab import OwnTab
 from dgapp.ui.results.shown_run import ShownRun
 from dgapp.ui.shared import preferences
 from dgapp.ui.shared.feedback import notice_labels
+from dgapp.ui.shared.figure_box import FigureBox
 from dgapp.ui.shared.widgets import PlainLabel, column, label, row, stacked
 
 _WITH_FEATURES = ("Weight maps", "Weights")
@@ -95,6 +96,11 @@ class ResultView(QWidget):
             "Evidence": "evidence.md",
         }
         return pages.get(list(self.pages)[self.tabs.currentIndex()], "results.md")
+
+    def first_figures(self) -> list[FigureBox]:
+        """Return those of the tab on which it opens."""
+        page = self.tabs.currentWidget()
+        return [box for box in page.findChildren(FigureBox) if box.isVisibleTo(page)]
 
     def turn_to(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.pages[name])

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from dgapp.core.monitor import Monitor
 from dgapp.project import saving
 from dgapp.project.study_file import study_text
 from dgapp.readers.source_files import all_present
 from dgapp.study import Study
 from dgapp.ui.shared import feedback, preferences
+from dgapp.ui.shared.waiting import wait_for
 
 _MOST_REMEMBERED = 500
 
@@ -50,11 +52,15 @@ def export(
 def _write(parent: QWidget, file: Path, content: str | bytes, private: bool) -> Path | None:
     """Return the new name of a file that was in the way, unless it was an unchanged export."""
     exported, inputs = preferences.recall("exported", []), feedback.window_of(parent).input_files()
-    with saving.writing(file):
-        saving.refuse_inputs([file], inputs, "Choose another name.")
-        foreign = file.is_file() and saving.checksum(file) not in exported
-    kept = saving.write_file(file, content, private, keep_earlier=foreign)
-    preferences.remember("exported", [saving.checksum(content), *exported][:_MOST_REMEMBERED])
+
+    def write(monitor: Monitor) -> tuple[Path | None, str]:
+        with saving.writing(file):
+            saving.refuse_inputs([file], inputs, "Choose another name.")
+            foreign = file.is_file() and saving.checksum(file) not in exported
+        return saving.write_file(file, content, private, foreign, monitor), saving.checksum(content)
+
+    kept, checksum = wait_for(parent, f"Saving {file.name}", write)
+    preferences.remember("exported", [checksum, *exported][:_MOST_REMEMBERED])
     return kept
 
 

@@ -11,8 +11,9 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QFrame
 
 from dgapp.core.monitor import Monitor
+from dgapp.figures.main_thread import give_way
 from dgapp.project.project import Project
-from dgapp.project.project_file import SUFFIX, write_project
+from dgapp.project.project_file import SUFFIX, project_bytes
 from dgapp.project.saving import write_file
 from dgapp.ui.shared import preferences
 from dgapp.ui.shared.feedback import confirm_discard
@@ -21,6 +22,18 @@ from dgapp.ui.shared.widgets import button, label, row
 from dgapp.workspace.workspace import Workspace
 
 DELAY_MS = 1500
+
+
+class _Patient(Monitor):
+    """Has a job that nobody waits for stand still while the window is at work."""
+
+    def __init__(self, job: Monitor) -> None:
+        super().__init__()
+        self._job = job
+
+    def check(self) -> None:
+        with self._job.watching():
+            give_way()
 
 
 class Copy:
@@ -44,7 +57,9 @@ class Copy:
 
     def write(self, project: Project, origin: Path | None, monitor: Monitor) -> None:
         write_file(self._origin, str(origin or ""))
-        write_project(project, self.file, monitor)
+        with (patient := _Patient(monitor)).watching():
+            content = project_bytes(project, self.file, patient)
+        write_file(self.file, content, private=True, monitor=monitor)
 
     def delete(self) -> None:
         self.lock.unlock()

@@ -26,7 +26,7 @@ from dgapp.ui.data.wizard.page import ask_for_tables, incomplete
 from dgapp.ui.data.wizard.source_picker import SourcePicker
 from dgapp.ui.data.wizard.tick_table import Cell, TickTable
 from dgapp.ui.shared.controls import Choice, captioned
-from dgapp.ui.shared.waiting import wait_for
+from dgapp.ui.shared.waiting import keep_alive, wait_for
 from dgapp.ui.shared.widgets import button, column, label, row, split
 
 # A table has only the regions that it names, so each atlas is offered in its last, whole edition.
@@ -147,6 +147,7 @@ class TableBlock(BlockEditor):
             meaning += " (set by hand)" if name in corrections else ""
             meaning = meaning[0].upper() + meaning[1:]
             rows.append((tick, Cell(meaning, enabled=reason not in _NEVER)))
+        keep_alive()  # thousands of columns take a while to judge, and again to list
         self.columns.fill(rows)
         if selected in self.ticks:
             self.columns.setCurrentItem(self.ticks[selected])

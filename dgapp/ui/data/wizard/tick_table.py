@@ -10,26 +10,30 @@ from dgapp.ui.shared.controls import search_box
 from dgapp.ui.shared.table_view import RowFitter, style_table
 from dgapp.ui.shared.widgets import as_html
 
+# Qt's flags are slow to look up and to combine, for thousands of cells.
+_USABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_FLAGS = {True: _USABLE, False: Qt.ItemFlag.NoItemFlags}
+_FLAGS_WITH_BOX = {key: each | Qt.ItemFlag.ItemIsUserCheckable for key, each in _FLAGS.items()}
+_CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
 
 class Cell(QTableWidgetItem):
     """Has a box to tick, unless `ticked` is None."""
 
     def __init__(self, text: str = "", ticked: bool | None = None, enabled: bool = True) -> None:
         super().__init__(text)
-        self.setToolTip(as_html(text) if len(text) > 30 else "")
-        usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        flags = usable if enabled else Qt.ItemFlag.NoItemFlags
+        if len(text) > 30:
+            self.setToolTip(as_html(text))
         if ticked is not None:
-            flags |= Qt.ItemFlag.ItemIsUserCheckable
             self.set_ticked(ticked)
-        self.setFlags(flags)
+        self.setFlags((_FLAGS if ticked is None else _FLAGS_WITH_BOX)[enabled])
 
     @property
     def ticked(self) -> bool:
-        return self.checkState() is Qt.CheckState.Checked
+        return self.checkState() is _CHECKED
 
     def set_ticked(self, ticked: bool) -> None:
-        self.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        self.setCheckState(_CHECKED if ticked else _UNCHECKED)
 
 
 class TickTable(QTableWidget):
