@@ -6,7 +6,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from dgapp.figures.figure import Figure
+from dgapp.figures.figure import MARGIN, Figure
 from dgapp.figures.text import Text
 
 _NARROWEST, _WIDEST_PRINTED = 215, 270  # a panel's pixels
@@ -21,7 +21,8 @@ class PanelsFigure(Figure):
         self.plots: list[Any] = []
         for column in (0, self._across + 1):  # margins, which keep the panels square and centred
             self.body.addItem(pg.GraphicsWidget(), 1, column)
-        self.body.geometryChanged.connect(self._share_the_width)
+        for part in (self.ci, self.body):
+            part.geometryChanged.connect(self._share_the_width)
 
     def add_panel(self, number: int, bottom: str, left: str) -> Any:
         row, column = divmod(number, self._across)
@@ -50,7 +51,8 @@ class PanelsFigure(Figure):
         return self._down * (each + self._beyond_square(each))
 
     def _share_the_width(self) -> None:
-        most = (self.body.width() - 2 * self._across - 2) / self._across
+        whole = self.ci.width() - 2 * MARGIN  # the body is no wider than its columns were
+        most = (whole - 2 * self._across - 2) / self._across
         each = max(100, min(most, self.body.height() / self._down - self._beyond_square(most)))
         widths = [(most - each) * self._across / 2, *[each] * self._across]
         for column, width in enumerate([*widths, widths[0]]):

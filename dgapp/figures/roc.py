@@ -39,10 +39,11 @@ class RocFigure(PanelsFigure):
         self.add_key([*entries, Entry("Chance", self.theme.muted, DASHES)])
 
     def _add_curves(self, plot: Any, roc: Roc, colour: str, lines_below: int) -> None:
-        pale = pg.mkColor(colour)
-        pale.setAlpha(60)
+        # It is opaque, since a PDF has a transparent line as an outline, which is slow and large.
+        pale = pg.ColorMap(None, [self.theme.paper, colour])[0.25]
         for curve in roc.curves:
-            plot.addItem(style.line(curve[:, 0], curve[:, 1], pale))
+            plot.addItem(fold := style.line(curve[:, 0], curve[:, 1], pale))
+            fold.setZValue(-1)
         x, y = mean_curve(roc).T
         plot.addItem(style.line(x, y, colour, 2))
         auc = f"AUC {roc.auc.mean():.2f}"

@@ -12,6 +12,7 @@ from dgapp.core.arrays import Floats
 
 Cell = str | float
 Rows = list[list[Any]]  # of cells, under a row of column names
+_AT_ONCE = 500_000  # cells. Millions would fill the memory, and pause the window as they are freed.
 
 
 def csv_text(rows: Iterable[Iterable[Cell]]) -> str:
@@ -26,8 +27,12 @@ def csv_for_excel(rows: Iterable[Iterable[Cell]]) -> bytes:
 
 def csv_of_columns(names: Sequence[str], columns: Iterable[Floats | Sequence[str]]) -> str:
     """Return the same as `csv_text`, much more quickly, from whole columns of numbers or text."""
-    cells = [_numbers(c) if isinstance(c, np.ndarray) else map(_cell, c) for c in columns]
-    return csv_text([names]) + _joined(zip(*cells, strict=True))
+    columns, parts, step = [*columns], [csv_text([names])], 1 + _AT_ONCE // len(names)
+    for start in range(0, max(map(len, columns)), step):
+        some = (each[start : start + step] for each in columns)
+        cells = [_numbers(c) if isinstance(c, np.ndarray) else map(_cell, c) for c in some]
+        parts.append(_joined(zip(*cells, strict=True)))
+    return "".join(parts)
 
 
 def _joined(rows: Iterable[Iterable[str]]) -> str:

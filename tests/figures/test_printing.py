@@ -2,25 +2,32 @@
 
 import io
 import runpy
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
 from pypdf import PdfReader
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from scipy.spatial import KDTree
 
 from dgapp.atlases.atlas import structure_of
 from dgapp.atlases.desikan import DESIKAN
 from dgapp.atlases.surface import DEEP, VIEWS, surface_view
 from dgapp.figures import style
+from dgapp.figures.export import Printed
 from dgapp.figures.forest import ForestFigure
 from dgapp.figures.glass import GlassFigure
+from dgapp.figures.panels import PanelsFigure
+from dgapp.figures.printing import Printing
 from dgapp.figures.surface import SurfaceFigure
+from dgapp.figures.volcano import VolcanoFigure
 from dgapp.figures.weight_maps import Look, WeightMap
-from dgapp.parts.charts import ForestChart, ForestPoint, Named
+from dgapp.parts.charts import ForestChart, ForestPoint, Named, VolcanoChart, VolcanoPoint
 from dgapp.project.project import Run
 from dgapp.project.study_file import read_study
 from dgapp.reports.document.sections import describe
@@ -135,3 +142,31 @@ def test_a_long_line_is_thinned_without_changing_its_course(qapp):
     assert len(drawn_x) < 850
     assert (drawn_x[-1], drawn_y[-1]) == (1, 1)
     assert np.abs(np.interp(x + y, drawn_x + drawn_y, drawn_y) - y).max() < 1 / 400
+
+
+@pytest.mark.parametrize("width", [90, 180])
+def test_panels_are_square_and_centred(qapp, width):
+    def make():
+        figure = PanelsFigure("", "", [*"ABC"])
+        for number in range(3):
+            figure.add_unit_square(number, "Across", "Up")
+        return figure
+
+    with closing(Printed(make, Printing(width, 8))) as drawn:
+        figure = drawn.figure
+        for plot in figure.plots:
+            assert plot.vb.width() == pytest.approx(plot.vb.height(), rel=0.05)
+        left, right = (figure.plots[k].sceneBoundingRect() for k in (0, -1))
+        assert left.left() == pytest.approx(figure.width() - right.right(), abs=4)
+
+
+def test_a_volcano_leaves_out_only_marks_that_others_hide(make_widget):
+    sizes = np.random.default_rng(0).normal(size=7_000)
+    places = np.c_[sizes, sizes**2]
+    points = [VolcanoPoint("", "", x, y, 5, False, "") for x, y in places]
+    figure = make_widget(VolcanoFigure(VolcanoChart("", points, {5: "None"}, "Effect")), 800, 400)
+    marks = next(each for each in figure.plot.items if isinstance(each, pg.ScatterPlotItem))
+    drawn, pixel = np.column_stack(marks.getData()), figure.plot.vb.viewPixelSize()
+    assert len(drawn) < 1_500
+    assert KDTree(drawn / pixel).query(places / pixel)[0].max() < 1.5
+    assert len(figure.numbers()) == 1 + len(points)

@@ -54,7 +54,8 @@ class Roster:
         keys |= {identifier: loose(identifier) for identifier in without_rows}
         first = {key: identifier for identifier, key in reversed(keys.items())}
         person = {own: own if key in clashes else first[key] for own, key in keys.items()}
-        self.ids = [own for _, own in sorted(map(natural_order, cancellable({*person.values()})))]
+        people = dict.fromkeys(person.values())  # in the tables' order, which is quick to sort
+        self.ids = [own for _, own in sorted(map(natural_order, cancellable(people)))]
         check_cancelled()
         self._lookalikes = [identifier for identifier in self.ids if keys[identifier] in clashes]
         index = pd.Index(self.ids)
