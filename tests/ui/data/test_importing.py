@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtWidgets import QApplication, QTableView
 
 from dgapp.project.study_file import study_text
-from dgapp.readers.images import extraction
+from dgapp.readers.images import nifti
 from dgapp.ui.shared import waiting
 from tests.adni import Adni
 from tests.images import SHAPE, ramp, ramp_means, save
@@ -216,7 +216,7 @@ def test_images_are_reviewed_and_measured(user, tmp_path, scans):
 def test_reading_images_shows_progress_and_can_be_cancelled(user, tmp_path, scans, monkeypatch):
     wizard = start(user, tmp_path / "people.csv")
     advance(user)
-    read, cancelled, seen = extraction.read_volume, threading.Event(), []
+    read, cancelled, seen = nifti.read_volume, threading.Event(), []
 
     def slowly(*arguments):
         seen.append(threading.current_thread())
@@ -230,7 +230,7 @@ def test_reading_images_shows_progress_and_can_be_cancelled(user, tmp_path, scan
             user.click(dialog.cancel)
             cancelled.set()
 
-    monkeypatch.setattr(extraction, "read_volume", slowly)
+    monkeypatch.setattr(nifti, "read_volume", slowly)
     timer = QTimer(interval=20)
     timer.timeout.connect(cancel)
     timer.start()
