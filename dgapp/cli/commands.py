@@ -31,7 +31,7 @@ from dgapp.project.series import Series, every_series, reported_series, series_o
 from dgapp.project.study_file import read_study
 from dgapp.questions.catalogue import needs_of, question_for
 from dgapp.questions.earlier import MEASURES_FROM
-from dgapp.readers.files import reading
+from dgapp.readers.files import forget_files, reading
 from dgapp.readers.source_files import source_paths
 from dgapp.reports.document.kinds import KINDS
 from dgapp.reports.files.result_files import (
@@ -78,13 +78,16 @@ def _analysed(study: Study, executor: Executor) -> Project:
         for number, own in enumerate(alone, start=1)
         if number == 1 or not own.analysis[MEASURES_FROM]
     }
+    whole = study.needs == needs_of(study.analysis)
+    imported = cohorts[1] if whole else workflow.read(study, Monitor())
+    if len(cohorts) == len(alone):
+        forget_files()
     executor.meanwhile(*_for_reports(cohorts[1]))
     for number, own in enumerate(alone, start=1):
         cohort = cohorts.get(number) or _about(own, partial(workflow.load, own, Monitor(), runs))
         work = partial(workflow.analyse, cohort, own.analysis, Monitor(), own.title, executor)
         runs.append(Run.numbered(number, own, _about(own, work)))
-    whole = study.needs == needs_of(study.analysis)
-    return Project(study, cohorts[1] if whole else workflow.read(study, Monitor()), tuple(runs))
+    return Project(study, imported, tuple(runs))
 
 
 def _outcome(project: Project, shown: Sequence[Run]) -> tuple[list[Notice], str]:
