@@ -54,6 +54,10 @@ class Null:
         return np.flatnonzero(self.shuffled >= self.observed - 1e-10)
 
     @property
+    def p_words(self) -> str:
+        return p_equals(self.p_value) + " (the minimum)" * (not len(self.as_good))
+
+    @property
     def p_value(self) -> float:
         real = 0 if self.planned else 1  # which counts too, unless the last shuffle ended the test
         return min(1, self.picked_from * (real + len(self.as_good)) / (real + len(self.shuffled)))
@@ -124,9 +128,9 @@ class Permutations(Evidence[Nulls]):
     def describe(self, result: ModelResult, found: Nulls, cite: Citations) -> Iterator[str]:
         yield (
             "A full permutation test repeated the cross-validation, with any tuning, "
-            f"{found.times} times for each null hypothesis, shuffling the "
-            f"residuals of {result.model.words.shuffled} in the same way. Its statistic was the "
-            "mean held-out correlation."
+            f"{found.times} times, shuffling the residuals of {result.model.words.shuffled} as the "
+            f"held-out test does{', and again within diagnosis' * bool(found.within_diagnosis)}. "
+            "Its statistic was the mean held-out correlation."
         )
         if found.coarse:
             yield (
@@ -142,17 +146,14 @@ class Permutations(Evidence[Nulls]):
         beaten = all(null.shuffled.max() < null.observed for null in (overall, within) if null)
         if beaten and overall.picked_from == 1:
             return f"In the full test, none of {times} permutations did as well."
-        also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
-        return f"The full test, of {times} permutations, gives {p_equals(overall.p_value)}{also}."
+        also = f", and {within.p_words} within diagnosis" if within else ""
+        return f"The full test, of {times} permutations, gives {overall.p_words}{also}."
 
     def results(self, result: ModelResult, found: Nulls) -> Iterator[str]:
         overall, within = found.overall, found.within_diagnosis
-        also = f", and {p_equals(within.p_value)} within diagnosis" if within else ""
+        also = f", and {within.p_words} within diagnosis" if within else ""
         what = "cross-validation, with coarser tuning," if found.coarse else "whole analysis"
-        yield (
-            f"Repeating the {what} on {found.times} permutations gave "
-            f"{p_equals(overall.p_value)}{also}."
-        )
+        yield (f"Repeating the {what} on {found.times} permutations gave {overall.p_words}{also}.")
 
     def summary(self, result: ModelResult, found: Nulls) -> object:
         nulls = {"overall": found.overall, "within_diagnosis": found.within_diagnosis}
@@ -294,7 +295,7 @@ def _table(link: Link, found: Nulls) -> TextTable:
     )
     footnote = sentences(footnote, _stopping(found) * found.stopped, _COARSE * found.coarse)
     columns = ("Null hypothesis", "Held-out r", "Shuffled r, 95th percentile", "Full p")
-    return TextTable("The full permutation test", (*columns, "Held-out p"), rows, footnote)
+    return TextTable("The full permutation test", (*columns, "Reported model's p"), rows, footnote)
 
 
 def _chart(result: ModelResult, found: Nulls) -> Chart:
@@ -304,8 +305,7 @@ def _chart(result: ModelResult, found: Nulls) -> Chart:
         ("Any beyond diagnosis?", "Mean held-out r within diagnosis", found.within_diagnosis),
     ):
         if null:
-            least = " (the minimum)" if null.shuffled.max() < null.observed else ""
-            title = f"{question} {p_equals(null.p_value)}{least}"
+            title = f"{question} {null.p_words}"
             panels.append(Histogram(title, axis, null.shuffled, null.observed))
     title = result.figure_title(f"The full test, with {found.times} permutations", False)
     return NullChart(title, panels)

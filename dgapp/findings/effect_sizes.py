@@ -1,9 +1,11 @@
 """The effects in the methods text, and in effects.csv."""
 
-import math
 from collections.abc import Iterator
 from itertools import compress
 
+import numpy as np
+
+from dgapp.core.arrays import Floats
 from dgapp.core.notice import counted, full_listing, sentences
 from dgapp.findings.effects import COLUMNS, PERCENT_A_YEAR, Effect, Effects, sd_words
 from dgapp.findings.reported import Reported
@@ -13,6 +15,7 @@ from dgapp.parts.citations import Citations
 from dgapp.parts.csv_text import Cell
 
 _MOST_NAMED = 6
+_AS_REPORTED = "effect as reported", "95% CI from", "95% CI to"
 _HC3 = (
     "Long JS, Ervin LH. Using heteroscedasticity consistent standard errors in the linear "
     "regression model. The American Statistician. 2000;54(3):217–224."
@@ -87,22 +90,23 @@ class EffectSizes(Reported[Effects]):
             for row, (b, j) in enumerate(found.places.tolist())
             for contrast in found.contrasts
         )
-        shown: list[list[Cell]] = [["label", "effect as reported", "unit", *header]]
+        shown: list[list[Cell]] = [["label", *_AS_REPORTED, "unit", *header]]
         for (block, j, effect), row in zip(cells, rows, strict=True):
-            shown.append([block.features[j].label, *_as_reported(effect, block.unit(j)), *row])
+            numbers, unit = _as_reported(effect, block.unit(j))
+            shown.append([block.features[j].label, *numbers.tolist(), unit, *row])
         return shown
 
 
-def _as_reported(effect: Effect, unit: str) -> tuple[float, str]:
+@np.errstate(over="ignore")
+def _as_reported(effect: Effect, unit: str) -> tuple[Floats, str]:
+    """Return the effect and the ends of its interval, and their unit."""
     scale, per = effect.scale, step_words([effect.counted])
     if scale.is_ratio:
-        return math.exp(effect.in_sds[0]), f"hazard ratio {per}"
+        return np.exp(effect.in_sds), f"hazard ratio {per}"
     if scale.outcome_logged:
-        return 100 * math.expm1(effect.in_sds[0]), f"{PERCENT_A_YEAR} {per}"
+        return 100 * np.expm1(effect.in_sds), f"{PERCENT_A_YEAR} {per}"
     if scale.measure_predicts:
-        return effect.in_sds[0], f"{scale.outcome} per year {per}"
+        return np.array(effect.in_sds), f"{scale.outcome} per year {per}"
     if effect.logged:
-        return float(effect.percent[0]), PERCENT_A_YEAR if effect._replace(
-            unit=unit
-        ).yearly else "%"
-    return float(effect.shown[0]), sentences(unit, "per year" * (scale.kind == "rate"))
+        return effect.percent, PERCENT_A_YEAR if effect._replace(unit=unit).yearly else "%"
+    return effect.shown, sentences(unit, "per year" * (scale.kind == "rate"))

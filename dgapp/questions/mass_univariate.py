@@ -44,7 +44,7 @@ _MOST_UNTESTED = 8  # that are named
 _MOST_VOLCANOES = 2  # in the main report
 _VOLCANO = (
     "Each point is a measure that could be tested. Findings that pass in this comparison "
-    f"(q ≤ {FDR}) are coloured."
+    f"(q ≤ {FDR}) are coloured. q rests on a cautious p, which can be larger than the one shown."
 )
 _LEGEND = f"q is the p-value corrected for a false discovery rate of {FDR}. * marks a finding."
 

@@ -8,6 +8,7 @@ from statsmodels.duration.survfunc import CumIncidenceRight
 
 from dgapp import workflow
 from dgapp.core.monitor import Monitor
+from dgapp.findings.effect_sizes import EffectSizes
 from dgapp.project.study_file import read_study
 from dgapp.questions.catalogue import findings_of, question_of
 from dgapp.reports.headline import headline
@@ -59,6 +60,16 @@ def test_hazards_are_those_of_a_cox_model_within_the_first_diagnosis(clinic):
     assert effect.people == data[PLANTED].count()
     assert findings.top == [PLANTED]
     assert "the hazard of conversion to AD was lower with higher" in headline(findings.result)
+
+
+def test_the_workbook_gives_a_hazard_ratio_with_its_own_interval(clinic):
+    findings = clinic.run("conversion")
+    header, *rows = EffectSizes().in_words(findings.result, findings.effects)
+    row = pd.DataFrame(rows, columns=header).set_index("feature").loc[PLANTED]
+    shown = "{:.2f} ({:.2f} to {:.2f})".format(
+        *row[["effect as reported", "95% CI from", "95% CI to"]]
+    )
+    assert shown == effect_of(findings, PLANTED, "hazard").text
 
 
 def test_from_chooses_the_people_and_by_adds_a_product(clinic):

@@ -142,7 +142,9 @@ class Pathways(Evidence[PathwayTests, Result]):
                 f"No set of {_source(found)} has {FEWEST_MEASURED} of the measured genes."
             )
         elif not any(test.found.any() for test in tests):
-            yield Paragraph("No protein is among the findings, so no pathway could be enriched.")
+            yield Paragraph(
+                "No protein passed every test of a finding, so no pathway could be enriched."
+            )
         elif len(tests) == 1:
             yield from _page(result, found, *tests)
         else:
