@@ -37,7 +37,8 @@ def test_it_is_the_maximum_with_sandwich_errors(spread):
     start = np.zeros(5)
     best = optimize.minimize(lambda b: -log_likelihoods(b).sum(), start, tol=1e-10).x
     scores = approx_fprime(best, log_likelihoods, centered=True)
-    bread = np.linalg.inv(approx_hess(best, lambda b: -log_likelihoods(b).sum()))
+    hessian = approx_hess(best, lambda b: -log_likelihoods(b).sum())
+    bread = np.linalg.inv(hessian.astype(float))  # which is a long double under Wine
     error = np.sqrt((bread @ scores.T @ scores @ bread)[2, 2])
 
     usual, cautious, sd = estimate(*sample)
